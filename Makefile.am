@@ -7,7 +7,7 @@ WARNINGS = -std=gnu11 -Wall -Wextra $(WERROR)
 
 # Offline tools and unit tests take these defaults.
 AM_CFLAGS = $(WARNINGS) $(SANITIZE) $(GLIB_CFLAGS) $(HDF5_CFLAGS) $(HWLOC_CFLAGS) $(DW_CFLAGS) \
-	$(JANSSON_CFLAGS)
+	$(JANSSON_CFLAGS) $(CUNIT_CFLAGS)
 
 # libspot.so has flags of its own, and so gets no run path.
 AM_LDFLAGS = $(RUN_PATH)
@@ -28,6 +28,8 @@ include_HEADERS =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
+# scripts/build writes these.
+DISTCLEANFILES = config.built config.lock config.options
 # Naming the folder bench would run the target of that name.
 EXTRA_DIST = .clang-format .clang-tidy autogen.sh $(call in_source,bench/*)
 

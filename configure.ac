@@ -51,8 +51,17 @@ SPOT_CHECK_COUNTERS
 SPOT_REPORT_MISSING
 SPOT_FIND_RUN_PATH([$HDF5_LIBS $GLIB_LIBS $HWLOC_LIBS $DW_LIBS $JANSSON_LIBS])
 
-PKG_CHECK_MODULES([CUNIT], [cunit], [],
-    [AC_MSG_WARN([make check needs CUnit (package libcunit1-dev)])])
+# Only the tests need CUnit, and it may be installed after this.
+PKG_CHECK_MODULES([CUNIT], [cunit], [], [
+    CUNIT_LIBS=-lcunit
+    AC_MSG_NOTICE([make check will need CUnit (package libcunit1-dev)])])
+
+# scripts/build starts afresh when any result of configure changes. An upgrade, or another MPI, may change no other.
+AC_SUBST([VERSIONS_CHECKSUM], [`{
+    $CC --version | $SED 1q
+    $MPICC -show
+    for spot_module in glib-2.0 hwloc libdw jansson hdf5; do $PKG_CONFIG --modversion $spot_module; done
+} 2>/dev/null | cksum`])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,2 +1,2 @@
 EXTRA_DIST += scripts/build scripts/install-packages scripts/lint scripts/packages.txt scripts/quickstart scripts/test \
-	scripts/update-reference
+	scripts/in-bare-debian scripts/update-reference
