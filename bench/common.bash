@@ -15,7 +15,7 @@ export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob
 need() {
     local tool
     for tool; do
-        command -v "${tool%:*}" >/dev/null || [ -d "${tool%:*}" ] || {
+        command -v "${tool%:*}" >/dev/null || [[ $tool == /* && -e ${tool%:*} ]] || {
             echo "$0: ${tool%:*} is missing; install the package ${tool#*:}" >&2
             exit 2
         }
