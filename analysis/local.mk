@@ -25,6 +25,7 @@ bin_spot_report_SOURCES += $(SHEET_FILES) \
 	analysis/numbers.h \
 	analysis/output.c analysis/output.h \
 	analysis/overview.h \
+	analysis/own_output.c analysis/own_output.h \
 	analysis/page.c analysis/page.h \
 	analysis/report.c analysis/report.h \
 	analysis/trust.c analysis/trust.h \

@@ -4,6 +4,7 @@
 #include "analysis/model/facts.h"
 #include "analysis/output.h"
 #include "merge/naming.h"
+#include "profile/tool.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -52,11 +53,13 @@ static bool show(const struct command *command, struct report *report, struct pr
                  GError **error)
 {
     if (command->wants_help)
-        return output_flush(error);
+        return true;
     if (report_option(report, "version")) {
         puts("spot-report " PACKAGE_VERSION);
-        return output_flush(error);
+        return true;
     }
+    if (!output_check(command, report, error))
+        return false;
     struct sheet *answer = command_answer(report);
     if (answer) {
         bool is_done = command->format == FORMAT_TEXT
@@ -69,7 +72,7 @@ static bool show(const struct command *command, struct report *report, struct pr
         return refuse_input(error, "%s: no such file; name a profile, or make it with spot-merge run_*.h5",
                             command->files[0]);
     *profile =
-        merge_files((const char *const *)command->files, g_strv_length(command->files), print_message, error);
+        merge_files((const char *const *)command->files, g_strv_length(command->files), tool_say, error);
     if (!*profile)
         return false;
     report->runs = (*profile)->runs;
@@ -79,8 +82,16 @@ static bool show(const struct command *command, struct report *report, struct pr
            command_finish(report, error);
 }
 
+static int exit_status(const GError *error)
+{
+    if (g_error_matches(error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN))
+        return REPORT_ERROR_USAGE;
+    return error && error->domain == REPORT_ERROR ? error->code : REPORT_ERROR_INPUT;
+}
+
 int main(int argc G_GNUC_UNUSED, char **argv)
 {
+    tool_start("spot-report");
     signal(SIGPIPE, SIG_IGN);
     struct command command = {0};
     struct report *report = report_create();
@@ -88,8 +99,8 @@ int main(int argc G_GNUC_UNUSED, char **argv)
     g_autoptr(GError) error = NULL;
     int status = 0;
     if (!command_parse(&command, report, argv, &error) || !show(&command, report, &profile, &error)) {
-        print_message(error ? error->message : "failed");
-        status = error && error->domain == REPORT_ERROR ? error->code : REPORT_ERROR_INPUT;
+        tool_say(error ? error->message : "failed");
+        status = exit_status(error);
     }
     report_destroy(report);
     if (profile)

@@ -1,47 +1,55 @@
 #include "analysis/output.h"
 
+#include "analysis/own_output.h"
+
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_TEXT_ROWS 20
 #define DEFAULT_HTML_ROWS 200
 
-bool output_flush(GError **error)
+/* NULL for standard output. */
+static const char *output_path(const struct report *report)
 {
-    /* A reader that has seen enough, as head does, is no failure. */
-    return (fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE ||
-           refuse_input(error, "standard output: %s", g_strerror(errno));
+    const char *path = report_option(report, "output");
+    return g_strcmp0(path, "-") == 0 ? NULL : path;
 }
 
-/* A mistyped -o must not cost a profile. */
-static bool is_hdf5(const char *path)
+static char *view_path(const char *folder, const struct view *view)
 {
-    static const char signature[] = "\211HDF\r\n\032\n";
-    char start[sizeof signature] = "";
-    FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
-    if (!file)
-        return false;
-    bool has_start = fread(start, sizeof start - 1, 1, file) == 1;
-    fclose(file);
-    return has_start && strcmp(start, signature) == 0;
+    return g_strdup_printf("%s/%s.csv", folder, view->name);
 }
 
-/* To standard output if `path` is NULL or "-". */
-static bool write_out(const char *path, const GString *out, GError **error)
+static bool check_path(const struct command *command, const struct report *report, const char *path,
+                       GError **error)
 {
-    if (!path || strcmp(path, "-") == 0) {
-        fwrite(out->str, 1, out->len, stdout);
-        return output_flush(error);
+    for (char **file = command->files; *file; file++)
+        if (!outfile_spare_input(path, *file + (**file == '@'), error))
+            return false;
+    for (const char *const *file = report_option_values(report, "platform"); *file; file++)
+        if (!outfile_spare_input(path, *file, error))
+            return false;
+    return outfile_check(path, &report_outfile, error);
+}
+
+bool output_check(const struct command *command, const struct report *report, GError **error)
+{
+    const char *folder = report_option(report, "csv");
+    if (!folder)
+        return !output_path(report) || check_path(command, report, output_path(report), error);
+    g_autofree const struct view **views = view_list();
+    for (size_t i = 0; views[i] && g_file_test(folder, G_FILE_TEST_EXISTS); i++) {
+        g_autofree char *path = view_path(folder, views[i]);
+        if (!check_path(command, report, path, error))
+            return false;
     }
-    if (is_hdf5(path))
-        return refuse_usage(error, "%s is an HDF5 file; the report will not overwrite it", path);
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        return refuse_input(error, "%s: %s", path, g_strerror(errno));
-    bool is_written = fwrite(out->str, 1, out->len, file) == out->len;
-    return (fclose(file) == 0 && is_written) || refuse_input(error, "%s: %s", path, g_strerror(errno));
+    return true;
+}
+
+static bool write_out(const struct report *report, const GString *out, GError **error)
+{
+    return outfile_write(&(struct outfile){output_path(report), out->str, out->len}, 1, &report_outfile, error);
 }
 
 static struct text_style text_style(const struct command *command, const struct report *report)
@@ -154,7 +162,7 @@ bool output_sheet(const struct command *command, struct report *report, struct s
     default:
         render_text(out, sheet, text_style(command, report));
     }
-    return write_out(report_option(report, "output"), out, error);
+    return write_out(report, out, error);
 }
 
 /* A view that lacks an option of its own, or a second run, gets its header alone. */
@@ -166,27 +174,47 @@ static struct sheet *sheet_or_header(const struct view *view, struct report *rep
     return sheet ? sheet : sheet_create(view->title, view->columns);
 }
 
+static void clear_file(void *data)
+{
+    struct outfile *file = data;
+    g_free((char *)file->path);
+    g_free((void *)file->bytes);
+}
+
+/* The tables are written together, so that a failure leaves no mixture of two runs. */
+static bool write_tables(const char *folder, const GArray *files, GError **error)
+{
+    bool is_new = !g_file_test(folder, G_FILE_TEST_EXISTS);
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return refuse_input(error, "%s: %s", folder, g_strerror(errno));
+    if (outfile_write((const struct outfile *)files->data, files->len, &report_outfile, error))
+        return true;
+    if (is_new)
+        rmdir(folder);
+    return false;
+}
+
 static bool write_every_view(const struct command *command, struct report *report, const char *folder,
                              GError **error)
 {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return refuse_input(error, "%s: %s", folder, g_strerror(errno));
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct outfile));
+    g_array_set_clear_func(files, clear_file);
     g_autofree const struct view **views = view_list();
     for (size_t i = 0; views[i]; i++) {
         struct sheet *sheet = sheet_or_header(views[i], report, error);
         if (!sheet)
             return false;
-        g_autoptr(GString) out = g_string_new(NULL);
-        g_autofree char *path = g_strdup_printf("%s/%s.csv", folder, views[i]->name);
+        GString *out = g_string_new(NULL);
         warn_if_unavailable(report, sheet);
         warn_if_not_narrowed(report, views[i]);
         apply_top(command, sheet, FORMAT_CSV);
         render_csv(out, sheet, command->dialect);
         sheet_destroy(sheet);
-        if (!write_out(path, out, error))
-            return false;
+        struct outfile file = {.path = view_path(folder, views[i]), .size = out->len};
+        file.bytes = g_string_free(out, FALSE);
+        g_array_append_val(files, file);
     }
-    return true;
+    return write_tables(folder, files, error);
 }
 
 static bool render_whole(const struct command *command, struct report *report, GString *out, GError **error)
@@ -212,7 +240,7 @@ bool output_report(const struct command *command, struct report *report, GError 
     if (!view || command->format == FORMAT_EXPORT) {
         g_autoptr(GString) out = g_string_new(NULL);
         return render_whole(command, report, out, error) &&
-               write_out(report_option(report, "output"), out, error);
+               write_out(report, out, error);
     }
     warn_if_not_narrowed(report, view);
     struct sheet *sheet = view_make_sheet(view, report, error);

@@ -3,10 +3,10 @@
 
 #include "analysis/command.h"
 
+/* Refuses an output that would replace an input or a file that is no report, or that cannot be made. */
+bool output_check(const struct command *command, const struct report *report, GError **error);
+
 bool output_report(const struct command *command, struct report *report, GError **error);
 
 /* Sorts and cuts the sheet as the command says, and writes it. */
 bool output_sheet(const struct command *command, struct report *report, struct sheet *sheet, GError **error);
-
-/* Reports what went wrong on standard output, as on a full disk. */
-bool output_flush(GError **error);

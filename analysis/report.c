@@ -2,9 +2,8 @@
 
 #include "analysis/arguments.h"
 #include "analysis/model/facts.h"
-#include "analysis/render/words.h"
+#include "profile/tool.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #define RUNS_LISTED_IN_ERROR 8
@@ -189,16 +188,10 @@ const struct run *report_find_run(const struct report *report, const char *id_or
     return labelled;
 }
 
-void print_message(const char *line)
-{
-    g_autofree char *clean = words_clean(line, false);
-    fprintf(stderr, "spot-report: %s\n", clean);
-}
-
 void report_warn(struct report *report, const char *format, ...)
 {
     char *line = FORMAT_ARGUMENTS(format);
     if (!g_hash_table_contains(report->state->warnings, line))
-        print_message(line);
+        tool_say(line);
     g_hash_table_add(report->state->warnings, line);
 }

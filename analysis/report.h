@@ -82,6 +82,3 @@ void report_add_option(struct report *report, const char *name, const char *valu
 
 /* report_with_option for an option that no model reads, such as --loop: it shares the models of `report`. */
 struct report *report_with_selection(struct report *report, const char *name, const char *value);
-
-/* Prints "spot-report: " and the line on standard error, made safe for a terminal. */
-void print_message(const char *line);

@@ -35,11 +35,9 @@ static bool refuse(struct expansion *expansion, const char *path, const char *ca
     return false;
 }
 
-static bool refuse_output(struct expansion *expansion, const char *what)
+static bool spare(struct expansion *expansion, const char *input)
 {
-    g_set_error(expansion->error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                "%s: the output would replace %s; choose another with -o", expansion->output, what);
-    return false;
+    return !expansion->output_status.st_nlink || outfile_spare_input(expansion->output, input, expansion->error);
 }
 
 static bool add_file(struct expansion *expansion, char mark, const char *path)
@@ -82,8 +80,8 @@ static bool add_folder(struct expansion *expansion, const char *folder, int dept
 
 static bool add_path(struct expansion *expansion, const char *path)
 {
-    if (is_output(expansion, path))
-        return refuse_output(expansion, "an input");
+    if (!spare(expansion, path))
+        return false;
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? add_folder(expansion, path, 0)
                                                  : add_file(expansion, INPUT_REQUIRED, path);
 }
@@ -123,8 +121,8 @@ static bool add_lines(struct expansion *expansion, const char *name, FILE *file)
 
 static bool add_list(struct expansion *expansion, const char *name)
 {
-    if (is_output(expansion, name))
-        return refuse_output(expansion, "an input");
+    if (!spare(expansion, name))
+        return false;
     FILE *file = strcmp(name, "-") != 0 ? fopen(name, "re") : stdin;
     if (!file)
         return refuse(expansion, name, g_strerror(errno));
@@ -134,37 +132,17 @@ static bool add_list(struct expansion *expansion, const char *name)
     return ok;
 }
 
-/* As after `spot-merge -o run_*.h5`. */
-static bool is_rank_file(const char *path)
-{
-    struct profile *profile = profile_read(path, NULL);
-    bool is_unnamed = profile && !((struct run *)profile->runs->pdata[0])->named;
-    profile_destroy(profile);
-    return is_unnamed;
-}
-
-static bool check_output(struct expansion *expansion)
-{
-    struct stat status;
-    if (stat(expansion->output, &status) != 0)
-        return true;
-    expansion->output_status = status;
-    if (!S_ISREG(status.st_mode))
-        return refuse_output(expansion, "something that is not a regular file");
-    g_autofree char *name = g_path_get_basename(expansion->output);
-    return !g_str_has_prefix(name, RANK_FILE_PREFIX) || !is_rank_file(expansion->output) ||
-           refuse_output(expansion, "a rank file");
-}
-
 bool inputs_expand(const char *const *arguments, size_t count, const char *output, GString *list,
                    GError **error)
 {
     struct expansion expansion = {.list = list, .output = output, .error = error};
-    if (output && !check_output(&expansion))
-        return false;
+    if (output && stat(output, &expansion.output_status) != 0)
+        expansion.output_status = (struct stat){0};
     for (size_t i = 0; i < count; i++)
         if (!(*arguments[i] == '@' ? add_list(&expansion, arguments[i] + 1)
                                    : add_path(&expansion, arguments[i])))
             return false;
+    if (output && !outfile_check(output, &profile_outfile, error))
+        return false;
     return expansion.count || refuse(&expansion, count ? arguments[0] : "the input", "holds no profiles");
 }

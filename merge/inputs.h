@@ -10,7 +10,7 @@
 #define INPUT_REQUIRED '!'
 
 /* Appends a mark, a path and a NUL for each file. A folder stands for its *.h5 other than `output`, or if it
- * has none for those of its folders; @FILE for the files and folders on its lines. Fails with G_OPTION_ERROR
- * if writing `output`, which may be NULL, would destroy an input or a rank file. */
+ * has none for those of its folders; @FILE for the files and folders on its lines. Fails with OUTFILE_ERROR
+ * if `output`, which may be NULL, is an input or cannot take a merged profile. */
 bool inputs_expand(const char *const *arguments, size_t count, const char *output, GString *list,
                    GError **error);

@@ -4,10 +4,10 @@
 #include "merge/inputs.h"
 #include "merge/merge.h"
 #include "merge/slurm_energy.h"
+#include "profile/tool.h"
 
 #include <locale.h>
 #include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -55,23 +55,12 @@ static const char examples[] =
     "  mpirun -n 16 spot-merge profiles/      merge a large run in parallel\n\n"
     "Exit status: 0 done, 1 bad input, 2 bad usage.";
 
-/* Names come from other people's files, so control characters are not passed to the terminal. */
-static void print_line(FILE *stream, const char *line)
+static void warn(const char *line)
 {
-    g_autofree char *valid = g_utf8_make_valid(line, -1);
-    g_autoptr(GString) shown = g_string_new(NULL);
-    for (const char *next = valid; *next; next = g_utf8_next_char(next))
-        g_string_append_unichar(shown,
-                                g_unichar_iscntrl(g_utf8_get_char(next)) ? '?' : g_utf8_get_char(next));
     if (shows_progress)
         fputs(CLEAR_LINE, stderr);
     shows_progress = false;
-    fprintf(stream, "spot-merge: %s\n", shown->str);
-}
-
-static void warn(const char *line)
-{
-    print_line(stderr, line);
+    tool_say(line);
 }
 
 static void show_progress(const char *stage, size_t done, size_t all)
@@ -138,7 +127,7 @@ static void describe_result(const struct profile *profile)
                   "wrote %s: %u runs, kept apart, with %zu ranks in all; spot-report --view runs lists them",
                   options.output, profile->runs->len, ranks);
     if (!options.quiet)
-        print_line(stderr, line);
+        warn(line);
 }
 
 /* Returns the exit status, unless it sets `error`. */
@@ -194,8 +183,7 @@ static int merge(GError **error)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
-    g_set_prgname("spot-merge");
-    signal(SIGXFSZ, SIG_IGN);
+    tool_start("spot-merge");
     /* Or the memory of each input would go back to the kernel, to be faulted in again for the next. */
     mallopt(M_MMAP_THRESHOLD, KEPT_MEMORY_BYTES / 4);
     mallopt(M_TRIM_THRESHOLD, KEPT_MEMORY_BYTES);
@@ -207,7 +195,8 @@ int main(int argc, char **argv)
         status = merge(&error);
     if (error) {
         warn(error->message);
-        status = error->domain == G_OPTION_ERROR ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+        bool is_usage = error->domain == G_OPTION_ERROR || g_error_matches(error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN);
+        status = is_usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
     }
     return status;
 }

@@ -1,14 +1,7 @@
 /* Makes a profile's file in memory, so that HDF5 never meets a full disk, a lock or a link. */
 #include "profile/hdf5_form.h"
-#include "profile/stream.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* A dataset up to this size lies in its object header, which has a checksum of its own. */
 #define COMPACT_BYTES 2048
@@ -179,40 +172,27 @@ GBytes *profile_image(struct profile *profile, GError **error)
     return NULL;
 }
 
-/* Returns 0 or an errno value. */
-static int replace_file(const char *path, GBytes *image)
+static void note_if_merged(G_GNUC_UNUSED size_t number, struct profile *profile,
+                           G_GNUC_UNUSED const GError *error, void *is_merged)
 {
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : EEXIST;
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *temporary = g_build_filename(folder, ".spot-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return errno;
-    size_t size;
-    const void *bytes = g_bytes_get_data(image, &size);
-    int failure =
-        stream_write(descriptor, bytes, size) && (fsync(descriptor) == 0 || errno == EINVAL) ? 0 : errno;
-    if (close(descriptor) != 0 && !failure)
-        failure = errno;
-    if (!failure && rename(temporary, path) != 0)
-        failure = errno;
-    if (failure)
-        unlink(temporary);
-    return failure;
+    *(bool *)is_merged = profile && ((struct run *)profile->runs->pdata[0])->named;
+    profile_destroy(profile);
 }
+
+static bool is_merged_profile(const char *path)
+{
+    bool is_merged = false;
+    profile_read_each(&path, 1, true, note_if_merged, &is_merged);
+    return is_merged;
+}
+
+const struct outfile_kind profile_outfile = {"a merged profile", is_merged_profile};
 
 bool profile_write(struct profile *profile, const char *path, GError **error)
 {
     g_autoptr(GBytes) image = profile_image(profile, error);
-    if (!image) {
-        g_prefix_error(error, "%s: ", path);
-        return false;
-    }
-    int failure = replace_file(path, image);
-    if (failure)
-        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_IO, "%s: cannot write: %s", path,
-                    g_strerror(failure));
-    return !failure;
+    g_prefix_error(error, "%s: ", path);
+    return image &&
+           outfile_write(&(struct outfile){path, g_bytes_get_data(image, NULL), g_bytes_get_size(image)}, 1,
+                         &profile_outfile, error);
 }

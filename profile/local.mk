@@ -10,7 +10,9 @@ profile_libprofile_a_SOURCES = \
 	profile/hdf5_form.h profile/hdf5_inflate.c profile/hdf5_read.c profile/hdf5_write.c \
 	profile/packed.h profile/pack.c profile/unpack.c \
 	profile/spread.c profile/spread.h \
-	profile/stream.c profile/stream.h
+	profile/outfile.c profile/outfile.h \
+	profile/stream.c profile/stream.h \
+	profile/tool.c profile/tool.h
 PROFILE_LIBS = profile/libprofile.a $(GLIB_LIBS) $(HDF5_LIBS) $(DEFLATE_LIBS)
 
 EXTRA_DIST += $(wildcard $(srcdir)/profile/tables/*)

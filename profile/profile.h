@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/ids.h"
+#include "profile/outfile.h"
 #include "profile/schema.h"
 
 #include <glib.h>
@@ -76,7 +77,10 @@ bool run_check(struct run *run, GError **error);
 /* Sorts the profile and returns the bytes of its file. */
 GBytes *profile_image(struct profile *profile, GError **error);
 
-/* Sorts the profile, writes it under a temporary name beside `path`, and renames that. */
+/* A merged profile may be replaced. A rank file may not, since nothing can make it again. */
+extern const struct outfile_kind profile_outfile;
+
+/* Sorts the profile and writes it, as outfile.h describes. */
 bool profile_write(struct profile *profile, const char *path, GError **error);
 
 /* A run outside any profile. */

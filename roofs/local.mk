@@ -10,7 +10,7 @@ bin_spot_roofs_SOURCES = \
 	roofs/crew.c roofs/crew.h \
 	roofs/main.c \
 	roofs/measure.c roofs/measure.h
-bin_spot_roofs_LDADD = roofs/libkernels.a $(PLATFORM_LIBS) $(HWLOC_LIBS)
+bin_spot_roofs_LDADD = roofs/libkernels.a profile/libprofile.a $(PLATFORM_LIBS) $(HWLOC_LIBS)
 
 # Without the sanitizers, which would be what is measured.
 noinst_LIBRARIES += roofs/libkernels.a

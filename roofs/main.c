@@ -1,6 +1,8 @@
 /* spot-roofs: measures a machine's ceilings and writes its platform file. */
 #include "config.h"
 
+#include "profile/outfile.h"
+#include "profile/tool.h"
 #include "roofs/measure.h"
 #include "roofs/platform.h"
 
@@ -8,6 +10,8 @@
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#define HEADER "roof,threads,value,unit\n"
 
 enum {
     STATUS_FAILED = 1,
@@ -53,24 +57,14 @@ static bool fail_on(const char *name, GError **error)
     return false;
 }
 
-/* So that nobody waits for a result that has nowhere to go. */
-static bool check_writable(const char *path, GError **error)
+/* A file that was typed from a data sheet has the same header, but no record of what was tested. */
+static bool is_measured_platform(const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
-        errno = EISDIR;
-        return fail_on(path, error);
-    }
-    return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : folder, W_OK) == 0 || fail_on(path, error);
+    g_autoptr(GString) start = outfile_read_start(path, PLATFORM_MAX_BYTES);
+    return g_str_has_prefix(start->str, HEADER) && strstr(start->str, "\ndram_tested,");
 }
 
-static bool write_rows(const char *path, const GString *rows, GError **error)
-{
-    if (path && !freopen(path, "w", stdout))
-        return fail_on(path, error);
-    return (fputs(rows->str, stdout) >= 0 && fflush(stdout) == 0) ||
-           fail_on(path ? path : "standard output", error);
-}
+static const struct outfile_kind roofs_outfile = {"a measurement from spot-roofs", is_measured_platform};
 
 static bool measure_all(hwloc_topology_t topology, const GPtrArray *cpus, GString *rows, GError **error)
 {
@@ -94,10 +88,11 @@ static int measure_and_write(const struct request *request, hwloc_topology_t top
         return STATUS_USAGE;
     }
     const char *path = g_strcmp0(request->output, "-") == 0 ? NULL : request->output;
-    g_autoptr(GString) rows = g_string_new("roof,threads,value,unit\n");
-    bool done = (!path || check_writable(path, error)) && measure_all(topology, cpus, rows, error) &&
-                write_rows(path, rows, error);
-    return done ? 0 : STATUS_FAILED;
+    g_autoptr(GString) rows = g_string_new(HEADER);
+    if (outfile_check(path, &roofs_outfile, error) && measure_all(topology, cpus, rows, error) &&
+        outfile_write(&(struct outfile){path, rows->str, rows->len}, 1, &roofs_outfile, error))
+        return 0;
+    return g_error_matches(*error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN) ? STATUS_USAGE : STATUS_FAILED;
 }
 
 static int serve(const struct request *request, GError **error)
@@ -116,11 +111,12 @@ static int serve(const struct request *request, GError **error)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "");
+    tool_start("spot-roofs");
     g_autoptr(GError) error = NULL;
     struct request request = {0};
     int status = parse_arguments(&request, argc, argv, &error) ? serve(&request, &error) : STATUS_USAGE;
     if (error)
-        fprintf(stderr, "spot-roofs: %s\n", error->message);
+        tool_say(error->message);
     g_free(request.output);
     g_free(request.threads_text);
     return status;

@@ -105,7 +105,7 @@ edit() {
     mkdir folder
     refuses 1 'folder: holds no profiles' folder
     refuses 1 'not a list' "@$FOUR/run_1_0.h5"
-    refuses 1 'no/spot.h5: cannot write: No such file' -o no/spot.h5 "$FOUR"
+    refuses 1 'no/spot.h5: No such file' -o no/spot.h5 "$FOUR"
     refuses 1 '^spot-merge: \?\[2J: No such' $'\e[2J'
     refuses 2 'no input'
     refuses 2 'frobnicate' --frobnicate "$FOUR"
@@ -174,12 +174,13 @@ END
     cp "$FOUR"/* .
     ln run_1_0.h5 alias.h5
     refuses 2 'would replace an input' -o alias.h5 run_*.h5
-    refuses 2 'would replace a rank file' -o run_*.h5
+    refuses 2 'run_1_0.h5: .* not a merged profile' -o run_*.h5
     for file in run_*.h5; do cmp "$file" "$FOUR/$file"; done
     echo precious >victim
-    ln -s victim spot.h5
-    (umask 027 && spot-merge run_*.h5)
+    ln -s victim link.h5
+    refuses 2 'link.h5: the output would replace' -o link.h5 run_*.h5
     [ "$(cat victim)" = precious ]
+    (umask 027 && spot-merge run_*.h5)
     [ "$(stat -c %a spot.h5)" = 640 ]
 }
 

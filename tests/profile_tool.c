@@ -153,7 +153,7 @@ static void disguise(const char *path, char **words, GError **error)
         for (enum table_id table = 0; table < TABLE_COUNT; table++)
             run_filter_rows(profile->runs->pdata[i], table, reword_row,
                             &(struct rewording){profile->runs->pdata[i], table, words});
-    if (profile)
+    if (profile && remove(path) == 0)
         profile_write(profile, path, error);
     profile_destroy(profile);
 }

@@ -83,7 +83,7 @@ refused() {
     spot-report --view runs -o runs.json "$AWKWARD"
     [ "$(jq -r '.rows[0].label' runs.json)" = "$AWKWARD_LABEL" ]
     cp "$AWKWARD" copy.h5
-    refused 2 'copy.h5 is an HDF5 file' -o copy.h5 "$AWKWARD"
+    refused 2 'copy.h5: the output would replace a file that is not a report' -o copy.h5 "$AWKWARD"
     cmp copy.h5 "$AWKWARD"
 }
 

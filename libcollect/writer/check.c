@@ -5,8 +5,16 @@
 #include "libcollect/energy/sensors.h"
 #include "libcollect/writer/topology.h"
 #include "profile/ids.h"
+#include "profile/tool.h"
 
 #include <stdio.h>
+
+static void print_fact(const char *topic, const char *subject, const char *text)
+{
+    g_autofree char *line = g_strconcat(subject, *subject ? ": " : "", text, NULL);
+    g_autofree char *shown = tool_printable(line);
+    printf("%s\t%s\n", topic, shown);
+}
 
 static void check_counters(void)
 {
@@ -16,7 +24,7 @@ static void check_counters(void)
         printf("%s%s%s", i ? ", " : "counters\t", plan->events[i].name,
                i + 1 < plan->event_count ? "" : "\n");
     for (unsigned i = 0; i < plan->problem_count; i++)
-        printf("counters\t%s\n", plan->problems[i]);
+        print_fact("counters", "", plan->problems[i]);
 }
 
 static void check_energy(void)
@@ -24,10 +32,10 @@ static void check_energy(void)
     struct sensors sensors;
     sensors_find(&sensors);
     if (sensors.problem)
-        printf("energy\tnot measured: %s\n", sensors.problem);
+        print_fact("energy", "not measured", sensors.problem);
     for (unsigned i = 0; i < sensors.count; i++) {
         const struct sensor *sensor = &sensors.all[i];
-        printf("energy\t%s: %s\n", sensor->domain,
+        print_fact("energy", sensor->domain,
                sensor->problem ? sensor->problem : energy_source_name(sensor->source));
     }
     sensors_clear(&sensors);

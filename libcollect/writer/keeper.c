@@ -7,6 +7,7 @@
 #include "libcollect/writer/snapshot.h"
 #include "libcollect/writer/watch.h"
 #include "profile/fit.h"
+#include "profile/tool.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -91,8 +92,9 @@ static void write_copy(struct keeper *keeper, enum occasion occasion)
         occasion == CHECKPOINT && keeper->output.path && keeper->longest_spacing_ns >= FIRST_SPACING_NS;
     g_autoptr(GError) error = NULL;
     bool written = output_write(&keeper->output, run_id, keeper->facts.rank, durable, encode, keeper, &error);
-    if (!written)
-        g_strlcpy(keeper->segment->failure, error->message, sizeof keeper->segment->failure);
+    g_autofree char *failure = written ? NULL : tool_printable(error->message);
+    if (failure)
+        g_strlcpy(keeper->segment->failure, failure, sizeof keeper->segment->failure);
     keeper->segment->has_failed = !written;
     keeper->ending_is_written = written && keeper->facts.ending != ENDING_RUNNING;
 }

@@ -1,5 +1,7 @@
 #include "libcollect/writer/output.h"
 
+#include "profile/outfile.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -16,20 +18,6 @@ static bool fail(GError **error, const struct output *output)
     return false;
 }
 
-static bool write_all(int file, GBytes *content)
-{
-    gsize left;
-    const char *next = g_bytes_get_data(content, &left);
-    while (left > 0) {
-        ssize_t written = write(file, next, left);
-        if (written < 0)
-            return false;
-        next += written;
-        left -= written;
-    }
-    return true;
-}
-
 static void discard(const char *path)
 {
     int cause = errno;
@@ -37,23 +25,12 @@ static void discard(const char *path)
     errno = cause;
 }
 
-/* The name is hidden, so that run_*.h5 never matches half a file. Sets errno when it returns NULL. */
-static char *write_temporary(const char *folder, GBytes *content, bool durable)
+/* The user may have put another file under the name. Its size tells, where a network file system's inode
+ * numbers and times would not. */
+static bool is_displaced(const struct output *output)
 {
-    g_autofree char *path =
-        g_strdup_printf("%s/.spot-write.%08x%08x", folder, g_random_int(), g_random_int());
-    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file < 0)
-        return NULL;
-    bool written = write_all(file, content) && (!durable || fdatasync(file) == 0 || errno == EINVAL);
-    int cause = errno;
-    if (close(file) == 0) {
-        if (written)
-            return g_steal_pointer(&path);
-        errno = cause;
-    }
-    discard(path);
-    return NULL;
+    struct stat status;
+    return lstat(output->path, &status) == 0 && (!S_ISREG(status.st_mode) || (size_t)status.st_size != output->bytes);
 }
 
 static bool exists(const char *path)
@@ -84,9 +61,10 @@ struct copy {
     output_encoder encode;
     void *context;
     bool durable;
+    size_t bytes; /* once it is in place */
 };
 
-static bool place(const struct output *output, const struct copy *copy, const char *run_id, const char *path,
+static bool place(const struct output *output, struct copy *copy, const char *run_id, const char *path,
                   GError **error)
 {
     g_autoptr(GBytes) content = copy->encode(copy->context, run_id, error);
@@ -94,7 +72,8 @@ static bool place(const struct output *output, const struct copy *copy, const ch
         return false;
     if (g_mkdir_with_parents(output->folder, 0777) != 0)
         return fail(error, output);
-    g_autofree char *temporary = write_temporary(output->folder, content, copy->durable);
+    const void *bytes = g_bytes_get_data(content, &copy->bytes);
+    g_autofree char *temporary = outfile_stage(output->folder, bytes, copy->bytes, copy->durable);
     if (!temporary)
         return fail(error, output);
     if (path == output->path ? rename(temporary, path) == 0 : rename_if_free(temporary, path))
@@ -103,7 +82,7 @@ static bool place(const struct output *output, const struct copy *copy, const ch
     return fail(error, output);
 }
 
-static bool place_under_new_name(struct output *output, const struct copy *copy, const char *wanted_id,
+static bool place_under_new_name(struct output *output, struct copy *copy, const char *wanted_id,
                                  int rank, GError **error)
 {
     for (int number = 1; number <= MAX_NAMESAKES; number++) {
@@ -131,20 +110,21 @@ static bool place_under_new_name(struct output *output, const struct copy *copy,
 bool output_write(struct output *output, const char *run_id, int rank, bool durable, output_encoder encode,
                   void *context, GError **error)
 {
-    const struct copy copy = {encode, context, durable};
+    struct copy copy = {.encode = encode, .context = context, .durable = durable};
     g_autofree char *wanted = g_strdup_printf("%s_%d", run_id, rank);
-    if (g_strcmp0(wanted, output->wanted) == 0)
-        return place(output, &copy, output->run_id, output->path, error);
-    if (!place_under_new_name(output, &copy, run_id, rank, error))
+    bool keeps_name = g_strcmp0(wanted, output->wanted) == 0 && !is_displaced(output);
+    if (keeps_name ? !place(output, &copy, output->run_id, output->path, error)
+                   : !place_under_new_name(output, &copy, run_id, rank, error))
         return false;
     g_free(output->wanted);
     output->wanted = g_steal_pointer(&wanted);
+    output->bytes = copy.bytes;
     return true;
 }
 
 void output_withdraw(const struct output *output)
 {
-    if (output->path)
+    if (output->path && !is_displaced(output))
         unlink(output->path);
 }
 

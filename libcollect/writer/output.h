@@ -10,6 +10,7 @@ struct output {
     char *wanted; /* the run id and rank that `path` was chosen for */
     char *run_id; /* the run id that was free */
     char *path;   /* NULL before the first copy */
+    size_t bytes; /* of the copy there */
 };
 
 /* Makes the file's bytes, which hold the run id. */

@@ -7,6 +7,8 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -165,16 +167,17 @@ static void assert_json(const char *text)
 
 static void run_report(const char **words, const char *format)
 {
-    FILE *real_out = stdout, *real_errors = stderr;
+    FILE *real_errors = stderr;
     g_autofree char *out = NULL, *errors = NULL;
     size_t out_length, errors_length;
-    stdout = open_memstream(&out, &out_length);
+    int captured = memfd_create("report", 0);
+    dup2(captured, STDOUT_FILENO);
+    close(captured);
     stderr = open_memstream(&errors, &errors_length);
     int status = report_main((int)g_strv_length((char **)words), (char **)words);
-    fclose(stdout);
     fclose(stderr);
-    stdout = real_out;
     stderr = real_errors;
+    g_assert_true(g_file_get_contents("/proc/self/fd/1", &out, &out_length, NULL));
     g_assert_true(status == 0 || errors_length);
     assert_safe_for_terminal(errors, errors_length);
     if (!strcmp(format, "text"))

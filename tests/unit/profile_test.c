@@ -64,8 +64,8 @@ static void files_hold_every_cell(void)
         struct profile *read = profile_read(path, NULL);
         CU_ASSERT_PTR_NOT_NULL_FATAL(read);
         assert_same(written, read);
+        unlink(path);
     }
-    unlink(path);
     rmdir(folder);
 }
 
