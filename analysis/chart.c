@@ -24,7 +24,7 @@ struct chart *chart_create(enum chart_kind kind, const char *title)
 {
     struct chart *chart = g_new0(struct chart, 1);
     chart->kind = kind;
-    chart->title = g_strdup(title ? title : "");
+    chart->title = g_strdelimit(g_strdup(title ? title : ""), "\n", ' ');
     chart->x = chart->y = chart->z = (struct chart_axis){.title = "", .unit = UNIT_NUMBER};
     chart->series = g_ptr_array_new_with_free_func(destroy_series);
     chart->markers = g_array_new(FALSE, FALSE, sizeof(struct chart_marker));

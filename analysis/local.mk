@@ -1,13 +1,13 @@
 # Sheets, and the formats that need no profile.
 SHEET_FILES = \
-	analysis/arguments.h \
+	analysis/arguments.c analysis/arguments.h \
 	analysis/arrays.h \
 	analysis/basis.c analysis/basis.h \
 	analysis/chart.c analysis/chart.h \
 	analysis/sheet.c analysis/sheet.h \
 	analysis/units.c analysis/units.h \
 	analysis/render/csv.c \
-	analysis/render/json.c \
+	analysis/render/json.c analysis/render/json.h \
 	analysis/render/markup.c analysis/render/markup.h \
 	analysis/render/render.h \
 	analysis/render/scale.c analysis/render/scale.h \

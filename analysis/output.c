@@ -49,7 +49,8 @@ bool output_check(const struct command *command, const struct report *report, GE
 
 static bool write_out(const struct report *report, const GString *out, GError **error)
 {
-    return outfile_write(&(struct outfile){output_path(report), out->str, out->len}, 1, &report_outfile, error);
+    return outfile_write(&(struct outfile){output_path(report), out->str, out->len}, 1, &report_outfile,
+                         error);
 }
 
 static struct text_style text_style(const struct command *command, const struct report *report)
@@ -239,8 +240,7 @@ bool output_report(const struct command *command, struct report *report, GError 
         command->view || !is_one_table(command->format) ? command->view : view_find("summary");
     if (!view || command->format == FORMAT_EXPORT) {
         g_autoptr(GString) out = g_string_new(NULL);
-        return render_whole(command, report, out, error) &&
-               write_out(report, out, error);
+        return render_whole(command, report, out, error) && write_out(report, out, error);
     }
     warn_if_not_narrowed(report, view);
     struct sheet *sheet = view_make_sheet(view, report, error);

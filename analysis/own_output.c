@@ -10,13 +10,15 @@
 
 /* The start of a file, for the formats that have a fixed one. */
 static const char *const openings[] = {
-    /* The one-page report, whose heading may wrap at any blank. */
-    "(.{50,}\n)*?.*:\\s[^:;]{1,20}\\son\\s(\\d+\\sranks?\\sx\\s)?\\d+\\sthreads?,\\s\\d+\\snodes?;\\s\\w+\\smode;\\srun\\s",
+    /* The one-page report, whose heading may wrap at any blank after a long label. */
+    "(.{50,}\n|.+\n(?=\\S{50}))*?(.*:\\s)?[\\d.]+\\s[^:;]{1,16}\\son\\s(\\d+\\sranks?\\sx\\s)?"
+    "\\d+\\sthreads?,\\s\\d+\\snodes?;\\s\\w+\\smode;\\srun\\s",
     "Kinds of issue\n\nKind  +Class  +Meaning\n",
     "[a-z-]+ \\((slowspot|opportunity|parallel)\\): ",
     "\\{\n \"view\": \"[a-z]+\",\n \"unavailable\": ",
     "<!DOCTYPE html>\n(<.*\n| .*\n){1,8}<meta name=\"generator\" content=\"spot ",
-    "<\\?xml version='1.0' encoding='UTF-8'\\?>\n<svg xmlns='[^']*' width='\\d+' height='\\d+' viewBox='[^']*' "
+    "<\\?xml version='1.0' encoding='UTF-8'\\?>\n<svg xmlns='[^']*' width='\\d+' height='\\d+' "
+    "viewBox='[^']*' "
     "role='img' aria-label='[^']*' font-family='sans-serif' font-size='12' fill='currentColor'",
     "# callgrind format\nversion: 1\ncreator: spot\n"};
 
@@ -24,6 +26,7 @@ static const char *const openings[] = {
 static const char without_table[] =
     "\\d+\\. (.+\n)+?   Kind: [a-z-]+|spot found nothing|Energy was not measured|A comparison needs two runs|"
     "A (merged run of|(run|rank) of this size) |The run has no samples|SPOT_MODE=\\w+ does not look|"
+    "Each function stands under its|Cache figures are for the|Threads ran for \\d|While it computes, the|"
     "No (point-to-point or|MPI call was|OpenMP region was|hot code has|run is complete and|sample found the|"
     "(trace )?window saw this) |"
     "(?s:.{0,2000}?)(Software\\sevents\\sneed\\sno\\shardware|accesses\\s(or|and)\\sFLOPs)";
@@ -45,8 +48,9 @@ static bool is_folded(const char *text)
 /* Measurements from elsewhere have other metrics, or not the decimal points that spot always writes. */
 static bool is_extrap(const char *text)
 {
-    static const char other_line[] = "^(?!\\{\"params\": \\{(\".*?\": -?\\d+[.e][\\de+-]*(, )?)+\\}, "
-                                     "\"callpath\": \".*\", \"metric\": \"(cpu_)?time\", \"value\": \\S+\\}$)";
+    static const char other_line[] =
+        "^(?!\\{\"params\": \\{(\".*?\": -?\\d+[.e][\\de+-]*(, )?)+\\}, "
+        "\"callpath\": \".*\", \"metric\": \"(cpu_)?time\", \"value\": \\S+\\}$)";
     return !g_regex_match_simple(other_line, text, G_REGEX_MULTILINE, 0);
 }
 

@@ -89,13 +89,13 @@ static char *describe_run(struct report *report)
         g_string_append_printf(text, "; rank %" G_GUINT64_FORMAT " only", report->rank);
     if (report->thread != EVERY_ID)
         g_string_append_printf(text, "; thread %" G_GUINT64_FORMAT " only", report->thread);
-    return g_string_free(text, FALSE);
+    return g_strdelimit(g_string_free(text, FALSE), "\n", ' ');
 }
 
 struct page *page_create(struct report *report)
 {
     struct page *page = g_new(struct page, 1);
-    *page = (struct page){.title = g_strdup(report_facts(report)->label),
+    *page = (struct page){.title = g_strdelimit(g_strdup(report_facts(report)->label), "\n", ' '),
                           .subtitle = describe_run(report),
                           .command = g_strdup(report_facts(report)->command),
                           .verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict)),

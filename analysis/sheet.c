@@ -18,7 +18,7 @@ static void destroy_row(void *data)
 struct sheet *sheet_create(const char *title, const struct sheet_column *columns)
 {
     struct sheet *sheet = g_new0(struct sheet, 1);
-    sheet->title = g_strdup(title ? title : "");
+    sheet->title = g_strdelimit(g_strdup(title ? title : ""), "\n", ' ');
     sheet->columns = g_array_new(FALSE, FALSE, sizeof(struct sheet_column));
     sheet->rows = g_ptr_array_new_with_free_func(destroy_row);
     sheet->leads = g_ptr_array_new_with_free_func(g_free);

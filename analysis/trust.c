@@ -50,7 +50,7 @@ static void append_ending(GString *text, const struct ranks_row *rank)
         g_string_append(text, "called MPI_Abort");
         break;
     default:
-        g_string_append(text, "was killed");
+        g_string_append(text, "was killed, or left by a raw system call");
     }
 }
 

@@ -19,7 +19,8 @@ read -ra launch <<<"$launcher"
 # Bash runs a trap only once spot-run has ended, so the chart is printed after a time limit too.
 trap : TERM
 folder=spot-$SLURM_JOB_ID${SLURM_RESTART_COUNT:+r$SLURM_RESTART_COUNT}
+while [ -e "$folder" ]; do folder+=+; done # a cluster's job ids come round again
 spot-run --output "$folder" --platform "$roofs" -- "${launch[@]}" "$@"
 status=$?
-spot-report --view roofline --platform "$roofs" "$folder/spot.h5" | tee "$folder/roofline.txt"
+spot-report --view roofline --platform "$roofs" -o "$folder/roofline.txt" "$folder/spot.h5" && cat "$folder/roofline.txt"
 exit $status

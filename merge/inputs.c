@@ -1,8 +1,10 @@
 #include "merge/inputs.h"
 
+#include "merge/late_files.h"
 #include "profile/profile.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,7 +39,8 @@ static bool refuse(struct expansion *expansion, const char *path, const char *ca
 
 static bool spare(struct expansion *expansion, const char *input)
 {
-    return !expansion->output_status.st_nlink || outfile_spare_input(expansion->output, input, expansion->error);
+    return !expansion->output_status.st_nlink ||
+           outfile_spare_input(expansion->output, input, expansion->error);
 }
 
 static bool add_file(struct expansion *expansion, char mark, const char *path)
@@ -84,6 +87,19 @@ static bool add_path(struct expansion *expansion, const char *path)
         return false;
     return g_file_test(path, G_FILE_TEST_IS_DIR) ? add_folder(expansion, path, 0)
                                                  : add_file(expansion, INPUT_REQUIRED, path);
+}
+
+/* The shell passes a pattern on if it matches nothing, as before a late file has been written. */
+static bool add_argument(struct expansion *expansion, const char *argument)
+{
+    glob_t found = {0};
+    bool ok = true;
+    if (g_file_test(argument, G_FILE_TEST_EXISTS) || glob(argument, 0, NULL, &found) != 0)
+        ok = add_path(expansion, argument);
+    for (size_t i = 0; ok && i < found.gl_pathc; i++)
+        ok = add_path(expansion, found.gl_pathv[i]);
+    globfree(&found);
+    return ok;
 }
 
 /* Editors add byte order marks, carriage returns and blanks. A name that does end in a blank is taken as it
@@ -138,9 +154,10 @@ bool inputs_expand(const char *const *arguments, size_t count, const char *outpu
     struct expansion expansion = {.list = list, .output = output, .error = error};
     if (output && stat(output, &expansion.output_status) != 0)
         expansion.output_status = (struct stat){0};
+    late_files_await_local();
     for (size_t i = 0; i < count; i++)
         if (!(*arguments[i] == '@' ? add_list(&expansion, arguments[i] + 1)
-                                   : add_path(&expansion, arguments[i])))
+                                   : add_argument(&expansion, arguments[i])))
             return false;
     if (output && !outfile_check(output, &profile_outfile, error))
         return false;

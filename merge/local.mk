@@ -6,6 +6,7 @@ merge_libnaming_a_SOURCES = \
 	merge/elf_file.c merge/elf_file.h \
 	merge/flow.h merge/span.h merge/relay.h \
 	merge/inputs.c merge/inputs.h \
+	merge/late_files.c merge/late_files.h \
 	merge/loops.c merge/loops.h merge/loop_lines.c merge/machine_loop.h \
 	merge/merge.c merge/merge.h \
 	merge/naming.c merge/naming.h merge/source.c \
@@ -23,7 +24,7 @@ merge_libnaming_a_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_LIB='"$(BIN_TO_LIB)"'
 NAMING_LIBS = merge/libnaming.a $(PROFILE_LIBS) $(DW_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 bin_PROGRAMS += bin/spot-merge
-bin_spot_merge_SOURCES = merge/main.c merge/slurm_energy.c merge/slurm_energy.h
+bin_spot_merge_SOURCES = merge/main.c merge/redact.c merge/redact.h merge/slurm_energy.c merge/slurm_energy.h
 bin_spot_merge_LDADD = $(NAMING_LIBS)
 
 # The relay is the one program that the MPI compiler builds, and automake knows only one C compiler.

@@ -3,6 +3,7 @@
 
 #include "merge/inputs.h"
 #include "merge/merge.h"
+#include "merge/redact.h"
 #include "merge/slurm_energy.h"
 #include "profile/tool.h"
 
@@ -19,9 +20,9 @@
 #define CLEAR_LINE "\r\033[K"
 
 static struct {
-    char *output;
+    char *output, *exited;
     char **folders, **inputs;
-    gboolean strict, no_source, serial, slurm_energy, quiet, version;
+    gboolean strict, no_source, redact, serial, slurm_energy, quiet, version;
 } options;
 
 static bool shows_progress;
@@ -32,10 +33,14 @@ static const GOptionEntry entries[] = {
      "Exit with 1 if a file is skipped or a run is incomplete", NULL},
     {"no-source", 0, 0, G_OPTION_ARG_NONE, &options.no_source, "Leave out the source lines of hot loops",
      NULL},
+    {"redact", 0, 0, G_OPTION_ARG_NONE, &options.redact,
+     "Leave out command lines, host names, paths and source text", NULL},
     {"search", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.folders,
      "Also look in DIR for binaries and debug files; may be repeated", "DIR"},
     {"slurm-energy", 0, 0, G_OPTION_ARG_NONE, &options.slurm_energy,
      "Add the energy that sacct reports for the job", NULL},
+    {"exited", 0, 0, G_OPTION_ARG_FILENAME, &options.exited,
+     "PROGRAM ended by itself, though by a raw system call", "PROGRAM"},
     {"serial", 0, 0, G_OPTION_ARG_NONE, &options.serial,
      "Under mpirun or srun, let each process do a merge of its own", NULL},
     {"quiet", 'q', 0, G_OPTION_ARG_NONE, &options.quiet, "Print only warnings and errors", NULL},
@@ -45,15 +50,15 @@ static const GOptionEntry entries[] = {
 
 static const char summary[] =
     "Adds up the profiles of ranks and names their code, so that spot-report needs no binary.\n"
-    "An INPUT is a rank file, a merged file, a folder, or @LIST: a file with one of those on each line.";
+    "An INPUT is a rank file, a merged file, a folder, or @LIST: a file with one of those on each line.\n"
+    "A profile holds command lines, host names, paths and source text, unless --redact made it.";
 
-static const char examples[] =
-    "Examples:\n"
-    "  spot-merge run_*.h5                    write spot.h5\n"
-    "  spot-merge -o study.h5 small/ large/   keep several runs in one file\n"
-    "  spot-merge --no-source @files.txt      make a file to pass on, without source text\n"
-    "  mpirun -n 16 spot-merge profiles/      merge a large run in parallel\n\n"
-    "Exit status: 0 done, 1 bad input, 2 bad usage.";
+static const char examples[] = "Examples:\n"
+                               "  spot-merge run_*.h5                    write spot.h5\n"
+                               "  spot-merge -o study.h5 small/ large/   keep several runs in one file\n"
+                               "  spot-merge --redact -o out.h5 spot.h5  make a file to pass on\n"
+                               "  mpirun -n 16 spot-merge profiles/      merge a large run in parallel\n\n"
+                               "Exit status: 0 done, 1 bad input, 2 bad usage.";
 
 static void warn(const char *line)
 {
@@ -93,13 +98,22 @@ static bool parse_options(int argc, char **argv, GError **error)
     return !problem || options.version;
 }
 
-static void complete_run(struct namer *namer, struct run *run)
+static void name_run(struct namer *namer, struct run *run)
 {
     namer_name_run(namer, run);
-    if (options.no_source)
+    if (options.no_source || options.redact)
         source_remove_lines(run);
     else
         source_add_lines(namer, run);
+}
+
+static void complete_run(struct namer *namer, struct run *run)
+{
+    /* A binary that --search found would bring the paths back. */
+    if (!run_has_note(run, REDACTED_TOPIC))
+        name_run(namer, run);
+    if (options.exited)
+        run_mark_exited(run, options.exited);
     g_autoptr(GError) error = NULL;
     if (options.slurm_energy && !slurm_add_energy(run, &error)) {
         g_prefix_error(&error, "run %s gets no energy from Slurm: ", run->id);
@@ -107,18 +121,23 @@ static void complete_run(struct namer *namer, struct run *run)
     }
 }
 
-static void describe_result(const struct profile *profile)
+static void warn_of_missing_names(const struct profile *profile)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    size_t ranks = 0;
     for (guint i = 0; i < profile->runs->len; i++) {
         const struct run *run = profile->runs->pdata[i];
-        ranks += ROW_COUNT(run, ranks);
         FOR_EACH_ROW (run, notes, note)
             if (!strcmp(run_text(run, note->topic), "names") &&
                 g_hash_table_add(said, (char *)run_text(run, note->message)))
                 warn(run_text(run, note->message));
     }
+}
+
+static void describe_result(const struct profile *profile)
+{
+    size_t ranks = 0;
+    for (guint i = 0; i < profile->runs->len; i++)
+        ranks += ROW_COUNT((const struct run *)profile->runs->pdata[i], ranks);
     merge_warn_incomplete(profile, warn);
     g_autofree char *line =
         profile->runs->len == 1
@@ -138,6 +157,9 @@ static int write_result(const struct merge_job *job, struct profile *profile, GE
         complete_run(job->namer, profile->runs->pdata[i]);
         is_whole &= run_is_complete(profile->runs->pdata[i]);
     }
+    warn_of_missing_names(profile);
+    if (options.redact)
+        profile_redact(profile);
     if (profile_write(profile, options.output, error))
         describe_result(profile);
     return options.strict && !is_whole ? EXIT_BAD_INPUT : 0;
@@ -195,7 +217,8 @@ int main(int argc, char **argv)
         status = merge(&error);
     if (error) {
         warn(error->message);
-        bool is_usage = error->domain == G_OPTION_ERROR || g_error_matches(error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN);
+        bool is_usage =
+            error->domain == G_OPTION_ERROR || g_error_matches(error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN);
         status = is_usage ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
     }
     return status;

@@ -148,6 +148,27 @@ static void survey(struct merging *merging)
     drop_failed_inputs(merging);
 }
 
+static bool expects_late_file(const GArray *copies)
+{
+    for (guint i = 0; i < copies->len; i++)
+        if (g_array_index(copies, struct rank_copy, i).may_be_replaced)
+            return true;
+    return false;
+}
+
+/* A job that still runs looks the same as one that has just ended, so the pauses are few and short. */
+static void survey_patiently(struct merging *merging)
+{
+    static const gulong pauses_us[] = {300000, 1200000};
+    survey(merging);
+    for (size_t i = 0; i < G_N_ELEMENTS(pauses_us) && expects_late_file(merging->copies); i++) {
+        g_usleep(pauses_us[i]);
+        g_array_set_size(merging->copies, 0);
+        g_ptr_array_set_size(merging->messages, 0);
+        survey(merging);
+    }
+}
+
 /* Returns false if it must be done again, because a file failed that another may stand in for. */
 static bool add_taken_copies(struct merging *merging)
 {
@@ -233,7 +254,7 @@ struct profile *merge_run_job(struct merge_job *job, GError **error)
     for (char *next = job->inputs->str; next < job->inputs->str + job->inputs->len; next += strlen(next) + 1)
         g_ptr_array_add(paths, next + 1);
     struct merging merging = {job, paths, copies, batch, errors, messages, NULL, 0};
-    survey(&merging);
+    survey_patiently(&merging);
     bool ok;
     do
         ok = plan_choose(copies, (const char *const *)paths->pdata, error);

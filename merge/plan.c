@@ -1,5 +1,6 @@
 #include "merge/plan.h"
 
+#include "merge/late_files.h"
 #include "profile/keys.h"
 
 #include <string.h>
@@ -36,7 +37,8 @@ void plan_list_copies(GArray *copies, const struct profile *profile, uint32_t in
                                      .part_ranks = ROW_COUNT(run, ranks),
                                      .ending = MIN(rank->ending, UINT8_MAX),
                                      .folded = run->folded,
-                                     .named = run->named};
+                                     .named = run->named,
+                                     .may_be_replaced = !run->named && late_files_may_replace(rank)};
             g_array_append_val(copies, copy);
         }
     }

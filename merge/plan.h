@@ -13,6 +13,7 @@ struct rank_copy {
     uint32_t part_ranks;
     uint8_t ending;
     bool folded, named;
+    bool may_be_replaced; /* see late_files.h */
 
     /* Set by plan_choose(). */
     bool taken;

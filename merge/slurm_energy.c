@@ -26,7 +26,9 @@ bool slurm_add_energy(struct run *run, GError **error)
 {
     const char *job = numeric_variable(run, "SLURM_JOB_ID"), *step = numeric_variable(run, "SLURM_STEP_ID");
     if (!job) {
-        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_IO, "it did not run under Slurm");
+        g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_IO,
+                            run_has_note(run, REDACTED_TOPIC) ? "its job's id is redacted"
+                                                              : "it did not run under Slurm");
         return false;
     }
     g_autofree char *output = NULL;

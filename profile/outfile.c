@@ -131,8 +131,8 @@ static bool write_and_close(int descriptor, const void *bytes, size_t size, bool
 {
     if (descriptor < 0)
         return false;
-    bool written = stream_write(descriptor, bytes, size) &&
-                   (!durable || fdatasync(descriptor) == 0 || errno == EINVAL);
+    bool written =
+        stream_write(descriptor, bytes, size) && (!durable || fdatasync(descriptor) == 0 || errno == EINVAL);
     int cause = errno;
     if (close(descriptor) != 0 && written)
         return false;
@@ -183,7 +183,8 @@ static bool overwrite(const char *path, const void *bytes, size_t size)
 /* The old content keeps its blocks until the new one is whole, so there is room to put it back. */
 static bool write_in_place(struct target *target, const struct outfile *file)
 {
-    g_autoptr(GString) old = outfile_read_start(target->path, MIN(file->size, (size_t)target->status.st_size));
+    g_autoptr(GString) old =
+        outfile_read_start(target->path, MIN(file->size, (size_t)target->status.st_size));
     if (overwrite(target->path, file->bytes, file->size))
         return truncate(target->path, (off_t)file->size) == 0;
     int cause = errno;

@@ -128,6 +128,41 @@ bool run_is_complete(const struct run *run)
     return ROW_COUNT(run, ranks) == run_size(run);
 }
 
+/* The exact modes add the counts of the coldest code as the program exits. */
+static void doubt_counts(struct run *run)
+{
+    for (size_t i = 0; i < ROW_COUNT(run, windows); i++) {
+        struct windows_row *row = (struct windows_row *)run_row(run, TABLE_windows, i);
+        row->gaps = MAX(row->gaps, 1);
+    }
+    ADD_ROW(run, notes, .topic = run_add_text(run, "sampler"),
+            .message =
+                run_add_text(run, "The program left by a raw system call, so the counts of its coldest "
+                                  "code may be missing."));
+}
+
+void run_mark_exited(struct run *run, const char *program)
+{
+    g_autofree char *wanted = program ? g_path_get_basename(program) : NULL;
+    for (size_t i = 0; i < ROW_COUNT(run, ranks); i++) {
+        struct ranks_row *rank = (struct ranks_row *)run_row(run, TABLE_ranks, i);
+        g_autofree char *name = g_path_get_basename(run_text(run, rank->program));
+        if (rank->ending != ENDING_VANISHED || (wanted && strcmp(name, wanted) != 0))
+            continue;
+        rank->ending = ENDING_EXIT;
+        if (rank->mode == MODE_COUNT || rank->mode == MODE_FULL)
+            doubt_counts(run);
+    }
+}
+
+bool run_has_note(const struct run *run, const char *topic)
+{
+    FOR_EACH_ROW (run, notes, note)
+        if (strcmp(run_text(run, note->topic), topic) == 0)
+            return true;
+    return false;
+}
+
 static void destroy_run(void *run)
 {
     run_destroy(run);

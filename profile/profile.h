@@ -112,6 +112,15 @@ bool run_sums_threads(const struct run *run, uint64_t rank);
 /* Whether every rank is present and ended by itself. */
 bool run_is_complete(const struct run *run);
 
+/* Takes it that the ranks which vanished ended by themselves: those that ran a file with the base name of
+ * `program`, or all if that is NULL. */
+void run_mark_exited(struct run *run, const char *program);
+
+/* A note on this topic marks a run that spot-merge --redact wrote. */
+#define REDACTED_TOPIC "redacted"
+
+bool run_has_note(const struct run *run, const char *topic);
+
 /* Stores a text and returns its id: text_id() of the bytes given. Bytes that are not UTF-8 are stored as
  * U+FFFD. */
 uint64_t run_add_text(struct run *run, const char *text);

@@ -9,7 +9,7 @@
 /* A reader that has seen enough, as head does, is no failure. */
 static void flush_standard_output(void)
 {
-    if (fflush(stdout) == 0 || errno == EPIPE)
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
         return;
     fprintf(stderr, "%s: standard output: %s\n", g_get_prgname(), g_strerror(errno));
     _exit(1);
@@ -17,11 +17,8 @@ static void flush_standard_output(void)
 
 void tool_start(const char *name)
 {
-    /* Holds any --help, so that the one write is the one that is checked. */
-    static char buffer[1 << 16];
     if (g_strcmp0(g_get_prgname(), name) == 0)
         return;
-    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     g_set_prgname(name);
     signal(SIGXFSZ, SIG_IGN);
     atexit(flush_standard_output);

@@ -211,3 +211,13 @@ setup_file() {
     [ "$status" -eq 1 ]
     [ "$output" = "spot-write: segment $segment: not made by libspot.so" ]
 }
+
+@test "a file that the user has put in the place of a checkpoint is kept" {
+    SPOT_CHECKPOINT=1h start_steps await go
+    name=$(echo run_*.h5)
+    echo mine >"$name"
+    touch go
+    wait "$rank"
+    [ "$(<"$name")" = mine ]
+    files 1 'run_*-2_0.h5'
+}

@@ -21,6 +21,10 @@ roof() {
     fi
     run -1 spot-report --platform node.csv none.h5
     [[ $output == *none.h5* && $output != *node.csv* ]]
+    # The next measurement may replace it, so that one is still at work when it is stopped.
+    run -124 timeout 0.3 spot-roofs --threads 1 -o node.csv
+    [ "$(ls -A)" = node.csv ]
+    [ -n "$(roof dram)" ]
 }
 
 @test "bad usage and a bad output are refused before measuring" {

@@ -182,3 +182,14 @@ END
         grep -q "$line" <<<"$output"
     done
 }
+
+@test "files that the program makes in the run's folder are kept, and the reports that cannot be written are named" {
+    run -0 spot-run -o . --local scratch steps shell 'echo mine | tee report.txt nodes.log >/dev/null'
+    [ "$(cat report.txt nodes.log)" = $'mine\nmine' ]
+    [[ $output == *'report.txt: the output would replace'* && $output == *': report.html, csv/ and spot.h5' ]]
+    run -0 spot-run -o out steps shell 'echo mine >out/spot.h5'
+    [[ $(<out/spot.h5) == mine && $output == *'there are no reports'* ]]
+    mkdir empty
+    spot-run -o empty sh -c :
+    [ -d empty ]
+}

@@ -89,3 +89,12 @@ END
     run -2 spot-sweep --threads 1
     [ ! -e spot-sweep ]
 }
+
+@test "the user's files in the sweep's folders are kept" {
+    echo mine | tee profiles >merge.log
+    spot-sweep --dir . -- "$AMDAHL" 0 0.01
+    folder=$(echo 1x1-*)
+    echo mine >"$folder/notes"
+    spot-sweep --dir . --fresh -- "$AMDAHL" 0 0.01
+    [ "$(cat profiles merge.log "$folder/notes" | xargs)" = 'mine mine mine' ]
+}

@@ -68,11 +68,9 @@ static struct sheet *answer(const struct report *report)
     struct sheet *sheet = sheet_create(title, NULL);
     g_auto(GStrv) paragraphs = g_strsplit(kind->explanation, "\n\n", -1);
     for (size_t i = 0; paragraphs[i]; i++)
-        sheet_add_lead(sheet, "%s", paragraphs[i]);
-    if (kind->example) {
-        g_autofree char *code = issue_example_text(&kind->example->c, kind->example_number);
-        sheet_add_lead(sheet, "%s", code);
-    }
+        g_ptr_array_add(sheet->leads, g_strdup(paragraphs[i]));
+    if (kind->example)
+        g_ptr_array_add(sheet->leads, issue_example_text(&kind->example->c, kind->example_number));
     return sheet;
 }
 

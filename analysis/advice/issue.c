@@ -1,5 +1,7 @@
 #include "analysis/advice/issue.h"
 
+#include "analysis/arguments.h"
+
 #include <stdarg.h>
 #include <string.h>
 
@@ -17,7 +19,8 @@ G_GNUC_PRINTF(2, 0) static void append_sentences(GString *text, const char *form
 {
     if (text->len > 0 && text->str[text->len - 1] != '\n')
         g_string_append_c(text, ' ');
-    g_string_append_vprintf(text, format, arguments);
+    g_autofree char *sentences = format_arguments(format, arguments);
+    g_string_append(text, sentences);
 }
 
 void issue_add_evidence(struct issue *issue, const char *format, ...)

@@ -2,9 +2,9 @@
  * unless every call path has a value at every point. */
 #include "analysis/model/call_tree.h"
 #include "analysis/model/scaling.h"
+#include "analysis/render/json.h"
 #include "analysis/view.h"
 
-#include <jansson.h>
 #include <string.h>
 
 /* A path is exported if it has this share of the CPU time in some run. */
@@ -150,10 +150,7 @@ static void write_line(const struct line_writer *writer, const char *path, const
     g_autofree char *callpath = g_utf8_make_valid(path, -1);
     json_t *line = json_pack("{s:O,s:s,s:s,s:f}", "params", writer->run->parameters, "callpath", callpath,
                              "metric", metric, "value", value);
-    char *text = json_dumps(line, JSON_REAL_PRECISION(9) | JSON_ENSURE_ASCII);
-    if (text)
-        g_string_append_printf(writer->out, "%s\n", text);
-    free(text);
+    json_append(writer->out, line, JSON_REAL_PRECISION(9));
     json_decref(line);
 }
 

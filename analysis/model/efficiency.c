@@ -175,14 +175,6 @@ static void derive_ratios(struct efficiency *e, const struct totals *totals)
     e->openmp_wait_share = (totals->outside_mpi_s - totals->useful_s - totals->serial_s) / capacity_s;
 }
 
-static bool has_note(const struct run *run, const char *topic)
-{
-    FOR_EACH_ROW (run, notes, note)
-        if (strcmp(run_text(run, note->topic), topic) == 0)
-            return true;
-    return false;
-}
-
 static bool has_sampled_polls(const struct run *run)
 {
     FOR_EACH_ROW (run, mpi_calls, site)
@@ -204,7 +196,7 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
                 ? BASIS_SAMPLED
                 : BASIS_EXACT;
     efficiency->openmp_basis =
-        basis_worst(efficiency->basis, has_note(report->run, "openmp") ? BASIS_WEAK : BASIS_EXACT);
+        basis_worst(efficiency->basis, run_has_note(report->run, "openmp") ? BASIS_WEAK : BASIS_EXACT);
 }
 
 /* Of the ranks that run `program`, or of all if it is NULL. */

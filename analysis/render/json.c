@@ -1,7 +1,7 @@
+#include "analysis/render/json.h"
+
 #include "analysis/render/render.h"
 #include "analysis/render/words.h"
-
-#include <jansson.h>
 
 /* A double holds every whole number up to here. */
 #define EXACT_UP_TO 9007199254740992.0
@@ -59,10 +59,18 @@ static json_t *row_list(const struct sheet *sheet)
     return rows;
 }
 
-static int append_chunk(const char *chunk, size_t length, void *out)
+/* Escaping all but ASCII keeps the upper control characters from a terminal. Jansson lets DEL through. */
+void json_append(GString *out, const json_t *value, size_t flags)
 {
-    g_string_append_len(out, chunk, (gssize)length);
-    return 0;
+    char *text = json_dumps(value, flags | JSON_ENSURE_ASCII);
+    for (const char *at = text; at && *at; at++) {
+        if (*at == '\x7f')
+            g_string_append(out, "\\u007F");
+        else
+            g_string_append_c(out, *at);
+    }
+    g_string_append(out, text ? "\n" : "");
+    free(text);
 }
 
 void render_json(GString *out, const struct sheet *sheet)
@@ -70,10 +78,6 @@ void render_json(GString *out, const struct sheet *sheet)
     json_t *root = json_pack("{s:o, s:o, s:o, s:o, s:o}", "view", text_value(sheet->name), "unavailable",
                              text_value(sheet->unavailable), "notes", note_list(sheet), "columns",
                              column_list(sheet), "rows", row_list(sheet));
-    /* Escaping all but ASCII keeps the upper control characters from a terminal. */
-    json_dump_callback(root, append_chunk, out,
-                       JSON_INDENT(1) | JSON_PRESERVE_ORDER | JSON_ENSURE_ASCII |
-                           JSON_REAL_PRECISION(DIGITS));
-    g_string_append_c(out, '\n');
+    json_append(out, root, JSON_INDENT(1) | JSON_PRESERVE_ORDER | JSON_REAL_PRECISION(DIGITS));
     json_decref(root);
 }

@@ -282,6 +282,7 @@ static void add_reason(GPtrArray *notes, GHashTable *given, const char *reason)
         return;
     char *note = g_strdup_printf("%c%s%s", g_ascii_toupper(*reason), reason + 1,
                                  g_str_has_suffix(reason, ".") ? "" : ".");
+    g_strdelimit(note, "\n", ' ');
     if (g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
         g_free(note);
     else

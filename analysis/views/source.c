@@ -209,7 +209,9 @@ static void add_notes(struct report *report, struct sheet *sheet)
     g_autofree char *cache = cache_target_describe(&report_cache_targets(report)->chosen);
     if (!report_memory(report)->no_traffic)
         sheet_add_note(sheet, "Fetches are sampled, and for the %s.", cache);
-    if (ROW_COUNT(report->run, source_lines) == 0)
+    if (run_has_note(report->run, REDACTED_TOPIC))
+        sheet_add_note(sheet, "The profile is redacted, so it holds no source text.");
+    else if (ROW_COUNT(report->run, source_lines) == 0)
         sheet_add_note(
             sheet, "The profile holds no source text. spot-merge adds it if it can read the source files.");
     if (report_facts(report)->mode == MODE_FULL)

@@ -36,7 +36,7 @@ static void check_energy(void)
     for (unsigned i = 0; i < sensors.count; i++) {
         const struct sensor *sensor = &sensors.all[i];
         print_fact("energy", sensor->domain,
-               sensor->problem ? sensor->problem : energy_source_name(sensor->source));
+                   sensor->problem ? sensor->problem : energy_source_name(sensor->source));
     }
     sensors_clear(&sensors);
 }

@@ -30,6 +30,7 @@ struct keeper {
     uint64_t longest_spacing_ns, checkpoint_due_ns;
     unsigned checkpoints;
     bool ending_is_written;
+    bool has_exited; /* by a raw system call, which libspot.so does not see */
 };
 
 /* Why a copy is taken. */
@@ -46,6 +47,8 @@ static GBytes *encode(void *context, const char *run_id, GError **error)
     struct profile *profile = profile_create();
     struct run *run = profile_run(profile, run_id, detail);
     snapshot_take(run, keeper->first_chunk, &keeper->facts);
+    if (keeper->has_exited)
+        run_mark_exited(run, NULL);
     run_thin(run);
     /* A copy that no reader would accept must not replace a good one. */
     GBytes *content = run_check(run, error) ? profile_image_within(profile, RANK_FILE_BYTES, error) : NULL;
@@ -82,14 +85,9 @@ static void gather_facts(struct keeper *keeper, enum occasion occasion)
     facts->peak_memory_bytes = MAX(facts->peak_memory_bytes, peak_bytes);
 }
 
-static void write_copy(struct keeper *keeper, enum occasion occasion)
+static void write_facts(struct keeper *keeper, bool durable)
 {
-    gather_facts(keeper, occasion);
-    if (occasion != CHECKPOINT)
-        meter_settle(keeper->meter, watch_now_ns());
     g_autofree char *run_id = launch_run_id(&keeper->launch, keeper->facts.mpi_size);
-    bool durable =
-        occasion == CHECKPOINT && keeper->output.path && keeper->longest_spacing_ns >= FIRST_SPACING_NS;
     g_autoptr(GError) error = NULL;
     bool written = output_write(&keeper->output, run_id, keeper->facts.rank, durable, encode, keeper, &error);
     g_autofree char *failure = written ? NULL : tool_printable(error->message);
@@ -97,6 +95,24 @@ static void write_copy(struct keeper *keeper, enum occasion occasion)
         g_strlcpy(keeper->segment->failure, failure, sizeof keeper->segment->failure);
     keeper->segment->has_failed = !written;
     keeper->ending_is_written = written && keeper->facts.ending != ENDING_RUNNING;
+}
+
+static void write_copy(struct keeper *keeper, enum occasion occasion)
+{
+    gather_facts(keeper, occasion);
+    if (occasion != CHECKPOINT)
+        meter_settle(keeper->meter, watch_now_ns());
+    write_facts(keeper, occasion == CHECKPOINT && keeper->output.path &&
+                            keeper->longest_spacing_ns >= FIRST_SPACING_NS);
+}
+
+/* The figures go first, since whatever killed the rank may be about to kill the keeper. */
+static void write_after_rank(struct keeper *keeper)
+{
+    write_copy(keeper, RANK_GONE);
+    keeper->has_exited = keeper->facts.ending == ENDING_VANISHED && watch_rank_has_exited(&keeper->watch);
+    if (keeper->has_exited)
+        write_facts(keeper, false);
 }
 
 static void plan_checkpoint(struct keeper *keeper, uint64_t from_ns)
@@ -130,7 +146,7 @@ static bool take_turn(struct keeper *keeper)
     }
     if (gone) {
         if (!keeper->ending_is_written || segment->ending != (int32_t)keeper->facts.ending)
-            write_copy(keeper, RANK_GONE);
+            write_after_rank(keeper);
         return false;
     }
     meter_tick(keeper->meter, watch_now_ns());

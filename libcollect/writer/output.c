@@ -30,7 +30,8 @@ static void discard(const char *path)
 static bool is_displaced(const struct output *output)
 {
     struct stat status;
-    return lstat(output->path, &status) == 0 && (!S_ISREG(status.st_mode) || (size_t)status.st_size != output->bytes);
+    return lstat(output->path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) || (size_t)status.st_size != output->bytes);
 }
 
 static bool exists(const char *path)
@@ -82,8 +83,8 @@ static bool place(const struct output *output, struct copy *copy, const char *ru
     return fail(error, output);
 }
 
-static bool place_under_new_name(struct output *output, struct copy *copy, const char *wanted_id,
-                                 int rank, GError **error)
+static bool place_under_new_name(struct output *output, struct copy *copy, const char *wanted_id, int rank,
+                                 GError **error)
 {
     for (int number = 1; number <= MAX_NAMESAKES; number++) {
         g_autofree char *run_id =

@@ -6,9 +6,11 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 #include <sys/shm.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* The longest sleeps. No descriptor tells of an exec; before Linux 5.3 none tells of the rank's end either.
@@ -19,6 +21,17 @@
 #define LISTENER_STACK_BYTES (256 * 1024)
 #define LISTENER_SLEEP_S 5
 #define LONGEST_AFTERLIFE_NS 60000000000U
+
+#define REAPING_PATIENCE_MS 200
+
+/* struct pidfd_info and its request, from the <linux/pidfd.h> of Linux 6.15. */
+struct process_info {
+    uint64_t mask, cgroup;
+    uint32_t ids[11];
+    int32_t status;
+};
+#define GET_PROCESS_INFO _IOWR(0xff, 11, struct process_info)
+#define INFO_EXIT (1U << 3)
 
 static void wake_all(_Atomic uint32_t *word)
 {
@@ -120,6 +133,18 @@ bool watch_rank_is_gone(const struct watch *watch)
     if (watch->rank_fd >= 0)
         return poll(&(struct pollfd){watch->rank_fd, POLLIN, 0}, 1, 0) > 0;
     return kill(watch->pid, 0) != 0 && errno == ESRCH;
+}
+
+bool watch_rank_has_exited(const struct watch *watch)
+{
+    struct process_info info = {.mask = INFO_EXIT};
+    if (watch->rank_fd < 0 || ioctl(watch->rank_fd, GET_PROCESS_INFO, &info) != 0)
+        return false;
+    /* The status comes with POLLHUP, once the parent has collected it. */
+    poll(&(struct pollfd){.fd = watch->rank_fd}, 1, REAPING_PATIENCE_MS);
+    info = (struct process_info){.mask = INFO_EXIT};
+    return ioctl(watch->rank_fd, GET_PROCESS_INFO, &info) == 0 && info.mask & INFO_EXIT &&
+           WIFEXITED(info.status);
 }
 
 void watch_answer(struct watch *watch, uint32_t request)

@@ -26,6 +26,10 @@ bool watch_sleep(struct watch *watch, uint64_t until_ns);
 /* The process has ended, or runs another program. */
 bool watch_rank_is_gone(const struct watch *watch);
 
+/* Whether a rank that is gone ended by itself and not by a signal. Before Linux 6.15 only its parent can
+ * know, and this is false. It may wait a moment. */
+bool watch_rank_has_exited(const struct watch *watch);
+
 /* Tells the rank that all its requests up to this one have been dealt with. */
 void watch_answer(struct watch *watch, uint32_t request);
 

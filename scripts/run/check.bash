@@ -2,7 +2,7 @@
 # shellcheck disable=SC2154 # spot-run sets bin and lib
 
 show() {
-    printf '%-12s%s\n' "$1" "$2"
+    printf '%-12s%s\n' "$1" "$(printable "$2")"
 }
 
 check_mpi() {

@@ -86,7 +86,7 @@ with_spot() {
 # srun_export LIST: that list of srun's --export with spot added.
 srun_export() {
     local items item list='' chosen=$preload IFS=,
-    read -ra items <<<"$1"
+    read -rd '' -a items < <(printf %s "$1")
     for item in ${items[@]+"${items[@]}"}; do
         case $item in
         LD_PRELOAD=*) chosen=$(with_spot "${item#*=}") ;;

@@ -13,6 +13,19 @@ check_report_options() {
     [[ $complaint == */dev/null/none.h5* ]] || fail 2 "${complaint#spot-report: }"
 }
 
+# create FILE: from standard input, whole or not at all. The command may have made a file of that name.
+create() {
+    [[ ! -e $1 && ! -L $1 ]] || return
+    cat 2>/dev/null >"$1" && return
+    rm -f -- "$1"
+    return 1
+}
+
+# column NAME OPTION...: a column of text, one row to a line. In CSV, a newline in any cell would make more.
+column() {
+    report "${@:2}" --format json "$folder/spot.h5" 2>/dev/null | sed -n "s/^   \"$1\": \"\(.*\)\",\$/\1/p"
+}
+
 # Each node sums its own ranks, so the shared file system sees one file from each.
 merge_on_nodes() {
     local each_node=()
@@ -21,12 +34,14 @@ merge_on_nodes() {
             "--nodes=$SLURM_JOB_NUM_NODES" "--ntasks=$SLURM_JOB_NUM_NODES")
     fi
     # shellcheck disable=SC2016 # for the shell on each node
-    local merge=(sh -c '[ ! -d "$2" ] || { "$1" --serial -o "$3/node-$(uname -n).h5" "$2" && rm -r "$2"; }'
+    local merge=(sh -c '"$1" --serial -o "$3/node-$(uname -n).h5" "$2" && rm -r "$2"; [ ! -d "$2" ]'
         merge "$bin/spot-merge" "$SPOT_DIR" "$folder/ranks")
-    ${each_node[@]+"${each_node[@]}"} "${merge[@]}" >"$folder/nodes.log" 2>&1 && return
-    say "some nodes may still hold their files in $SPOT_DIR; see $folder/nodes.log"
+    local log=$folder/nodes.log
+    create "$log" </dev/null || log=/dev/stderr
+    ${each_node[@]+"${each_node[@]}"} "${merge[@]}" >>"$log" 2>&1 && return
+    say "some nodes may still hold their files in $SPOT_DIR; see $log"
     # Slurm starts no step in a job that is ending, but this node's files are at hand.
-    [ ${#each_node[@]} -eq 0 ] || "${merge[@]}" >>"$folder/nodes.log" 2>&1
+    [ ${#each_node[@]} -eq 0 ] || "${merge[@]}" >>"$log" 2>&1
 }
 
 # Where the roofs of this kind of machine are remembered. A part of a node has other roofs than the whole.
@@ -39,8 +54,7 @@ roofs_file() {
 
 # Under srun from a login node it did not, and this machine's roofs would be the wrong ones.
 ran_on_this_node() {
-    report --view threads --format csv "$folder/spot.h5" 2>/dev/null | cut -d , -f 1 |
-        grep -Fx -e "$(uname -n)" >/dev/null
+    column node --view threads | grep -Fx -e "$(uname -n)" >/dev/null
 }
 
 measure_roofs() {
@@ -49,56 +63,86 @@ measure_roofs() {
     (
         # Two at once would each see half of the memory's bandwidth.
         flock --nonblock --conflict-exit-code 75 9 2>/dev/null
-        [ $? -ne 75 ] && exec "$bin/spot-roofs" -o "$1.$$" >/dev/null
+        [ $? -ne 75 ] && exec "$bin/spot-roofs" -o "$1" >/dev/null
     ) 9<"${1%/*}" &
     local measuring=$!
     # Ctrl-C or a time limit gives up the roofs, and not the report.
     trap 'kill "$measuring" 2>/dev/null' INT TERM
-    wait "$measuring" && mv "$1.$$" "$1"
+    wait "$measuring"
     trap - INT TERM
-    rm -f "$1.$$"
     [ -s "$1" ] && say "keeping the roofs in $1; delete it to have them measured again"
 }
 
 # A driver script, or a child that computed for long, is a run of its own. The one that worked most is reported.
 choose_run() {
     local runs
-    mapfile -t runs < <(report --view runs --format csv --sort cpu_s:down "$folder/spot.h5" 2>/dev/null | cut -d , -f 1)
-    [ ${#runs[@]} -gt 2 ] || return 0
-    report_options+=(--run "${runs[1]}")
-    say "reporting the busiest of $((${#runs[@]} - 1)) runs; spot-report --view runs $folder/spot.h5 lists them"
+    mapfile -t runs < <(column run --view runs --sort cpu_s:down)
+    [ ${#runs[@]} -gt 1 ] || return 0
+    report_options+=(--run "${runs[0]}")
+    say "reporting the busiest of ${#runs[@]} runs; spot-report --view runs $folder/spot.h5 lists them"
 }
 
+# write_quietly NAME OPTION...: the warnings repeat what the page says, so only a failure is passed on.
+write_quietly() {
+    local said
+    said=$(report "${@:2}" "$folder/$1" "$folder/spot.h5" 2>&1) && written+="$1, " && return
+    said=${said##*$'\n'}
+    say "cannot write $1: ${said#spot-report: }"
+}
+
+# Sets `written` to those that could be.
 write_reports() {
-    report -o "$folder/report.txt" --format text "$folder/spot.h5" || return
-    # Their warnings repeat what the page says.
-    report --csv "$folder/csv" "$folder/spot.h5" >/dev/null 2>&1 || say "cannot write $folder/csv"
-    report -o "$folder/report.html" --format html "$folder/spot.h5" 2>/dev/null || say "cannot write $folder/report.html"
+    written=
+    report -o "$folder/report.txt" --format text "$folder/spot.h5" && written='report.txt, '
+    write_quietly report.html --format html -o
+    write_quietly csv/ --csv
 }
 
 use_roofs() {
-    cp "$1" "$folder/platform.csv" && report_options+=(--platform "$folder/platform.csv")
+    local copy=$folder/platform.csv
+    create "$copy" <"$1" || copy=$1
+    report_options+=(--platform "$copy")
+}
+
+# A launcher's status is 0 only if no rank was killed. A plain program's tells that of itself.
+merge_ranks() {
+    local options=(--quiet -o "$folder/spot.h5")
+    if [[ -z $signalled && ($status -eq 0 || ($status -lt 128 && -z $family)) ]]; then
+        [ -z "$local_parent" ] || merge_on_nodes
+        merge_exited "$folder/ranks" "$program" "$family" "${options[@]}"
+    else
+        if [ -n "$signalled$family" ] || in_batch_job; then
+            await_late_files "$SPOT_DIR"
+        fi
+        [ -z "$local_parent" ] || merge_on_nodes
+        "$bin/spot-merge" --serial "${options[@]}" "$folder/ranks"
+    fi
 }
 
 make_reports() {
-    local roofs=
-    [ -z "$local_parent" ] || merge_on_nodes
+    local roofs='' written said merged=
+    said=$(merge_ranks 2>&1) && merged=1
     if is_empty "$folder/ranks"; then
+        grep -v ': holds no profiles$' <<<"$said" | grep .
         say "the command left no profile; spot passes over shells, and cannot enter a static or set-user-id program"
-        rmdir "$folder/ranks" && [ "$folder" != "$start" ] && rmdir "$folder" 2>/dev/null
+        rmdir "$folder/ranks" && [ "$folder" != "$users_folder" ] && rmdir "$folder" 2>/dev/null
         return
     fi
-    "$bin/spot-merge" --quiet --serial -o "$folder/spot.h5" "$folder/ranks" || return
+    [ -z "$said" ] || printf '%s\n' "$said"
+    if [ -z "$merged" ]; then
+        say "there are no reports; the ranks' files are in $folder/ranks"
+        return
+    fi
     choose_run
     if [[ -n $wants_roofs && ! ${SPOT_MODE-} =~ [Tt][Ii][Mm][Ee] ]] && ran_on_this_node; then
         roofs=$(roofs_file)
         [ ! -s "$roofs" ] || use_roofs "$roofs"
     fi
-    write_reports || return
+    write_reports
     # Last, so that a time limit takes nothing else with it.
     if [ -n "$roofs" ] && [ ! -s "$roofs" ] && [ "$status" -eq 0 ] && [ -z "$signalled" ] && measure_roofs "$roofs"; then
         use_roofs "$roofs" && write_reports 2>/dev/null
     fi
-    [ -n "$quiet" ] || printf '\n%s\n\n' "$(<"$folder/report.txt")"
-    say "wrote $folder: report.txt, report.html, csv/ and spot.h5"
+    [[ -n $quiet || $written != report.txt* ]] || printf '\n%s\n\n' "$(<"$folder/report.txt")"
+    say "wrote $folder: ${written:+${written%, } and }spot.h5"
 }

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -181,6 +182,12 @@ static void quit(char **words)
     exit(atoi(words[0]));
 }
 
+/* As Go programs end. */
+static void quit_raw(char **words)
+{
+    syscall(SYS_exit_group, atoi(words[0]));
+}
+
 static void shell(char **words)
 {
     if (system(words[0]) != 0)
@@ -196,6 +203,7 @@ static const struct step {
     const char *name;
     void (*take)(char **words);
 } steps[] = {{"spin", spin},
+             {"raw-exit", quit_raw},
              {"hot", hot},
              {"cool", cool},
              {"touch", touch},
