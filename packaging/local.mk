@@ -17,7 +17,7 @@ share/modulefiles/spot/$(VERSION): packaging/modulefile.in Makefile
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(call fill_in,$(modulefiledir)) $< >$@
 
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
-nobase_dist_doc_DATA = README.md $(call in_source,docs/*.* docs/*/*.*)
+nobase_dist_doc_DATA = NEWS.md README.md $(call in_source,docs/*.* docs/*/*.*)
 nobase_dist_pkgdata_DATA = $(call in_source,examples/Makefile examples/*.h \
 	$(addprefix examples/*/*.,c cpp f90 mk))
 
