@@ -108,8 +108,12 @@ static const char *add_terms(struct event_plan *plan, struct planned_event *even
     int code;
     PAPI_event_info_t info;
     if (papi.PAPI_event_name_to_code(event->name, &code) != PAPI_OK ||
-        papi.PAPI_get_event_info(code, &info) != PAPI_OK)
+        papi.PAPI_get_event_info(code, &info) != PAPI_OK) {
+        /* On a processor newer than its libpfm, PAPI disowns even the kernel's own events. */
+        if (g_str_has_prefix(event->name, "perf::"))
+            return add_term(plan, event, event->name, 1);
         return "PAPI knows no such event on this node; papi_avail and papi_native_avail list them";
+    }
     if (!IS_PRESET(code) && !IS_USER_DEFINED(code))
         return add_term(plan, event, event->name, 1);
     double weights[MAX_TERMS];
