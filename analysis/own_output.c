@@ -29,7 +29,7 @@ static const char without_table[] =
     "Each function stands under its|Cache figures are for the|Threads ran for \\d|While it computes, the|"
     "No (point-to-point or|MPI call was|OpenMP region was|hot code has|run is complete and|sample found the|"
     "(trace )?window saw this) |"
-    "(?s:.{0,2000}?)(Software\\sevents\\sneed\\sno\\shardware|accesses\\s(or|and)\\sFLOPs)";
+    "(?s:.{0,2000}?)(Software\\sevents\\sneed\\sno\\shardware|[Aa]ccesses\\s(or|and)\\sFLOPs)";
 
 static bool starts_with(const char *text, const char *pattern)
 {

@@ -89,7 +89,9 @@ static void check_length(const struct run_facts *facts, struct page *page)
     if (facts->recorded_s < WHOLE_RUN_SHARE * facts->elapsed_s)
         page_add_caveat(page, "Recording was limited to %s of the run's %s.",
                         READABLE(facts->recorded_s, UNIT_SECONDS), READABLE(facts->elapsed_s, UNIT_SECONDS));
-    if (facts->is_too_short)
+    if (facts->no_samples)
+        page_add_verdict(page, FIRST_WEIGHT, "%s", facts->no_samples);
+    else if (facts->is_too_short)
         page_add_verdict(page, TOO_SHORT_WEIGHT, "The program computed too briefly to judge its code. %s",
                          facts->recorded_s < WHOLE_RUN_SHARE * facts->elapsed_s
                              ? "Record more of the run."
@@ -199,12 +201,12 @@ static void check_lines(struct report *report, struct page *page)
                   named_s >= work_s / 2, "source lines for %.0f %% of the work", 100 * named_s / work_s);
 }
 
-static void pass_on_notes(const struct run *run, struct page *page)
+static void pass_on_notes(const struct run *run, const struct run_facts *facts, struct page *page)
 {
     size_t count = 0;
     FOR_EACH_ROW (run, notes, note) {
         const char *message = run_text(run, note->message);
-        if (*message && count++ < MAX_NOTES)
+        if (*message && g_strcmp0(message, facts->no_samples) != 0 && count++ < MAX_NOTES)
             page_add_caveat(page, "%s%s", message, g_str_has_suffix(message, ".") ? "" : ".");
     }
     if (count > MAX_NOTES)
@@ -235,7 +237,7 @@ void trust_add_caveats(struct report *report, struct page *page)
         page_add_caveat(
             page,
             "Elapsed time, efficiencies and the issues about parallel execution are those of the whole run.");
-    pass_on_notes(report->run, page);
+    pass_on_notes(report->run, report_facts(report), page);
 }
 
 void trust_add_section(struct page *page)

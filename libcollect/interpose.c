@@ -1,15 +1,13 @@
 #include "libcollect/interpose.h"
 
+#include "libcollect/dynamic.h"
+
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
-#include <stdbool.h>
 #include <string.h>
 
 extern struct hidden_function __start_hidden_functions[] __attribute__((visibility("hidden")));
 extern struct hidden_function __stop_hidden_functions[] __attribute__((visibility("hidden")));
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char _end[] __attribute__((visibility("hidden")));
 
 struct library_search {
     int skip;
@@ -39,9 +37,8 @@ static void *find_in_local_libraries(const char *name)
         if (!library)
             continue;
         const char *found = dlsym(library, name);
-        bool is_own = found >= __ehdr_start && found < _end;
         /* The library stays open, since the address is kept. */
-        if (found && !is_own)
+        if (found && !interpose_is_own(found))
             return (void *)found;
         close_library(library);
     }
@@ -60,8 +57,49 @@ void *interpose_find(const char *name)
     return found;
 }
 
+static int defines(struct dl_phdr_info *file, size_t size, void *name)
+{
+    (void)size;
+    struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    return file->dlpi_addr != (uintptr_t)__ehdr_start && dynamic_defines(&dynamic, name);
+}
+
+bool interpose_exists(const char *name)
+{
+    return dl_iterate_phdr(defines, (void *)name);
+}
+
+static int read_own_section(struct dl_phdr_info *file, size_t size, void *dynamic)
+{
+    (void)size;
+    if (file->dlpi_addr != (uintptr_t)__ehdr_start)
+        return 0;
+    *(struct dynamic *)dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    return 1;
+}
+
+/* A lookup by libspot's own handle sees nothing but libspot and the parts of libc. */
+static void bind_to_libc(void)
+{
+    Dl_info own;
+    void *own_scope = dladdr(__ehdr_start, &own) ? dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!own_scope)
+        return;
+    struct dynamic dynamic = {0};
+    dl_iterate_phdr(read_own_section, &dynamic);
+    struct reference reference;
+    for (size_t position = 0; dynamic_next_reference(&dynamic, &position, &reference);) {
+        bool is_import =
+            ELF64_ST_TYPE(reference.symbol->st_info) == STT_FUNC && reference.symbol->st_shndx == SHN_UNDEF;
+        void *function = is_import ? dlsym(own_scope, reference.name) : NULL;
+        if (function && function != *reference.slot)
+            dynamic_rebind(&dynamic, reference.slot, function);
+    }
+}
+
 void interpose_start(void)
 {
+    bind_to_libc();
     for (struct hidden_function *each = __start_hidden_functions; each < __stop_hidden_functions; each++)
         if (!each->address)
             each->address = dlsym(RTLD_NEXT, each->name);

@@ -5,6 +5,7 @@
 #include "libcollect/memory.h"
 #include "libcollect/modules.h"
 #include "libcollect/process.h"
+#include "libcollect/restraint.h"
 #include "libcollect/rows.h"
 #include "libcollect/segment.h"
 
@@ -36,6 +37,8 @@ static _Atomic enum {
     FAILED
 } state;
 static pid_t keeper_pid;
+static _Atomic pid_t lingering_child; /* a go-between that waitpid(-1, ..., __WALL) would find */
+static bool is_fostered;
 static _Atomic bool has_complained;
 
 struct launch {
@@ -157,12 +160,18 @@ static bool is_alone(void)
            KERNEL(waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) == -ECHILD;
 }
 
+static pid_t linger(pid_t child)
+{
+    lingering_child = child;
+    return child;
+}
+
 /* Reaping the go-between would add to RUSAGE_CHILDREN. While SIGCHLD is ignored the kernel removes it without
  * a trace. Otherwise it stays as a zombie with no exit signal, which /proc shows and wait() does not. */
 static pid_t run_go_between(char *stack_top, struct launch *launch)
 {
     if (!is_alone())
-        return clone(fork_keeper, stack_top, CLONE_VM | CLONE_VFORK, launch);
+        return linger(clone(fork_keeper, stack_top, CLONE_VM | CLONE_VFORK, launch));
     unsigned long ignore[4] = {(unsigned long)SIG_IGN}, chosen[4] = {0};
     KERNEL(rt_sigaction, SIGCHLD, ignore, chosen, sizeof(uint64_t));
     pid_t child = clone(fork_keeper, stack_top, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
@@ -182,8 +191,9 @@ static bool launch_keeper(void)
     struct launch launch = {.stacks = stacks};
     decimal_write(launch.segment_id, rows_segment_id());
     int saved_errno = errno;
-    pid_t child = adopts_orphans() ? clone(foster_keeper, stacks + sizeof stacks, 0, &launch)
-                                   : run_go_between(stacks + sizeof stacks, &launch);
+    is_fostered = adopts_orphans();
+    pid_t child = is_fostered ? linger(clone(foster_keeper, stacks + sizeof stacks, 0, &launch))
+                              : run_go_between(stacks + sizeof stacks, &launch);
     errno = saved_errno;
     if (child < 0 || launch.pid < 0 || launch.error) {
         process_warn("cannot start %s; no profile will be written", program);
@@ -261,7 +271,25 @@ void keeper_dismiss(void)
     state = NOT_TRIED;
 }
 
+void keeper_leave_family(void)
+{
+    uint64_t mask = kernel_block_signals();
+    if (state == NOT_TRIED || (is_fostered && lingering_child > 0))
+        restraint_note(NO_CHECKPOINTS,
+                       "The program waits for children of every kind, so its profile was written "
+                       "only at its end.");
+    while (state == STARTING)
+        KERNEL(nanosleep, &(struct timespec){.tv_nsec = 100000});
+    pid_t child = atomic_exchange(&lingering_child, 0);
+    if (child > 0 && is_fostered)
+        keeper_dismiss();
+    if (child > 0)
+        KERNEL(wait4, child, 0, __WALL);
+    kernel_set_signal_mask(mask);
+}
+
 void keeper_forget(void)
 {
+    lingering_child = 0;
     state = NOT_TRIED;
 }

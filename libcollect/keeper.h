@@ -25,3 +25,6 @@ void keeper_dismiss(void);
 
 /* In a forked child. */
 void keeper_forget(void);
+
+/* The program is about to wait for children of any kind, and must find none of spot's. */
+void keeper_leave_family(void);

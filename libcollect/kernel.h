@@ -2,6 +2,7 @@
  * points. */
 #pragma once
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -36,6 +37,15 @@ static inline long kernel_call(long number, long a, long b, long c, long d, long
 #endif
 }
 
+/* A result as libc gives it. */
+static inline long kernel_to_errno(long result)
+{
+    if (result >= 0 || result < -4095)
+        return result;
+    errno = (int)-result;
+    return -1;
+}
+
 /* The kernel's form of a signal set: the first word of a sigset_t. */
 static inline uint64_t kernel_signal_bit(int signal)
 {
@@ -57,3 +67,11 @@ void kernel_unlock(_Atomic bool *lock);
 
 /* Reads the start of a file and ends it with a NUL. Returns its length, or -1. */
 long kernel_read_file(const char *path, char *buffer, long size);
+
+/* Whether the word at this aligned address is mapped and readable. */
+static inline bool kernel_can_read(uintptr_t address)
+{
+    /* The kernel copies the mask in before it rejects the operation, so the error tells and nothing changes.
+     */
+    return address && KERNEL(rt_sigprocmask, -1, address, 0, sizeof(uint64_t)) == -EINVAL;
+}

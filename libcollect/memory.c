@@ -2,14 +2,53 @@
 
 #include "libcollect/kernel.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #define HUGE_PAGE_BYTES (2U << 20)
 
-void *memory_map(size_t bytes)
+/* spot's share is one in this many bytes, and one in SPARE_PARTS of those may be spare. */
+#define SHARE_PARTS 32
+#define SPARE_PARTS 3
+
+struct mapping {
+    _Atomic uintptr_t low; /* 0 in a free entry */
+    _Atomic size_t bytes;
+    const void *_Atomic owner;
+    bool is_spare;
+};
+
+/* Entries never move, and the list only grows. */
+struct ledger {
+    struct mapping mappings[127];
+    struct ledger *_Atomic next;
+};
+
+#define FOR_EACH_MAPPING(each)                                                     \
+    for (struct ledger *ledger_ = &first_ledger; ledger_; ledger_ = ledger_->next) \
+        for (struct mapping * (each) = ledger_->mappings; (void *)(each) != &ledger_->next; (each)++)
+
+_Atomic size_t memory_share_bytes = SIZE_MAX;
+
+static struct ledger first_ledger;
+static _Atomic size_t taken_bytes, spare_taken_bytes;
+static _Atomic bool avoids_locks;
+
+static void *map_pages(size_t bytes)
 {
+    /* A mapping that grows keeps the flags that it has. */
+    size_t first_bytes = avoids_locks ? 1 : bytes;
     long memory =
-        KERNEL(mmap, 0, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+        KERNEL(mmap, 0, first_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
+    if (memory > 0 && first_bytes != bytes) {
+        long first = memory;
+        KERNEL(munlock, first, first_bytes);
+        if ((memory = KERNEL(mremap, first, first_bytes, bytes, MREMAP_MAYMOVE)) < 0)
+            KERNEL(munmap, first, first_bytes);
+    }
     if (memory < 0)
         return NULL;
     /* With huge pages, touching a sparse table would cost all of it. */
@@ -18,15 +57,211 @@ void *memory_map(size_t bytes)
     return (void *)memory;
 }
 
-void memory_unmap(void *memory, size_t bytes)
+static struct ledger *next_ledger(struct ledger *ledger)
 {
+    struct ledger *none = NULL, *added = ledger->next ? NULL : map_pages(sizeof *added);
+    if (added) {
+        added->mappings[0] =
+            (struct mapping){(uintptr_t)added, roundup(sizeof *added, PAGE_BYTES), NULL, false};
+        if (!atomic_compare_exchange_strong(&ledger->next, &none, added))
+            KERNEL(munmap, added, sizeof *added);
+    }
+    return ledger->next;
+}
+
+static bool enter(void *memory, size_t bytes, const void *owner, bool is_spare)
+{
+    for (struct ledger *ledger = &first_ledger; ledger; ledger = next_ledger(ledger)) {
+        for (struct mapping *entry = ledger->mappings; (void *)entry != &ledger->next; entry++) {
+            uintptr_t none = 0;
+            if (entry->low || !atomic_compare_exchange_strong(&entry->low, &none, (uintptr_t)memory))
+                continue;
+            entry->is_spare = is_spare;
+            entry->bytes = bytes;
+            entry->owner = owner;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void repay(size_t bytes, bool is_spare)
+{
+    taken_bytes -= bytes;
+    spare_taken_bytes -= is_spare ? bytes : 0;
+}
+
+static bool afford(size_t bytes, bool is_spare)
+{
+    size_t spare_part = is_spare ? bytes : 0, all_bytes = atomic_fetch_add(&taken_bytes, bytes) + bytes;
+    size_t spare_bytes = atomic_fetch_add(&spare_taken_bytes, spare_part) + spare_part;
+    if (all_bytes <= memory_share_bytes && (!is_spare || spare_bytes <= memory_share_bytes / SPARE_PARTS))
+        return true;
+    repay(bytes, is_spare);
+    return false;
+}
+
+static size_t whole_pages(size_t bytes)
+{
+    return roundup(bytes, (size_t)getpagesize());
+}
+
+static void *map(size_t bytes, const void *owner, bool is_spare)
+{
+    bytes = whole_pages(bytes);
+    if (!afford(bytes, is_spare))
+        return NULL;
+    void *memory = map_pages(bytes);
+    if (memory && enter(memory, bytes, owner, is_spare))
+        return memory;
     if (memory)
         KERNEL(munmap, memory, bytes);
+    repay(bytes, is_spare);
+    return NULL;
+}
+
+void *memory_map(size_t bytes)
+{
+    return map(bytes, NULL, false);
+}
+
+void *memory_map_spare(size_t bytes, const void *owner)
+{
+    return map(bytes, owner, true);
+}
+
+void memory_adopt(const void *memory, size_t bytes)
+{
+    if (enter((void *)memory, whole_pages(bytes), NULL, false))
+        taken_bytes += whole_pages(bytes);
+}
+
+static void unmap_entry(struct mapping *entry)
+{
+    uintptr_t low = entry->low;
+    size_t bytes = entry->bytes;
+    repay(bytes, entry->is_spare);
+    entry->owner = NULL;
+    entry->bytes = 0;
+    entry->low = 0;
+    KERNEL(munmap, low, bytes);
+}
+
+static struct mapping *entry_of(const void *memory)
+{
+    FOR_EACH_MAPPING (entry)
+        if (entry->low == (uintptr_t)memory)
+            return entry;
+    return NULL;
+}
+
+void memory_unmap(void *memory, size_t bytes)
+{
+    struct mapping *entry = memory ? entry_of(memory) : NULL;
+    if (entry)
+        unmap_entry(entry);
+    else if (memory)
+        KERNEL(munmap, memory, bytes);
+}
+
+void memory_release(const void *owner)
+{
+    FOR_EACH_MAPPING (entry)
+        if (entry->owner == owner)
+            unmap_entry(entry);
+}
+
+void memory_shorten(void *memory, size_t bytes)
+{
+    struct mapping *entry = entry_of(memory);
+    size_t old_bytes = entry ? entry->bytes : 0;
+    bytes = whole_pages(bytes);
+    if (bytes >= old_bytes || !atomic_compare_exchange_strong(&entry->bytes, &old_bytes, bytes))
+        return;
+    KERNEL(munmap, (char *)memory + bytes, old_bytes - bytes);
+    repay(old_bytes - bytes, entry->is_spare);
 }
 
 void memory_clear(void *memory, size_t bytes)
 {
-    /* Pages that mlockall() has pinned cannot be given back. */
+    /* Pages that mlock() has pinned cannot be given back. */
     if (KERNEL(madvise, memory, bytes, MADV_DONTNEED) < 0)
         __builtin_memset(memory, 0, bytes);
+}
+
+static size_t less(size_t bytes, size_t part_bytes)
+{
+    return bytes > part_bytes ? bytes - part_bytes : 0;
+}
+
+size_t memory_spare_bytes(void)
+{
+    return MIN(less(memory_share_bytes, taken_bytes),
+               less(memory_share_bytes / SPARE_PARTS, spare_taken_bytes));
+}
+
+size_t memory_taken_bytes(void)
+{
+    return taken_bytes;
+}
+
+struct memory_use memory_of_process(void)
+{
+    enum {
+        SIZE,
+        DATA = 5,
+        FIELDS
+    };
+    char text[160] = "", *at = text;
+    uint64_t pages[FIELDS];
+    kernel_read_file("/proc/self/statm", text, sizeof text);
+    for (int field = 0; field < FIELDS; field++)
+        pages[field] = strtoull(at, &at, 10);
+    return (struct memory_use){pages[SIZE] * getpagesize(), pages[DATA] * getpagesize()};
+}
+
+static size_t left_under(int resource)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    KERNEL(prlimit64, 0, resource, 0, &limit);
+    if (limit.rlim_cur == RLIM_INFINITY)
+        return SIZE_MAX;
+    struct memory_use use = memory_of_process();
+    return less(limit.rlim_cur, less(resource == RLIMIT_AS ? use.mapped_bytes : use.data_bytes, taken_bytes));
+}
+
+/* What the program would have left without spot; SIZE_MAX without a limit. */
+static size_t left_bytes(void)
+{
+    size_t of_address_space = left_under(RLIMIT_AS), of_data = left_under(RLIMIT_DATA);
+    return MIN(of_address_space, of_data);
+}
+
+bool memory_follow_limits(void)
+{
+    size_t left = left_bytes();
+    memory_share_bytes = left == SIZE_MAX ? left : left / SHARE_PARTS;
+    return taken_bytes <= memory_share_bytes;
+}
+
+bool memory_is_in_the_way(size_t wanted_bytes)
+{
+    size_t left = left_bytes();
+    return left != SIZE_MAX && wanted_bytes <= left;
+}
+
+struct memory_range memory_next_range(uintptr_t address)
+{
+    struct memory_range next = {UINTPTR_MAX, UINTPTR_MAX};
+    FOR_EACH_MAPPING (entry) {
+        struct memory_range range = {entry->low, entry->low + entry->bytes};
+        if (range.low && range.high > address && range.low < next.low)
+            next = range;
+    }
+    return next;
+}
+
+void memory_avoid_locks(void)
+{
+    avoids_locks = true;
 }

@@ -1,12 +1,12 @@
 #include "libcollect/module_file.h"
 
+#include "libcollect/dynamic.h"
 #include "libcollect/kernel.h"
 #include "profile/ids.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /* By the start of the file's name; the first match decides. */
 static const struct {
@@ -47,7 +47,18 @@ static enum module_kind kind_of(const struct module *module)
     return MODULE_PROGRAM;
 }
 
-static void read_build_id(struct module *module, const ElfW(Phdr) * header)
+/* A tool that edits the file may leave a header that points at nothing. */
+static bool is_loaded(const struct module *module, const ElfW(Phdr) * part)
+{
+    for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count;
+         header++)
+        if (header->p_type == PT_LOAD && (header->p_flags & PF_R) && part->p_vaddr >= header->p_vaddr &&
+            part->p_vaddr + part->p_memsz <= header->p_vaddr + header->p_filesz)
+            return true;
+    return false;
+}
+
+static void read_notes(struct module *module, const ElfW(Phdr) * header)
 {
     size_t padding = header->p_align == 8 ? 7 : 3;
     const unsigned char *notes = (const unsigned char *)(module->bias + header->p_vaddr);
@@ -55,8 +66,10 @@ static void read_build_id(struct module *module, const ElfW(Phdr) * header)
         const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)(notes + at);
         size_t data = (at + sizeof *note + note->n_namesz + padding) & ~padding;
         at = (data + note->n_descsz + padding) & ~padding;
-        if (data + note->n_descsz > header->p_memsz || note->n_type != NT_GNU_BUILD_ID ||
-            note->n_namesz != sizeof "GNU" || memcmp(note + 1, "GNU", sizeof "GNU") != 0)
+        if (data + note->n_descsz > header->p_memsz || note->n_namesz != sizeof "GNU")
+            continue;
+        module->has_go_runtime |= memcmp(note + 1, "Go", sizeof "Go") == 0;
+        if (note->n_type != NT_GNU_BUILD_ID || memcmp(note + 1, "GNU", sizeof "GNU") != 0)
             continue;
         for (size_t i = 0; i < 2 * note->n_descsz && i < sizeof module->build_id - 1; i++)
             module->build_id[i] = "0123456789abcdef"[notes[data + i / 2] >> (i % 2 ? 0 : 4) & 15];
@@ -75,8 +88,8 @@ static void read_segments(struct module *module)
 {
     for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count;
          header++) {
-        if (header->p_type == PT_NOTE)
-            read_build_id(module, header);
+        if (header->p_type == PT_NOTE && is_loaded(module, header))
+            read_notes(module, header);
         if (header->p_type != PT_LOAD)
             continue;
         widen(&module->low, &module->high, module->bias + header->p_vaddr, header->p_memsz);
@@ -86,6 +99,11 @@ static void read_segments(struct module *module)
                 module->rewritable = true;
         }
     }
+}
+
+uint64_t module_file_key(const struct stat *file)
+{
+    return file->st_ino ? id_mix(file->st_dev, file->st_ino) : 0;
 }
 
 static void find_file(struct module *module, const char *name)
@@ -102,6 +120,7 @@ static void find_file(struct module *module, const char *name)
     }
     struct stat file = {0};
     KERNEL(newfstatat, AT_FDCWD, module->is_main ? "/proc/self/exe" : module->path, &file);
+    module->file_key = module_file_key(&file);
     module->file_bytes = file.st_size;
     module->modified_ns = file.st_mtim.tv_sec * 1000000000ULL + file.st_mtim.tv_nsec;
 }
@@ -114,6 +133,8 @@ void module_describe(struct module *module, const char *name, uintptr_t bias, co
     module->headers = headers;
     module->header_count = count;
     read_segments(module);
+    struct dynamic dynamic = dynamic_read(bias, headers, count);
+    module->has_go_runtime |= dynamic_defines(&dynamic, "_cgo_topofstack");
     find_file(module, name);
     module->kind = kind_of(module);
     const char *identity = module->build_id[0] ? module->build_id : module->path;

@@ -14,7 +14,8 @@
 #include <sys/param.h>
 
 #define MAX_MODULES 4096
-#define STORE_BYTES (4U << 20)
+#define STORE_BYTES (64U << 10)
+#define REMEMBERED_FILES 256
 
 /* Each costs every thread all its translations, so a module that keeps changing stays native. */
 #define MAX_REWRITES 64
@@ -44,7 +45,9 @@ static _Atomic uint16_t hints[256];
 static size_t permanent_count;
 
 static char *store;
-static size_t store_used;
+static size_t store_used = STORE_BYTES;
+static _Atomic uint64_t mapped_files[REMEMBERED_FILES];
+static _Atomic unsigned mapped_file_count;
 static _Atomic bool pinned;
 static _Atomic bool protection_lock;
 static _Atomic int readers;
@@ -86,13 +89,33 @@ static void retire(struct module *module)
     modules_generation++;
 }
 
+static bool is_mapped_for_writing(const struct module *module)
+{
+    for (size_t i = 0; module->file_key && i < REMEMBERED_FILES; i++)
+        if (mapped_files[i] == module->file_key)
+            return true;
+    return false;
+}
+
+/* Leaves the module native for good. */
+static void freeze(struct module *module)
+{
+    module->rewrites = MAX_REWRITES;
+    if (!atomic_exchange(&module->rewritable, true))
+        modules_generation++;
+}
+
 static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, int count)
 {
     size_t most_bytes = sizeof(struct module) + PATH_MAX;
     /* libc unloads iconv's converters without a word. */
-    if (!store || module_count == MAX_MODULES || store_used + most_bytes > STORE_BYTES ||
-        strstr(name, "/gconv/"))
+    if (module_count == MAX_MODULES || strstr(name, "/gconv/"))
         return;
+    if (store_used + most_bytes > STORE_BYTES) {
+        if (!(store = memory_map(STORE_BYTES)))
+            return;
+        store_used = 0;
+    }
     struct module *module = memset(store + store_used, 0, most_bytes);
     module_describe(module, name, bias, headers, count);
     struct module *same = NULL;
@@ -105,10 +128,16 @@ static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, in
     }
     /* A library that is opened and closed over and over keeps its entry. */
     if (same) {
-        same->loaded = true;
+        same->headers = headers;
+        same->file_key = module->file_key;
+        if (is_mapped_for_writing(module))
+            freeze(same);
+        same->loaded = !same->is_leaving;
         return;
     }
     store_used += (sizeof *module + strlen(module->path) + 8) & ~(size_t)7;
+    if (is_mapped_for_writing(module))
+        freeze(module);
     module->loaded = true;
     ranges[module_count].low = module->low;
     ranges[module_count].bytes = module->high - module->low;
@@ -116,23 +145,46 @@ static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, in
     module_count++;
 }
 
-static bool is_mapped(uintptr_t address)
+/* The start of what a link map holds about the program headers. Its place differs between versions of glibc.
+ */
+struct loaded_headers {
+    const ElfW(Phdr) * headers;
+    ElfW(Addr) entry;
+    ElfW(Half) count;
+};
+#define LINK_MAP_SEARCH_BYTES 1024
+
+static size_t headers_offset;
+
+static const struct loaded_headers *headers_at(const struct link_map *map, size_t offset)
 {
-    unsigned char resident;
-    return KERNEL(mincore, address & ~(uintptr_t)4095, 1, &resident) == 0;
+    return (const struct loaded_headers *)((const char *)map + offset);
 }
 
-static void add_mapped(const struct link_map *map, const ElfW(Ehdr) * file)
+/* Only the loader knows where the headers are: patchelf moves them, even to where nothing is mapped. It tells
+ * only under its lock, so the place is learnt from the executable, which has the first link map. */
+static void find_headers_offset(const struct dl_phdr_info *executable)
 {
-    if (map->l_name[0] && is_mapped((uintptr_t)file) && memcmp(file->e_ident, ELFMAG, SELFMAG) == 0)
-        add(map->l_name, map->l_addr, (const void *)((const char *)file + file->e_phoff), file->e_phnum);
+    const struct link_map *map = _r_debug.r_map;
+    for (size_t offset = sizeof *map; map && !headers_offset && offset < LINK_MAP_SEARCH_BYTES;
+         offset += sizeof(void *))
+        if (headers_at(map, offset)->headers == executable->dlpi_phdr &&
+            headers_at(map, offset)->count == executable->dlpi_phnum)
+            headers_offset = offset;
+}
+
+static void add_mapped(const struct link_map *map)
+{
+    const struct loaded_headers *loaded = headers_at(map, headers_offset);
+    if (headers_offset && map->l_name[0] && loaded->headers)
+        add(map->l_name, map->l_addr, loaded->headers, loaded->count);
 }
 
 static void search(uintptr_t address)
 {
     struct found_object found;
     if (find_object && find_object((void *)address, &found) == 0) {
-        add_mapped(found.map, found.start);
+        add_mapped(found.map);
         return;
     }
     /* That call does not yet know a library whose relocations are running, which only exact counts need. */
@@ -140,7 +192,7 @@ static void search(uintptr_t address)
         return;
     for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next)
         if (map->l_ld && !modules_find_known((uintptr_t)map->l_ld))
-            add_mapped(map, (const ElfW(Ehdr) *)map->l_addr);
+            add_mapped(map);
 }
 
 static bool try_pin(int allowed_unloading)
@@ -198,8 +250,10 @@ const struct module *modules_find(uintptr_t address)
 void modules_adopt(uintptr_t address)
 {
     struct module *module = (struct module *)modules_find(address);
-    if (module)
-        module->kind = MODULE_SPOT;
+    if (!module)
+        return;
+    module->kind = MODULE_SPOT;
+    memory_adopt((const void *)module->low, module->high - module->low);
 }
 
 uint64_t modules_code(uintptr_t address)
@@ -211,6 +265,8 @@ uint64_t modules_code(uintptr_t address)
 static int add_listed(struct dl_phdr_info *object, size_t size, void *data)
 {
     (void)size, (void)data;
+    if (!module_count)
+        find_headers_offset(object);
     add(object->dlpi_name, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
     return 0;
 }
@@ -218,7 +274,6 @@ static int add_listed(struct dl_phdr_info *object, size_t size, void *data)
 void modules_start(void)
 {
     find_object = dlsym(RTLD_DEFAULT, "_dl_find_object");
-    store = memory_map(STORE_BYTES);
     dl_iterate_phdr(add_listed, NULL);
     permanent_count = module_count;
 }
@@ -285,6 +340,34 @@ void modules_end_unload(void)
     unloading--;
 }
 
+static bool is_permanent(const struct module *module)
+{
+    for (size_t i = 0; i < permanent_count; i++)
+        if (modules[i] == module)
+            return true;
+    return false;
+}
+
+void modules_note_departure(uintptr_t address)
+{
+    /* One that is not known yet must not become so in the time that it has left. */
+    struct module *module = own_unloading ? NULL : (struct module *)modules_find(address);
+    if (!module || is_permanent(module))
+        return;
+    module->is_leaving = true;
+    modules_begin_unload();
+    retire(module);
+    own_unloading--;
+    unloading--;
+}
+
+void modules_note_arrival(uintptr_t address)
+{
+    for (size_t i = 0; i < module_count; i++)
+        if (address - ranges[i].low < ranges[i].bytes)
+            modules[i]->is_leaving = false;
+}
+
 bool modules_watch_loader(void)
 {
     static _Atomic bool was_deleting;
@@ -349,4 +432,13 @@ void modules_unprotect(uintptr_t address, size_t bytes)
 bool modules_protect(uintptr_t address, size_t bytes)
 {
     return change_protection(address, bytes, protect);
+}
+
+void modules_note_written_file(uint64_t key, bool is_mapped)
+{
+    if (is_mapped)
+        mapped_files[mapped_file_count++ % REMEMBERED_FILES] = key;
+    for (size_t i = 0; i < module_count; i++)
+        if (modules[i]->file_key == key && modules[i]->loaded)
+            freeze(modules[i]);
 }

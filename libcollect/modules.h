@@ -6,6 +6,16 @@
 #include <link.h>
 #include <stdbool.h>
 
+#define MODULE_MAX_SEQUENCES 16
+
+/* See fingerprint/sequences.h. */
+struct sequences {
+    unsigned count;
+    struct code_range {
+        uintptr_t low, high;
+    } ranges[MODULE_MAX_SEQUENCES];
+};
+
 /* Never freed; the memory that it points to goes when the library is unloaded. */
 struct module {
     uintptr_t low, high;           /* all its segments */
@@ -19,9 +29,12 @@ struct module {
     _Atomic bool rewritable;                     /* its code may change, so it is not translated */
     uintptr_t unprotected_low, unprotected_high; /* span the code that mprotect() has left so */
     unsigned rewrites;
-    bool is_main;
+    _Atomic bool is_leaving; /* unloaded without dlclose(), or about to be */
+    _Atomic bool knows_sequences;
+    struct sequences sequences;
+    bool is_main, has_go_runtime;
     char build_id[65]; /* in hexadecimal */
-    uint64_t file_bytes, modified_ns;
+    uint64_t file_bytes, modified_ns, file_key;
     char path[];
 };
 
@@ -64,7 +77,13 @@ void modules_end_reading(void);
 void modules_begin_unload(void);
 void modules_end_unload(void);
 
-/* Whether another thread is between those two. Lookups then find only what the program started with. */
+/* The library with this address has run its destructors. Within dlclose() that is no news. */
+void modules_note_departure(uintptr_t address);
+
+/* One with this address is about to run its constructors. */
+void modules_note_arrival(uintptr_t address);
+
+/* Whether another thread is unloading one. Lookups then find only what the program started with. */
 bool modules_are_in_flux(void);
 
 /* Call it when the loader calls its breakpoint for debuggers. True if libraries are being unloaded without
@@ -77,3 +96,7 @@ void modules_unprotect(uintptr_t address, size_t bytes);
 /* It has made this range plain code again, as UCX and Open MPI do once they have patched libc. True if a
  * module may now be translated again. */
 bool modules_protect(uintptr_t address, size_t bytes);
+
+/* The program can write to the file with this key, and so change the code of a library that comes from it. A
+ * mapping lets it do so even to one that is opened later. */
+void modules_note_written_file(uint64_t key, bool is_mapped);

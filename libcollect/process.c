@@ -1,5 +1,6 @@
 #include "libcollect/process.h"
 
+#include "libcollect/company.h"
 #include "libcollect/cpus.h"
 #include "libcollect/interpose.h"
 #include "libcollect/keeper.h"
@@ -9,7 +10,9 @@
 #include "libcollect/modules.h"
 #include "libcollect/recording.h"
 #include "libcollect/registers.h"
+#include "libcollect/restraint.h"
 #include "libcollect/rows.h"
+#include "libcollect/sampler/sampler.h"
 #include "libcollect/segment.h"
 #include "libcollect/settings.h"
 #include "libcollect/signals/signals.h"
@@ -132,9 +135,10 @@ static void end_at_exit(void *unused)
 
 static void start(void)
 {
+    company_start();
     interpose_start();
     KERNEL(readlinkat, AT_FDCWD, "/proc/self/exe", identity.program, sizeof identity.program - 1);
-    if (lineage_is_launcher(identity.program))
+    if (lineage_is_launcher(identity.program) || company_is_valgrind())
         return;
     bool is_child = lineage_is_child(identity.program);
     warn_start();
@@ -144,7 +148,10 @@ static void start(void)
     long length = kernel_read_file("/proc/self/cmdline", identity.arguments, sizeof identity.arguments);
     identity.argument_bytes = length > 0 ? length : 0;
     clock_calibrate();
+    memory_adopt(__ehdr_start, _end - __ehdr_start);
+    memory_follow_limits();
     modules_start();
+    company_examine();
     keeper_prepare();
 
     active = memory_map(1);
@@ -170,6 +177,8 @@ static void start(void)
     struct thread *thread = attach_main_thread(0);
     if (thread)
         thread_release(thread);
+    else
+        process_warn("the limit on memory leaves no room; the profile will hold only the elapsed time");
 }
 
 void process_start(void)
@@ -193,7 +202,7 @@ __attribute__((constructor)) static void start_with_library(void)
 
 bool process_is_self(void)
 {
-    return own_pid == KERNEL(getpid);
+    return own_pid && own_pid == KERNEL(getpid);
 }
 
 void process_set_rank(int rank, int size)
@@ -206,7 +215,8 @@ void process_set_rank(int rank, int size)
     segment->uses_mpi = 1;
     warn_set_quiet(rank != 0);
     fingerprint_restart_schedule();
-    keeper_start();
+    if (!restraint_holds(NO_CHECKPOINTS))
+        keeper_start();
 }
 
 static bool has_done_real_work(void)
@@ -227,7 +237,8 @@ void process_tick(void)
     wait_for_ending_thread();
     uint64_t steady_until_ns;
     rows_segment()->recorded_ns = recording_clock(clock_ns(), &steady_until_ns);
-    if (!keeper_was_started() && (!rows_segment()->is_child || has_done_real_work()))
+    if (!keeper_was_started() && !restraint_holds(NO_CHECKPOINTS) &&
+        (!rows_segment()->is_child || has_done_real_work()))
         keeper_start();
     keeper_report_failure();
 }
@@ -317,6 +328,20 @@ void process_end(enum ending ending, int signal)
     if (thread)
         thread_release(thread);
     errno = saved_errno;
+}
+
+void process_withdraw(const char *reason)
+{
+    if (!*process_active || !process_is_self())
+        return;
+    restraint_impose(NO_SIGNALS, reason);
+    fingerprint_release_all();
+    process_end(ENDING_EXIT, 0);
+    FOR_EACH_THREAD (thread)
+        if (thread->alive)
+            sampler_stop(thread);
+    signals_stop();
+    own_pid = 0;
 }
 
 void process_continue(void)

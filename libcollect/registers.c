@@ -19,17 +19,25 @@ void registers_from_context(struct registers *registers, const ucontext_t *conte
 #endif
 }
 
-bool registers_show_broken_call(const ucontext_t *context)
+bool registers_show_call(const ucontext_t *context)
 {
 #ifdef __x86_64__
     /* A system call leaves its return address in RCX. */
-    const greg_t *registers = context->uc_mcontext.gregs;
-    return registers[REG_RAX] == -EINTR && registers[REG_RCX] == registers[REG_RIP];
+    return context->uc_mcontext.gregs[REG_RCX] == context->uc_mcontext.gregs[REG_RIP];
 #else
     /* The instruction before is read only where it shares a page with this one. */
     const uint32_t svc = 0xd4000001;
     uintptr_t pc = context->uc_mcontext.pc;
-    return (long)context->uc_mcontext.regs[0] == -EINTR && pc % 4096 && ((const uint32_t *)pc)[-1] == svc;
+    return pc % 4096 && ((const uint32_t *)pc)[-1] == svc;
+#endif
+}
+
+bool registers_show_broken_call(const ucontext_t *context)
+{
+#ifdef __x86_64__
+    return context->uc_mcontext.gregs[REG_RAX] == -EINTR && registers_show_call(context);
+#else
+    return (long)context->uc_mcontext.regs[0] == -EINTR && registers_show_call(context);
 #endif
 }
 

@@ -34,7 +34,8 @@ static inline uintptr_t registers_argument(const struct registers *registers, in
 #endif
 }
 
-/* Whether the signal came as a system call returned EINTR. */
+/* Whether the signal came as a system call returned, and whether that was with EINTR. */
+bool registers_show_call(const ucontext_t *context);
 bool registers_show_broken_call(const ucontext_t *context);
 
 /* Around spot's arithmetic outside signal handlers, which must neither trap nor leave an exception flag set.

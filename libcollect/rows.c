@@ -7,14 +7,15 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
+#include <sys/param.h>
 #include <sys/shm.h>
 
 /* Only the pages that hold rows cost memory. */
 #define LARGEST_SEGMENT_BYTES (512U << 20)
 #define SMALLEST_SEGMENT_BYTES (1U << 20)
 #define STRICT_SEGMENT_BYTES (32U << 20) /* where the kernel does not overcommit */
-#define SHARE_OF_ADDRESS_LIMIT 64
+#define PARTS_OF_SHARE 4
+#define SHRUNK_ROOM_BYTES (512U << 10)
 #define LARGEST_CHUNK_BYTES 32768U
 #define FIRST_INDEX_SLOTS 1024U
 #define TEXT_SLOTS 16384U
@@ -50,6 +51,7 @@ static struct segment *attach_segment(size_t bytes)
     if (address < 0)
         return NULL;
     KERNEL(madvise, address, bytes, MADV_DONTDUMP);
+    memory_adopt((void *)address, bytes + ROWS_SEGMENT_MARK);
     segment_id = id;
     return (struct segment *)address;
 }
@@ -60,7 +62,7 @@ void rows_abandon(void)
     if (segment && segment->size_bytes) {
         size_t used_bytes = segment->used_bytes;
         uint64_t mask = kernel_block_signals();
-        KERNEL(munmap, segment, segment->size_bytes + ROWS_SEGMENT_MARK);
+        memory_unmap(segment, segment->size_bytes);
         KERNEL(mmap, segment, used_bytes, PROT_READ | PROT_WRITE,
                MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
         kernel_set_signal_mask(mask);
@@ -69,12 +71,19 @@ void rows_abandon(void)
         memory_clear(stored_texts, TEXT_SLOTS * sizeof *stored_texts);
 }
 
-/* Under a limit, even pages that are never touched are taken from what the program may have. */
+void rows_shrink(void)
+{
+    uint64_t bytes = segment->used_bytes / 7 * 8 + SHRUNK_ROOM_BYTES;
+    if (bytes >= segment->size_bytes)
+        return;
+    segment->size_bytes = bytes;
+    /* One more chunk may be claimed by a thread that has read the old size. */
+    memory_shorten(segment, MAX(bytes, segment->used_bytes) + 4 * LARGEST_CHUNK_BYTES);
+}
+
 static size_t affordable_bytes(void)
 {
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-    KERNEL(prlimit64, 0, RLIMIT_AS, 0, &limit);
-    size_t bytes = limit.rlim_cur / SHARE_OF_ADDRESS_LIMIT;
+    size_t bytes = memory_share_bytes / PARTS_OF_SHARE;
     char policy[4];
     bool is_strict =
         kernel_read_file("/proc/sys/vm/overcommit_memory", policy, sizeof policy) > 0 && *policy == '2';
@@ -107,10 +116,10 @@ static struct chunk *claim_chunk(uint32_t table, uint32_t thread, size_t payload
 {
     size_t step = essential ? CACHE_LINE_BYTES : CHUNK_STEP_BYTES;
     size_t bytes = (sizeof(struct chunk) + payload_bytes + step - 1) & -step;
-    size_t limit = segment->size_bytes - (essential ? 0 : segment->size_bytes / 8);
     uint64_t offset = segment->used_bytes;
     do {
-        if (offset + bytes > limit)
+        size_t size_bytes = segment->size_bytes;
+        if (offset + bytes > size_bytes - (essential ? 0 : size_bytes / 8))
             return NULL;
     } while (!atomic_compare_exchange_weak(&segment->used_bytes, &offset, offset + bytes));
     struct chunk *chunk = (struct chunk *)((char *)segment + offset);

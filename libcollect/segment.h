@@ -24,8 +24,8 @@ enum keeper_state {
 
 struct segment {
     uint64_t magic;
-    uint64_t layout; /* segment_layout(), against a spot-write from another build */
-    uint64_t size_bytes;
+    uint64_t layout;             /* segment_layout(), against a spot-write from another build */
+    _Atomic uint64_t size_bytes; /* the rank may lower it */
     _Atomic uint64_t used_bytes; /* chunks follow the header without gaps up to here; may pass size_bytes */
 
     /* Set by the rank before the keeper starts. */

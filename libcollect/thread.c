@@ -137,6 +137,7 @@ void thread_attach(struct thread *thread, size_t stack_bytes)
     thread->busy = 1;
     thread->in_window = thread->is_spawning = false;
     thread->path_base = 0;
+    thread->suspension_mask = NULL;
     thread->tid = KERNEL(gettid);
     thread->row->lives++;
     thread->row->start = thread->start_function ? modules_code(thread->start_function) : 0;
@@ -166,6 +167,9 @@ void thread_forget_all(void)
         memset(old->tables, 0, sizeof old->tables);
         old->in_window = false;
     }
+    /* Without a limit, what the parent's threads have mapped costs the child nothing. */
+    if (memory_share_bytes != SIZE_MAX)
+        fingerprint_abandon_all();
     thread_current = NULL;
     newest = NULL;
     thread_count = 0;

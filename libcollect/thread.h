@@ -64,9 +64,10 @@ struct thread {
     void *start_argument;
     char *signal_stack;
     stack_t program_signal_stack;
+    const sigset_t *volatile suspension_mask; /* see SIGNALS_SUSPENDING */
     bool program_blocks_tick;
     volatile bool is_spawning; /* its one hold is around libc's code, so a handler may lift it */
-    volatile unsigned broken_calls, handled_signals; /* see SIGNALS_RESTARTING */
+    volatile unsigned broken_calls, ticks_after_calls, handled_signals; /* see SIGNALS_RESTARTING */
     struct thread_table tables[TABLE_COUNT];
 };
 

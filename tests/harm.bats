@@ -8,7 +8,7 @@ setup_file() {
     [ "$(uname -m)" = x86_64 ] || skip "the programs are written for x86-64"
     ulimit -c 0
     for name in signals processes threads code; do
-        cc -O1 -g -pthread -Wl,-z,now -o $name "$PROGRAMS/harm/$name.c" -ldl -lm
+        build_scenes $name
     done
     cc -O1 -shared -fPIC -DANSWER=1 -o one.so "$PROGRAMS/harm/plugin.c"
     cc -O1 -shared -fPIC -DANSWER=2 -o two.so "$PROGRAMS/harm/plugin.c"
@@ -21,27 +21,6 @@ setup() {
     ln -s "$BATS_FILE_TMPDIR"/* .
 }
 
-# scene PROGRAM NAME [STATUS]: plays a scene in every mode. It must end with the status and leave a profile.
-scene() {
-    unchanged "./$1" "$2"
-    [ "$(tail -n 1 native)" = "status ${3:-0}" ]
-    spot-report --view runs sample/run_*.h5 count/run_*.h5 full/run_*.h5 >/dev/null
-}
-
-# counted_flops: prints the FLOPs that the last scene had in count mode.
-counted_flops() {
-    spot-report --view summary --format csv count/run_*.h5 | cell value 'metric=^flops$'
-}
-
-@test "libspot exports only its interface and the functions that it wraps" {
-    names() { nm -D --defined-only "$1" | awk '$2 ~ /^[A-Zi]$/ && $2 != "A" { sub(/@.*/, ""); print $3 }'; }
-    names "$LIBSPOT" | grep -viE '^(p?mpix?|gomp|ompt?|spot)_' | sort -u >own
-    grep -qx sigaction own
-    for library in libc.so.6 libpthread.so.0 libdl.so.2; do
-        names "$(cc -print-file-name=$library)"
-    done | sort -u | comm -23 own - | diff - /dev/null
-}
-
 @test "a shell, its children and Python run with LD_BIND_NOW" {
     LD_BIND_NOW=1 unchanged bash -c 'seq 3000 | sort -r | tail -n 1; python3 -Sc "print(sum(range(10**5)))"'
     grep -qx 4999950000 native
@@ -50,6 +29,7 @@ counted_flops() {
 @test "a library takes the address of one that was unloaded" { scene code swap-libraries; }
 @test "two threads load and unload libraries" { scene code swap-in-threads; }
 @test "a library takes the address of one that failed to load" { scene code fail-to-open; }
+@test "libraries are closed behind the wrapper's back" { scene code swap-unseen; }
 @test "libc unloads its own converters" { scene code convert-text; }
 
 @test "the program has its own HDF5, PAPI, hwloc and libunwind" {
@@ -83,14 +63,26 @@ counted_flops() {
 }
 
 @test "waiting for any child finds none" { scene processes wait-for-any-child; }
+@test "waiting for children of every kind finds none" {
+    scene processes wait-for-every-kind
+    grep -qx 'found 1, then -1 10' native
+    cc -O1 -shared -fPIC -pthread -o early.so "$PROGRAMS/harm/early.c"
+    for EARLY in child subreaper; do
+        EARLY=$EARLY PRELOAD=$LIBSPOT:$PWD/early.so scene processes wait-for-every-kind
+    done
+    report_says "written only at its end"
+}
+
+@test "the program forbids nearly all system calls" {
+    for name in filter-by-prctl filter-by-seccomp; do
+        scene processes $name
+        grep -qx confined native
+        report_says "The profile ends there"
+    done
+}
+
 @test "a child starts a session" { scene processes become-daemon; }
 @test "there is no extra thread, and no change of pinning" { scene processes count-threads; }
-
-@test "mlockall fills the program's memory and not spot's tables" {
-    (ulimit -l 0 && ./processes lock-memory) || [ "$(ulimit -l)" = unlimited ] || skip "locked memory is limited"
-    scene processes lock-memory
-    grep -qx 'resident: 1 1, under 200 MB: 1' native
-}
 
 @test "quick_exit leaves a complete profile" {
     scene processes leave-quickly 4
@@ -106,12 +98,31 @@ counted_flops() {
 @test "poll, select and nanosleep are never interrupted" { scene signals never-interrupted; }
 @test "a tick that finds a thread asleep does not wake it" { scene signals tick-while-asleep; }
 
+@test "nor does it break into sockets, System V IPC or long writes, on an old kernel" {
+    unchanged setarch --uname-2.6 ./signals tick-while-blocked
+    grep -qx 'write: 1000000' native
+}
+
+@test "a handler that is set through syscall() sees native addresses, and counting goes on" {
+    scene signals handler-through-syscall
+    grep -qx '0 faults were described wrongly' native
+    need_translator
+    [ "$(counted_flops)" -ge 1000000 ]
+}
+
+@test "so does one that is set without libc, and the report says what that cost" {
+    scene signals handler-without-libc
+    grep -qx '0 faults were described wrongly' native
+    need_translator
+    report_says "behind libc's back"
+    SPOT_START=20ms scene signals handler-without-libc
+}
+
 @test "a handler jumps away and keeps its mask" { scene signals jump-without-mask; }
 
 @test "counting goes on after a handler has jumped out of system, a sleep or another handler" {
     need_translator
     for name in jump-out-of-system jump-out-of-sleeps jump-over-handler; do
-        rm -rf sample count full
         scene signals $name
         [ "$(counted_flops)" -ge 1000000 ]
     done
@@ -137,6 +148,34 @@ counted_flops() {
 }
 
 @test "the program rewrites its own code" { scene code rewrite; }
+
+@test "code changes through /proc/self/mem, syscall(), a second mapping or a new one" {
+    for name in rewrite-through-proc rewrite-through-syscall rewrite-through-mapping rewrite-by-remapping; do
+        scene code $name
+        grep -qx '0 stale calls' native
+    done
+}
+
+@test "restartable sequences restart, and the code around them is counted" {
+    build_scenes sequences || skip "libc has no rseq"
+    build_scenes sequences -no-pie -DPLACE='".rodata"' && mv sequences constant
+    build_scenes sequences
+    ./sequences restart | grep -qx '20 of 20 restarted' || skip "the kernel has no rseq"
+    scene constant restart
+    scene sequences restart
+    need_translator
+    report_says "restartable sequences" count
+    [ "$(counted_flops)" -ge 1000000 ]
+}
+
+@test "a library whose program headers have moved keeps its names" {
+    cc -O1 -g -shared -fPIC -DANSWER=1 -o plain.so "$PROGRAMS/harm/plugin.c"
+    for place in mapped unmapped; do
+        "$PYTHON" "$PROGRAMS/harm/move_headers.py" $place plain.so moved.so
+        scene code use-moved-library
+        spot-report --view functions --format csv sample/run_*.h5 | cell module 'function=^add_up$' | grep -x moved.so
+    done
+}
 
 @test "code that was patched once is translated again" {
     need_translator

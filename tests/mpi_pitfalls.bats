@@ -148,6 +148,16 @@ in_both_families() {
     diff <("$program") <(spotted "$program")
 }
 
+@test "so do those of a library that is opened later, with MPI or without" {
+    cc -o plugin "$MPI_PROGRAMS/plugin.c" -ldl
+    cc -D_GNU_SOURCE -shared -fPIC -o alone.so "$MPI_PROGRAMS/probe.c"
+    ./plugin ./alone.so | grep -x 'MPI_Init 0 0 0'
+    diff <(./plugin ./alone.so) <(spotted ./plugin ./alone.so)
+    build openmpi mpicc probe.so -D_GNU_SOURCE -shared -fPIC -Wl,--no-as-needed "$MPI_PROGRAMS/probe.c"
+    ./plugin "$program" | grep -x 'MPI_Init 1 1 1'
+    diff <(./plugin "$program") <(spotted ./plugin "$program")
+}
+
 @test "an MPI of no known family is timed, and its bytes are unknown" {
     cc -DLIBRARY -shared -fPIC -o libforeign.so "$MPI_PROGRAMS/foreign.c"
     cc -o foreign "$MPI_PROGRAMS/foreign.c" "$PWD/libforeign.so"

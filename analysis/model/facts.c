@@ -83,6 +83,9 @@ static void *build_facts(struct report *report)
         facts->samples = (double)RANK_TOTAL(run, report->rank, samples, samples);
         facts->sampled_s = (double)RANK_TOTAL(run, report->rank, samples, time_ns) / NS_PER_S;
     }
+    FOR_EACH_ROW (run, notes, note)
+        if (!facts->samples && g_str_equal(run_text(run, note->topic), "signals"))
+            facts->no_samples = run_text(run, note->message);
     facts->is_too_short = facts->mode != MODE_FULL && basis_of_samples(facts->samples) == BASIS_WEAK;
     return facts;
 }

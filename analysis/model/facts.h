@@ -19,9 +19,10 @@ struct run_facts {
 
     /* These follow --rank and --thread. */
     double samples;
-    double sampled_s;  /* CPU time in all samples */
-    double work_s;     /* that of ACTIVITY_WORK */
-    bool is_too_short; /* it computed too briefly for any finding */
+    double sampled_s;       /* CPU time in all samples */
+    double work_s;          /* that of ACTIVITY_WORK */
+    const char *no_samples; /* why spot took none on purpose, or NULL */
+    bool is_too_short;      /* it computed too briefly for any finding */
 };
 
 const struct run_facts *report_facts(struct report *report);

@@ -226,10 +226,12 @@ static void judge_windows(struct memory *memory, const struct report *selection)
         index->count_basis = mode == MODE_SAMPLE || sum.gaps ? BASIS_SAMPLED : BASIS_EXACT;
 }
 
-static const char *why_no_counts(const struct report *selection, enum mode mode)
+static const char *why_no_counts(const struct report *selection, const struct run_facts *facts)
 {
-    if (mode == MODE_TIME)
+    if (facts->mode == MODE_TIME)
         return "SPOT_MODE=time does not look at instructions or memory; the default mode does.";
+    if (facts->no_samples)
+        return facts->no_samples;
     if (report_lacks_thread(selection))
         return "A rank of this size keeps its instructions only as sums over its threads.";
     if (selection->run->folded && (selection->rank != EVERY_ID || selection->thread != EVERY_ID))
@@ -293,7 +295,8 @@ static void explain_gaps(struct memory *memory, const struct report *selection, 
 {
     enum mode mode = report_facts(memory->index->report)->mode;
     if (!ROW_COUNT(pool, instructions))
-        memory->no_traffic = memory->no_counts = why_no_counts(selection, mode);
+        memory->no_traffic = memory->no_counts =
+            why_no_counts(selection, report_facts(memory->index->report));
     else if (mode == MODE_COUNT)
         memory->no_traffic = "SPOT_MODE=count does not look at addresses; the default mode and full mode do.";
     else if (!(memory->work.traced > 0))

@@ -26,3 +26,6 @@ void counter_disarm(struct counter *counter);
 
 /* Whether a descriptor has a number that a counter could have. */
 bool counter_may_own(int descriptor);
+
+/* Whether counters hold descriptors that the program is about to need, or has just failed to get. */
+bool counter_is_in_the_way(bool program_has_failed);

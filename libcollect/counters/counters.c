@@ -6,6 +6,7 @@
 #include "libcollect/memory.h"
 #include "libcollect/modules.h"
 #include "libcollect/recording.h"
+#include "libcollect/restraint.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/paths.h"
 #include "libcollect/segment.h"
@@ -17,6 +18,8 @@
  * load. */
 #define PLAN_PATIENCE_NS 10000000000ULL
 #define PLAN_POLL_NS 20000000
+
+#define LOCK_TRIES 1000
 
 /* Sets of counters, as bits. */
 #define ALL_COUNTERS UINT32_MAX
@@ -40,6 +43,8 @@ static _Atomic enum {
     COPYING,
     READY
 } plan_state;
+
+static _Atomic bool has_given_back;
 
 static void copy_plan(const struct event_plan *published)
 {
@@ -74,7 +79,7 @@ static bool has_events(void)
 static void start_process(void)
 {
     const char *requested = getenv("SPOT_EVENTS");
-    if (!requested || !*requested || !keeper_was_started())
+    if (!requested || !*requested || !keeper_was_started() || restraint_holds(NO_SIGNALS))
         return;
     struct segment *segment = rows_segment();
     uint64_t deadline_ns = clock_ns() + PLAN_PATIENCE_NS;
@@ -119,7 +124,7 @@ static void begin_counting(struct thread *thread, struct counters_thread *state)
         row->period = plan.events[event].period;
     }
     for (unsigned i = 0; i < plan.counter_count; i++) {
-        if (!counter_open(&state->counters[i], &plan.counters[i])) {
+        if (has_given_back || !counter_open(&state->counters[i], &plan.counters[i])) {
             give_up(thread);
             return;
         }
@@ -130,7 +135,8 @@ static void begin_counting(struct thread *thread, struct counters_thread *state)
 /* The calling thread's state, locked, if it counts. */
 static struct counters_thread *acquire(struct thread *thread)
 {
-    if (!has_events() || (!thread->counters && !(thread->counters = memory_map(sizeof *thread->counters))))
+    if (restraint_holds(NO_SIGNALS) || !has_events() ||
+        (!thread->counters && !(thread->counters = memory_map(sizeof *thread->counters))))
         return NULL;
     struct counters_thread *state = thread->counters;
     if (!kernel_try_lock(&state->locked))
@@ -218,6 +224,8 @@ static void start_thread(struct thread *thread)
 
 static void sample(struct thread *thread, const struct sample *sample)
 {
+    if (!has_given_back && counter_is_in_the_way(false))
+        counters_give_back();
     struct counters_thread *state = acquire(thread);
     if (!state)
         return;
@@ -282,6 +290,29 @@ static const struct collector_part counters_part = {.start_process = start_proce
                                                     .flush_thread = flush_thread,
                                                     .end_thread = end_thread};
 REGISTER(collector_parts, counters_part);
+
+bool counters_give_back(void)
+{
+    if (!counter_is_in_the_way(true) || !thread_self() || !process_is_self())
+        return false;
+    has_given_back = true;
+    uint64_t mask = kernel_block_signals();
+    FOR_EACH_THREAD (thread) {
+        /* A thread that is reading them holds the lock for microseconds; this one may hold its own. */
+        struct counters_thread *state = thread->counters;
+        bool is_locked = false;
+        for (int try = 0; state && try < LOCK_TRIES && !(is_locked = kernel_try_lock(&state->locked)); try++)
+            KERNEL(sched_yield);
+        if (is_locked) {
+            close_counters(state);
+            kernel_unlock(&state->locked);
+        }
+    }
+    rows_note(thread_current, "counters",
+              "Event counts stop early: the program needed the descriptors (see ulimit -n).");
+    kernel_set_signal_mask(mask);
+    return true;
+}
 
 bool counters_sent(const siginfo_t *info)
 {

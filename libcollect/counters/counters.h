@@ -12,3 +12,7 @@ void counters_overflow(struct thread *thread, int descriptor, ucontext_t *contex
 
 /* A tick in a trace window, where only the kernel's events, such as page faults, are still the program's. */
 void counters_traced_tick(struct thread *thread, const struct registers *registers);
+
+/* The program has run out of descriptors. True if counters had some, and are closed now. Preserves
+ * errno. */
+bool counters_give_back(void);

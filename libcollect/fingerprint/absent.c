@@ -22,9 +22,9 @@ void fingerprint_resume(struct thread *thread, ucontext_t *context)
     (void)thread, (void)context;
 }
 
-void fingerprint_tick(struct thread *thread, uintptr_t pc)
+void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated)
 {
-    (void)thread, (void)pc;
+    (void)thread, (void)pc, (void)was_translated;
 }
 
 void fingerprint_lose_thread(struct thread *thread)
@@ -43,6 +43,14 @@ void fingerprint_restart_schedule(void)
 }
 
 void fingerprint_forget_code(void)
+{
+}
+
+void fingerprint_release_all(void)
+{
+}
+
+void fingerprint_abandon_all(void)
 {
 }
 

@@ -2,6 +2,7 @@
 #include "libcollect/fingerprint/state.h"
 #include "libcollect/kernel.h"
 #include "libcollect/modules.h"
+#include "libcollect/restraint.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
 
@@ -30,6 +31,8 @@ void fingerprint_begin_dispatch(struct translator *translator)
     if (windows_see_all())
         wait_for_unloading();
     kernel_lock(&fingerprint->lock);
+    if (restraint_holds(NO_TRANSLATION))
+        windows_stop(fingerprint);
     if (!translator->traces) {
         fingerprint->dispatch_began_ns = windows_see_all() ? 0 : sampler_cpu_ns(fingerprint->thread);
         return;
@@ -65,6 +68,13 @@ void fingerprint_retire_blocks(struct translator *translator)
 void fingerprint_note_gap(struct translator *translator)
 {
     translator->owner->row->gaps++;
+    translator->owner->is_in_gap = true;
+}
+
+void fingerprint_note_system_call(long number, uintptr_t first, uintptr_t second)
+{
+    if (number == SYS_rt_sigaction)
+        signals_note_stray_action((int)first, (const struct kernel_action *)second);
 }
 
 void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument)

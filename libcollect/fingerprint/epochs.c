@@ -33,13 +33,16 @@ void epochs_account(struct fingerprint *fingerprint)
     uint64_t work_ns = fingerprint->thread->activity == ACTIVITY_WORK ? spent_ns : 0;
     if (current && current->traces) {
         fingerprint->row->trace_ns += spent_ns;
-        fingerprint->row->covered_ns += settings.mode == MODE_FULL ? work_ns : 0;
+        if (settings.mode == MODE_FULL)
+            *(fingerprint->is_in_gap ? &fingerprint->row->uncovered_ns : &fingerprint->row->covered_ns) +=
+                work_ns;
         return;
     }
     epoch->total_ns += spent_ns;
     epoch->work_ns += work_ns;
     if (current) {
         epoch->window_ns += spent_ns;
+        epoch->lost_ns += fingerprint->is_in_gap ? work_ns : 0;
         fingerprint->row->count_ns += spent_ns;
     }
 }
@@ -71,6 +74,12 @@ static double scale_of_epoch(struct fingerprint *fingerprint)
     return 1 + (double)(epoch->total_ns - epoch->window_ns) / (counting_ns - cost_ns);
 }
 
+/* The work that is like that in the windows' gaps. */
+static uint64_t lost_work_ns(const struct epoch *epoch)
+{
+    return epoch->lost_ns ? (unsigned __int128)epoch->work_ns * epoch->lost_ns / epoch->window_ns : 0;
+}
+
 struct booking epochs_booking(const struct translator *translator)
 {
     const struct epoch *epoch = &translator->owner->epoch;
@@ -90,7 +99,8 @@ void epochs_book(struct fingerprint *fingerprint, bool is_last)
 {
     bool may_wait = !is_last && settings.mode != MODE_SAMPLE;
     struct epoch *epoch = &fingerprint->epoch;
-    bool is_covered = fingerprint->counter && (settings.mode != MODE_SAMPLE || has_window(epoch));
+    bool is_covered =
+        fingerprint->counter && (settings.mode != MODE_SAMPLE ? epoch->window_ns > 0 : has_window(epoch));
     if (fingerprint->counter) {
         double scale = is_covered && settings.mode == MODE_SAMPLE ? scale_of_epoch(fingerprint) : 1;
         counts_book(&fingerprint->counter->blocks,
@@ -99,7 +109,9 @@ void epochs_book(struct fingerprint *fingerprint, bool is_last)
     if (fingerprint->tracer)
         counts_book(&fingerprint->tracer->blocks,
                     &(struct booking){fingerprint->thread, 1, fingerprint->trace_weight, may_wait});
-    *(is_covered ? &fingerprint->row->covered_ns : &fingerprint->row->uncovered_ns) += epoch->work_ns;
+    uint64_t uncovered_ns = is_covered ? lost_work_ns(epoch) : epoch->work_ns;
+    fingerprint->row->uncovered_ns += uncovered_ns;
+    fingerprint->row->covered_ns += epoch->work_ns - uncovered_ns;
     *epoch = (struct epoch){0};
     fingerprint->booked_age_ns = schedule_age_ns();
 }

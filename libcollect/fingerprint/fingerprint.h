@@ -23,7 +23,7 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context);
 void fingerprint_resume(struct thread *thread, ucontext_t *context);
 
 /* Opens and closes windows, between those two calls. `pc` is where the program stands. */
-void fingerprint_tick(struct thread *thread, uintptr_t pc);
+void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated);
 
 /* The thread has long been running natively, whatever its window: its counts are not exact. */
 void fingerprint_lose_thread(struct thread *thread);
@@ -37,3 +37,10 @@ void fingerprint_restart_schedule(void);
 /* After modules_generation has changed: makes every thread drop its translations before its next indirect
  * branch. */
 void fingerprint_forget_code(void);
+
+/* Once translation is restrained: has the threads give its memory back, and waits a little for those that
+ * run. */
+void fingerprint_release_all(void);
+
+/* In a forked child, unmaps that of the parent's threads. */
+void fingerprint_abandon_all(void);

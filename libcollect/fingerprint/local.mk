@@ -8,9 +8,11 @@ lib_libspot_so_SOURCES += \
 	libcollect/fingerprint/epochs.c \
 	libcollect/fingerprint/probes.c libcollect/fingerprint/probes.h \
 	libcollect/fingerprint/schedule.c libcollect/fingerprint/schedule.h \
+	libcollect/fingerprint/sequences.c libcollect/fingerprint/sequences.h \
 	libcollect/fingerprint/state.h \
 	libcollect/fingerprint/trace_buffer.c libcollect/fingerprint/trace_buffer.h \
 	libcollect/fingerprint/translator.h \
+	libcollect/fingerprint/translators.c \
 	libcollect/fingerprint/windows.c \
 	libcollect/fingerprint/x86_64/accesses.c \
 	libcollect/fingerprint/x86_64/borrow.c \

@@ -10,6 +10,7 @@
 struct epoch {
     uint64_t total_ns, window_ns;
     uint64_t work_ns;
+    uint64_t lost_ns;     /* of the windows', spent in code that cannot be translated */
     uint64_t dispatch_ns; /* spent translating, inside windows */
     uint64_t returns;     /* to a count window, from a wrapped call */
 };
@@ -21,7 +22,9 @@ struct fingerprint {
     struct cache_model *model;
     struct windows_row *row;
     _Atomic bool lock; /* against a flush by another thread; all below needs it */
-    bool failed;
+    bool cannot_count, cannot_trace;
+    bool is_in_gap;          /* it had to leave its window, and has not been seen in it since */
+    bool has_stopped;        /* for a restraint */
     uint64_t trace_until_ns; /* on clock_ns() */
     uint64_t accounted_cpu_ns, dispatch_began_ns;
     uint64_t booked_age_ns;
@@ -37,6 +40,21 @@ static inline bool windows_see_all(void)
 {
     return settings.mode != MODE_SAMPLE;
 }
+
+/* The counter or the tracer; NULL if it cannot be made. */
+struct translator *translators_get(struct fingerprint *fingerprint, bool traces);
+
+static inline bool translators_are_running(const struct fingerprint *fingerprint)
+{
+    return (fingerprint->counter && fingerprint->counter->running) ||
+           (fingerprint->tracer && fingerprint->tracer->running);
+}
+
+/* Stops, and unmaps both. The thread must be outside translated code, and not on its way in. */
+void translators_release(struct fingerprint *fingerprint);
+
+/* Books what has been counted, and opens no window again. */
+void windows_stop(struct fingerprint *fingerprint);
 
 /* Closes the open trace window if its time is up and no other follows at once. */
 void windows_end_trace_if_due(struct fingerprint *fingerprint);

@@ -28,8 +28,10 @@ struct translator {
 /* Once, outside signal handlers. Returns NULL, or the reason why nothing can be translated. */
 const char *translator_load(void);
 
-/* NULL if there is no memory, or none that can be executed. Safe in a signal handler. */
-struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks);
+/* NULL if there is no memory, or none that can be executed. It lasts until memory_release(memory_owner). Safe
+ * in a signal handler. */
+struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks,
+                                     const void *memory_owner);
 
 /* Whether the signal came in this translator's code. */
 bool translator_holds(const struct translator *translator, const ucontext_t *context);
@@ -55,6 +57,9 @@ void fingerprint_retire_blocks(struct translator *translator);
 
 /* The thread has to go on natively although its window is open. */
 void fingerprint_note_gap(struct translator *translator);
+
+/* It is about to make this system call natively, with these as its first two arguments. */
+void fingerprint_note_system_call(long number, uintptr_t first, uintptr_t second);
 
 /* Outside the dispatcher, calls a function that may use the two below, unless counts are only estimates. */
 void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument);

@@ -1,18 +1,16 @@
 /* Opens and closes each thread's windows. */
 #include "libcollect/fingerprint/schedule.h"
 #include "libcollect/fingerprint/state.h"
+#include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
 #include "libcollect/memory.h"
 #include "libcollect/process.h"
 #include "libcollect/recording.h"
+#include "libcollect/restraint.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/settings.h"
-
-/* By mode. A block takes about 250 bytes, or 450 when traced; count mode has no cache model to leave room
- * for. The main thread, which runs the start-up code, gets more. */
-static const uint32_t max_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 32768, [MODE_FULL] = 16384};
-#define MAIN_THREAD_FACTOR 4
+#include "libcollect/signals/signals.h"
 
 /* A trace window shorter than this would see little more than its own start. */
 #define SHORTEST_TRACE_NS 1500000
@@ -22,34 +20,6 @@ static const uint32_t max_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 32768
 #define TICKS_PER_WORK_TICK 32
 
 static const char *unavailable;
-
-static void give_up(struct fingerprint *fingerprint)
-{
-    static _Atomic bool warned;
-    const char *reason = "The translator got no executable memory, so accesses and FLOPs are missing.";
-    fingerprint->failed = true;
-    fingerprint->row->gaps++;
-    rows_note(fingerprint->thread, "translator", reason);
-    if (!atomic_exchange(&warned, true))
-        process_warn("%s", reason);
-}
-
-static struct translator *translator_for(struct fingerprint *fingerprint, bool traces)
-{
-    struct translator **translator = traces ? &fingerprint->tracer : &fingerprint->counter;
-    if (*translator || fingerprint->failed)
-        return *translator;
-    uint32_t blocks = max_blocks[settings.mode] * (fingerprint->thread->number ? 1 : MAIN_THREAD_FACTOR);
-    if (traces)
-        fingerprint->model = cache_model_create(fingerprint->thread, windows_see_all());
-    if (!traces || fingerprint->model)
-        *translator = translator_create(fingerprint, traces, blocks);
-    if (*translator)
-        (*translator)->estimates = !traces && !windows_see_all();
-    else
-        give_up(fingerprint);
-    return *translator;
-}
 
 static void close_window(struct fingerprint *fingerprint)
 {
@@ -70,6 +40,17 @@ static void close_window(struct fingerprint *fingerprint)
         }
     }
     fingerprint->current = NULL;
+}
+
+void windows_stop(struct fingerprint *fingerprint)
+{
+    if (fingerprint->has_stopped)
+        return;
+    fingerprint->has_stopped = true;
+    epochs_account(fingerprint);
+    close_window(fingerprint);
+    epochs_book(fingerprint, true);
+    fingerprint->row->gaps++;
 }
 
 static void open_window(struct fingerprint *fingerprint, struct translator *translator)
@@ -112,7 +93,7 @@ static bool follow_trace_slot(struct fingerprint *fingerprint)
     uint64_t left_ns = recording_now() ? schedule_trace_ns() : 0;
     bool is_tracing = fingerprint->current && fingerprint->current->traces;
     if (left_ns <= (is_tracing ? 0 : SHORTEST_TRACE_NS) || only_waits(fingerprint) ||
-        !translator_for(fingerprint, true))
+        !translators_get(fingerprint, true))
         return false;
     trace_for(fingerprint, left_ns);
     return true;
@@ -140,13 +121,15 @@ static bool follow_probe(struct fingerprint *fingerprint, uintptr_t pc)
 static void follow_count_slot(struct fingerprint *fingerprint)
 {
     bool counts = recording_now() && schedule_counts(fingerprint->count_cost);
-    open_window(fingerprint, counts ? translator_for(fingerprint, false) : NULL);
+    open_window(fingerprint, counts ? translators_get(fingerprint, false) : NULL);
 }
 
-static bool is_running(const struct fingerprint *fingerprint)
+/* Before the thread enters a window from native code, in which it may have set one unseen. */
+static void look_for_stray_handlers(struct fingerprint *fingerprint)
 {
-    return (fingerprint->counter && fingerprint->counter->running) ||
-           (fingerprint->tracer && fingerprint->tracer->running);
+    signals_find_stray_actions();
+    if (restraint_holds(NO_TRANSLATION))
+        windows_stop(fingerprint);
 }
 
 /* The translator that the thread should be in but is not, if any. */
@@ -154,7 +137,7 @@ static inline struct translator *translator_to_enter(const struct thread *thread
 {
     const struct fingerprint *fingerprint = thread ? thread->fingerprint : NULL;
     if (!fingerprint || thread->busy || thread->activity != ACTIVITY_WORK || !recording_now() ||
-        is_running(fingerprint))
+        translators_are_running(fingerprint) || restraint_holds(NO_TRANSLATION))
         return NULL;
     return fingerprint->current;
 }
@@ -190,20 +173,27 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context)
     return true;
 }
 
-void fingerprint_tick(struct thread *thread, uintptr_t pc)
+void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
     if (!fingerprint)
         return;
     kernel_lock(&fingerprint->lock);
+    fingerprint->is_in_gap &= !was_translated;
     epochs_account(fingerprint);
+    fingerprint->is_in_gap = false;
     fingerprint->ticks++;
     fingerprint->work_ticks += thread->activity == ACTIVITY_WORK;
-    if (is_running(fingerprint)) {
+    if (translators_are_running(fingerprint)) {
         /* This is a handler that was set behind libc's back, on top of translated code that must stay as it
          * is. */
         fingerprint->row->gaps++;
+    } else if (restraint_holds(NO_TRANSLATION)) {
+        windows_stop(fingerprint);
+        if (!interpose_is_own((const void *)pc))
+            translators_release(fingerprint);
     } else {
+        bool was_open = fingerprint->current;
         if (epochs_are_due(fingerprint)) {
             epochs_book(fingerprint, false);
             if (settings.mode == MODE_FULL && fingerprint->model)
@@ -211,6 +201,8 @@ void fingerprint_tick(struct thread *thread, uintptr_t pc)
         }
         if (!windows_see_all() && !follow_trace_slot(fingerprint) && !follow_probe(fingerprint, pc))
             follow_count_slot(fingerprint);
+        if (fingerprint->current && !was_translated && (!was_open || thread->activity == ACTIVITY_WORK))
+            look_for_stray_handlers(fingerprint);
     }
     kernel_unlock(&fingerprint->lock);
 }
@@ -235,20 +227,9 @@ void fingerprint_restart_schedule(void)
     schedule_restart();
 }
 
-void fingerprint_forget_code(void)
-{
-    FOR_EACH_THREAD (thread) {
-        const struct fingerprint *fingerprint = thread->fingerprint;
-        if (fingerprint && fingerprint->counter)
-            translator_forget_targets(fingerprint->counter);
-        if (fingerprint && fingerprint->tracer)
-            translator_forget_targets(fingerprint->tracer);
-    }
-}
-
 static void start_process(void)
 {
-    if (settings.mode != MODE_TIME && (unavailable = translator_load()))
+    if (settings.mode != MODE_TIME && !restraint_holds(NO_TRANSLATION) && (unavailable = translator_load()))
         process_warn("%s", unavailable);
 }
 
@@ -271,10 +252,14 @@ static void start_thread(struct thread *thread)
     fingerprint->row = ROW(thread, windows);
     fingerprint->accounted_cpu_ns = sampler_cpu_ns(thread);
     thread->fingerprint = fingerprint;
-    if (windows_see_all())
-        open_window(fingerprint, translator_for(fingerprint, settings.mode == MODE_FULL));
+    if (restraint_holds(NO_TRANSLATION))
+        windows_stop(fingerprint);
+    else if (windows_see_all())
+        open_window(fingerprint, translators_get(fingerprint, settings.mode == MODE_FULL));
     else
         follow_count_slot(fingerprint);
+    if (fingerprint->current)
+        look_for_stray_handlers(fingerprint);
     thread->in_window = fingerprint->current != NULL;
     kernel_unlock(&fingerprint->lock);
     kernel_set_signal_mask(mask);

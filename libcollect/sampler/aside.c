@@ -2,6 +2,7 @@
 
 #include "libcollect/kernel.h"
 #include "libcollect/memory.h"
+#include "libcollect/restraint.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -40,8 +41,9 @@ static int run_errand(void *argument)
 
 bool aside_run(void (*work)(void *), void *argument)
 {
-    /* A seccomp filter may answer an unexpected system call by killing the process. */
-    if (KERNEL(prctl, PR_GET_SECCOMP) != 0)
+    /* A seccomp filter may answer an unexpected system call by killing the process, and a debugger
+     * would take the errand for a vfork. */
+    if (restraint_holds(NO_SIGNALS) || KERNEL(prctl, PR_GET_SECCOMP) != 0)
         return false;
     char *stack = memory_map(STACK_BYTES);
     if (!stack)

@@ -8,9 +8,17 @@
 #include "profile/ids.h"
 
 #include <gnu/libc-version.h>
+#include <sys/param.h>
 
 /* At 10 ns a frame and 250 samples a second, a stack this deep costs 4 % of the run. */
 #define MAX_FRAMES 16384
+
+/* A wrapper may be called millions of times a second. It always gets this many frames, and more only while
+ * its thread's walks have taken no more than one part in WALK_PARTS of the time, beyond a first
+ * WALK_ALLOWANCE_NS. */
+#define FREE_FRAMES 128
+#define WALK_PARTS 100
+#define WALK_ALLOWANCE_NS UINT64_C(20000000)
 
 /* Where glibc starts threads: clone and start_thread. */
 #define THREAD_START_FRAMES 2
@@ -22,6 +30,7 @@ struct paths_thread {
     struct unwinder unwinder;
     struct call_list calls;
     struct path_tree tree;
+    uint64_t allowance_full_ns;   /* when the time that wrappers' walks have taken will have been earned */
     volatile sig_atomic_t in_use; /* the program's signal handler may call a wrapper during a walk */
 };
 
@@ -53,11 +62,12 @@ static bool is_loader_entry(const struct frame *frame)
 }
 
 /* Lists the callers of the unwinder's frame. False if the outermost ones could not be found. */
-static bool list_callers(struct unwinder *unwinder, struct call_list *calls, bool inside_body)
+static bool list_callers(struct unwinder *unwinder, struct call_list *calls, bool inside_body,
+                         unsigned max_frames)
 {
     call_list_clear(calls);
     is_shown(unwinder->frame.module, &inside_body);
-    for (unsigned frames = 0; frames < MAX_FRAMES; frames++) {
+    for (unsigned frames = 0; frames < max_frames; frames++) {
         enum unwind_step step = unwind_step(unwinder);
         if (step == UNWIND_ROOT || (step == UNWIND_LOST && is_loader_entry(&unwinder->frame)))
             return true;
@@ -74,7 +84,7 @@ static bool list_callers(struct unwinder *unwinder, struct call_list *calls, boo
 
 /* The path of `owner` at `registers`, entered in the tables of `thread`. */
 static uint64_t find_path(struct thread *thread, const struct thread *owner,
-                          const struct registers *registers, bool inside_body)
+                          const struct registers *registers, bool inside_body, unsigned max_frames)
 {
     struct paths_thread *paths = thread->paths;
     if (!paths || paths->in_use)
@@ -87,7 +97,7 @@ static uint64_t find_path(struct thread *thread, const struct thread *owner,
         unwind_set_stack(&paths->unwinder, 0, 0);
     struct call_list *calls = &paths->calls;
     unwind_begin(&paths->unwinder, registers);
-    if (!list_callers(&paths->unwinder, calls, inside_body))
+    if (!list_callers(&paths->unwinder, calls, inside_body, max_frames))
         call_list_add(calls, UNKNOWN_CALLS);
     else if (owner->path_base)
         calls->count -= calls->count < THREAD_START_FRAMES ? calls->count : THREAD_START_FRAMES;
@@ -102,21 +112,28 @@ static uint64_t find_path(struct thread *thread, const struct thread *owner,
 
 uint64_t paths_of_sample(struct thread *thread, const struct registers *registers)
 {
-    return find_path(thread, thread, registers, false);
+    return find_path(thread, thread, registers, false, MAX_FRAMES);
 }
 
 uint64_t paths_of_open_call(struct thread *thread, const struct thread *owner,
                             const struct registers *registers)
 {
-    return find_path(thread, owner, registers, false);
+    return find_path(thread, owner, registers, false, MAX_FRAMES);
 }
 
 static uint64_t find_own_path(struct thread *thread, bool inside_body)
 {
     struct registers registers = {0};
+    if (!thread->paths)
+        return 0;
     thread_hold(thread);
     unwind_capture(&registers);
-    uint64_t path = find_path(thread, thread, &registers, inside_body);
+    uint64_t began_ns = clock_ns(), *full_ns = &thread->paths->allowance_full_ns;
+    bool may_go_deep = *full_ns < began_ns + WALK_ALLOWANCE_NS * WALK_PARTS;
+    uint64_t path =
+        find_path(thread, thread, &registers, inside_body, may_go_deep ? MAX_FRAMES : FREE_FRAMES);
+    if (may_go_deep)
+        *full_ns = MAX(*full_ns, began_ns) + MIN(clock_ns() - began_ns, WALK_ALLOWANCE_NS) * WALK_PARTS;
     thread_release(thread);
     return path;
 }

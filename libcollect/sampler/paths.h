@@ -12,7 +12,8 @@
 uint64_t paths_of_sample(struct thread *thread, const struct registers *registers);
 
 /* The calls that led into libspot, ending with the program's call of the wrapper. For wrappers; it holds the
- * thread itself, and takes some 10 ns for each frame. */
+ * thread itself, and takes some 10 ns for each frame. Frequent calls from a very deep stack get only its
+ * inner end. */
 uint64_t paths_here(struct thread *thread);
 
 /* The same, but keeps the OpenMP runtime's frames if it was the runtime that called the wrapper. */

@@ -23,7 +23,8 @@ lib_libspot_so_SOURCES += \
 	wrappers/libc/blocking.c wrappers/libc/blocking.h \
 	wrappers/libc/blocking_files.c \
 	wrappers/libc/blocking_locks.c \
-	wrappers/libc/blocking_sleeps.c
+	wrappers/libc/blocking_sleeps.c \
+	wrappers/libc/transfers.c wrappers/libc/transfers.h
 lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/wrappers/libc/blocking.map
 EXTRA_DIST += wrappers/libc/blocking.map
 

@@ -1,10 +1,12 @@
 #include "libcollect/sampler/sampler.h"
 
 #include "libcollect/counters/counters.h"
+#include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
 #include "libcollect/modules.h"
 #include "libcollect/process.h"
 #include "libcollect/recording.h"
+#include "libcollect/restraint.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/paths.h"
 #include "libcollect/signals/signals.h"
@@ -22,9 +24,6 @@
 
 #define NO_TIMER (-1)
 
-extern const char __ehdr_start[] __attribute__((visibility("hidden")));
-extern const char __etext[] __attribute__((visibility("hidden")));
-
 static const char timer_cookie;
 
 uint64_t sampler_cpu_ns(const struct thread *thread)
@@ -40,8 +39,10 @@ void sampler_start(struct thread *thread)
                              .sigev_value.sival_ptr = (void *)&timer_cookie};
     event._sigev_un._tid = thread->tid;
     thread->sampled_cpu_ns = thread->booked_cpu_ns = sampler_cpu_ns(thread);
+    thread->timer = NO_TIMER;
+    if (restraint_holds(NO_SIGNALS))
+        return;
     if (KERNEL(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {
-        thread->timer = NO_TIMER;
         rows_note(thread, "sampler",
                   "Some threads have no time samples: the kernel refused a timer (see ulimit -i).");
         return;
@@ -55,6 +56,15 @@ void sampler_stop(struct thread *thread)
     if (thread->timer != NO_TIMER)
         KERNEL(timer_delete, thread->timer);
     thread->timer = NO_TIMER;
+}
+
+void sampler_nudge(const struct thread *thread)
+{
+    siginfo_t info = {.si_signo = TICK_SIGNAL, .si_code = SI_TIMER};
+    info.si_value.sival_ptr = (void *)&timer_cookie;
+    long pid = KERNEL(getpid);
+    if (thread->timer != NO_TIMER)
+        KERNEL(rt_tgsigqueueinfo, pid, thread->tid, TICK_SIGNAL, &info);
 }
 
 bool sampler_sent(const siginfo_t *info)
@@ -105,7 +115,7 @@ static void take_sample(struct thread *thread, const struct registers *registers
     book_cpu(thread, cpu_ns);
 
     /* Checkpoints need this, but it would upset a thread_switch() that is half done. */
-    if (registers->pc < (uintptr_t)__ehdr_start || registers->pc >= (uintptr_t)__etext)
+    if (!interpose_is_own((const void *)registers->pc))
         thread_book_activity(thread);
     if (thread->ticks++ % TICKS_BETWEEN_BINDINGS == 0)
         thread_note_binding(thread);
@@ -129,13 +139,13 @@ void sampler_tick(struct thread *thread, ucontext_t *context)
     }
     thread->held_ticks = 0;
     thread->busy++;
-    fingerprint_interrupt(thread, context);
+    bool was_translated = fingerprint_interrupt(thread, context);
     process_tick();
     if (*process_active) {
         struct registers registers;
         registers_from_context(&registers, context);
         take_sample(thread, &registers);
-        fingerprint_tick(thread, registers.pc);
+        fingerprint_tick(thread, registers.pc, was_translated);
         modules_publish(thread);
     }
     thread->busy--;

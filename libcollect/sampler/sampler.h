@@ -19,3 +19,6 @@ void sampler_flush(struct thread *thread);
 
 /* The CPU time of a live thread, or 0. */
 uint64_t sampler_cpu_ns(const struct thread *thread);
+
+/* Sends a thread a tick now. It breaks into a sleep, so that must be one which is taken up again. */
+void sampler_nudge(const struct thread *thread);

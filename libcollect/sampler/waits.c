@@ -7,7 +7,6 @@
 #include "libcollect/rows.h"
 #include "libcollect/sampler/absence.h"
 #include "libcollect/sampler/paths.h"
-#include "libcollect/sampler/unwind/stack.h"
 #include "libcollect/signals/signals.h"
 
 /* A sample this little below an open call's frame is inside that call. */
@@ -234,7 +233,7 @@ static bool find_open_call(const struct thread *thread, struct wait *wait)
 {
     const struct wait *open = thread->open_wait;
     if ((uintptr_t)open < thread->stack_low || (uintptr_t)(open + 1) > thread->stack_high ||
-        !stack_probe(&(struct stack_reader){0}, (uintptr_t)open))
+        !kernel_can_read((uintptr_t)open))
         return false;
     *wait = *open;
     return wait->thread == thread &&

@@ -2,22 +2,28 @@
 
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
+#include "libcollect/modules.h"
 #include "libcollect/process.h"
+#include "libcollect/restraint.h"
 #include "libcollect/signals/signals.h"
 
-/* The kernel's own form of struct sigaction. */
-struct kernel_action {
-    signal_handler *handler;
-    unsigned long flags;
-    void (*restorer)(void);
-    uint64_t mask;
-};
+/* libc's own, whatever else goes by the name sigaction. */
+int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);
+
+/* The real-time signals below SIGRTMIN, which libc keeps for itself. */
+#define FIRST_LIBC_SIGNAL 32
+#define LAST_LIBC_SIGNAL 33
+
+/* All threads open their windows at the same kernel tick, and would queue for the kernel's lock. */
+#define SEARCH_SPACING_NS 200000
 
 #define KERNEL_SA_RESTORER 0x04000000
 
 static struct kernel_action chosen[NSIG];
 static _Atomic bool lock;
-static bool started;
+static _Atomic bool started;
+static _Atomic unsigned handovers; /* see pass_on() */
+static _Atomic int open_handovers;
 static _Atomic uint64_t ever_handled;
 
 /* Signals that end jobs or mark a crash. For any other the keeper notices that the process has gone. */
@@ -33,7 +39,7 @@ static bool deserves_last_profile(int number)
 
 static bool is_stand_in(signal_handler *handler)
 {
-    return handler == handlers_forward || handler == handlers_tick;
+    return handler == handlers_forward || handler == handlers_forward_on_stack || handler == handlers_tick;
 }
 
 static bool is_function(signal_handler *handler)
@@ -41,6 +47,7 @@ static bool is_function(signal_handler *handler)
     return (uintptr_t)handler != (uintptr_t)SIG_DFL && (uintptr_t)handler != (uintptr_t)SIG_IGN;
 }
 
+/* The translator leaves this system call to native code, so callers hold the thread. */
 static long exchange(int number, const struct kernel_action *action, struct kernel_action *previous)
 {
     return KERNEL(rt_sigaction, number, action, previous, sizeof action->mask);
@@ -56,14 +63,19 @@ static long install(int number)
     bool is_default = (uintptr_t)action.handler == (uintptr_t)SIG_DFL;
     if (number == TICK_SIGNAL || (is_default && deserves_last_profile(number))) {
         action = libc_defaults;
-        action.handler = number == TICK_SIGNAL ? handlers_tick : handlers_forward;
+        action.handler = number == TICK_SIGNAL ? handlers_tick : handlers_forward_on_stack;
         action.flags |= SA_SIGINFO | SA_ONSTACK | SA_RESTART;
         action.mask = ~0ULL;
     } else if (is_function(action.handler)) {
         ever_handled |= kernel_signal_bit(number);
-        action.handler = handlers_forward;
+        bool wants_stack = action.flags & SA_ONSTACK;
+        /* Go asks the kernel for a thread's alternate stack, and insists that its handlers run there. */
+        const struct module *module = wants_stack ? modules_find((uintptr_t)action.handler) : NULL;
+        if (module && module->has_go_runtime)
+            signals_lend_stack();
+        action.handler = wants_stack ? handlers_forward_on_stack : handlers_forward;
         action.flags = (action.flags | SA_SIGINFO) & ~(unsigned long)SA_RESETHAND;
-        action.mask |= kernel_signal_bit(TICK_SIGNAL);
+        action.mask |= wants_stack ? ~0ULL : kernel_signal_bit(TICK_SIGNAL);
     }
     return exchange(number, &action, NULL);
 }
@@ -81,10 +93,12 @@ static void adopt(int number)
 
 void signals_start(void)
 {
+    if (restraint_holds(NO_SIGNALS))
+        return;
     struct kernel_action original = {0};
     uint64_t mask = kernel_block_signals();
     exchange(TICK_SIGNAL, NULL, &original);
-    REAL(sigaction)(TICK_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+    __sigaction(TICK_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     exchange(TICK_SIGNAL, &original, &libc_defaults);
     for (int number = 1; number < NSIG; number++)
         adopt(number);
@@ -95,60 +109,189 @@ void signals_start(void)
 void signals_restart(struct thread *forker)
 {
     lock = false;
+    open_handovers = 0;
     if (forker) {
         signals_remove_stack(forker);
         signals_expose_mask(forker);
     }
 }
 
-void signals_adopt_internal(int number)
+/* Gives the kernel what the program believes that it has. */
+static void withdraw(int number)
+{
+    struct kernel_action current = {0};
+    if (exchange(number, NULL, &current) == 0 && is_stand_in(current.handler))
+        exchange(number, &chosen[number], NULL);
+}
+
+static void change_kernel_action(int number, void (*change)(int number))
 {
     uint64_t mask = kernel_block_signals();
     kernel_lock(&lock);
     if (started)
-        adopt(number);
+        change(number);
     kernel_unlock(&lock);
     kernel_set_signal_mask(mask);
 }
 
+void signals_stop(void)
+{
+    uint64_t mask = kernel_block_signals();
+    kernel_lock(&lock);
+    /* Ignoring a signal discards those that are pending. */
+    if (started) {
+        exchange(TICK_SIGNAL, &(struct kernel_action){.handler = (signal_handler *)(void *)SIG_IGN}, NULL);
+        exchange(TICK_SIGNAL, &chosen[TICK_SIGNAL], NULL);
+    }
+    for (int number = 1; started && number < NSIG; number++)
+        withdraw(number);
+    started = false;
+    kernel_unlock(&lock);
+    kernel_set_signal_mask(mask);
+    if (thread_current) {
+        signals_remove_stack(thread_current);
+        signals_expose_mask(thread_current);
+    }
+}
+
+void signals_note_stray_action(int number, const struct kernel_action *action)
+{
+    bool is_libcs = number >= FIRST_LIBC_SIGNAL && number <= LAST_LIBC_SIGNAL;
+    if (!is_libcs && kernel_can_read((uintptr_t)action) && is_function(action->handler) &&
+        !is_stand_in(action->handler))
+        restraint_note(NO_TRANSLATION,
+                       "The program sets a signal handler behind libc's back, which must not find "
+                       "translated code. Accesses and FLOPs stop there.");
+}
+
+void signals_find_stray_actions(void)
+{
+    static _Atomic uint64_t next_search_ns;
+    uint64_t now_ns = clock_ns();
+    if (now_ns < next_search_ns)
+        return;
+    next_search_ns = now_ns + SEARCH_SPACING_NS;
+    unsigned handovers_before = handovers;
+    for (int number = 1; number < NSIG && !open_handovers; number++) {
+        struct kernel_action current = {0};
+        if (exchange(number, NULL, &current) == 0 && is_function(current.handler) &&
+            !is_stand_in(current.handler) && handovers == handovers_before)
+            signals_note_stray_action(number, &current);
+    }
+}
+
+void signals_adopt_internal(int number)
+{
+    change_kernel_action(number, adopt);
+}
+
 static struct kernel_action to_kernel(const struct sigaction *action)
 {
-    uint64_t unblockable = kernel_signal_bit(SIGKILL) | kernel_signal_bit(SIGSTOP);
     return (struct kernel_action){action->sa_sigaction,
                                   (unsigned)action->sa_flags | (libc_defaults.flags & KERNEL_SA_RESTORER),
-                                  libc_defaults.restorer, action->sa_mask.__val[0] & ~unblockable};
+                                  libc_defaults.restorer, action->sa_mask.__val[0]};
+}
+
+/* A vfork child shares the table of chosen actions, but has handlers of its own. */
+static bool is_managed(int number)
+{
+    return started && number != SIGKILL && number != SIGSTOP && process_is_self();
+}
+
+/* Turns the kernel's action into the program's, and replaces that unless `wanted` is NULL. */
+static void choose(int number, const struct kernel_action *wanted, struct kernel_action *before)
+{
+    uint64_t mask = kernel_block_signals();
+    if (wanted)
+        kernel_lock(&lock);
+    if (is_stand_in(before->handler))
+        *before = chosen[number];
+    if (wanted) {
+        if (!is_stand_in(wanted->handler))
+            chosen[number] = *wanted;
+        chosen[number].mask &= ~(kernel_signal_bit(SIGKILL) | kernel_signal_bit(SIGSTOP));
+        if (started)
+            install(number);
+        else
+            exchange(number, &chosen[number], NULL);
+        kernel_unlock(&lock);
+    }
+    kernel_set_signal_mask(mask);
+}
+
+static long set_kernel_action(int number, const struct kernel_action *action, struct kernel_action *previous)
+{
+    if (!started)
+        return exchange(number, action, previous);
+    bool manages = is_managed(number) && kernel_can_read((uintptr_t)action);
+    struct kernel_action wanted = manages ? *action : (struct kernel_action){0}, unwanted = {0};
+    previous = previous ? previous : &unwanted;
+    long result = exchange(number, manages ? NULL : action, previous);
+    if (result == 0)
+        choose(number, manages ? &wanted : NULL, previous);
+    return result;
+}
+
+/* A library after spot, such as ThreadSanitizer or Java's libjsig, has a sigaction() of its own. It finds the
+ * kernel as it would without spot, and what it leaves there is the program's choice. */
+static int pass_on(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    open_handovers++;
+    handovers++;
+    change_kernel_action(number, withdraw);
+    int result = REAL(sigaction)(number, action, previous);
+    change_kernel_action(number, adopt);
+    open_handovers--;
+    return result;
+}
+
+static int set_action(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    if (!started)
+        return REAL(sigaction)(number, action, previous);
+    if (REAL(sigaction) != __sigaction && number != TICK_SIGNAL && is_managed(number))
+        return pass_on(number, action, previous);
+    struct kernel_action wanted = action ? to_kernel(action) : (struct kernel_action){0};
+    bool manages = action && is_managed(number);
+    /* libc checks the number. */
+    struct sigaction old;
+    if (__sigaction(number, manages ? NULL : action, &old) < 0)
+        return -1;
+    struct kernel_action before = {old.sa_sigaction, (unsigned)old.sa_flags, old.sa_restorer,
+                                   old.sa_mask.__val[0]};
+    choose(number, manages ? &wanted : NULL, &before);
+    old.sa_sigaction = before.handler;
+    old.sa_flags = (int)before.flags;
+    old.sa_restorer = before.restorer;
+    old.sa_mask.__val[0] = before.mask;
+    if (previous)
+        *previous = old;
+    return 0;
+}
+
+/* Signals are blocked, since a handler that jumped away would leave the thread held. */
+#define NATIVELY(call)                                         \
+    __extension__({                                            \
+        struct thread *thread_ = thread_self();                \
+        uint64_t mask_ = thread_ ? kernel_block_signals() : 0; \
+        if (thread_)                                           \
+            thread_hold(thread_);                              \
+        __auto_type result_ = (call);                          \
+        if (thread_) {                                         \
+            thread_release(thread_);                           \
+            kernel_set_signal_mask(mask_);                     \
+        }                                                      \
+        result_;                                               \
+    })
+
+long signals_set_kernel_action(int number, const struct kernel_action *action, struct kernel_action *previous)
+{
+    return NATIVELY(set_kernel_action(number, action, previous));
 }
 
 int signals_set_action(int number, const struct sigaction *action, struct sigaction *previous)
 {
-    if (!started)
-        return REAL(sigaction)(number, action, previous);
-    /* libc checks the number. A vfork child shares this table, but has handlers of its own. */
-    struct kernel_action wanted = action ? to_kernel(action) : (struct kernel_action){0};
-    bool manages = action && number != SIGKILL && number != SIGSTOP && process_is_self();
-    struct sigaction before;
-    if (REAL(sigaction)(number, manages ? NULL : action, &before) < 0)
-        return -1;
-
-    uint64_t mask = kernel_block_signals();
-    if (manages)
-        kernel_lock(&lock);
-    if (is_stand_in(before.sa_sigaction)) {
-        before.sa_sigaction = chosen[number].handler;
-        before.sa_flags = (int)chosen[number].flags;
-        before.sa_restorer = chosen[number].restorer;
-        before.sa_mask.__val[0] = chosen[number].mask;
-    }
-    if (manages) {
-        if (!is_stand_in(wanted.handler))
-            chosen[number] = wanted;
-        install(number);
-        kernel_unlock(&lock);
-    }
-    kernel_set_signal_mask(mask);
-    if (previous)
-        *previous = before;
-    return 0;
+    return NATIVELY(set_action(number, action, previous));
 }
 
 uint64_t signals_postpone(void)
@@ -173,10 +316,10 @@ struct chosen_action actions_take(int number)
 {
     struct kernel_action action = chosen[number];
     if ((action.flags & (unsigned)SA_RESETHAND) && is_function(action.handler)) {
-        struct sigaction reset = {.sa_handler = SIG_DFL, .sa_flags = (int)action.flags};
-        reset.sa_mask.__val[0] = action.mask;
-        signals_set_action(number, &reset, &reset);
-        action.handler = reset.sa_sigaction;
+        struct kernel_action reset = action;
+        reset.handler = (signal_handler *)(void *)SIG_DFL;
+        set_kernel_action(number, &reset, &reset);
+        action.handler = reset.handler;
     }
     return (struct chosen_action){action.handler, (int)action.flags, action.mask};
 }

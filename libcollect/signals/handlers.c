@@ -98,45 +98,130 @@ static bool interrupt(struct thread *thread, ucontext_t *context)
     return was_translated;
 }
 
-/* The handler that is still to be called, if any. */
-__attribute__((noinline)) static signal_handler *prepare(int number, siginfo_t *info, ucontext_t *context)
+/* The action whose handler is still to be called; that is NULL if there is none. */
+static struct chosen_action prepare(int number, siginfo_t *info, ucontext_t *context)
 {
     struct thread *thread = thread_self();
     /* A fault is left to happen again natively, where the kernel describes it exactly as it would without
      * spot. */
     if (thread && interrupt(thread, context) && is_fault(number, info))
-        return NULL;
+        return (struct chosen_action){0};
     struct chosen_action action = actions_take(number);
     if ((uintptr_t)action.handler == (uintptr_t)SIG_IGN)
-        return NULL;
-    if ((uintptr_t)action.handler == (uintptr_t)SIG_DFL) {
+        return (struct chosen_action){0};
+    if ((uintptr_t)action.handler == (uintptr_t)SIG_DFL)
         take_default_action(number, info, context);
-        return NULL;
-    }
-    if (thread)
+    else if (thread)
         thread->handled_signals++;
-    uint64_t tick = kernel_signal_bit(TICK_SIGNAL);
-    if (number == TICK_SIGNAL)
-        kernel_set_signal_mask(*mask_on_return(context) | action.mask |
-                               (action.flags & SA_NODEFER ? 0 : tick));
-    /* A handler that throws, or jumps away, keeps the mask that it ran with. */
-    else if ((!(action.flags & SA_ONSTACK) || context->uc_stack.ss_size >= AMPLE_STACK_BYTES) &&
-             !(*mask_on_return(context) & tick))
-        KERNEL(rt_sigprocmask, SIG_UNBLOCK, &tick, 0, sizeof tick);
-    return action.handler;
+    return action;
 }
 
-/* Ends in a tail call, so that outside windows the program's handler finds no frame of spot's. */
+/* Ends in a tail call, as its callers do, so that outside windows the program's handler finds no frame of
+ * spot's. */
+static void call(signal_handler *handler, int number, siginfo_t *info, void *context)
+{
+    struct thread *thread = thread_self();
+    if (thread && thread->is_spawning && thread->busy == 1)
+        call_released(handler, number, info, context);
+    else if (thread && thread->in_window)
+        call_in_window(handler, number, info, context);
+    else
+        handler(number, info, context);
+}
+
+/* A handler that throws, or jumps away, keeps the mask that it ran with. */
+__attribute__((noinline)) static signal_handler *prepare_in_place(int number, siginfo_t *info,
+                                                                  ucontext_t *context)
+{
+    signal_handler *handler = prepare(number, info, context).handler;
+    uint64_t tick = kernel_signal_bit(TICK_SIGNAL);
+    if (handler && !(*mask_on_return(context) & tick))
+        KERNEL(rt_sigprocmask, SIG_UNBLOCK, &tick, 0, sizeof tick);
+    return handler;
+}
+
 void handlers_forward(int number, siginfo_t *info, void *context)
 {
-    signal_handler *handler = prepare(number, info, context);
-    struct thread *thread = thread_self();
-    if (handler && thread && thread->is_spawning && thread->busy == 1)
-        call_released(handler, number, info, context);
-    else if (handler && thread && thread->in_window)
-        call_in_window(handler, number, info, context);
-    else if (handler)
-        handler(number, info, context);
+    signal_handler *handler = prepare_in_place(number, info, context);
+    if (handler)
+        call(handler, number, info, context);
+}
+
+static uint64_t interrupted_mask(ucontext_t *context)
+{
+    const sigset_t *suspension = thread_current ? thread_current->suspension_mask : NULL;
+    if (!suspension || !registers_show_broken_call(context) || !kernel_can_read((uintptr_t)suspension))
+        return *mask_on_return(context);
+    thread_current->suspension_mask = NULL;
+    return suspension->__val[0];
+}
+
+/* The mask that the kernel would have given the handler. */
+static uint64_t mask_for(struct chosen_action action, int number, uint64_t mask, ucontext_t *context)
+{
+    const uint64_t tick = kernel_signal_bit(TICK_SIGNAL), blocked_tick = *mask_on_return(context) & tick;
+    mask |= action.mask | (action.flags & SA_NODEFER ? 0 : kernel_signal_bit(number));
+    if (number == TICK_SIGNAL)
+        return mask;
+    /* An alternate stack that was set without libc takes spot's ticks too. */
+    bool has_room = !context->uc_stack.ss_size || context->uc_stack.ss_size >= AMPLE_STACK_BYTES;
+    return (mask & ~tick) | (has_room ? blocked_tick : tick);
+}
+
+static void call_with_mask(int number, siginfo_t *info, void *context, void *handler, uint64_t mask)
+{
+    kernel_set_signal_mask(mask);
+    call((signal_handler *)handler, number, info, context);
+}
+
+/* With SS_AUTODISARM the thread has no alternate stack until the handler returns. */
+static void call_disarmed(int number, siginfo_t *info, void *context, void *handler, uint64_t mask)
+{
+    stack_t armed = thread_current->program_signal_stack;
+    thread_current->program_signal_stack = (stack_t){.ss_flags = SS_DISABLE};
+    call_with_mask(number, info, context, handler, mask);
+    kernel_block_signals();
+    if (thread_current)
+        thread_current->program_signal_stack = armed;
+}
+
+struct delivery {
+    signal_handler *handler;
+    uint64_t mask;
+    siginfo_t *info;
+    ucontext_t *context;
+    bool has_moved;
+};
+
+__attribute__((noinline)) static struct delivery prepare_on_stack(int number, siginfo_t *info,
+                                                                  ucontext_t *context)
+{
+    uint64_t mask = interrupted_mask(context);
+    struct chosen_action action = prepare(number, info, context);
+    if (!action.handler)
+        return (struct delivery){0};
+    mask = mask_for(action, number, mask, context);
+    enum frame_move move =
+        thread_current ? signals_move_frame(thread_current, action.flags & SA_ONSTACK, &info, &context)
+                       : FRAME_STAYS;
+    if (move != FRAME_HAS_NO_ROOM)
+        return (struct delivery){action.handler, mask, info, context, move == FRAME_MOVED};
+    take_default_action(SIGSEGV, &(siginfo_t){.si_signo = SIGSEGV, .si_code = SI_KERNEL}, context);
+    return (struct delivery){0};
+}
+
+/* No other signal is let in before the frame has left spot's stack. */
+void handlers_forward_on_stack(int number, siginfo_t *info, void *context)
+{
+    struct delivery delivery = prepare_on_stack(number, info, context);
+    if (!delivery.handler)
+        return;
+    if (!delivery.has_moved)
+        call_with_mask(number, info, context, (void *)delivery.handler, delivery.mask);
+    else
+        signals_enter_frame(number, delivery.info, delivery.context, (void *)delivery.handler, delivery.mask,
+                            thread_current->program_signal_stack.ss_flags & DISARMING_STACK ? call_disarmed
+                                                                                            : call_with_mask);
 }
 
 static void tick(void *context)
@@ -165,6 +250,7 @@ static void handle_own(struct thread *thread, const ucontext_t *context, void (*
     if (!thread)
         return;
     thread->broken_calls += registers_show_broken_call(context);
+    thread->ticks_after_calls += registers_show_call(context);
     signals_run_on_own_stack(thread, handle, argument);
 }
 
@@ -191,6 +277,6 @@ void handlers_tick(int number, siginfo_t *info, void *context)
     } else if (thread && thread->program_blocks_tick) {
         keep_pending(info, context);
     } else {
-        handlers_forward(number, info, context);
+        handlers_forward_on_stack(number, info, context);
     }
 }

@@ -2,6 +2,7 @@
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
 #include "libcollect/process.h"
+#include "libcollect/restraint.h"
 #include "libcollect/signals/signals.h"
 
 #include <pthread.h>
@@ -15,7 +16,7 @@ static uint64_t change_tick(int how)
 
 void signals_unblock_tick(struct thread *thread)
 {
-    thread->program_blocks_tick = change_tick(SIG_UNBLOCK);
+    thread->program_blocks_tick = !restraint_holds(NO_SIGNALS) && change_tick(SIG_UNBLOCK);
 }
 
 void signals_expose_mask(struct thread *thread)
@@ -33,7 +34,7 @@ void signals_hide_mask(struct thread *thread)
 int signals_set_mask(int how, const sigset_t *set, sigset_t *previous)
 {
     struct thread *thread = thread_self();
-    if (!thread)
+    if (!thread || restraint_holds(NO_SIGNALS))
         return REAL(pthread_sigmask)(how, set, previous);
 
     const uint64_t tick = kernel_signal_bit(TICK_SIGNAL);

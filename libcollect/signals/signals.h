@@ -21,6 +21,27 @@ void signals_restart(struct thread *forker);
 /* sigaction() as the program sees it. */
 int signals_set_action(int number, const struct sigaction *action, struct sigaction *previous);
 
+/* The kernel's own form of struct sigaction. */
+struct kernel_action {
+    void (*handler)(int number, siginfo_t *info, void *context);
+    unsigned long flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
+
+/* The system call beneath it, likewise; returns minus the error number. */
+long signals_set_kernel_action(int number, const struct kernel_action *action,
+                               struct kernel_action *previous);
+
+/* A handler that is set without spot's knowledge would see translated code, so translation is restrained. The
+ * first is for an action on its way to the kernel; the second asks the kernel, unless another thread just
+ * has. */
+void signals_note_stray_action(int number, const struct kernel_action *action);
+void signals_find_stray_actions(void);
+
+/* Gives the kernel the program's own actions for good, and the calling thread its own stack and mask. */
+void signals_stop(void);
+
 /* Takes over a handler that libc has set for itself, such as that for cancellation. */
 void signals_adopt_internal(int number);
 
@@ -43,18 +64,34 @@ void signals_admit(uint64_t postponed);
 /* Makes a call again if it failed with EINTR for no other reason than a tick. Kernels before 5.9, and others
  * without POSIX_CPU_TIMERS_TASK_WORK, can raise one just as a thread falls asleep. Only for functions that
  * give up, having done nothing, when their system call is interrupted. */
-#define SIGNALS_RESTARTING(call)                                                                          \
-    __extension__({                                                                                       \
-        const struct thread *sleeper_ = thread_self();                                                    \
-        unsigned handled_ = sleeper_ ? sleeper_->handled_signals : 0, broken_;                            \
-        int errno_ = errno;                                                                               \
-        __typeof__(call) result_;                                                                         \
-        do {                                                                                              \
-            errno = errno_;                                                                               \
-            broken_ = sleeper_ ? sleeper_->broken_calls : 0;                                              \
-            result_ = (call);                                                                             \
-        } while (sleeper_ && sleeper_->broken_calls != broken_ && sleeper_->handled_signals == handled_); \
-        result_;                                                                                          \
+#define SIGNALS_RESTARTING(call) SIGNALS_RESTARTING_IF(call, result_ == -1)
+
+/* The same where another `result_` shows the failure. */
+#define SIGNALS_RESTARTING_IF(call, has_failed)                                   \
+    __extension__({                                                               \
+        const struct thread *sleeper_ = thread_self();                            \
+        unsigned handled_ = sleeper_ ? sleeper_->handled_signals : 0, broken_;    \
+        int errno_ = errno;                                                       \
+        __typeof__(call) result_;                                                 \
+        do {                                                                      \
+            errno = errno_;                                                       \
+            broken_ = sleeper_ ? sleeper_->broken_calls : 0;                      \
+            result_ = (call);                                                     \
+        } while ((has_failed) && sleeper_ && sleeper_->broken_calls != broken_ && \
+                 sleeper_->handled_signals == handled_);                          \
+        result_;                                                                  \
+    })
+
+/* The same for a call that sleeps under a signal mask of its own, which a handler inherits. */
+#define SIGNALS_SUSPENDING(mask, call)                   \
+    __extension__({                                      \
+        struct thread *suspender_ = thread_current;      \
+        if (suspender_)                                  \
+            suspender_->suspension_mask = (mask);        \
+        __auto_type outcome_ = SIGNALS_RESTARTING(call); \
+        if (suspender_)                                  \
+            suspender_->suspension_mask = NULL;          \
+        outcome_;                                        \
     })
 
 /* Each thread has a stack for signals, since its own may be nearly full. */
@@ -62,9 +99,34 @@ bool signals_create_stack(struct thread *thread);
 void signals_install_stack(struct thread *thread);
 void signals_remove_stack(struct thread *thread);
 
-/* sigaltstack() as the program sees it; returns minus the error number. */
-long signals_set_stack(struct thread *thread, const stack_t *stack, stack_t *previous);
+/* SS_AUTODISARM, which libc does not declare. */
+#define DISARMING_STACK ((int)(1U << 31))
 
-/* Calls the function on that stack, or in place if `thread` is NULL, and keeps the floating-point state.
+/* sigaltstack() as the program sees it, for a thread that has state; returns minus the error number. */
+long signals_set_stack(const stack_t *stack, stack_t *previous);
+
+/* Whether the address is on the alternate stack that the program believes the thread has. */
+bool signals_on_program_stack(const struct thread *thread, uintptr_t address);
+
+/* From now on the program's handlers for an alternate stack run on spot's. */
+void signals_lend_stack(void);
+
+/* Copies a signal's frame from spot's stack to the program's: to its alternate one, if it has one and the
+ * handler `wants_stack`. Needs signals blocked. */
+enum frame_move {
+    FRAME_STAYS,
+    FRAME_MOVED,
+    FRAME_HAS_NO_ROOM
+};
+enum frame_move signals_move_frame(const struct thread *thread, bool wants_stack, siginfo_t **info,
+                                   ucontext_t **context);
+
+/* Goes on in `next`, with the same arguments, as if the kernel had called that with the moved frame. */
+typedef void frame_function(int number, siginfo_t *info, void *context, void *handler, uint64_t mask);
+__attribute__((visibility("hidden"))) void signals_enter_frame(int number, siginfo_t *info, void *context,
+                                                               void *handler, uint64_t mask,
+                                                               frame_function *next);
+
+/* Calls the function on spot's stack, or in place if `thread` is NULL, and keeps the floating-point state.
  * Needs signals blocked. */
 void signals_run_on_own_stack(struct thread *thread, void (*function)(void *), void *argument);

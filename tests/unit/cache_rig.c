@@ -23,8 +23,14 @@ uint64_t clock_read_ns(clockid_t clock)
     return 1000000000;
 }
 
-void *memory_map(size_t bytes)
+void memory_unmap(void *memory, size_t bytes)
 {
+    munmap(memory, bytes);
+}
+
+void *memory_map_spare(size_t bytes, const void *owner)
+{
+    (void)owner;
     return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
@@ -92,7 +98,9 @@ void *rows_find_known(struct thread *thread, enum table_id table, const void *ke
 
 struct rig *rig_create(bool full_mode)
 {
-    struct rig *rig = memory_map(sizeof *rig);
+    struct rig *rig = memory_map_spare(sizeof *rig, NULL);
+    static bool has_objects;
+    has_objects = has_objects || objects_start();
     rig->rows_by_key =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
     for (int table = 0; table < TABLE_COUNT; table++)

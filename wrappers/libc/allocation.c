@@ -1,11 +1,14 @@
 /* Names large allocations by their call path. Every call is forwarded unchanged to the next definition, which
- * may be another preloaded allocator's; a small allocation costs one comparison more.
+ * may be another preloaded allocator's; a small allocation costs two comparisons more.
  *
  * operator new is reached through the malloc() that it calls. It is not wrapped itself: a plugin that was
  * opened privately may bring its own, and would be given another's. */
 #include "libcollect/fingerprint/model/objects.h"
 #include "libcollect/interpose.h"
+#include "libcollect/memory.h"
 #include "libcollect/modules.h"
+#include "libcollect/pressure.h"
+#include "wrappers/libc/code.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -64,27 +67,35 @@ static inline void forget(const void *memory)
         objects_remove(memory, 1);
 }
 
+/* Makes the call again if it has failed for want of memory that spot could give back. */
+#define INSISTING(call, failure, bytes)                                                                \
+    __extension__({                                                                                    \
+        __auto_type result_ = (call);                                                                  \
+        __builtin_expect(result_ == (failure), 0) && (bytes) > 0 && pressure_relieve(bytes) ? (call)   \
+                                                                                            : result_; \
+    })
+
+#define ALLOCATE(call, bytes) (can_forward() ? named(INSISTING(call, NULL, bytes), bytes) : NULL)
+
 EXPORT void *malloc(size_t bytes)
 {
     if (!can_forward())
         return NULL;
-    if (__builtin_expect(bytes < OBJECT_MIN_BYTES, 1))
+    if (__builtin_expect(bytes < OBJECT_MIN_BYTES && memory_share_bytes == SIZE_MAX, 1))
         return calls.next_malloc(bytes);
-    return named(calls.next_malloc(bytes), bytes);
+    return ALLOCATE(calls.next_malloc(bytes), bytes);
 }
 
 EXPORT void *calloc(size_t count, size_t bytes)
 {
-    return can_forward() ? named(calls.next_calloc(count, bytes), count * bytes) : NULL;
+    return ALLOCATE(calls.next_calloc(count, bytes), count * bytes);
 }
 
 /* The old block loses its name first: once it is free, another thread may be given its address. */
 EXPORT void *realloc(void *memory, size_t bytes)
 {
-    if (!can_forward())
-        return NULL;
     forget(memory);
-    return named(calls.next_realloc(memory, bytes), bytes);
+    return ALLOCATE(calls.next_realloc(memory, bytes), bytes);
 }
 
 EXPORT void free(void *memory)
@@ -96,17 +107,18 @@ EXPORT void free(void *memory)
 
 EXPORT void *memalign(size_t alignment, size_t bytes)
 {
-    return can_forward() ? named(calls.next_memalign(alignment, bytes), bytes) : NULL;
+    return ALLOCATE(calls.next_memalign(alignment, bytes), bytes);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
 {
-    return can_forward() ? named(calls.next_aligned_alloc(alignment, bytes), bytes) : NULL;
+    return ALLOCATE(calls.next_aligned_alloc(alignment, bytes), bytes);
 }
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {
-    int error = can_forward() ? calls.next_posix_memalign(memory, alignment, bytes) : ENOMEM;
+    int error = can_forward() ? INSISTING(calls.next_posix_memalign(memory, alignment, bytes), ENOMEM, bytes)
+                              : ENOMEM;
     if (!error)
         named(*memory, bytes);
     return error;
@@ -114,7 +126,7 @@ EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
 
 EXPORT void *valloc(size_t bytes)
 {
-    return can_forward() ? named(calls.next_valloc(bytes), bytes) : NULL;
+    return ALLOCATE(calls.next_valloc(bytes), bytes);
 }
 
 static bool holds_code(const struct module *module, const void *code)
@@ -138,24 +150,36 @@ static void *named_mapping(void *memory, size_t bytes, const void *caller)
     return memory;
 }
 
-EXPORT void *mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
+/* UCX, libfabric and Open MPI patch the code of the mmap(), munmap() and mremap() that dlsym() gives them, to
+ * learn when registered memory goes away. That has to be libc's, which free() calls directly. */
+EXPORT_AS(spot_wrap_mmap, mmap, FIRST_LIBC_VERSION)
+EXPORT_AS(spot_wrap_mmap64, mmap64, FIRST_LIBC_VERSION)
+EXPORT_AS(spot_wrap_munmap, munmap, FIRST_LIBC_VERSION)
+EXPORT_AS(spot_wrap_mremap, mremap, FIRST_LIBC_VERSION)
+
+EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int flags, int file, off_t offset)
 {
     if (!can_forward())
         return MAP_FAILED;
-    void *memory = calls.next_mmap(address, bytes, protection, flags, file, offset);
+    if (flags & MAP_FIXED)
+        code_before_change(address, bytes, PROT_NONE);
+    void *memory =
+        INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAP_FAILED, bytes);
+    if (memory != MAP_FAILED && (flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
+        code_note_written_file(file, NULL, true);
     return flags & MAP_STACK ? memory : named_mapping(memory, bytes, __builtin_return_address(0));
 }
 
-EXPORT void *mmap64(void *address, size_t bytes, int protection, int flags, int file, off64_t offset)
-    __attribute__((alias("mmap")));
+EXPORT void *spot_wrap_mmap64(void *address, size_t bytes, int protection, int flags, int file,
+                              off64_t offset) __attribute__((alias("spot_wrap_mmap")));
 
-EXPORT int munmap(void *memory, size_t bytes)
+EXPORT int spot_wrap_munmap(void *memory, size_t bytes)
 {
     objects_remove(memory, bytes);
     return can_forward() ? calls.next_munmap(memory, bytes) : -1;
 }
 
-EXPORT void *mremap(void *memory, size_t old_bytes, size_t bytes, int flags, ...)
+EXPORT void *spot_wrap_mremap(void *memory, size_t old_bytes, size_t bytes, int flags, ...)
 {
     va_list arguments;
     va_start(arguments, flags);
@@ -164,6 +188,8 @@ EXPORT void *mremap(void *memory, size_t old_bytes, size_t bytes, int flags, ...
     if (!can_forward())
         return MAP_FAILED;
     objects_remove(memory, old_bytes);
-    return named_mapping(calls.next_mremap(memory, old_bytes, bytes, flags, target), bytes,
-                         __builtin_return_address(0));
+    if (flags & MREMAP_FIXED)
+        code_before_change(target, bytes, PROT_NONE);
+    void *moved = INSISTING(calls.next_mremap(memory, old_bytes, bytes, flags, target), MAP_FAILED, bytes);
+    return named_mapping(moved, bytes, __builtin_return_address(0));
 }

@@ -48,15 +48,6 @@ static inline void *blocking_real(struct blocking_call *call)
 
 #define BLOCKING(...) BLOCKING_UNLESS(false, __VA_ARGS__)
 
-#ifdef __x86_64__
-#define FIRST_LIBC_VERSION "GLIBC_2.2.5"
-#else
-#define FIRST_LIBC_VERSION "GLIBC_2.17"
-#endif
-
-/* Exports a wrapper under a hidden version of libc's, which only a call that was linked to libc binds to. */
-#define EXPORT_AS(wrapper, symbol, version) __asm__(".symver " #wrapper ", " #symbol "@" version);
-
 /* For a name that is an ordinary word, such as select or wait: a library of the program's may have a function
  * or a variable of its own by that name, and must keep it. */
 #define BLOCKING_WORD_UNLESS(cannot_block, type, name, parameters, ...) \

@@ -1,11 +1,20 @@
-/* Calls after which code may be gone or different. */
+/* Calls after which code may be different. */
+#include "wrappers/libc/code.h"
+
 #include "libcollect/interpose.h"
+#include "libcollect/kernel.h"
+#include "libcollect/module_file.h"
 #include "libcollect/modules.h"
+#include "libcollect/restraint.h"
 #include "libcollect/thread.h"
 
-#include <dlfcn.h>
-#include <errno.h>
+#include <linux/magic.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+
+#define PLAIN_CODE (PROT_READ | PROT_EXEC)
 
 /* A thread notices stale translations when it enters translated code. */
 static void reenter(void)
@@ -17,55 +26,68 @@ static void reenter(void)
     }
 }
 
-static void announce(void (*change)(void))
+static void forget_if_changed(unsigned generation)
 {
-    int saved_errno = errno;
-    struct thread *thread = thread_self();
-    if (thread)
-        thread_hold(thread);
-    change();
-    fingerprint_forget_code();
-    if (thread)
-        thread_release(thread);
-    errno = saved_errno;
-}
-
-EXPORT int dlclose(void *library)
-{
-    if (!*process_active)
-        return REAL(dlclose)(library);
-    announce(modules_begin_unload);
-    int result = REAL(dlclose)(library);
-    announce(modules_end_unload);
-    return result;
-}
-
-#define PLAIN_CODE (PROT_READ | PROT_EXEC)
-
-static void before_protection(void *address, size_t bytes, int protection)
-{
-    if (protection == PLAIN_CODE || !*process_active)
-        return;
-    unsigned generation = modules_generation;
-    modules_unprotect((uintptr_t)address, bytes);
     if (generation != modules_generation) {
         fingerprint_forget_code();
         reenter();
     }
 }
 
+void code_before_change(const void *address, size_t bytes, int protection)
+{
+    if (protection == PLAIN_CODE || !*process_active)
+        return;
+    unsigned generation = modules_generation;
+    modules_unprotect((uintptr_t)address, bytes);
+    forget_if_changed(generation);
+}
+
+void code_after_change(const void *address, size_t bytes, int protection)
+{
+    if (protection == PLAIN_CODE && *process_active && modules_protect((uintptr_t)address, bytes))
+        reenter();
+}
+
+static bool is_memory_of_a_process(int descriptor, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    struct statfs system = {0};
+    return strcmp(slash ? slash + 1 : path, "mem") == 0 && KERNEL(fstatfs, descriptor, &system) == 0 &&
+           system.f_type == PROC_SUPER_MAGIC;
+}
+
+void code_note_written_file(int descriptor, const char *path, bool is_mapped)
+{
+    struct thread *thread = thread_self();
+    struct stat file = {0};
+    if (!*process_active || restraint_holds(NO_TRANSLATION))
+        return;
+    if (thread)
+        thread_hold(thread);
+    unsigned generation = modules_generation;
+    if (path && is_memory_of_a_process(descriptor, path))
+        restraint_note(NO_TRANSLATION,
+                       "The program can change its code through /proc/self/mem, so accesses and "
+                       "FLOPs stop where it opened that.");
+    else if (KERNEL(fstat, descriptor, &file) == 0 && S_ISREG(file.st_mode))
+        modules_note_written_file(module_file_key(&file), is_mapped);
+    forget_if_changed(generation);
+    if (thread)
+        thread_release(thread);
+}
+
 EXPORT int mprotect(void *address, size_t bytes, int protection)
 {
-    before_protection(address, bytes, protection);
+    code_before_change(address, bytes, protection);
     int result = REAL(mprotect)(address, bytes, protection);
-    if (result == 0 && protection == PLAIN_CODE && *process_active &&
-        modules_protect((uintptr_t)address, bytes))
-        reenter();
+    if (result == 0)
+        code_after_change(address, bytes, protection);
     return result;
 }
 
 EXPORT int pkey_mprotect(void *address, size_t bytes, int protection, int key)
 {
-    before_protection(address, bytes, protection);
+    code_before_change(address, bytes, protection);
     return REAL(pkey_mprotect)(address, bytes, protection, key);
 }

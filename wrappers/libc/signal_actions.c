@@ -1,9 +1,11 @@
-/* Every way to set a signal's action. libc's older ones do not go through sigaction(). */
+/* Every way to set a signal's action or stack. libc's older ones do not go through sigaction(). */
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
+#include "libcollect/process.h"
 #include "libcollect/signals/signals.h"
 
 #include <errno.h>
+#include <setjmp.h>
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
@@ -77,11 +79,15 @@ EXPORT int siginterrupt(int number, int interrupts)
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
 {
-    struct thread *thread = thread_self();
-    if (!thread)
+    if (!thread_current || !process_is_self())
         return REAL(sigaltstack)(stack, previous);
-    long result = signals_set_stack(thread, stack, previous);
-    if (result < 0)
-        errno = (int)-result;
-    return result < 0 ? -1 : 0;
+    return (int)kernel_to_errno(signals_set_stack(stack, previous));
+}
+
+/* A fortified longjmp() goes to a lower address only from what the kernel calls the alternate stack. */
+EXPORT void __longjmp_chk(sigjmp_buf place, int value)
+{
+    if (thread_current && signals_on_program_stack(thread_current, (uintptr_t)__builtin_frame_address(0)))
+        REAL(siglongjmp)(place, value);
+    REAL(__longjmp_chk)(place, value);
 }

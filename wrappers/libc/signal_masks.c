@@ -27,7 +27,7 @@ EXPORT int sigsuspend(const sigset_t *mask)
         return real(mask);
     bool blocked = thread->program_blocks_tick;
     thread->program_blocks_tick = sigismember(mask, TICK_SIGNAL);
-    int result = SIGNALS_RESTARTING(real(mask));
+    int result = SIGNALS_SUSPENDING(mask, real(mask));
     thread->program_blocks_tick = blocked;
     return result;
 }

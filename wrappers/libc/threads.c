@@ -1,5 +1,6 @@
 /* Starting and cancelling threads. */
 #include "libcollect/interpose.h"
+#include "libcollect/pressure.h"
 #include "libcollect/process.h"
 #include "libcollect/rows.h"
 #include "libcollect/signals/signals.h"
@@ -56,8 +57,9 @@ static struct thread *prepare(struct thread *creator, const pthread_attr_t *attr
         thread->start_argument = argument;
         thread->stack_high = stack_bytes(attributes); /* until thread_attach() */
     } else if (creator) {
-        rows_note(creator, "sampler",
-                  "Some threads were not profiled: there were over 2048, or memory ran out.");
+        rows_note(
+            creator, "sampler",
+            "Some threads were not profiled: there were over 2048, or the limit on memory left no room.");
     }
     return thread;
 }
@@ -72,16 +74,25 @@ static void finish(struct thread *creator, struct thread *thread, bool created)
     }
 }
 
-EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*function)(void *),
-                          void *argument)
+static int create(pthread_t *handle, const pthread_attr_t *attributes, void *(*function)(void *),
+                  void *argument)
 {
-    /* Some libraries start their threads before libspot's constructor has run. */
-    process_start();
     struct thread *creator = thread_self();
     struct thread *thread = prepare(creator, attributes, (uintptr_t)function, argument);
     int error = thread ? REAL(pthread_create)(handle, attributes, start_thread, thread)
                        : REAL(pthread_create)(handle, attributes, function, argument);
     finish(creator, thread, !error);
+    return error;
+}
+
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, void *(*function)(void *),
+                          void *argument)
+{
+    /* Some libraries start their threads before libspot's constructor has run. */
+    process_start();
+    int error = create(handle, attributes, function, argument);
+    if (error == EAGAIN && pressure_relieve(stack_bytes(attributes)))
+        error = create(handle, attributes, function, argument);
     return error;
 }
 

@@ -76,6 +76,6 @@ uintptr_t intercept_call(struct entry *entry, const uintptr_t *words, const void
 /* The same for SHAPE_POLL, which need not be timed: see polls.h. */
 uintptr_t intercept_poll(struct entry *entry, const uintptr_t *words, const void *return_address);
 
-/* What dlsym should find under the entry's name: its wrapper, or NULL if it would find nothing without spot.
+/* What dlsym should find under the entry's name: its wrapper, or NULL if no loaded library has the real one.
  */
-void *probes_answer(const struct entry *entry);
+void *intercept_look_up(const struct entry *entry);

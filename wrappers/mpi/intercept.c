@@ -4,7 +4,6 @@
 #include "libcollect/process.h"
 #include "libcollect/recording.h"
 #include "wrappers/mpi/marks.h"
-#include "wrappers/mpi/probes.h"
 #include "wrappers/mpi/requests.h"
 #include "wrappers/mpi/tally.h"
 
@@ -54,7 +53,12 @@ __attribute__((cold)) static bool find_real(struct entry *entry)
     return true;
 }
 
-/* In C the caller may be a library that was opened late and took a weak reference for the real thing. */
+void *intercept_look_up(const struct entry *entry)
+{
+    return interpose_exists(entry->symbol) ? (void *)entry->wrapper : NULL;
+}
+
+/* In C the caller may have taken a weak reference for the real thing: see weak_references.h. */
 __attribute__((cold)) static uintptr_t refuse(const struct entry *entry)
 {
     process_warn("the program called %s, which no loaded library defines", entry->symbol);
@@ -124,9 +128,6 @@ __attribute__((cold)) static void before_special_call(struct mpi_thread *state, 
 {
     int saved_errno = errno;
     switch (state->entry->call->shape) {
-    case SHAPE_INIT:
-        probes_clear_weak_references();
-        break;
     case SHAPE_FINALIZE:
         marks_record(state->thread, MARK_FINALIZING);
         break;
@@ -217,7 +218,7 @@ __attribute__((noinline)) static uintptr_t run_outermost(struct mpi_thread *stat
         &outer,
         thread_switch(state->thread, call->call_class == CALL_SETUP ? ACTIVITY_MPI_SETUP : ACTIVITY_MPI)};
     begin_call(state, &outer, entry, return_address);
-    if (call->shape >= SHAPE_INIT && call->shape <= SHAPE_CONTROL)
+    if (call->shape >= SHAPE_FINALIZE && call->shape <= SHAPE_CONTROL)
         before_special_call(state, words);
     uintptr_t result = forward_counted(state, entry, words);
     leave(state, &outer);

@@ -7,7 +7,6 @@ lib_libspot_so_SOURCES += \
 	wrappers/mpi/intercept.c \
 	wrappers/mpi/marks.c wrappers/mpi/marks.h \
 	wrappers/mpi/polls.c wrappers/mpi/polls.h \
-	wrappers/mpi/probes.c wrappers/mpi/probes.h \
 	wrappers/mpi/requests.c wrappers/mpi/requests.h \
 	wrappers/mpi/tally.c wrappers/mpi/tally.h \
 	wrappers/mpi/transfer.c wrappers/mpi/transfer.h

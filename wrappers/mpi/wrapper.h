@@ -35,7 +35,7 @@
     WRAPPER(symbol, name, binding, count)                                              \
     __attribute__((used)) static void (*resolve_##symbol(void))(void)                  \
     {                                                                                  \
-        return (void (*)(void))probes_answer(&entry_##symbol);                         \
+        return (void (*)(void))intercept_look_up(&entry_##symbol);                     \
     }                                                                                  \
     EXPORT void spot_lookup_##symbol(void) __attribute__((ifunc("resolve_" #symbol))); \
     __asm__(".symver spot_lookup_" #symbol ", " #symbol "@@SPOT_MPI_LOOKUP");

@@ -50,6 +50,17 @@ static inline struct thread *gomp_observer(const struct gomp_runtime *runtime, u
     return NULL;
 }
 
+/* Starts the definition of a wrapper. It is exported under hidden versions alone, so that dlsym() finds the
+ * real function or none: libspot's first, for references without a version, then libgomp's and LLVM's. */
+#define GOMP_WRAPPER(type, name)                                                                            \
+    __asm__(".irp version, SPOT_MPI, GOMP_1.0, GOMP_2.0, GOMP_3.0, GOMP_4.0, GOMP_4.5, GOMP_5.0, OMP_3.0, " \
+            "VERSION\n"                                                                                     \
+            ".globl spot_wrap_" #name "_\\version\n"                                                        \
+            ".set spot_wrap_" #name "_\\version, " #name "\n"                                               \
+            ".symver spot_wrap_" #name "_\\version, " #name "@\\version\n"                                  \
+            ".endr");                                                                                       \
+    __attribute__((used)) static type name
+
 /* The instruction that called the wrapper. */
 #define CALL_SITE ((uintptr_t)__builtin_return_address(0) - 1)
 

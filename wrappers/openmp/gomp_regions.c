@@ -71,7 +71,7 @@ static void close_region(const struct launch *launch)
 }
 
 #define GOMP_REGION(name, words)                                                   \
-    EXPORT void name(body_function *body, void *data, PARAMETERS(words))           \
+    GOMP_WRAPPER(void, name)(body_function * body, void *data, PARAMETERS(words))  \
     {                                                                              \
         struct launch launch = open_region(body, data);                            \
         FORWARD(launch.runtime, name)(launch.body, launch.data, ARGUMENTS(words)); \
@@ -79,7 +79,7 @@ static void close_region(const struct launch *launch)
     }
 
 #define GOMP_REGION_START(name, words)                                             \
-    EXPORT void name(body_function *body, void *data, PARAMETERS(words))           \
+    GOMP_WRAPPER(void, name)(body_function * body, void *data, PARAMETERS(words))  \
     {                                                                              \
         struct launch launch = open_region(body, data);                            \
         FORWARD(launch.runtime, name)(launch.body, launch.data, ARGUMENTS(words)); \
@@ -89,7 +89,7 @@ static void close_region(const struct launch *launch)
 
 #include "wrappers/openmp/gomp.def"
 
-EXPORT unsigned GOMP_parallel_reductions(body_function *body, void *data, PARAMETERS(2))
+GOMP_WRAPPER(unsigned, GOMP_parallel_reductions)(body_function *body, void *data, PARAMETERS(2))
 {
     struct launch launch = open_region(body, data);
     if (launch.team)
@@ -99,7 +99,7 @@ EXPORT unsigned GOMP_parallel_reductions(body_function *body, void *data, PARAME
     return size;
 }
 
-EXPORT void GOMP_parallel_end(void)
+GOMP_WRAPPER(void, GOMP_parallel_end)(void)
 {
     struct launch launch = {.runtime = gomp_runtime_of(CALL_SITE)};
     struct thread *thread = gomp_observer(launch.runtime, CALL_SITE);

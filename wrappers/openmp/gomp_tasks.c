@@ -59,7 +59,7 @@ static task_function *stand_in_for(task_function *function)
 
 /* Creating a task is time in the runtime, booked on the task's row. */
 #define GOMP_TASK(name, words)                                                               \
-    EXPORT void name(task_function *function, PARAMETERS(words))                             \
+    GOMP_WRAPPER(void, name)(task_function * function, PARAMETERS(words))                    \
     {                                                                                        \
         const struct gomp_runtime *runtime = gomp_runtime_of((uintptr_t)function);           \
         struct thread *thread = gomp_observer(runtime, (uintptr_t)function);                 \

@@ -43,7 +43,7 @@ static void end_chunk(struct thread *thread, struct place before, bool more)
     return FORWARD(runtime, name)(__VA_ARGS__)
 
 #define GOMP_WAIT(name, kind, words)                                      \
-    EXPORT void name(PARAMETERS(words))                                   \
+    GOMP_WRAPPER(void, name)(PARAMETERS(words))                           \
     {                                                                     \
         OBSERVE(name, ARGUMENTS(words));                                  \
         struct place before = openmp_begin_wait(thread, kind, CALL_SITE); \
@@ -53,7 +53,7 @@ static void end_chunk(struct thread *thread, struct place before, bool more)
 
 /* Those that can be cancelled return a truth value, and the rest nothing: a word carries either. */
 #define GOMP_BARRIER(name, words)                                      \
-    EXPORT word name(PARAMETERS(words))                                \
+    GOMP_WRAPPER(word, name)(PARAMETERS(words))                        \
     {                                                                  \
         OBSERVE(name, ARGUMENTS(words));                               \
         struct place before = openmp_begin_barrier(thread, CALL_SITE); \
@@ -65,7 +65,7 @@ static void end_chunk(struct thread *thread, struct place before, bool more)
 /* Timed here for every runtime: LLVM's reports omp_test_lock as the start of a wait, which then has no end.
  */
 #define GOMP_LOCK(name)                                                             \
-    EXPORT void name(void *lock)                                                    \
+    GOMP_WRAPPER(void, name)(void *lock)                                            \
     {                                                                               \
         const struct gomp_runtime *runtime = gomp_runtime_of(CALL_SITE);            \
         struct thread *thread = openmp_self();                                      \
@@ -77,7 +77,7 @@ static void end_chunk(struct thread *thread, struct place before, bool more)
     }
 
 #define CHUNK(name, kind, result_type, words, first)                       \
-    EXPORT result_type name(PARAMETERS(words))                             \
+    GOMP_WRAPPER(result_type, name)(PARAMETERS(words))                     \
     {                                                                      \
         OBSERVE(name, ARGUMENTS(words));                                   \
         struct place before = begin_chunk(thread, kind, CALL_SITE, first); \
@@ -90,7 +90,7 @@ static void end_chunk(struct thread *thread, struct place before, bool more)
 
 #include "wrappers/openmp/gomp.def"
 
-EXPORT bool GOMP_single_start(void)
+GOMP_WRAPPER(bool, GOMP_single_start)(void)
 {
     OBSERVE(GOMP_single_start, );
     struct place before = openmp_begin_wait(thread, CONSTRUCT_SINGLE, CALL_SITE);
@@ -102,7 +102,7 @@ EXPORT bool GOMP_single_start(void)
 }
 
 /* The winner goes on at once; the others wait here until it reaches GOMP_single_copy_end. */
-EXPORT void *GOMP_single_copy_start(void)
+GOMP_WRAPPER(void *, GOMP_single_copy_start)(void)
 {
     OBSERVE(GOMP_single_copy_start, );
     struct place before = openmp_begin_wait(thread, CONSTRUCT_SINGLE, CALL_SITE);

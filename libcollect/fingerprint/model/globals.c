@@ -1,7 +1,9 @@
 #include "libcollect/fingerprint/model/globals.h"
 
+#include "libcollect/memory.h"
 #include "libcollect/modules.h"
 #include "libcollect/process.h"
+#include "libcollect/restraint.h"
 #include "libcollect/settings.h"
 #include "profile/ids.h"
 
@@ -24,10 +26,7 @@ struct object_list {
     size_t count;
 };
 
-static struct object_range global_ranges[MAX_GLOBALS], module_ranges[MAX_MODULES];
-static struct object global_objects[MAX_GLOBALS], module_objects[MAX_MODULES];
-static struct object_list globals = {global_ranges, global_objects, 0};
-static struct object_list modules = {module_ranges, module_objects, 0};
+static struct object_list globals, modules;
 
 bool globals_find(uintptr_t address, struct object_range *found)
 {
@@ -143,9 +142,18 @@ static void sort_list(struct object_list *list)
     list->count = kept;
 }
 
+static bool make_room(struct object_list *list, size_t count)
+{
+    list->ranges = memory_map_spare(count * (sizeof *list->ranges + sizeof *list->objects), NULL);
+    list->objects = list->ranges ? (struct object *)(list->ranges + count) : NULL;
+    return list->ranges;
+}
+
 static void read_globals(void)
 {
-    if (settings.mode != MODE_SAMPLE && settings.mode != MODE_FULL)
+    bool traces =
+        (settings.mode == MODE_SAMPLE || settings.mode == MODE_FULL) && !restraint_holds(NO_TRANSLATION);
+    if (!traces || !objects_start() || !make_room(&globals, MAX_GLOBALS) || !make_room(&modules, MAX_MODULES))
         return;
     dl_iterate_phdr(add_module, NULL);
     sort_list(&globals);

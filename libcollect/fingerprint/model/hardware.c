@@ -39,9 +39,11 @@ struct hardware {
 
 struct hardware *hardware_create(struct sources *sources)
 {
-    struct hardware *hardware = memory_map(sizeof *hardware);
-    if (!hardware || !recency_init(&hardware->lines, SETS * MAX_WAYS) ||
-        !recency_init(&hardware->pages, MAX_TLB_ENTRIES) || !recency_init(&hardware->streams, STREAM_PAGES))
+    const struct thread *owner = sources->thread;
+    struct hardware *hardware = memory_map_spare(sizeof *hardware, owner);
+    if (!hardware || !recency_init(&hardware->lines, SETS * MAX_WAYS, owner) ||
+        !recency_init(&hardware->pages, MAX_TLB_ENTRIES, owner) ||
+        !recency_init(&hardware->streams, STREAM_PAGES, owner))
         return NULL;
     hardware->sources = sources;
     return hardware;

@@ -73,7 +73,7 @@ static uint64_t next_random(struct cache_model *model)
 
 struct cache_model *cache_model_create(struct thread *thread, bool full_mode)
 {
-    struct cache_model *model = memory_map(sizeof *model);
+    struct cache_model *model = memory_map_spare(sizeof *model, thread);
     if (!model)
         return NULL;
     selection_use_vectors(true);

@@ -1,8 +1,8 @@
 #include "libcollect/fingerprint/model/objects.h"
 
 #include "libcollect/fingerprint/model/globals.h"
+#include "libcollect/memory.h"
 #include "libcollect/sampler/paths.h"
-#include "libcollect/settings.h"
 
 #include <string.h>
 
@@ -27,14 +27,21 @@ _Atomic uint16_t objects_filter[1 << OBJECT_FILTER_BITS];
 struct object objects_other;
 
 static struct object stacks = {.id = STACK_OBJECT, .kind = OBJECT_STACK};
-static struct object_range ranges[MAX_RANGES];
+static struct object_range *ranges; /* NULL where nothing is traced */
 static _Atomic size_t range_count;
-static struct object sites[MAX_SITES];
+static struct object *sites;
 static uint16_t site_index[2 * MAX_SITES];
 static size_t site_count;
 
 /* For lesser and big allocations: when the thread's allowance will be full again. */
 static __thread uint64_t allowance_full_ns[2];
+
+bool objects_start(void)
+{
+    sites = memory_map_spare(MAX_SITES * sizeof *sites, NULL);
+    ranges = sites ? memory_map_spare(MAX_RANGES * sizeof *ranges, NULL) : NULL;
+    return ranges;
+}
 
 size_t object_ranges_search(const struct object_range *list, size_t count, uintptr_t address)
 {
@@ -170,8 +177,8 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind)
 {
     struct thread *thread = thread_self();
     bool is_big = bytes >= BIG_BYTES;
-    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK || settings.mode == MODE_TIME ||
-        settings.mode == MODE_COUNT || !has_room(range_count, MAX_RANGES, is_big))
+    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK || !ranges ||
+        !has_room(range_count, MAX_RANGES, is_big))
         return;
     thread_hold(thread);
     uint64_t path = take_allowance(is_big) ? paths_here(thread) : 0;

@@ -17,6 +17,9 @@ struct object_range {
     struct object *object;
 };
 
+/* Until this has succeeded, no allocation is named. */
+bool objects_start(void);
+
 /* Changes whenever a range that objects_find() gave may have become wrong. */
 extern _Atomic uint32_t objects_generation;
 

@@ -24,7 +24,7 @@ static size_t chain_bytes(const struct recency *stack)
     return (size_t)stack->capacity * CHAINS_PER_KEY * sizeof *stack->chains;
 }
 
-bool recency_init(struct recency *stack, uint32_t capacity)
+bool recency_init(struct recency *stack, uint32_t capacity, const void *owner)
 {
     *stack = (struct recency){
         .capacity = capacity,
@@ -33,8 +33,8 @@ bool recency_init(struct recency *stack, uint32_t capacity)
     };
     size_t entry_bytes = (capacity + 1) * sizeof *stack->entries;
     size_t log_bytes = stack->log_length * sizeof *stack->log;
-    stack->entries = memory_map(entry_bytes + live_bytes(stack) + block_count_bytes(stack) + log_bytes +
-                                chain_bytes(stack));
+    stack->entries = memory_map_spare(
+        entry_bytes + live_bytes(stack) + block_count_bytes(stack) + log_bytes + chain_bytes(stack), owner);
     if (!stack->entries)
         return false;
     stack->live = (uint64_t *)(stack->entries + capacity + 1);

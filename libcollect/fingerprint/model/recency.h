@@ -31,7 +31,8 @@ struct recency {
 };
 
 /* `capacity` is a power of two from 128 to 16384. False without memory. */
-bool recency_init(struct recency *stack, uint32_t capacity);
+/* `owner` is for memory_release(). */
+bool recency_init(struct recency *stack, uint32_t capacity, const void *owner);
 void recency_clear(struct recency *stack);
 
 /* Adds a key that is absent to a stack that is not full. It has no place until recency_log() gives it one. */

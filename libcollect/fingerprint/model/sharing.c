@@ -73,8 +73,11 @@ struct sharing {
     struct watched_line watched[WATCHED_LINES];
 };
 
-static struct directory_line directory[DIRECTORY_LINES];
-static struct hot_line hot_lines[HOT_LINES];
+/* For all threads; the first to trace maps it. */
+static struct common {
+    struct directory_line directory[DIRECTORY_LINES];
+    struct hot_line hot_lines[HOT_LINES];
+} * _Atomic common;
 static _Atomic unsigned thread_count;
 
 /* The last two threads to have shown a sign of work: time in ms << 16 | number. */
@@ -82,7 +85,11 @@ static _Atomic uint64_t workers[2];
 
 struct sharing *sharing_create(struct sources *sources, uint64_t seed)
 {
-    struct sharing *sharing = memory_map(sizeof *sharing);
+    struct common *none = NULL, *mapped = common ? NULL : memory_map_spare(sizeof *mapped, NULL);
+    if (mapped && !atomic_compare_exchange_strong(&common, &none, mapped))
+        memory_unmap(mapped, sizeof *mapped);
+    /* Other threads keep pointers to it, so it has no owner to release it. */
+    struct sharing *sharing = common ? memory_map_spare(sizeof *sharing, NULL) : NULL;
     if (!sharing)
         return NULL;
     sharing->sources = sources;
@@ -154,7 +161,7 @@ static void use_taken_bytes(struct directory_line *entry, uint64_t bytes, bool i
 static void visit_directory(struct sharing *sharing, const struct selection *selection,
                             const struct access *access, uint64_t line, uint64_t bytes)
 {
-    struct directory_line *entry = &directory[id_mix(0, line) % DIRECTORY_LINES];
+    struct directory_line *entry = &common->directory[id_mix(0, line) % DIRECTORY_LINES];
     bool writes = access->site->traits & TRAIT_WRITE;
     if (!bytes || !line_sample_has(sharing->choice.sample, line) || (!writes && entry->line != line) ||
         !try_lock(&entry->is_locked))
@@ -246,7 +253,7 @@ static void visit_locked_line(struct sharing *sharing, const struct selection *s
                               const struct access *access, struct hot_line *hot)
 {
     uint64_t bytes = span_in_line(access_span(selection, access), access->address);
-    struct watched_line *watched = &sharing->watched[(size_t)(hot - hot_lines) % WATCHED_LINES];
+    struct watched_line *watched = &sharing->watched[(size_t)(hot - common->hot_lines) % WATCHED_LINES];
     const struct hot_writer *other = &hot->writers[hot->writers[0].thread == sharing];
     if (spend_credit(sharing, watched, hot) && other->thread) {
         /* Data that one thread fills and another then reads moves once, however many accesses each makes. The
@@ -274,7 +281,7 @@ static void visit_hot_line(struct sharing *sharing, const struct selection *sele
                            const struct access *access)
 {
     uint64_t line = access->address / LINE_BYTES;
-    struct hot_line *hot = &hot_lines[id_mix(1, line) % HOT_LINES];
+    struct hot_line *hot = &common->hot_lines[id_mix(1, line) % HOT_LINES];
     bool writes = access->site->traits & TRAIT_WRITE;
     if (!site_uses_cache(access->site) || (!writes && hot->line != line) || !try_lock(&hot->is_locked))
         return;

@@ -68,7 +68,7 @@ struct strides {
 
 struct strides *strides_create(struct sources *sources)
 {
-    struct strides *strides = memory_map(sizeof *strides);
+    struct strides *strides = memory_map_spare(sizeof *strides, sources->thread);
     if (strides)
         strides->sources = sources;
     return strides;

@@ -26,12 +26,13 @@ bool tier_init(struct tier *tier, unsigned number, struct sources *sources)
         .sizes = sizes,
         .reach_lines = cache_size_bytes(reach) / LINE_BYTES,
         .sources = sources,
-        .lines = memory_map(entries * (sizeof(struct line_state) + TIER_SIZES * sizeof(struct stay))),
+        .lines = memory_map_spare(entries * (sizeof(struct line_state) + TIER_SIZES * sizeof(struct stay)),
+                                  sources->thread),
     };
     if (!tier->lines)
         return false;
     tier->stays = (struct stay *)(tier->lines + entries);
-    return recency_init(&tier->stack, plans[number].capacity);
+    return recency_init(&tier->stack, plans[number].capacity, sources->thread);
 }
 
 /* No address is in this line. */

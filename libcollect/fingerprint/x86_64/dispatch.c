@@ -64,6 +64,8 @@ void zone_dispatch(struct zone *zone)
     zone->exit = EXIT_RESUME;
     zone->pc = exit.target;
 
+    if (exit.goes_native)
+        fingerprint_note_system_call((long)zone->spills[RAX], zone->spills[RDI], zone->spills[RSI]);
     fingerprint_begin_dispatch(translator);
     if (is_lookup)
         zone_count_call(zone, zone->key);

@@ -1,5 +1,6 @@
 #include "libcollect/fingerprint/x86_64/plan.h"
 
+#include "libcollect/fingerprint/sequences.h"
 #include "libcollect/fingerprint/x86_64/builder.h"
 #include "libcollect/sampler/unwind/eh_frame.h"
 #include "profile/ids.h"
@@ -40,7 +41,7 @@ void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, boo
     plan->entries = 0;
     plan->has_accesses = false;
     size_t room = room_at(module, pc);
-    while (plan->count < BLOCK_MAX_INSTRUCTIONS) {
+    while (plan->count < BLOCK_MAX_INSTRUCTIONS && !sequences_hold(module, pc)) {
         struct instruction *instruction = &plan->instructions[plan->count];
         instruction_decode(instruction, pc, room);
         unsigned entries = traces ? plan->entries + tracing_entries(instruction) : 0;

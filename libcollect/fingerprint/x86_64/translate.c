@@ -1,4 +1,5 @@
 /* Lays translated blocks out in their native order, so that branches fall through as they do natively. */
+#include "libcollect/fingerprint/sequences.h"
 #include "libcollect/fingerprint/x86_64/builder.h"
 #include "libcollect/fingerprint/x86_64/measured_loop.h"
 
@@ -175,7 +176,7 @@ static void translate_leave(struct zone *zone)
 bool translate_is_possible(uintptr_t pc)
 {
     const struct module *module = plan_module(pc);
-    if (!module)
+    if (!module || sequences_hold(module, pc))
         return false;
     struct instruction first;
     instruction_decode(&first, pc, module->text_high - pc);

@@ -22,9 +22,9 @@
 #endif
 
 /* These return twice or elsewhere, or change what translated code relies on. */
-static const int native_syscalls[] = {SYS_clone,        SYS_clone3,   SYS_fork,      SYS_vfork,
-                                      SYS_execve,       SYS_execveat, SYS_exit,      SYS_exit_group,
-                                      SYS_rt_sigreturn, SYS_seccomp,  SYS_arch_prctl};
+static const int native_syscalls[] = {SYS_clone,        SYS_clone3,   SYS_fork,       SYS_vfork,
+                                      SYS_execve,       SYS_execveat, SYS_exit,       SYS_exit_group,
+                                      SYS_rt_sigreturn, SYS_seccomp,  SYS_arch_prctl, SYS_rt_sigaction};
 
 const char *translator_load(void)
 {
@@ -71,13 +71,14 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, bool traces, uint32_t
     return end;
 }
 
-struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks)
+struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks,
+                                     const void *memory_owner)
 {
     if (traces && TALLIES_PER_BLOCK * max_blocks > 1U << TRACE_SITE_BITS)
         return NULL;
     struct zone trial = {0};
     size_t bytes = lay_out(&trial, sizeof trial, traces, max_blocks) + (1U << 16);
-    struct zone *zone = memory_map(bytes);
+    struct zone *zone = memory_map_spare(bytes, memory_owner);
     if (!zone)
         return NULL;
     lay_out(zone, (uintptr_t)(zone + 1), traces, max_blocks);

@@ -3,6 +3,8 @@
 #include "libcollect/modules.h"
 #include "libcollect/sampler/trigger/name.h"
 
+#include "libcollect/kernel.h"
+
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <string.h>
@@ -102,13 +104,12 @@ static int search_module(struct dl_phdr_info *loaded, size_t size, void *argumen
     if (file < 0)
         return 0;
     struct stat status;
-    void *data =
-        fstat(file, &status) ? MAP_FAILED : mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    long data = fstat(file, &status) ? -1 : KERNEL(mmap, NULL, status.st_size, PROT_READ, MAP_PRIVATE, file);
     close(file);
-    if (data == MAP_FAILED)
+    if (data < 0)
         return 0;
-    search_image(search, (struct image){data, status.st_size}, loaded);
-    munmap(data, status.st_size);
+    search_image(search, (struct image){(void *)data, status.st_size}, loaded);
+    KERNEL(munmap, data, status.st_size);
     /* As for the loader, the first file that defines the name hides the others. */
     return search->count > 0;
 }

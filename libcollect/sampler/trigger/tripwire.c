@@ -113,11 +113,11 @@ static struct stub *map_page_near(uintptr_t address)
     for (uintptr_t distance = SEARCH_STEP_BYTES; distance < SEARCH_BYTES && distance < address;
          distance += SEARCH_STEP_BYTES) {
         void *wanted = (void *)(address - distance);
-        void *page = mmap(wanted, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (page == wanted)
-            return page;
-        if (page != MAP_FAILED)
-            munmap(page, PAGE_BYTES);
+        long page = KERNEL(mmap, wanted, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+        if (page == (long)wanted)
+            return wanted;
+        if (page > 0)
+            KERNEL(munmap, page, PAGE_BYTES);
     }
     return NULL;
 }
@@ -207,7 +207,7 @@ const char *tripwire_prepare(struct tripwire *wire, const struct function *funct
     if (!failure && KERNEL(mprotect, stubs, PAGE_BYTES, PROT_READ | PROT_EXEC) != 0)
         failure = "the system forbids new code";
     if (failure) {
-        munmap(stubs, PAGE_BYTES);
+        KERNEL(munmap, stubs, PAGE_BYTES);
         return failure;
     }
     wire->count = count;

@@ -2,13 +2,11 @@
 
 #include "libcollect/kernel.h"
 
-#include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 /* No page is smaller. */
 #define BLOCK_BYTES 4096U
-#define KERNEL_SIGSET_BYTES 8
 
 void stack_reader_init(struct stack_reader *reader, uintptr_t limit, uintptr_t high)
 {
@@ -27,7 +25,6 @@ void stack_reader_begin(struct stack_reader *reader, uintptr_t stack_pointer)
         reader->low = page > reader->limit ? page : reader->limit;
 }
 
-/* The kernel copies the mask in before it rejects the operation, so the error tells and nothing changes. */
 bool stack_probe(struct stack_reader *reader, uintptr_t address)
 {
     uintptr_t block = address & -(uintptr_t)BLOCK_BYTES;
@@ -35,7 +32,7 @@ bool stack_probe(struct stack_reader *reader, uintptr_t address)
         return false;
     if (block == reader->probed_block)
         return true;
-    if (KERNEL(rt_sigprocmask, -1, address, NULL, KERNEL_SIGSET_BYTES) != -EINVAL)
+    if (!kernel_can_read(address))
         return false;
     reader->probed_block = block;
     return true;

@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define RWX (PROT_READ | PROT_WRITE | PROT_EXEC)
@@ -72,6 +74,82 @@ static void patch_once(void)
     printf("%ld\n", sum + call_often(patched));
 }
 
+static void check_each_value(int (*function)(void), void (*change)(void *place, int value), void *place)
+{
+    int stale = 0;
+    burn(0.01);
+    for (int value = 2; value < 300; value++) {
+        change(place, value);
+        stale += call_often(function) != 50L * value;
+    }
+    printf("%d stale calls\n", stale);
+}
+
+static void write_through_proc(void *place, int value)
+{
+    int memory = open("/proc/self/mem", O_RDWR);
+    if (pwrite(memory, &value, sizeof value, (off_t)place + 1) != sizeof value)
+        perror("/proc/self/mem");
+    close(memory);
+}
+
+static void rewrite_through_proc(void)
+{
+    call_often(patched);
+    check_each_value(patched, write_through_proc, (void *)patched);
+}
+
+static void write_through_syscall(void *place, int value)
+{
+    syscall(SYS_mprotect, (uintptr_t)place & ~4095UL, 4096, RWX);
+    write_function(place, value);
+    syscall(SYS_mprotect, (uintptr_t)place & ~4095UL, 4096, PROT_READ | PROT_EXEC);
+}
+
+static void rewrite_through_syscall(void)
+{
+    check_each_value(patched, write_through_syscall, (void *)patched);
+}
+
+static void write_directly(void *place, int value)
+{
+    write_function(place, value);
+}
+
+/* The library's file is mapped for writing before it is opened. Its code has the same offset there as in
+ * memory. */
+static void rewrite_through_mapping(void)
+{
+    char name[32];
+    Dl_info place;
+    int source = open("one.so", O_RDONLY), copy = memfd_create("copy", 0);
+    long bytes = sendfile(copy, source, NULL, 1 << 20);
+    char *view = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, copy, 0);
+    snprintf(name, sizeof name, "/proc/self/fd/%d", copy);
+    char *answer = dlsym(dlopen(name, RTLD_NOW), "answer");
+    dladdr(answer, &place);
+    check_each_value((int (*)(void))answer, write_directly, view + (answer - (char *)place.dli_fbase));
+}
+
+int alone_on_page(void);
+__asm__(".text\n.balign 4096\nalone_on_page: mov $1, %eax\nret\n.balign 4096");
+
+static void map_anew(void *place, int value)
+{
+    unsigned char code[8] = "";
+    int file = memfd_create("code", 0);
+    write_function(code, value);
+    if (write(file, code, sizeof code) != sizeof code ||
+        mmap(place, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_FIXED, file, 0) != place)
+        abort();
+    close(file);
+}
+
+static void rewrite_by_remapping(void)
+{
+    check_each_value(alone_on_page, map_anew, (void *)alone_on_page);
+}
+
 static void swap_libraries(void)
 {
     long sum = 0;
@@ -88,6 +166,33 @@ static int (*open_answer(const char *name, void **library))(void)
 {
     *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
     return *library ? (int (*)(void))dlsym(*library, "answer") : NULL;
+}
+
+/* As happens once UCX has redirected dlclose(). Few windows see the unloading itself. */
+static void swap_unseen(void)
+{
+    int (*close_directly)(void *) = (int (*)(void *))dlsym(dlopen("libdl.so.2", RTLD_LAZY), "dlclose");
+    long sum = 0;
+    for (int i = 0; i < 150; i++) {
+        void *library = dlopen(i % 2 ? "./one.so" : "./two.so", RTLD_NOW | (i % 3 ? 0 : RTLD_DEEPBIND));
+        int (*answer)(void) = (int (*)(void))dlsym(library, "answer");
+        sum = sum * 3 % 1000003 + answer() + answer();
+        unsigned char *generated = mmap(NULL, 4096, RWX, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        write_function(generated, 0);
+        sum += ((int (*)(void))generated)();
+        close_directly(library);
+    }
+    printf("%ld\n", sum);
+}
+
+static void use_moved_library(void)
+{
+    void *library;
+    int (*answer)(void) = open_answer("./moved.so", &library);
+    int last = 0;
+    FOR_SECONDS (0.1)
+        last = answer();
+    printf("%d\n", last);
 }
 
 static void *use_plugin(void *name)
@@ -186,6 +291,12 @@ int main(int argc, char **argv)
     return play((struct scene[]){{"generate", generate},
                                  {"rewrite", rewrite},
                                  {"patch-once", patch_once},
+                                 {"rewrite-through-proc", rewrite_through_proc},
+                                 {"rewrite-through-syscall", rewrite_through_syscall},
+                                 {"rewrite-through-mapping", rewrite_through_mapping},
+                                 {"rewrite-by-remapping", rewrite_by_remapping},
+                                 {"swap-unseen", swap_unseen},
+                                 {"use-moved-library", use_moved_library},
                                  {"swap-libraries", swap_libraries},
                                  {"swap-in-threads", swap_in_threads},
                                  {"fail-to-open", fail_to_open},

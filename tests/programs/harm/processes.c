@@ -1,14 +1,19 @@
 /* What a program may do with processes and descriptors. */
 #include "scene.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <locale.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stddef.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -162,24 +167,57 @@ static void leave_quickly(void)
     quick_exit(4);
 }
 
-static int is_resident(void *page)
+/* As a tracer or an init process does. */
+static void wait_for_every_kind(void)
 {
-    unsigned char state = 0;
-    mincore(page, 1, &state);
-    return state & 1;
+    void (*reap_early_child)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, "reap_early_child");
+    if (reap_early_child)
+        reap_early_child();
+    burn(0.02);
+    if (fork() == 0)
+        _exit(0);
+    int found = 0;
+    pid_t last;
+    while ((last = waitpid(-1, NULL, __WALL)) > 0)
+        found++;
+    printf("found %d, then %d %d\n", found, last, errno);
+    burn(0.02);
 }
 
-static void lock_memory(void)
+static void confine(int (*install)(const struct sock_fprog *filter))
 {
-    void *before = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mlockall(MCL_CURRENT | MCL_FUTURE) < 0)
-        exit(1);
-    void *after = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    burn(0.03);
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    printf("resident: %d %d, under 200 MB: %d\n", is_resident(before), is_resident(after),
-           usage.ru_maxrss < 200000);
+    struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_write, 2, 0),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL),
+                                  BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    puts("free");
+    burn(0.02);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    if (install(&(struct sock_fprog){sizeof steps / sizeof *steps, steps}) < 0)
+        perror("seccomp");
+    work(30000000);
+    puts("confined");
+}
+
+static int install_by_prctl(const struct sock_fprog *filter)
+{
+    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, filter);
+}
+
+static int install_by_seccomp(const struct sock_fprog *filter)
+{
+    return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter);
+}
+
+static void filter_by_prctl(void)
+{
+    confine(install_by_prctl);
+}
+
+static void filter_by_seccomp(void)
+{
+    confine(install_by_seccomp);
 }
 
 int main(int argc, char **argv)
@@ -191,7 +229,9 @@ int main(int argc, char **argv)
                                  {"wait-for-any-child", wait_for_any_child},
                                  {"become-daemon", become_daemon},
                                  {"count-threads", count_threads},
-                                 {"lock-memory", lock_memory},
+                                 {"wait-for-every-kind", wait_for_every_kind},
+                                 {"filter-by-prctl", filter_by_prctl},
+                                 {"filter-by-seccomp", filter_by_seccomp},
                                  {"leave-quickly", leave_quickly},
                                  {0}},
                 argv[argc > 1]);

@@ -9,9 +9,12 @@
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
+#include <sys/sem.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
+#include <sys/uio.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -257,6 +260,107 @@ static void add_a_million_times(void)
         total += 0.5;
 }
 
+enum {
+    LONG_TRANSFER = 1000000
+};
+static int ends[2];
+
+static void *replay_and_drain(void *unused)
+{
+    static char data[1 << 16];
+    replay_tick(NULL);
+    usleep(5000);
+    while (read(ends[0], data, sizeof data) > 0)
+        continue;
+    return unused;
+}
+
+static long block_somehow(const char *way)
+{
+    static char data[LONG_TRANSFER];
+    struct iovec halves[] = {{data, sizeof data / 2}, {data, sizeof data / 2}};
+    const struct timespec span = {0, 20000000};
+    if (strcmp(way, "write") == 0)
+        return write(ends[1], data, sizeof data);
+    if (strcmp(way, "writev") == 0)
+        return writev(ends[1], halves, 2);
+    if (strcmp(way, "sendmsg") == 0)
+        return sendmsg(ends[1], &(struct msghdr){.msg_iov = halves, .msg_iovlen = 2}, 0);
+    if (strcmp(way, "syscall") == 0)
+        return syscall(SYS_nanosleep, &span, NULL);
+    setsockopt(ends[1], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){0, 20000}, sizeof(struct timeval));
+    if (strcmp(way, "recv") == 0)
+        return recv(ends[1], data, 1, 0) < 0 ? -errno : 0;
+    int set = semget(IPC_PRIVATE, 1, 0600);
+    long result = semtimedop(set, &(struct sembuf){.sem_op = -1}, 1, &span) < 0 ? -errno : 0;
+    semctl(set, 0, IPC_RMID);
+    return result;
+}
+
+static void tick_while_blocked(void)
+{
+    steal_tick();
+    for (const char *const *way =
+             (const char *[]){"write", "writev", "sendmsg", "syscall", "recv", "semop", NULL};
+         *way; way++) {
+        pthread_t reader;
+        socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+        pthread_create(&reader, NULL, replay_and_drain, NULL);
+        printf("%s: %ld\n", *way, block_somehow(*way));
+        close(ends[1]);
+        pthread_join(reader, NULL);
+    }
+}
+
+extern char at_bad_load[], after_bad_load[], return_from_handler[];
+__asm__(".text\nreturn_from_handler: mov $15, %eax\nsyscall");
+
+static volatile int wrong_places;
+
+static void skip_load(int number, siginfo_t *info, void *context)
+{
+    greg_t *pc = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+    (void)number, (void)info;
+    wrong_places += *pc != (greg_t)at_bad_load;
+    *pc = (greg_t)after_bad_load;
+}
+
+/* In the kernel's form; the flags are SA_SIGINFO and SA_RESTORER. */
+static const unsigned long skipping[] = {(unsigned long)skip_load, 0x4000004,
+                                         (unsigned long)return_from_handler, 0};
+
+__attribute__((noinline)) static void load_badly(void)
+{
+    FOR_SECONDS (0.06) {
+        work(2000);
+        __asm__ volatile("at_bad_load: mov 0, %%eax; after_bad_load:" : : : "rax");
+    }
+    printf("%d faults were described wrongly\n", wrong_places);
+}
+
+static void handler_through_syscall(void)
+{
+    unsigned long before[4] = {1}, after[4] = {0};
+    syscall(SYS_rt_sigaction, SIGSEGV, skipping, before, 8);
+    syscall(SYS_rt_sigaction, SIGSEGV, NULL, after, 8);
+    printf("before: %lu, read back: %d\n", before[0], memcmp(after, skipping, sizeof after) == 0);
+    printf("bad address: %ld\n", syscall(SYS_rt_sigaction, SIGUSR1, 8, NULL, 8));
+    syscall(SYS_rt_sigaction, SPOT_SIGNAL, (unsigned long[4]){0}, NULL, 8);
+    load_badly();
+    add_a_million_times();
+}
+
+static void handler_without_libc(void)
+{
+    long number = SYS_rt_sigaction;
+    register long mask_bytes __asm__("r10") = 8;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(SIGSEGV), "S"(skipping), "d"(0), "r"(mask_bytes)
+                     : "rcx", "r11", "memory");
+    load_badly();
+}
+
 static void jump_out_of_sleeps(void)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_sigaction = recover, .sa_flags = SA_SIGINFO}, NULL);
@@ -375,6 +479,9 @@ int main(int argc, char **argv)
                                  {"never-interrupted", never_interrupted},
                                  {"restart-or-not", restart_or_not},
                                  {"tick-while-asleep", tick_while_asleep},
+                                 {"tick-while-blocked", tick_while_blocked},
+                                 {"handler-through-syscall", handler_through_syscall},
+                                 {"handler-without-libc", handler_without_libc},
                                  {"jump-out-of-system", jump_out_of_system},
                                  {"jump-out-of-sleeps", jump_out_of_sleeps},
                                  {"jump-over-handler", jump_over_handler},

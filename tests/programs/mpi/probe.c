@@ -1,4 +1,4 @@
-/* Tells which MPI functions it can find, by weak reference and by dlsym. */
+/* Tells which MPI and OpenMP functions it can find, by weak reference and by dlsym. */
 #include <dlfcn.h>
 #include <stdio.h>
 
@@ -13,5 +13,6 @@ int main(void)
     PROBE(PMPI_Send);
     PROBE(MPI_Send_c);
     PROBE(mpi_init_);
+    PROBE(GOMP_barrier);
     return 0;
 }

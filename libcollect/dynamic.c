@@ -1,0 +1,132 @@
+#include "libcollect/dynamic.h"
+
+#include "libcollect/kernel.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const ElfW(Phdr) * find_header(const struct dynamic *dynamic, unsigned type)
+{
+    for (int i = 0; i < dynamic->header_count; i++)
+        if (dynamic->headers[i].p_type == type)
+            return &dynamic->headers[i];
+    return NULL;
+}
+
+struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int header_count)
+{
+    struct dynamic dynamic = {.bias = bias, .headers = headers, .header_count = header_count};
+    const ElfW(Phdr) *section = find_header(&dynamic, PT_DYNAMIC);
+    if (!section)
+        return dynamic;
+    size_t relative_count = 0;
+    for (const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(bias + section->p_vaddr); entry->d_tag; entry++) {
+        /* The loader has added the bias already, unless the section is read-only. */
+        uintptr_t value = entry->d_un.d_val;
+        const void *address = (const void *)(value < bias ? value + bias : value);
+        if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
+            dynamic.relocations[entry->d_tag == DT_JMPREL] = address;
+        else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
+            dynamic.relocation_counts[entry->d_tag == DT_PLTRELSZ] = value / sizeof(ElfW(Rela));
+        else if (entry->d_tag == DT_RELACOUNT)
+            relative_count = value;
+        else if (entry->d_tag == DT_SYMTAB)
+            dynamic.symbols = address;
+        else if (entry->d_tag == DT_STRTAB)
+            dynamic.names = address;
+        else if (entry->d_tag == DT_GNU_HASH)
+            dynamic.gnu_hash = address;
+        else if (entry->d_tag == DT_HASH)
+            dynamic.plain_hash = address;
+        else if (entry->d_tag == DT_NEEDED)
+            dynamic.needs_libraries = true;
+    }
+    /* These come first, name no symbol, and are most of a large library's. */
+    if (dynamic.relocations[0] && relative_count <= dynamic.relocation_counts[0]) {
+        dynamic.relocations[0] += relative_count;
+        dynamic.relocation_counts[0] -= relative_count;
+    }
+    return dynamic;
+}
+
+static bool is_definition(const struct dynamic *dynamic, uint32_t index, const char *name)
+{
+    const ElfW(Sym) *symbol = &dynamic->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && strcmp(dynamic->names + symbol->st_name, name) == 0;
+}
+
+static bool gnu_hash_has(const struct dynamic *dynamic, const char *name)
+{
+    const struct {
+        uint32_t bucket_count, first_symbol, filter_words, filter_shift;
+        uintptr_t filter[];
+    } *table = (const void *)dynamic->gnu_hash;
+    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+    const uint32_t *hashes = buckets + table->bucket_count;
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 33 + (unsigned char)*letter;
+    /* The lowest bit of a symbol's hash marks the end of its bucket. */
+    for (uint32_t index = table->bucket_count ? buckets[hash % table->bucket_count] : 0; index; index++) {
+        if (is_definition(dynamic, index, name))
+            return true;
+        if (hashes[index - table->first_symbol] & 1)
+            break;
+    }
+    return false;
+}
+
+bool dynamic_defines(const struct dynamic *dynamic, const char *name)
+{
+    if (!dynamic->symbols || !dynamic->names)
+        return false;
+    if (dynamic->gnu_hash)
+        return gnu_hash_has(dynamic, name);
+    uint32_t symbol_count = dynamic->plain_hash ? dynamic->plain_hash[1] : 0;
+    for (uint32_t index = 0; index < symbol_count; index++)
+        if (is_definition(dynamic, index, name))
+            return true;
+    return false;
+}
+
+bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, struct reference *reference)
+{
+    const size_t *counts = dynamic->relocation_counts;
+    while (dynamic->symbols && dynamic->names && *position < counts[0] + counts[1]) {
+        size_t index = (*position)++;
+        const ElfW(Rela) *relocation =
+            index < counts[0] ? &dynamic->relocations[0][index] : &dynamic->relocations[1][index - counts[0]];
+        const ElfW(Sym) *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
+        if (symbol != dynamic->symbols) {
+            *reference = (struct reference){(void **)(dynamic->bias + relocation->r_offset), symbol,
+                                            dynamic->names + symbol->st_name};
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_in_data(const struct dynamic *dynamic, uintptr_t address)
+{
+    for (int i = 0; i < dynamic->header_count; i++) {
+        const ElfW(Phdr) *header = &dynamic->headers[i];
+        if (header->p_type == PT_LOAD && address - dynamic->bias - header->p_vaddr < header->p_memsz)
+            return header->p_flags & PF_W;
+    }
+    return false;
+}
+
+void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target)
+{
+    uintptr_t page_bytes = getpagesize(), page = (uintptr_t)slot & -page_bytes;
+    const ElfW(Phdr) *relro = find_header(dynamic, PT_GNU_RELRO);
+    uintptr_t low = relro ? dynamic->bias + relro->p_vaddr : 0;
+    bool is_protected = relro && page >= (low & -page_bytes) && page < ((low + relro->p_memsz) & -page_bytes);
+    if (!is_in_data(dynamic, (uintptr_t)slot) ||
+        (is_protected && KERNEL(mprotect, page, page_bytes, PROT_READ | PROT_WRITE) < 0))
+        return;
+    *slot = target;
+    if (is_protected)
+        KERNEL(mprotect, page, page_bytes, PROT_READ);
+}

@@ -1,0 +1,35 @@
+/* The dynamic section of a loaded file: the symbols that it defines, and those that it refers to. Nothing
+ * here calls the loader, so it is safe in signal handlers and while a library is being opened. */
+#pragma once
+
+#include <link.h>
+#include <stdbool.h>
+
+struct dynamic {
+    uintptr_t bias;
+    const ElfW(Phdr) * headers;
+    int header_count;
+    const ElfW(Rela) * relocations[2]; /* of data that name a symbol, and of the linkage table */
+    size_t relocation_counts[2];
+    const ElfW(Sym) * symbols;
+    const char *names;
+    const uint32_t *gnu_hash, *plain_hash;
+    bool needs_libraries;
+};
+
+/* A word that the loader has filled in with the address of a symbol. */
+struct reference {
+    void **slot;
+    const ElfW(Sym) * symbol;
+    const char *name;
+};
+
+struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int header_count);
+
+bool dynamic_defines(const struct dynamic *dynamic, const char *name);
+
+/* Gives the reference at `*position`, which starts as 0, and moves on. False after the last. */
+bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, struct reference *reference);
+
+/* Changes a reference, also one that the loader has made read-only. */
+void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target);

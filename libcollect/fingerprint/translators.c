@@ -1,0 +1,158 @@
+/* Makes each thread's translators when they are first needed, and takes their memory back. */
+#include "libcollect/fingerprint/state.h"
+#include "libcollect/kernel.h"
+#include "libcollect/memory.h"
+#include "libcollect/process.h"
+#include "libcollect/rows.h"
+#include "libcollect/sampler/sampler.h"
+#include "libcollect/signals/signals.h"
+
+/* By mode. A block takes about 250 bytes, or 450 when traced; count mode has no cache model to leave room
+ * for. The main thread, which runs the start-up code, gets more. */
+static const uint32_t max_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 32768, [MODE_FULL] = 16384};
+#define MAIN_THREAD_FACTOR 4
+
+/* Under a limit on memory, one translator gets up to half of what there is to spare, and less if a cache
+ * model is to follow. */
+#define LARGE_BLOCK_BYTES 512
+#define FEWEST_BLOCKS 2048
+
+/* How long fingerprint_release_all() waits: a running thread has had a tick by then. */
+#define RELEASE_NAP_NS 1000000
+#define RELEASE_NAPS 25
+
+/* Calls of fingerprint_forget_code() under way, which reach into other threads' translators. */
+static _Atomic int forgetting;
+
+static void give_up(struct fingerprint *fingerprint, bool traces)
+{
+    static _Atomic bool warned;
+    const char *reason = "The translator got no executable memory, so accesses and FLOPs are missing.";
+    *(traces ? &fingerprint->cannot_trace : &fingerprint->cannot_count) = true;
+    fingerprint->row->gaps++;
+    if (memory_share_bytes != SIZE_MAX)
+        reason =
+            traces ? "The limit on memory left no room to trace some threads, so their accesses and FLOPs "
+                     "come without cache figures."
+                   : "The limit on memory left no room to count in some threads, so their accesses and FLOPs "
+                     "are missing.";
+    else if (!atomic_exchange(&warned, true))
+        process_warn("%s", reason);
+    rows_note(fingerprint->thread, "translator", reason);
+}
+
+/* The cache model's memory goes by the name of its thread. */
+static const void *memory_owner(const struct fingerprint *fingerprint, bool traces)
+{
+    return traces ? (const void *)fingerprint->thread : fingerprint;
+}
+
+struct translator *translators_get(struct fingerprint *fingerprint, bool traces)
+{
+    struct translator **translator = traces ? &fingerprint->tracer : &fingerprint->counter;
+    if (*translator || (traces ? fingerprint->cannot_trace : fingerprint->cannot_count))
+        return *translator;
+    if (traces)
+        fingerprint->model = cache_model_create(fingerprint->thread, windows_see_all());
+    uint32_t blocks = max_blocks[settings.mode] * (fingerprint->thread->number ? 1 : MAIN_THREAD_FACTOR);
+    size_t room_bytes = memory_spare_bytes() / (traces || windows_see_all() ? 2 : 6);
+    while (blocks > FEWEST_BLOCKS && (size_t)blocks * LARGE_BLOCK_BYTES > room_bytes)
+        blocks /= 2;
+    if (!traces || fingerprint->model)
+        *translator = translator_create(fingerprint, traces, blocks, memory_owner(fingerprint, traces));
+    if (*translator) {
+        (*translator)->estimates = !traces && !windows_see_all();
+        return *translator;
+    }
+    if (traces)
+        fingerprint->model = NULL;
+    memory_release(memory_owner(fingerprint, traces));
+    give_up(fingerprint, traces);
+    return NULL;
+}
+
+void translators_release(struct fingerprint *fingerprint)
+{
+    windows_stop(fingerprint);
+    if (!fingerprint->counter && !fingerprint->tracer)
+        return;
+    fingerprint->counter = fingerprint->tracer = NULL;
+    fingerprint->model = NULL;
+    atomic_thread_fence(memory_order_seq_cst);
+    for (int naps = 0; forgetting && naps < RELEASE_NAPS; naps++)
+        KERNEL(nanosleep, &(struct timespec){.tv_nsec = RELEASE_NAP_NS});
+    if (!forgetting) {
+        memory_release(memory_owner(fingerprint, false));
+        memory_release(memory_owner(fingerprint, true));
+    }
+}
+
+void fingerprint_forget_code(void)
+{
+    forgetting++;
+    FOR_EACH_THREAD (thread) {
+        const struct fingerprint *fingerprint = thread->fingerprint;
+        struct translator *counter = fingerprint ? fingerprint->counter : NULL;
+        struct translator *tracer = fingerprint ? fingerprint->tracer : NULL;
+        if (counter)
+            translator_forget_targets(counter);
+        if (tracer)
+            translator_forget_targets(tracer);
+    }
+    forgetting--;
+}
+
+static void release_locked(void *data)
+{
+    struct fingerprint *fingerprint = data;
+    kernel_lock(&fingerprint->lock);
+    if (!translators_are_running(fingerprint))
+        translators_release(fingerprint);
+    kernel_unlock(&fingerprint->lock);
+}
+
+/* True if the thread has something left, and may soon give it back. */
+static bool ask_for_release(struct thread *thread, bool is_first_time)
+{
+    struct fingerprint *fingerprint = thread->fingerprint;
+    if (!fingerprint || (!fingerprint->counter && !fingerprint->tracer))
+        return false;
+    bool has_ended = thread != thread_current && !atomic_exchange(&thread->claimed, true);
+    if (thread == thread_current || has_ended) {
+        uint64_t mask = kernel_block_signals();
+        signals_run_on_own_stack(thread_current, release_locked, fingerprint);
+        kernel_set_signal_mask(mask);
+        if (has_ended)
+            thread_unclaim(thread);
+        return false;
+    }
+    if (is_first_time &&
+        (thread->activity == ACTIVITY_OPENMP_IDLE || thread->activity == ACTIVITY_OPENMP_WAIT))
+        sampler_nudge(thread);
+    return true;
+}
+
+void fingerprint_release_all(void)
+{
+    for (int naps = 0; naps < RELEASE_NAPS; naps++) {
+        bool must_wait = false;
+        FOR_EACH_THREAD (thread)
+            must_wait |= ask_for_release(thread, naps == 0);
+        if (!must_wait)
+            return;
+        KERNEL(nanosleep, &(struct timespec){.tv_nsec = RELEASE_NAP_NS});
+    }
+}
+
+void fingerprint_abandon_all(void)
+{
+    forgetting = 0;
+    FOR_EACH_THREAD (thread) {
+        if (thread->fingerprint &&
+            (thread != thread_current || !translators_are_running(thread->fingerprint))) {
+            memory_release(memory_owner(thread->fingerprint, false));
+            memory_release(memory_owner(thread->fingerprint, true));
+            thread->fingerprint = NULL;
+        }
+    }
+}

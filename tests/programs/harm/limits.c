@@ -1,0 +1,123 @@
+/* Programs that need all that their limits allow. */
+#include "scene.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define MEBIBYTE (1L << 20)
+
+static void *work_and_wait(void *barrier)
+{
+    burn(0.004);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+static void many_threads(void)
+{
+    enum {
+        THREADS = 64
+    };
+    pthread_t threads[THREADS];
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++)
+        if (pthread_create(&threads[i], NULL, work_and_wait, &barrier) != 0)
+            exit(1);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(threads[i], NULL);
+    puts("all ran");
+}
+
+static void take_all_memory(void)
+{
+    static void *volatile block;
+    long mebibytes = 0;
+    puts("taking");
+    burn(0.05);
+    while ((block = malloc(MEBIBYTE)))
+        mebibytes++;
+    printf("%ld\n", mebibytes);
+    burn(0.1);
+}
+
+static void lower_own_limit(void)
+{
+    burn(0.05);
+    setrlimit(RLIMIT_AS, &(struct rlimit){100 * MEBIBYTE, RLIM_INFINITY});
+    /* spot does not see this call. */
+    printf("the heap grows: %d\n", (long)sbrk(80 * MEBIBYTE) != -1);
+    burn(0.05);
+}
+
+static int is_resident(void *page)
+{
+    unsigned char state = 0;
+    mincore(page, 1, &state);
+    return state & 1;
+}
+
+static void *map(size_t bytes)
+{
+    return mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void lock_memory(void)
+{
+    void *before = map(1);
+    if (mlockall(MCL_CURRENT | MCL_FUTURE) < 0) {
+        puts("refused");
+        return;
+    }
+    burn(0.05);
+    void *after = map(3 * MEBIBYTE);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("resident: %d %d, under 30 MB: %d\n", is_resident(before), is_resident(after),
+           usage.ru_maxrss < 30000);
+}
+
+static void take_all_descriptors(void)
+{
+    int files = 0;
+    burn(0.02);
+    while (open("/dev/null", O_RDONLY) >= 0)
+        files++;
+    printf("%d files\n", files);
+}
+
+__attribute__((noinline)) static void descend(int depth)
+{
+    if (depth)
+        descend(depth - 1);
+    else
+        for (int i = 0; i < 3000; i++)
+            usleep(1);
+    work(1);
+}
+
+static void sleep_deep_down(void)
+{
+    descend(15000);
+}
+
+static void compute(void)
+{
+    burn(0.3);
+}
+
+int main(int argc, char **argv)
+{
+    return play((struct scene[]){{"many-threads", many_threads},
+                                 {"take-all-memory", take_all_memory},
+                                 {"lower-own-limit", lower_own_limit},
+                                 {"lock-memory", lock_memory},
+                                 {"take-all-descriptors", take_all_descriptors},
+                                 {"sleep-deep-down", sleep_deep_down},
+                                 {"compute", compute},
+                                 {0}},
+                argv[argc > 1]);
+}

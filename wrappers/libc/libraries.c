@@ -1,0 +1,117 @@
+/* Libraries that come and go. */
+#include "libcollect/interpose.h"
+#include "libcollect/modules.h"
+#include "libcollect/thread.h"
+#include "wrappers/libc/weak_references.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+void __cxa_finalize(void *library);
+
+static bool has_hook, is_exiting;
+
+static void announce(void (*change)(uintptr_t), uintptr_t address)
+{
+    int saved_errno = errno;
+    struct thread *thread = thread_self();
+    if (thread)
+        thread_hold(thread);
+    unsigned generation = modules_generation;
+    change(address);
+    if (generation != modules_generation)
+        fingerprint_forget_code();
+    if (thread)
+        thread_release(thread);
+    errno = saved_errno;
+}
+
+static void begin_unload(uintptr_t unused)
+{
+    (void)unused;
+    modules_begin_unload();
+}
+
+static void end_unload(uintptr_t unused)
+{
+    (void)unused;
+    modules_end_unload();
+}
+
+EXPORT int dlclose(void *library)
+{
+    if (!*process_active)
+        return REAL(dlclose)(library);
+    announce(begin_unload, 0);
+    int result = REAL(dlclose)(library);
+    announce(end_unload, 0);
+    return result;
+}
+
+/* A library's last call before it is unloaded. The wrapper above is passed by when UCX has redirected
+ * dlclose(), when the caller was opened with RTLD_DEEPBIND, and within libc. */
+static void finalize(void *library)
+{
+    REAL(__cxa_finalize)(library);
+    if (*process_active && !is_exiting)
+        announce(modules_note_departure, (uintptr_t)library);
+}
+
+__attribute__((destructor)) static void note_exit(void)
+{
+    is_exiting = true;
+}
+
+static void watch_departure(const struct dynamic *file)
+{
+    struct reference reference;
+    for (size_t position = 0; dynamic_next_reference(file, &position, &reference);)
+        if (strcmp(reference.name, "__cxa_finalize") == 0 && *reference.slot == (void *)REAL(__cxa_finalize))
+            dynamic_rebind(file, reference.slot, (void *)finalize);
+}
+
+static bool holds(const struct dl_phdr_info *file, uintptr_t address)
+{
+    for (int i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) *header = &file->dlpi_phdr[i];
+        if (header->p_type == PT_LOAD && address - file->dlpi_addr - header->p_vaddr < header->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+/* The file with that address, or all if it is NULL. */
+static int welcome(struct dl_phdr_info *file, size_t size, void *address)
+{
+    (void)size;
+    if (address && !holds(file, (uintptr_t)address))
+        return 0;
+    struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    weak_references_clear(&dynamic);
+    if (*process_active) {
+        modules_note_arrival((uintptr_t)address);
+        watch_departure(&dynamic);
+    }
+    return address != NULL;
+}
+
+/* The start-up code of each executable and library calls this, if it exists, before any of its constructors.
+ * It is the only notice of a dlopen() short of wrapping that, which would change where it searches. */
+EXPORT void __gmon_start__(void)
+{
+    struct thread *thread = thread_self();
+    has_hook = true;
+    if (thread)
+        thread_hold(thread);
+    dl_iterate_phdr(welcome, __builtin_return_address(0));
+    if (thread)
+        thread_release(thread);
+}
+
+/* A program that was built for gprof has a function of its own by that name. */
+__attribute__((constructor(102))) static void welcome_without_hook(void)
+{
+    if (!has_hook)
+        dl_iterate_phdr(welcome, NULL);
+}

@@ -1,0 +1,106 @@
+/* Calls that change what the kernel allows the process, and syscall(), which is a way round the other
+ * wrappers. */
+#include "libcollect/interpose.h"
+#include "libcollect/kernel.h"
+#include "libcollect/pressure.h"
+#include "libcollect/process.h"
+#include "libcollect/signals/signals.h"
+#include "wrappers/libc/code.h"
+
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#ifndef PR_SET_SYSCALL_USER_DISPATCH
+#define PR_SET_SYSCALL_USER_DISPATCH 59
+#endif
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+
+static long after_limit(int resource, const void *limit, long result)
+{
+    if (result == 0 && limit && (resource == RLIMIT_AS || resource == RLIMIT_DATA))
+        pressure_follow_limits();
+    return result;
+}
+
+#define LIMIT_WRAPPERS(set, exchange, type)                                                   \
+    EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                    \
+    {                                                                                         \
+        return (int)after_limit(resource, limit, REAL(set)(resource, limit));                 \
+    }                                                                                         \
+    EXPORT int exchange(pid_t pid, enum __rlimit_resource resource, const struct type *limit, \
+                        struct type *old)                                                     \
+    {                                                                                         \
+        return (int)after_limit(resource, limit, REAL(exchange)(pid, resource, limit, old));  \
+    }
+LIMIT_WRAPPERS(setrlimit, prlimit, rlimit)
+LIMIT_WRAPPERS(setrlimit64, prlimit64, rlimit64)
+
+/* libseccomp asks what the kernel supports by calls that must fail. */
+static bool installs_filter(long operation, long flags, long filter)
+{
+    return operation == SECCOMP_SET_MODE_FILTER ? filter != 0
+                                                : operation == SECCOMP_SET_MODE_STRICT && !flags;
+}
+
+static bool confines(long option, long mode, long filter)
+{
+    return (option == PR_SET_SECCOMP && (mode == SECCOMP_MODE_STRICT || filter)) ||
+           (option == PR_SET_SYSCALL_USER_DISPATCH && mode) ||
+           (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV);
+}
+
+static void withdraw(void)
+{
+    process_withdraw(
+        "The program restricted its own system calls, as with seccomp, and spot's might have killed "
+        "it. The profile ends there: the rest of the run is in no times, accesses or FLOPs.");
+}
+
+/* Allocators make these two calls as they start, when looking a function up could call them back. */
+static long call_kernel(long number, long a, long b, long c, long d, long e, long f)
+{
+    __auto_type real = REAL_ONCE_STARTED(syscall);
+    return real ? real(number, a, b, c, d, e, f) : kernel_to_errno(kernel_call(number, a, b, c, d, e, f));
+}
+
+EXPORT int spot_wrap_prctl(int option, long a, long b, long c, long d)
+{
+    if (confines(option, a, b))
+        withdraw();
+    __auto_type real = REAL_ONCE_STARTED(prctl);
+    return real ? real(option, a, b, c, d) : (int)kernel_to_errno(KERNEL(prctl, option, a, b, c, d));
+}
+EXPORT_AS(spot_wrap_prctl, prctl, FIRST_LIBC_VERSION)
+
+__attribute__((noinline)) static long call_watched(long number, long a, long b, long c, long d, long e,
+                                                   long f)
+{
+    if (number == SYS_rt_sigaction && d == sizeof(uint64_t))
+        return kernel_to_errno(
+            signals_set_kernel_action((int)a, (const struct kernel_action *)b, (struct kernel_action *)c));
+    if (number == SYS_sigaltstack && thread_current && process_is_self())
+        return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
+    if (number == SYS_exit_group)
+        process_end(ENDING_EXIT, 0);
+    if ((number == SYS_seccomp && installs_filter(a, b, c)) || (number == SYS_prctl && confines(a, b, c)))
+        withdraw();
+    if (number == SYS_mprotect || number == SYS_pkey_mprotect)
+        code_before_change((const void *)a, b, (int)c);
+    long result = SIGNALS_RESTARTING(call_kernel(number, a, b, c, d, e, f));
+    if (number == SYS_mprotect && result == 0)
+        code_after_change((const void *)a, b, (int)c);
+    return number == SYS_prlimit64 ? after_limit((int)b, (const void *)c, result) : result;
+}
+
+/* A call that returns on another stack must find no frame of spot's, and close() must never be repeated. */
+EXPORT long spot_wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+    if (!*process_active || number == SYS_clone || number == SYS_clone3 || number == SYS_close)
+        return call_kernel(number, a, b, c, d, e, f);
+    return call_watched(number, a, b, c, d, e, f);
+}
+EXPORT_AS(spot_wrap_syscall, syscall, FIRST_LIBC_VERSION)
