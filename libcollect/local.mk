@@ -27,6 +27,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/signals/handlers.c libcollect/signals/mask.c libcollect/signals/signals.h \
 	libcollect/signals/stack.c \
 	wrappers/libc/code.c wrappers/libc/code.h \
+	wrappers/libc/descriptors.c wrappers/libc/descriptors.h \
 	wrappers/libc/exec.c wrappers/libc/libraries.c wrappers/libc/memory_locks.c \
 	wrappers/libc/signal_actions.c wrappers/libc/signal_masks.c wrappers/libc/spawn.c \
 	wrappers/libc/system_calls.c wrappers/libc/threads.c \

@@ -14,6 +14,9 @@
 #define SHARE_PARTS 32
 #define SPARE_PARTS 3
 
+/* An allocator may ask the kernel for this much more than it was asked for. */
+#define ALLOCATOR_STEP_BYTES (128U << 20)
+
 struct mapping {
     _Atomic uintptr_t low; /* 0 in a free entry */
     _Atomic size_t bytes;
@@ -247,7 +250,8 @@ bool memory_follow_limits(void)
 bool memory_is_in_the_way(size_t wanted_bytes)
 {
     size_t left = left_bytes();
-    return left != SIZE_MAX && wanted_bytes <= left;
+    return left != SIZE_MAX && wanted_bytes <= left &&
+           wanted_bytes + ALLOCATOR_STEP_BYTES + taken_bytes > left;
 }
 
 struct memory_range memory_next_range(uintptr_t address)

@@ -40,7 +40,8 @@ extern _Atomic size_t memory_share_bytes;
 
 size_t memory_taken_bytes(void);
 
-/* Whether the limits would let the program have this much more if it were not for spot. False without limits.
+/* Whether spot may be the reason why the limits do not let the program have this much more. False without
+ * limits.
  */
 bool memory_is_in_the_way(size_t wanted_bytes);
 

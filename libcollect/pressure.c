@@ -12,7 +12,7 @@ static __thread bool has_given_back;
 static void give_back(void)
 {
     has_given_back = true;
-    rows_shrink();
+    rows_shrink(false);
     restraint_impose(NO_TRANSLATION,
                      "The program came close to its limit on memory, so spot gave back what it "
                      "could. Accesses and FLOPs stop there.");
@@ -37,7 +37,7 @@ void pressure_follow_limits(void)
         return;
     int saved_errno = errno;
     if (!memory_follow_limits())
-        rows_shrink();
+        rows_shrink(true);
     if (!memory_follow_limits())
         give_back();
     errno = saved_errno;

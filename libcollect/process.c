@@ -43,7 +43,7 @@ const volatile bool *process_active = &never_active;
 static volatile bool *active;
 static pid_t own_pid;
 static uint64_t start_cpu_ns; /* what the process had used before its last exec */
-static _Atomic bool dying;
+static _Atomic bool dying, has_withdrawn;
 static _Atomic uint32_t ending_tid; /* the thread in process_end() */
 
 /* What a forked child has in common with its parent. */
@@ -89,8 +89,8 @@ static bool open_segment(bool is_child)
     return true;
 }
 
-/* Leaves the thread held. */
-static struct thread *attach_main_thread(size_t stack_bytes)
+/* Leaves the thread held. In a forked child, `forker` is its state from the parent. */
+static struct thread *attach_main_thread(const struct thread *forker)
 {
     struct thread *thread = thread_claim(ROLE_MAIN, 0);
     if (!thread)
@@ -99,14 +99,16 @@ static struct thread *attach_main_thread(size_t stack_bytes)
     modules_publish(thread);
     kernel_set_signal_mask(mask);
     *active = true;
-    thread_attach(thread, stack_bytes);
+    if (forker)
+        signals_inherit_stack(thread, forker);
+    thread_attach(thread, forker && forker->number ? forker->stack_high - forker->stack_low : 0);
     return thread;
 }
 
 static void restart_in_child(void)
 {
     struct thread *old = thread_current;
-    if (!own_pid)
+    if (!own_pid || has_withdrawn)
         return;
     int saved_errno = errno;
     *active = false;
@@ -119,11 +121,11 @@ static void restart_in_child(void)
     keeper_forget();
     warn_set_quiet(true);
     signals_restart(old);
-    if (open_segment(true) && old) {
-        struct thread *thread = attach_main_thread(old->number ? old->stack_high - old->stack_low : 0);
-        if (thread)
-            thread_release(thread);
-    }
+    struct thread *thread = open_segment(true) && old ? attach_main_thread(old) : NULL;
+    if (thread)
+        thread_release(thread);
+    else if (old)
+        signals_remove_stack(old);
     errno = saved_errno;
 }
 
@@ -174,7 +176,7 @@ static void start(void)
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->start_process)
             (*part)->start_process();
-    struct thread *thread = attach_main_thread(0);
+    struct thread *thread = attach_main_thread(NULL);
     if (thread)
         thread_release(thread);
     else
@@ -337,11 +339,18 @@ void process_withdraw(const char *reason)
     restraint_impose(NO_SIGNALS, reason);
     fingerprint_release_all();
     process_end(ENDING_EXIT, 0);
-    FOR_EACH_THREAD (thread)
+    bool is_alone = true;
+    FOR_EACH_THREAD (thread) {
         if (thread->alive)
             sampler_stop(thread);
-    signals_stop();
-    own_pid = 0;
+        is_alone &= thread == thread_current || !thread->claimed;
+    }
+    has_withdrawn = true;
+    /* Other threads have spot's alternate stack, and may be asleep in translated code. */
+    if (is_alone) {
+        signals_stop();
+        own_pid = 0;
+    }
 }
 
 void process_continue(void)

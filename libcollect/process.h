@@ -49,7 +49,8 @@ void process_tick(void);
 /* Whether the process is being ended by a signal, so that every other thread should stand still. */
 bool process_is_dying(void);
 
-/* Ends the profile here, with this constant sentence, and makes no system call of spot's own from then on. */
+/* Ends the profile here, with this constant sentence, and makes no system call of spot's own from then on.
+ * If there are other threads, signals still pass through spot, which takes rt_sigprocmask and getpid. */
 void process_withdraw(const char *reason);
 
 /* Undoes process_end(ENDING_EXEC) when the exec has failed. */

@@ -71,9 +71,10 @@ void rows_abandon(void)
         memory_clear(stored_texts, TEXT_SLOTS * sizeof *stored_texts);
 }
 
-void rows_shrink(void)
+void rows_shrink(bool keeps_share)
 {
-    uint64_t bytes = segment->used_bytes / 7 * 8 + SHRUNK_ROOM_BYTES;
+    uint64_t bytes = MAX(segment->used_bytes / 7 * 8 + SHRUNK_ROOM_BYTES,
+                         keeps_share ? memory_share_bytes / PARTS_OF_SHARE : 0);
     if (bytes >= segment->size_bytes)
         return;
     segment->size_bytes = bytes;

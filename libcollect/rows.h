@@ -33,8 +33,8 @@ void rows_note(struct thread *thread, const char *topic, const char *message);
 /* Creates the segment. False if the system has none to give. */
 bool rows_create(void);
 
-/* Gives back all of it but a little room for more rows. */
-void rows_shrink(void);
+/* Gives back all of it but its part of spot's share of memory, or else but a little room for more rows. */
+void rows_shrink(bool keeps_share);
 
 /* In a forked child, puts private memory in the place of the parent's segment, so that old pointers stay
  * harmless. */

@@ -74,7 +74,7 @@ setup() {
 }
 
 @test "the program forbids nearly all system calls" {
-    for name in filter-by-prctl filter-by-seccomp; do
+    for name in filter-by-prctl filter-by-seccomp filter-among-threads; do
         scene processes $name
         grep -qx confined native
         report_says "The profile ends there"

@@ -43,6 +43,13 @@ setup() {
     grep -qx 'the heap grows: 1' native
 }
 
+@test "a generous limit, and failures that are not for want of memory, cost nothing" {
+    need_translator
+    scene limits fail-otherwise
+    [ "$(counted_flops)" -ge 1000000 ]
+    run ! report_says "limit on memory" count
+}
+
 @test "mlockall fills the program's memory and not spot's tables" {
     scene limits lock-memory
     grep -qx refused native && skip "locked memory is limited"
@@ -63,12 +70,11 @@ setup() {
     export SPOT_EVENTS=perf::PAGE-FAULTS,perf::TASK-CLOCK
     spotted SPOT_DIR=trial ./limits lower-own-limit 2>said
     [ ! -s said ] || skip "perf events cannot be counted here"
-    unchanged prlimit --nofile=256:512 ./limits take-all-descriptors
-    run ! report_says "needed the descriptors"
-    holds "$(spot-report --view counters --format csv sample | cell value event=TASK | sum) > 0"
-    rm -r sample
-    unchanged prlimit --nofile=256:256 ./limits take-all-descriptors
-    report_says "needed the descriptors"
+    for name in open-all-descriptors connect-all-descriptors; do
+        rm -rf sample
+        unchanged prlimit --nofile=256 ./limits $name
+        report_says "needed the descriptors"
+    done
 }
 
 @test "a wrapper walks a deep stack only while it can afford to" {

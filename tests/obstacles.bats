@@ -82,7 +82,7 @@ finishes() {
         steps-mpich init await run_1.0-3_0.h5 shell 'ln -sf target run_1.0-3_0.h5' finalize
     [ "$(cat target)" = precious ]
     [ ! -e absent ]
-    [ ! -L run_1.0-3_0.h5 ]
+    find . -type f -name 'run_*' -exec spot-report --view runs --format csv {} + | cell complete | grep -x 1
 }
 
 @test "a profile holds named variables, and no others nor any of the program's data" {

@@ -32,3 +32,5 @@ setup() {
 @test "vector registers and the rounding mode come back" { scene stacks keep-registers; }
 @test "a fortified longjmp goes down from the alternate stack" { scene stacks fortified-jump; }
 @test "a handler switches to a coroutine" { scene stacks switch-in-handler; }
+@test "a handler forks" { scene stacks fork-in-handler; }
+@test "a mask is forgotten once a handler has jumped out of sigsuspend" { scene stacks jump-out-of-suspension; }

@@ -7,74 +7,32 @@
 #include <linux/perf_event.h>
 #include <sys/resource.h>
 
-/* Counters take descriptors beyond the program's limit if the hard one has room, and else this share of them
- * at the top. Under a large limit they start low instead, since the kernel's table grows to the highest one
- * in use, and each fork copies it. */
-#define PARTS_OF_LIMIT 16
+/* Counters take at most this share of the descriptors, at the top. Under a large limit they start lower,
+ * since the kernel's table grows to the highest one in use, and each fork copies it. */
+#define PARTS_OF_LIMIT 8
 #define LARGE_LIMIT 16384
 #define LOW_START 4096
 
 static _Atomic int lowest_descriptor = INT32_MAX;
 
-/* Once the program has this one, it may soon need the counters'. 0 while they are all beyond its limit. */
+/* Once the program has this one, it may soon need the counters'. */
 static _Atomic int warning_descriptor;
-
-/* The process in which a thread has raised the limit for a moment, or 0. */
-static _Atomic long raising_pid;
-
-static struct rlimit exchange_limit(const struct rlimit *wanted)
-{
-    struct rlimit before = {0};
-    KERNEL(prlimit64, 0, RLIMIT_NOFILE, wanted, &before);
-    return before;
-}
-
-static int copy_from(int descriptor, int start)
-{
-    int copy = start > 0 ? (int)KERNEL(fcntl, descriptor, F_DUPFD_CLOEXEC, start) : -1;
-    if (copy > 0 && start < lowest_descriptor)
-        lowest_descriptor = start;
-    return copy;
-}
-
-static int copy_beyond_limit(int descriptor, struct rlimit limit)
-{
-    struct rlimit raised = {limit.rlim_max, limit.rlim_max};
-    limit = exchange_limit(&raised);
-    int copy = copy_from(descriptor, (int)limit.rlim_cur);
-    struct rlimit meanwhile = exchange_limit(&limit);
-    if (meanwhile.rlim_cur != raised.rlim_cur)
-        exchange_limit(&meanwhile);
-    return copy;
-}
-
-static int copy_within_limit(int descriptor, struct rlimit limit)
-{
-    int all = (int)limit.rlim_cur, share = all / PARTS_OF_LIMIT,
-        start = all > LARGE_LIMIT ? LOW_START : all - share;
-    int copy = copy_from(descriptor, start);
-    if (copy >= start + share) {
-        KERNEL(close, copy);
-        return -1;
-    }
-    warning_descriptor = all - 2 * share;
-    return copy;
-}
 
 static int move_high(int descriptor)
 {
-    long pid = KERNEL(getpid);
-    uint64_t mask = kernel_block_signals();
-    while (atomic_exchange(&raising_pid, pid) == pid)
-        KERNEL(nanosleep, &(struct timespec){.tv_nsec = 20000});
-    struct rlimit limit = exchange_limit(NULL);
-    bool has_room_beyond = limit.rlim_cur < limit.rlim_max && limit.rlim_cur <= LARGE_LIMIT;
-    int high = has_room_beyond ? copy_beyond_limit(descriptor, limit) : -1;
-    raising_pid = 0;
-    kernel_set_signal_mask(mask);
-    if (high < 0)
-        high = copy_within_limit(descriptor, limit);
+    struct rlimit limit = {0};
+    KERNEL(prlimit64, 0, RLIMIT_NOFILE, 0, &limit);
+    int all = (int)limit.rlim_cur, share = all / PARTS_OF_LIMIT,
+        start = all > LARGE_LIMIT ? LOW_START : all - share;
+    int high = share > 0 ? (int)KERNEL(fcntl, descriptor, F_DUPFD_CLOEXEC, start) : -1;
     KERNEL(close, descriptor);
+    if (high >= start + share)
+        KERNEL(close, high);
+    if (high < 0 || high >= start + share)
+        return -1;
+    warning_descriptor = all - share - share / 4 - 1;
+    if (start < lowest_descriptor)
+        lowest_descriptor = start;
     return high;
 }
 

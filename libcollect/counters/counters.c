@@ -109,7 +109,7 @@ static void give_up(struct thread *thread)
 static void arm_overflows(struct counters_thread *state)
 {
     for (unsigned i = 0; state->is_counting && i < plan.counter_count; i++)
-        if (plan.counters[i].period)
+        if (plan.counters[i].period && !restraint_holds(NO_SIGNALS))
             counter_arm(&state->counters[i]);
 }
 

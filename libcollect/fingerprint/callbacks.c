@@ -71,12 +71,6 @@ void fingerprint_note_gap(struct translator *translator)
     translator->owner->is_in_gap = true;
 }
 
-void fingerprint_note_system_call(long number, uintptr_t first, uintptr_t second)
-{
-    if (number == SYS_rt_sigaction)
-        signals_note_stray_action((int)first, (const struct kernel_action *)second);
-}
-
 void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument)
 {
     struct fingerprint *fingerprint = translator->owner;

@@ -23,11 +23,20 @@ static bool is_code(const struct module *module, uintptr_t address)
     return address >= module->text_low && address < module->text_high;
 }
 
+static bool has_signature(uintptr_t abort)
+{
+    uint32_t signature = 0;
+    uintptr_t at = abort - sizeof signature;
+    if (kernel_can_read(at & -sizeof(uintptr_t)) && kernel_can_read(abort & -sizeof(uintptr_t)))
+        memcpy(&signature, (const void *)at, sizeof signature);
+    return signature == SEQUENCE_SIGNATURE;
+}
+
 static bool describes_sequence(const struct module *module, const struct descriptor *found)
 {
     return found->version == 0 && found->flags <= KNOWN_FLAGS && is_code(module, found->start) &&
            found->bytes && found->bytes < PAGE_BYTES && is_code(module, found->abort) &&
-           found->abort - found->start >= found->bytes;
+           found->abort - found->start >= found->bytes && has_signature(found->abort);
 }
 
 /* The last range takes all that have no room. */

@@ -58,9 +58,6 @@ void fingerprint_retire_blocks(struct translator *translator);
 /* The thread has to go on natively although its window is open. */
 void fingerprint_note_gap(struct translator *translator);
 
-/* It is about to make this system call natively, with these as its first two arguments. */
-void fingerprint_note_system_call(long number, uintptr_t first, uintptr_t second);
-
 /* Outside the dispatcher, calls a function that may use the two below, unless counts are only estimates. */
 void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument);
 

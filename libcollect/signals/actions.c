@@ -20,6 +20,7 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *pr
 #define KERNEL_SA_RESTORER 0x04000000
 
 static struct kernel_action chosen[NSIG];
+static signal_handler *passed_on[NSIG]; /* the handler that the chosen one was made from: see pass_on() */
 static _Atomic bool lock;
 static _Atomic bool started;
 static _Atomic unsigned handovers; /* see pass_on() */
@@ -47,7 +48,6 @@ static bool is_function(signal_handler *handler)
     return (uintptr_t)handler != (uintptr_t)SIG_DFL && (uintptr_t)handler != (uintptr_t)SIG_IGN;
 }
 
-/* The translator leaves this system call to native code, so callers hold the thread. */
 static long exchange(int number, const struct kernel_action *action, struct kernel_action *previous)
 {
     return KERNEL(rt_sigaction, number, action, previous, sizeof action->mask);
@@ -106,14 +106,17 @@ void signals_start(void)
     kernel_set_signal_mask(mask);
 }
 
+bool signals_are_managed(void)
+{
+    return started && process_is_self();
+}
+
 void signals_restart(struct thread *forker)
 {
     lock = false;
     open_handovers = 0;
-    if (forker) {
-        signals_remove_stack(forker);
+    if (forker)
         signals_expose_mask(forker);
-    }
 }
 
 /* Gives the kernel what the program believes that it has. */
@@ -154,7 +157,7 @@ void signals_stop(void)
     }
 }
 
-void signals_note_stray_action(int number, const struct kernel_action *action)
+static void note_stray_action(int number, const struct kernel_action *action)
 {
     bool is_libcs = number >= FIRST_LIBC_SIGNAL && number <= LAST_LIBC_SIGNAL;
     if (!is_libcs && kernel_can_read((uintptr_t)action) && is_function(action->handler) &&
@@ -162,6 +165,12 @@ void signals_note_stray_action(int number, const struct kernel_action *action)
         restraint_note(NO_TRANSLATION,
                        "The program sets a signal handler behind libc's back, which must not find "
                        "translated code. Accesses and FLOPs stop there.");
+}
+
+long signals_pass_action(int number, const struct kernel_action *action, void *previous, size_t mask_bytes)
+{
+    note_stray_action(number, action);
+    return KERNEL(rt_sigaction, number, action, previous, mask_bytes);
 }
 
 void signals_find_stray_actions(void)
@@ -176,7 +185,7 @@ void signals_find_stray_actions(void)
         struct kernel_action current = {0};
         if (exchange(number, NULL, &current) == 0 && is_function(current.handler) &&
             !is_stand_in(current.handler) && handovers == handovers_before)
-            signals_note_stray_action(number, &current);
+            note_stray_action(number, &current);
     }
 }
 
@@ -195,7 +204,7 @@ static struct kernel_action to_kernel(const struct sigaction *action)
 /* A vfork child shares the table of chosen actions, but has handlers of its own. */
 static bool is_managed(int number)
 {
-    return started && number != SIGKILL && number != SIGSTOP && process_is_self();
+    return number > 0 && number < NSIG && number != SIGKILL && number != SIGSTOP && signals_are_managed();
 }
 
 /* Turns the kernel's action into the program's, and replaces that unless `wanted` is NULL. */
@@ -219,7 +228,7 @@ static void choose(int number, const struct kernel_action *wanted, struct kernel
     kernel_set_signal_mask(mask);
 }
 
-static long set_kernel_action(int number, const struct kernel_action *action, struct kernel_action *previous)
+long signals_set_kernel_action(int number, const struct kernel_action *action, struct kernel_action *previous)
 {
     if (!started)
         return exchange(number, action, previous);
@@ -232,66 +241,68 @@ static long set_kernel_action(int number, const struct kernel_action *action, st
     return result;
 }
 
+static bool others_may_translate(void)
+{
+    FOR_EACH_THREAD (thread)
+        if (thread != thread_current && thread->claimed && thread->fingerprint)
+            return !restraint_holds(NO_TRANSLATION);
+    return false;
+}
+
 /* A library after spot, such as ThreadSanitizer or Java's libjsig, has a sigaction() of its own. It finds the
  * kernel as it would without spot, and what it leaves there is the program's choice. */
 static int pass_on(int number, const struct sigaction *action, struct sigaction *previous)
 {
+    struct thread *thread = thread_self();
+    uint64_t mask = kernel_block_signals();
+    if (thread)
+        thread_hold(thread);
+    if (others_may_translate()) {
+        restraint_note(
+            NO_TRANSLATION,
+            "Another library handles sigaction while several threads run, so accesses and FLOPs stop there.");
+        fingerprint_release_all();
+    }
     open_handovers++;
     handovers++;
     change_kernel_action(number, withdraw);
+    signal_handler *handler = action->sa_sigaction;
     int result = REAL(sigaction)(number, action, previous);
+    if (result == 0)
+        passed_on[number] = handler;
     change_kernel_action(number, adopt);
     open_handovers--;
+    if (thread)
+        thread_release(thread);
+    kernel_set_signal_mask(mask);
     return result;
 }
 
-static int set_action(int number, const struct sigaction *action, struct sigaction *previous)
+int signals_set_action(int number, const struct sigaction *action, struct sigaction *previous)
 {
     if (!started)
         return REAL(sigaction)(number, action, previous);
-    if (REAL(sigaction) != __sigaction && number != TICK_SIGNAL && is_managed(number))
+    bool has_next = REAL(sigaction) != REAL(__sigaction) && number != TICK_SIGNAL && is_managed(number);
+    if (has_next && action)
         return pass_on(number, action, previous);
     struct kernel_action wanted = action ? to_kernel(action) : (struct kernel_action){0};
     bool manages = action && is_managed(number);
     /* libc checks the number. */
     struct sigaction old;
-    if (__sigaction(number, manages ? NULL : action, &old) < 0)
+    if ((has_next ? REAL(sigaction) : __sigaction)(number, manages ? NULL : action, &old) < 0)
         return -1;
     struct kernel_action before = {old.sa_sigaction, (unsigned)old.sa_flags, old.sa_restorer,
                                    old.sa_mask.__val[0]};
     choose(number, manages ? &wanted : NULL, &before);
-    old.sa_sigaction = before.handler;
+    bool was_passed_on =
+        has_next && is_stand_in(old.sa_sigaction) && is_function(before.handler) && passed_on[number];
+    old.sa_sigaction = was_passed_on ? passed_on[number] : before.handler;
     old.sa_flags = (int)before.flags;
     old.sa_restorer = before.restorer;
     old.sa_mask.__val[0] = before.mask;
     if (previous)
         *previous = old;
     return 0;
-}
-
-/* Signals are blocked, since a handler that jumped away would leave the thread held. */
-#define NATIVELY(call)                                         \
-    __extension__({                                            \
-        struct thread *thread_ = thread_self();                \
-        uint64_t mask_ = thread_ ? kernel_block_signals() : 0; \
-        if (thread_)                                           \
-            thread_hold(thread_);                              \
-        __auto_type result_ = (call);                          \
-        if (thread_) {                                         \
-            thread_release(thread_);                           \
-            kernel_set_signal_mask(mask_);                     \
-        }                                                      \
-        result_;                                               \
-    })
-
-long signals_set_kernel_action(int number, const struct kernel_action *action, struct kernel_action *previous)
-{
-    return NATIVELY(set_kernel_action(number, action, previous));
-}
-
-int signals_set_action(int number, const struct sigaction *action, struct sigaction *previous)
-{
-    return NATIVELY(set_action(number, action, previous));
 }
 
 uint64_t signals_postpone(void)
@@ -318,7 +329,7 @@ struct chosen_action actions_take(int number)
     if ((action.flags & (unsigned)SA_RESETHAND) && is_function(action.handler)) {
         struct kernel_action reset = action;
         reset.handler = (signal_handler *)(void *)SIG_DFL;
-        set_kernel_action(number, &reset, &reset);
+        signals_set_kernel_action(number, &reset, &reset);
         action.handler = reset.handler;
     }
     return (struct chosen_action){action.handler, (int)action.flags, action.mask};

@@ -101,7 +101,10 @@ static bool interrupt(struct thread *thread, ucontext_t *context)
 /* The action whose handler is still to be called; that is NULL if there is none. */
 static struct chosen_action prepare(int number, siginfo_t *info, ucontext_t *context)
 {
-    struct thread *thread = thread_self();
+    /* It may have been asleep in translated code since before spot ended. */
+    struct thread *thread = thread_current;
+    if (thread)
+        thread->suspension_mask = NULL;
     /* A fault is left to happen again natively, where the kernel describes it exactly as it would without
      * spot. */
     if (thread && interrupt(thread, context) && is_fault(number, info))
@@ -150,10 +153,9 @@ void handlers_forward(int number, siginfo_t *info, void *context)
 static uint64_t interrupted_mask(ucontext_t *context)
 {
     const sigset_t *suspension = thread_current ? thread_current->suspension_mask : NULL;
-    if (!suspension || !registers_show_broken_call(context) || !kernel_can_read((uintptr_t)suspension))
-        return *mask_on_return(context);
-    thread_current->suspension_mask = NULL;
-    return suspension->__val[0];
+    bool was_suspended =
+        suspension && registers_show_broken_call(context) && kernel_can_read((uintptr_t)suspension);
+    return was_suspended ? suspension->__val[0] : *mask_on_return(context);
 }
 
 /* The mask that the kernel would have given the handler. */

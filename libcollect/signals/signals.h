@@ -15,6 +15,8 @@
 /* Takes over the handlers that are already set. */
 void signals_start(void);
 
+bool signals_are_managed(void);
+
 /* In a forked child; `forker` is the old state of its one thread, or NULL. */
 void signals_restart(struct thread *forker);
 
@@ -34,9 +36,9 @@ long signals_set_kernel_action(int number, const struct kernel_action *action,
                                struct kernel_action *previous);
 
 /* A handler that is set without spot's knowledge would see translated code, so translation is restrained. The
- * first is for an action on its way to the kernel; the second asks the kernel, unless another thread just
- * has. */
-void signals_note_stray_action(int number, const struct kernel_action *action);
+ * first makes the system call on behalf of translated code; the second asks the kernel, unless another thread
+ * just has. */
+long signals_pass_action(int number, const struct kernel_action *action, void *previous, size_t mask_bytes);
 void signals_find_stray_actions(void);
 
 /* Gives the kernel the program's own actions for good, and the calling thread its own stack and mask. */
@@ -96,6 +98,7 @@ void signals_admit(uint64_t postponed);
 
 /* Each thread has a stack for signals, since its own may be nearly full. */
 bool signals_create_stack(struct thread *thread);
+void signals_inherit_stack(struct thread *thread, const struct thread *forker);
 void signals_install_stack(struct thread *thread);
 void signals_remove_stack(struct thread *thread);
 

@@ -33,6 +33,14 @@ bool signals_create_stack(struct thread *thread)
     return true;
 }
 
+/* If the fork was in a handler, its return gives the kernel the parent's stack again. */
+void signals_inherit_stack(struct thread *thread, const struct thread *forker)
+{
+    memory_unmap(thread->signal_stack - GUARD_BYTES, GUARD_BYTES + stack_bytes);
+    thread->signal_stack = forker->signal_stack;
+    thread->program_signal_stack = forker->program_signal_stack;
+}
+
 static bool is_on_own_stack(const struct thread *thread, uintptr_t address)
 {
     return address - (uintptr_t)thread->signal_stack < stack_bytes;

@@ -68,14 +68,14 @@ static inline void forget(const void *memory)
 }
 
 /* Makes the call again if it has failed for want of memory that spot could give back. */
-#define INSISTING(call, failure, bytes)                                                                \
-    __extension__({                                                                                    \
-        __auto_type result_ = (call);                                                                  \
-        __builtin_expect(result_ == (failure), 0) && (bytes) > 0 && pressure_relieve(bytes) ? (call)   \
-                                                                                            : result_; \
+#define INSISTING(call, has_failed, bytes)                                                            \
+    __extension__({                                                                                   \
+        __auto_type result_ = (call);                                                                 \
+        __builtin_expect(has_failed, 0) && (bytes) > 0 && pressure_relieve(bytes) ? (call) : result_; \
     })
+#define MAPPING_FAILED (result_ == MAP_FAILED && errno == ENOMEM)
 
-#define ALLOCATE(call, bytes) (can_forward() ? named(INSISTING(call, NULL, bytes), bytes) : NULL)
+#define ALLOCATE(call, bytes) (can_forward() ? named(INSISTING(call, !result_, bytes), bytes) : NULL)
 
 EXPORT void *malloc(size_t bytes)
 {
@@ -117,8 +117,9 @@ EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
 {
-    int error = can_forward() ? INSISTING(calls.next_posix_memalign(memory, alignment, bytes), ENOMEM, bytes)
-                              : ENOMEM;
+    int error = can_forward()
+                    ? INSISTING(calls.next_posix_memalign(memory, alignment, bytes), result_ == ENOMEM, bytes)
+                    : ENOMEM;
     if (!error)
         named(*memory, bytes);
     return error;
@@ -164,7 +165,7 @@ EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int fla
     if (flags & MAP_FIXED)
         code_before_change(address, bytes, PROT_NONE);
     void *memory =
-        INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAP_FAILED, bytes);
+        INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAPPING_FAILED, bytes);
     if (memory != MAP_FAILED && (flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
         code_note_written_file(file, NULL, true);
     return flags & MAP_STACK ? memory : named_mapping(memory, bytes, __builtin_return_address(0));
@@ -190,6 +191,7 @@ EXPORT void *spot_wrap_mremap(void *memory, size_t old_bytes, size_t bytes, int 
     objects_remove(memory, old_bytes);
     if (flags & MREMAP_FIXED)
         code_before_change(target, bytes, PROT_NONE);
-    void *moved = INSISTING(calls.next_mremap(memory, old_bytes, bytes, flags, target), MAP_FAILED, bytes);
+    void *moved =
+        INSISTING(calls.next_mremap(memory, old_bytes, bytes, flags, target), MAPPING_FAILED, bytes);
     return named_mapping(moved, bytes, __builtin_return_address(0));
 }

@@ -1,7 +1,7 @@
 /* Files, pipes and sockets. The _chk functions are what a program built with _FORTIFY_SOURCE calls. */
-#include "libcollect/counters/counters.h"
 #include "wrappers/libc/blocking.h"
 #include "wrappers/libc/code.h"
+#include "wrappers/libc/descriptors.h"
 #include "wrappers/libc/transfers.h"
 
 #include <fcntl.h>
@@ -34,13 +34,6 @@ static bool has_room(const FILE *stream, size_t bytes)
 /* A longer line may cross the end of the buffer unnoticed; a wait for its rest is then unattributed. */
 #define USUAL_LINE_BYTES 256
 
-/* Makes the call again if it has failed for want of a descriptor that spot could give back. */
-#define INSISTING(call, failure)                                                              \
-    __extension__({                                                                           \
-        __auto_type opened_ = (call);                                                         \
-        (opened_ == (failure) && errno == EMFILE) && counters_give_back() ? (call) : opened_; \
-    })
-
 static FILE *opened_stream(FILE *stream, const char *path, const char *mode)
 {
     if (stream && (mode[0] != 'r' || mode[1] == '+' || (mode[1] && mode[2] == '+')))
@@ -72,10 +65,12 @@ BLOCKING(int, fdatasync, (int file), file)
 BLOCKING_WORD(int, flock, (int file, int operation), file, operation)
 BLOCKING(int, lockf, (int file, int operation, off_t bytes), file, operation, bytes)
 BLOCKING(int, msync, (void *data, size_t bytes, int flags), data, bytes, flags)
+BLOCKING_WORD(int, connect, (int socket, __CONST_SOCKADDR_ARG peer, socklen_t length), socket, peer, length)
 
+#undef WAIT_CALL
+#define WAIT_CALL(call) WITH_DESCRIPTOR(SIGNALS_RESTARTING(call), -1)
 BLOCKING_WORD(int, accept, (int socket, __SOCKADDR_ARG peer, socklen_t *length), socket, peer, length)
 BLOCKING(int, accept4, (int socket, __SOCKADDR_ARG peer, socklen_t *length, int flags), socket, peer, length, flags)
-BLOCKING_WORD(int, connect, (int socket, __CONST_SOCKADDR_ARG peer, socklen_t length), socket, peer, length)
 
 #undef WAIT_CALL
 #define WAIT_CALL(call) TRANSFER(call, TRANSFER_WRITE, file, ONE_PART, 0)
@@ -109,7 +104,7 @@ BLOCKING(ssize_t, recvfrom, (int socket, void *data, size_t bytes, int flags, __
 BLOCKING(ssize_t, recvmsg, (int socket, struct msghdr *message, int flags), socket, message, flags)
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) opened_stream(INSISTING(call, NULL), path, mode)
+#define WAIT_CALL(call) opened_stream(WITH_DESCRIPTOR(call, NULL), path, mode)
 BLOCKING(FILE *, fopen, (const char *path, const char *mode), path, mode)
 BLOCKING(FILE *, fopen64, (const char *path, const char *mode), path, mode)
 
@@ -133,7 +128,7 @@ BLOCKING_UNLESS(has_input(stream, USUAL_LINE_BYTES), ssize_t, __getdelim,
 // clang-format on
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) opened_file(INSISTING(SIGNALS_RESTARTING(call), -1), path, flags)
+#define WAIT_CALL(call) opened_file(WITH_DESCRIPTOR(SIGNALS_RESTARTING(call), -1), path, flags)
 
 /* The last parameter, the mode, is there only when a file may be created. */
 #define OPENING(wrapper, name, parameters, ...)                            \

@@ -81,37 +81,45 @@ static bool holds(const struct dl_phdr_info *file, uintptr_t address)
     return false;
 }
 
-/* The file with that address, or all if it is NULL. */
-static int welcome(struct dl_phdr_info *file, size_t size, void *address)
+struct search {
+    uintptr_t address;
+    struct dynamic found;
+};
+
+/* A child that another thread forks meanwhile inherits the loader's lock, so this does no more than find the
+ * file. */
+static int find_file(struct dl_phdr_info *file, size_t size, void *data)
 {
     (void)size;
-    if (address && !holds(file, (uintptr_t)address))
+    struct search *search = data;
+    if (!holds(file, search->address))
         return 0;
-    struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
-    weak_references_clear(&dynamic);
+    search->found = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    return 1;
+}
+
+static void welcome(uintptr_t address)
+{
+    struct search search = {.address = address};
+    dl_iterate_phdr(find_file, &search);
+    weak_references_clear(&search.found);
     if (*process_active) {
-        modules_note_arrival((uintptr_t)address);
-        watch_departure(&dynamic);
+        modules_note_arrival(address);
+        watch_departure(&search.found);
     }
-    return address != NULL;
 }
 
 /* The start-up code of each executable and library calls this, if it exists, before any of its constructors.
  * It is the only notice of a dlopen() short of wrapping that, which would change where it searches. */
 EXPORT void __gmon_start__(void)
 {
-    struct thread *thread = thread_self();
     has_hook = true;
-    if (thread)
-        thread_hold(thread);
-    dl_iterate_phdr(welcome, __builtin_return_address(0));
-    if (thread)
-        thread_release(thread);
+    announce(welcome, (uintptr_t)__builtin_return_address(0));
 }
 
 /* A program that was built for gprof has a function of its own by that name. */
 __attribute__((constructor(102))) static void welcome_without_hook(void)
 {
-    if (!has_hook)
-        dl_iterate_phdr(welcome, NULL);
+    for (const struct link_map *map = _r_debug.r_map; map && !has_hook; map = map->l_next)
+        welcome((uintptr_t)map->l_ld);
 }

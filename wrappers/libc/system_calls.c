@@ -1,9 +1,11 @@
 /* Calls that change what the kernel allows the process, and syscall(), which is a way round the other
  * wrappers. */
+#include "libcollect/fingerprint/sequences.h"
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
 #include "libcollect/pressure.h"
 #include "libcollect/process.h"
+#include "libcollect/restraint.h"
 #include "libcollect/signals/signals.h"
 #include "wrappers/libc/code.h"
 
@@ -14,6 +16,9 @@
 
 #ifndef PR_SET_SYSCALL_USER_DISPATCH
 #define PR_SET_SYSCALL_USER_DISPATCH 59
+#endif
+#ifndef SYS_rseq
+#define SYS_rseq (-1)
 #endif
 #ifndef SYS_clone3
 #define SYS_clone3 435
@@ -84,8 +89,9 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
             signals_set_kernel_action((int)a, (const struct kernel_action *)b, (struct kernel_action *)c));
     if (number == SYS_sigaltstack && thread_current && process_is_self())
         return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
-    if (number == SYS_exit_group)
-        process_end(ENDING_EXIT, 0);
+    if (number == SYS_rseq && a && (uint32_t)d != SEQUENCE_SIGNATURE)
+        restraint_impose(NO_TRANSLATION, "The program has restartable sequences (rseq) of a kind that spot "
+                                         "cannot find, so accesses and FLOPs stop there.");
     if ((number == SYS_seccomp && installs_filter(a, b, c)) || (number == SYS_prctl && confines(a, b, c)))
         withdraw();
     if (number == SYS_mprotect || number == SYS_pkey_mprotect)

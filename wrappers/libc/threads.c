@@ -151,7 +151,7 @@ EXPORT int pthread_cancel(pthread_t handle)
     struct thread *thread = thread_self();
     if (thread)
         thread_hold(thread);
-    if (*process_active)
+    if (signals_are_managed())
         pthread_once(&once, take_over_cancellation);
     if (thread)
         thread_release(thread);

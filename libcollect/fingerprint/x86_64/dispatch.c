@@ -1,6 +1,9 @@
 /* Finds or makes the translation that the thread needs next, and links it to where the thread came from. */
 #include "libcollect/fingerprint/x86_64/builder.h"
 #include "libcollect/sampler/trigger/tripwire.h"
+#include "libcollect/signals/signals.h"
+
+#include <sys/syscall.h>
 
 void zone_count_call(struct zone *zone, uintptr_t key)
 {
@@ -56,6 +59,17 @@ static uint8_t *next_code(struct zone *zone, struct exit exit, bool is_lookup)
     }
 }
 
+/* Runs the system call at zone.pc, so that a new handler is seen and the thread can stay in its window. */
+static void set_action(struct zone *zone)
+{
+    uint64_t *gprs = zone->spills;
+    struct instruction call;
+    instruction_decode(&call, zone->pc, ZYDIS_MAX_INSTRUCTION_LENGTH);
+    gprs[RAX] = signals_pass_action((int)gprs[RDI], (const struct kernel_action *)gprs[RSI],
+                                    (void *)gprs[RDX], gprs[R10]);
+    gprs[RCX] = zone->pc += call.length;
+}
+
 void zone_dispatch(struct zone *zone)
 {
     struct translator *translator = &zone->translator;
@@ -64,8 +78,10 @@ void zone_dispatch(struct zone *zone)
     zone->exit = EXIT_RESUME;
     zone->pc = exit.target;
 
-    if (exit.goes_native)
-        fingerprint_note_system_call((long)zone->spills[RAX], zone->spills[RDI], zone->spills[RSI]);
+    if (exit.goes_native && zone->spills[RAX] == SYS_rt_sigaction) {
+        set_action(zone);
+        exit = (struct exit){.target = zone->pc};
+    }
     fingerprint_begin_dispatch(translator);
     if (is_lookup)
         zone_count_call(zone, zone->key);

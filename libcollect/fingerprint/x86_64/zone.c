@@ -21,7 +21,8 @@
 #define SYS_clone3 435
 #endif
 
-/* These return twice or elsewhere, or change what translated code relies on. */
+/* These return twice or elsewhere, or change what translated code relies on. The dispatcher makes the last
+ * itself. */
 static const int native_syscalls[] = {SYS_clone,        SYS_clone3,   SYS_fork,       SYS_vfork,
                                       SYS_execve,       SYS_execveat, SYS_exit,       SYS_exit_group,
                                       SYS_rt_sigreturn, SYS_seccomp,  SYS_arch_prctl, SYS_rt_sigaction};

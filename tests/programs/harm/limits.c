@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #define MEBIBYTE (1L << 20)
@@ -80,7 +81,25 @@ static void lock_memory(void)
            usage.ru_maxrss < 30000);
 }
 
-static void take_all_descriptors(void)
+static void connect_all_descriptors(void)
+{
+    int sockets = 0;
+    burn(0.02);
+    while (socket(AF_UNIX, SOCK_STREAM, 0) >= 0)
+        sockets++;
+    printf("%d sockets\n", sockets);
+}
+
+static void fail_otherwise(void)
+{
+    setrlimit(RLIMIT_AS, &(struct rlimit){8192 * MEBIBYTE, RLIM_INFINITY});
+    printf("%p %p\n", mmap(NULL, MEBIBYTE, PROT_READ, MAP_PRIVATE, -1, 0), map(16384 * MEBIBYTE));
+    volatile double total = 0;
+    for (int i = 0; i < 1000000; i++)
+        total += 0.5;
+}
+
+static void open_all_descriptors(void)
 {
     int files = 0;
     burn(0.02);
@@ -115,7 +134,9 @@ int main(int argc, char **argv)
                                  {"take-all-memory", take_all_memory},
                                  {"lower-own-limit", lower_own_limit},
                                  {"lock-memory", lock_memory},
-                                 {"take-all-descriptors", take_all_descriptors},
+                                 {"open-all-descriptors", open_all_descriptors},
+                                 {"connect-all-descriptors", connect_all_descriptors},
+                                 {"fail-otherwise", fail_otherwise},
                                  {"sleep-deep-down", sleep_deep_down},
                                  {"compute", compute},
                                  {0}},

@@ -210,6 +210,32 @@ static int install_by_seccomp(const struct sock_fprog *filter)
     return (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, filter);
 }
 
+static void *sleep_then_drop_stack(void *barrier)
+{
+    stack_t stack = {.ss_sp = malloc(65536), .ss_size = 65536}, before;
+    sigaltstack(&stack, NULL);
+    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(barrier);
+    sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, &before);
+    printf("its own stack: %d\n", before.ss_sp == stack.ss_sp);
+    return NULL;
+}
+
+static void filter_among_threads(void)
+{
+    pthread_t other;
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&other, NULL, sleep_then_drop_stack, &barrier);
+    pthread_barrier_wait(&barrier);
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    install_by_prctl(
+        &(struct sock_fprog){1, &(struct sock_filter)BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)});
+    pthread_barrier_wait(&barrier);
+    pthread_join(other, NULL);
+    puts("confined");
+}
+
 static void filter_by_prctl(void)
 {
     confine(install_by_prctl);
@@ -230,6 +256,7 @@ int main(int argc, char **argv)
                                  {"become-daemon", become_daemon},
                                  {"count-threads", count_threads},
                                  {"wait-for-every-kind", wait_for_every_kind},
+                                 {"filter-among-threads", filter_among_threads},
                                  {"filter-by-prctl", filter_by_prctl},
                                  {"filter-by-seccomp", filter_by_seccomp},
                                  {"leave-quickly", leave_quickly},

@@ -9,7 +9,9 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/time.h>
+#include <sys/wait.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #define STACK_BYTES 65536
 #define AUTODISARM ((int)(1U << 31))
@@ -202,6 +204,40 @@ static void switch_in_handler(void)
         raise(SIGUSR1);
 }
 
+static pid_t child;
+
+static void fork_here(int number)
+{
+    (void)number;
+    child = fork();
+}
+
+static void fork_in_handler(void)
+{
+    use_stack(new_stack(), 0);
+    handle(SIGUSR1, fork_here, SA_ONSTACK);
+    handle(SIGUSR2, describe, SA_ONSTACK);
+    raise(SIGUSR1);
+    waitpid(child ? child : -1, NULL, 0);
+    raise(SIGUSR2);
+}
+
+static void jump_out_of_suspension(void)
+{
+    static sigset_t nothing, blocked;
+    handle(SIGUSR1, jump_back, 0);
+    handle(SIGALRM, describe, SA_ONSTACK);
+    sigaddset(&blocked, SIGUSR1);
+    sigaddset(&blocked, SIGTERM);
+    sigprocmask(SIG_BLOCK, &blocked, NULL);
+    raise(SIGUSR1);
+    if (!sigsetjmp(recovery, 1))
+        sigsuspend(&nothing);
+    raise(SIGTERM);
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 20000}}, NULL);
+    usleep(200000);
+}
+
 static void signal_without_room(void)
 {
     unmapped();
@@ -218,6 +254,8 @@ int main(int argc, char **argv)
                                  {"keep-registers", keep_registers},
                                  {"fortified-jump", fortified_jump},
                                  {"switch-in-handler", switch_in_handler},
+                                 {"fork-in-handler", fork_in_handler},
+                                 {"jump-out-of-suspension", jump_out_of_suspension},
                                  {"signal-without-room", signal_without_room},
                                  {0}},
                 argv[argc > 1]);
