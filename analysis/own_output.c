@@ -39,7 +39,7 @@ static bool starts_with(const char *text, const char *pattern)
 /* Other files of text and numbers look much the same, but their lines do not begin where threads do. */
 static bool is_folded(const char *text)
 {
-    static const char entry[] = "^(_start|_*clone3?|(start_)?thread(_start)?|main|[^;\n]+\\+0x[0-9a-f]+);|"
+    static const char entry[] = "^(_start|_*clone3?|(start_)?thread(_start)?|[^;\n]+\\+0x[0-9a-f]+);|"
                                 "^(\\((unknown|unattributed|spot|OpenMP)[a-z ]*\\)|\\S+\\+0x[0-9a-f]+)[; ]";
     return !g_regex_match_simple("^(?!.+ \\d+$)", text, G_REGEX_MULTILINE, 0) &&
            g_regex_match_simple(entry, text, G_REGEX_MULTILINE, 0);

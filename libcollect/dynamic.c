@@ -56,7 +56,7 @@ static bool is_definition(const struct dynamic *dynamic, uint32_t index, const c
     return symbol->st_shndx != SHN_UNDEF && strcmp(dynamic->names + symbol->st_name, name) == 0;
 }
 
-static bool gnu_hash_has(const struct dynamic *dynamic, const char *name)
+static const ElfW(Sym) * find_by_gnu_hash(const struct dynamic *dynamic, const char *name)
 {
     const struct {
         uint32_t bucket_count, first_symbol, filter_words, filter_shift;
@@ -70,24 +70,24 @@ static bool gnu_hash_has(const struct dynamic *dynamic, const char *name)
     /* The lowest bit of a symbol's hash marks the end of its bucket. */
     for (uint32_t index = table->bucket_count ? buckets[hash % table->bucket_count] : 0; index; index++) {
         if (is_definition(dynamic, index, name))
-            return true;
+            return &dynamic->symbols[index];
         if (hashes[index - table->first_symbol] & 1)
             break;
     }
-    return false;
+    return NULL;
 }
 
-bool dynamic_defines(const struct dynamic *dynamic, const char *name)
+const ElfW(Sym) * dynamic_find(const struct dynamic *dynamic, const char *name)
 {
     if (!dynamic->symbols || !dynamic->names)
-        return false;
+        return NULL;
     if (dynamic->gnu_hash)
-        return gnu_hash_has(dynamic, name);
+        return find_by_gnu_hash(dynamic, name);
     uint32_t symbol_count = dynamic->plain_hash ? dynamic->plain_hash[1] : 0;
     for (uint32_t index = 0; index < symbol_count; index++)
         if (is_definition(dynamic, index, name))
-            return true;
-    return false;
+            return &dynamic->symbols[index];
+    return NULL;
 }
 
 bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, struct reference *reference)
@@ -100,7 +100,7 @@ bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, str
         const ElfW(Sym) *symbol = &dynamic->symbols[ELF64_R_SYM(relocation->r_info)];
         if (symbol != dynamic->symbols) {
             *reference = (struct reference){(void **)(dynamic->bias + relocation->r_offset), symbol,
-                                            dynamic->names + symbol->st_name};
+                                            dynamic->names + symbol->st_name, index >= counts[0]};
             return true;
         }
     }

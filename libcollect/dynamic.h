@@ -22,11 +22,13 @@ struct reference {
     void **slot;
     const ElfW(Sym) * symbol;
     const char *name;
+    bool is_call; /* through the linkage table, where it may not be filled in yet */
 };
 
 struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int header_count);
 
-bool dynamic_defines(const struct dynamic *dynamic, const char *name);
+/* A definition of the name, in any version, or NULL. */
+const ElfW(Sym) * dynamic_find(const struct dynamic *dynamic, const char *name);
 
 /* Gives the reference at `*position`, which starts as 0, and moves on. False after the last. */
 bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, struct reference *reference);

@@ -61,7 +61,7 @@ static int defines(struct dl_phdr_info *file, size_t size, void *name)
 {
     (void)size;
     struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
-    return file->dlpi_addr != (uintptr_t)__ehdr_start && dynamic_defines(&dynamic, name);
+    return file->dlpi_addr != (uintptr_t)__ehdr_start && dynamic_find(&dynamic, name);
 }
 
 bool interpose_exists(const char *name)
@@ -76,6 +76,21 @@ static int read_own_section(struct dl_phdr_info *file, size_t size, void *dynami
         return 0;
     *(struct dynamic *)dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
     return 1;
+}
+
+static int replaces(struct dl_phdr_info *file, size_t size, void *name)
+{
+    struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    return defines(file, size, name) && !dynamic_find(&dynamic, "__sigaction");
+}
+
+void *interpose_sole_wrapper(const char *name)
+{
+    struct dynamic own = {0};
+    dl_iterate_phdr(read_own_section, &own);
+    const ElfW(Sym) *wrapper = dynamic_find(&own, name);
+    return wrapper && !dl_iterate_phdr(replaces, (void *)name) ? (void *)(own.bias + wrapper->st_value)
+                                                               : NULL;
 }
 
 /* A lookup by libspot's own handle sees nothing but libspot and the parts of libc. */

@@ -5,6 +5,7 @@
 #include "libcollect/memory.h"
 #include "libcollect/rows.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/shm.h>
@@ -71,30 +72,10 @@ static pid_t parent_of(pid_t pid)
                                                          : 0;
 }
 
-/* A profiled process is known by its segment, so that nothing is added to the program's environment. */
-static bool has_profiled_ancestor(void)
-{
-    pid_t ancestors[MAX_ANCESTORS];
-    int count = 0;
-    for (pid_t pid = KERNEL(getppid); pid > 0 && count < MAX_ANCESTORS; pid = parent_of(pid))
-        ancestors[count++] = pid;
-    struct shm_info totals;
-    for (long index = KERNEL(shmctl, 0, SHM_INFO, &totals); index >= 0; index--) {
-        struct shmid_ds segment = {0};
-        if (KERNEL(shmctl, index, SHM_STAT, &segment) < 0 || segment.shm_segsz % 4096 != ROWS_SEGMENT_MARK)
-            continue;
-        for (int i = 0; i < count; i++)
-            if (segment.shm_cpid == ancestors[i])
-                return true;
-    }
-    return false;
-}
-
-static bool parent_is_preloaded(void)
+static bool is_preloaded(pid_t pid)
 {
     char *environment = memory_map(ENVIRONMENT_BYTES);
-    long length =
-        environment ? read_process_file(KERNEL(getppid), "environ", environment, ENVIRONMENT_BYTES) : 0;
+    long length = environment ? read_process_file(pid, "environ", environment, ENVIRONMENT_BYTES) : 0;
     bool preloaded = false;
     for (long at = 0; at < length; at += strlen(environment + at) + 1)
         if (strncmp(environment + at, "LD_PRELOAD=", strlen("LD_PRELOAD=")) == 0)
@@ -103,11 +84,44 @@ static bool parent_is_preloaded(void)
     return preloaded;
 }
 
+static bool would_be_profiled(pid_t pid)
+{
+    char path[64], program[256] = "";
+    stpcpy(decimal_write(stpcpy(path, "/proc/"), pid), "/exe");
+    return KERNEL(readlinkat, AT_FDCWD, path, program, sizeof program - 1) > 0 &&
+           !lineage_is_launcher(program) && is_preloaded(pid);
+}
+
+/* A profiled process is known by its segment, so that nothing is added to the program's environment. */
+static bool has_profiled_ancestor(void)
+{
+    pid_t ancestors[MAX_ANCESTORS];
+    int count = 0;
+    for (pid_t pid = KERNEL(getppid); pid > 0 && count < MAX_ANCESTORS; pid = parent_of(pid))
+        ancestors[count++] = pid;
+    struct shm_info totals;
+    long last = KERNEL(shmctl, 0, SHM_INFO, &totals);
+    /* A parent may have forbidden its children to ask, as man does. */
+    for (int i = 0; last < 0 && i < count; i++)
+        if (would_be_profiled(ancestors[i]))
+            return true;
+    for (long index = last; index >= 0; index--) {
+        struct shmid_ds segment = {0};
+        if (KERNEL(shmctl, index, SHM_STAT, &segment) < 0 || !segment.shm_nattch ||
+            segment.shm_segsz % 4096 != ROWS_SEGMENT_MARK)
+            continue;
+        for (int i = 0; i < count; i++)
+            if (segment.shm_cpid == ancestors[i])
+                return true;
+    }
+    return false;
+}
+
 bool lineage_is_child(const char *program)
 {
     const char *name = base_name(program);
     bool is_system =
         strncmp(program, "/usr/", strlen("/usr/")) == 0 || strncmp(program, "/bin/", strlen("/bin/")) == 0;
     return has_profiled_ancestor() ||
-           (is_system && is_listed(utilities, name, strlen(name)) && parent_is_preloaded());
+           (is_system && is_listed(utilities, name, strlen(name)) && is_preloaded(KERNEL(getppid)));
 }

@@ -10,9 +10,14 @@
 
 #define HUGE_PAGE_BYTES (2U << 20)
 
-/* spot's share is one in this many bytes, and one in SPARE_PARTS of those may be spare. */
+/* spot's share is one in this many bytes. Half of it is for threads and a third may be spare, which leaves a
+ * sixth for libspot.so and the segment. */
 #define SHARE_PARTS 32
+#define THREAD_PARTS 2
 #define SPARE_PARTS 3
+
+/* A thread's signal stack, unwinder and first tables, with those for OpenMP. */
+#define THREAD_BYTES (224U << 10)
 
 /* An allocator may ask the kernel for this much more than it was asked for. */
 #define ALLOCATOR_STEP_BYTES (128U << 20)
@@ -94,11 +99,12 @@ static void repay(size_t bytes, bool is_spare)
     spare_taken_bytes -= is_spare ? bytes : 0;
 }
 
+/* What a thread needs is never refused, since half of it would give wrong figures: see memory_has_room_for().
+ */
 static bool afford(size_t bytes, bool is_spare)
 {
-    size_t spare_part = is_spare ? bytes : 0, all_bytes = atomic_fetch_add(&taken_bytes, bytes) + bytes;
-    size_t spare_bytes = atomic_fetch_add(&spare_taken_bytes, spare_part) + spare_part;
-    if (all_bytes <= memory_share_bytes && (!is_spare || spare_bytes <= memory_share_bytes / SPARE_PARTS))
+    taken_bytes += bytes;
+    if (!is_spare || atomic_fetch_add(&spare_taken_bytes, bytes) + bytes <= memory_share_bytes / SPARE_PARTS)
         return true;
     repay(bytes, is_spare);
     return false;
@@ -199,8 +205,12 @@ static size_t less(size_t bytes, size_t part_bytes)
 
 size_t memory_spare_bytes(void)
 {
-    return MIN(less(memory_share_bytes, taken_bytes),
-               less(memory_share_bytes / SPARE_PARTS, spare_taken_bytes));
+    return less(memory_share_bytes / SPARE_PARTS, spare_taken_bytes);
+}
+
+bool memory_has_room_for(size_t threads)
+{
+    return threads * THREAD_BYTES <= memory_share_bytes / THREAD_PARTS;
 }
 
 size_t memory_taken_bytes(void)

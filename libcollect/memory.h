@@ -23,6 +23,9 @@ void memory_release(const void *owner);
 /* What memory_map_spare() could still give. */
 size_t memory_spare_bytes(void);
 
+/* Whether the share is enough to time this many threads. */
+bool memory_has_room_for(size_t threads);
+
 /* Counts a mapping that was made in another way as spot's, until memory_unmap(). */
 void memory_adopt(const void *memory, size_t bytes);
 

@@ -134,7 +134,7 @@ void module_describe(struct module *module, const char *name, uintptr_t bias, co
     module->header_count = count;
     read_segments(module);
     struct dynamic dynamic = dynamic_read(bias, headers, count);
-    module->has_go_runtime |= dynamic_defines(&dynamic, "_cgo_topofstack");
+    module->has_go_runtime |= dynamic_find(&dynamic, "_cgo_topofstack") != NULL;
     find_file(module, name);
     module->kind = kind_of(module);
     const char *identity = module->build_id[0] ? module->build_id : module->path;

@@ -179,8 +179,6 @@ static void start(void)
     struct thread *thread = attach_main_thread(NULL);
     if (thread)
         thread_release(thread);
-    else
-        process_warn("the limit on memory leaves no room; the profile will hold only the elapsed time");
 }
 
 void process_start(void)

@@ -38,6 +38,16 @@ static inline uintptr_t registers_argument(const struct registers *registers, in
 bool registers_show_call(const ucontext_t *context);
 bool registers_show_broken_call(const ucontext_t *context);
 
+/* For spot's handlers: the kernel leaves alignment checks on if the program has asked for them. */
+static inline void registers_allow_misalignment(void)
+{
+#ifdef __x86_64__
+    const uint64_t alignment_check = 1U << 18, flags = __builtin_ia32_readeflags_u64();
+    if (flags & alignment_check)
+        __builtin_ia32_writeeflags_u64(flags & ~alignment_check);
+#endif
+}
+
 /* Around spot's arithmetic outside signal handlers, which must neither trap nor leave an exception flag set.
  */
 uint64_t registers_hold_floating_point(void);

@@ -14,7 +14,7 @@
 #define LARGEST_SEGMENT_BYTES (512U << 20)
 #define SMALLEST_SEGMENT_BYTES (1U << 20)
 #define STRICT_SEGMENT_BYTES (32U << 20) /* where the kernel does not overcommit */
-#define PARTS_OF_SHARE 4
+#define PARTS_OF_SHARE 6
 #define SHRUNK_ROOM_BYTES (512U << 10)
 #define LARGEST_CHUNK_BYTES 32768U
 #define FIRST_INDEX_SLOTS 1024U
@@ -93,6 +93,10 @@ static size_t affordable_bytes(void)
 
 bool rows_create(void)
 {
+    /* A seccomp filter that allows making a segment and not removing it, as man's does, would leave it for
+     * ever. */
+    if (KERNEL(shmctl, -1, IPC_RMID) != -EINVAL)
+        return false;
     size_t most_bytes = affordable_bytes();
     if (!stored_texts)
         stored_texts = memory_map(TEXT_SLOTS * sizeof *stored_texts);

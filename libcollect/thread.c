@@ -52,7 +52,9 @@ struct thread *thread_claim(enum thread_role role, uintptr_t start_function)
     struct thread *thread = reclaim(role, start_function);
     if (thread)
         return thread;
-    if (thread_count >= MAX_THREADS || !(thread = memory_map(sizeof *thread)))
+    bool has_room =
+        thread_count < MAX_THREADS && (role == ROLE_MAIN || memory_has_room_for(thread_count + 1));
+    if (!has_room || !(thread = memory_map(sizeof *thread)))
         return NULL;
     if (!signals_create_stack(thread)) {
         memory_unmap(thread, sizeof *thread);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The program's output, exit status and fatal signal are the same with spot as without.
+# shellcheck disable=SC2016 # some variables are for inner shells
 load common
 load harm
 
@@ -79,6 +80,17 @@ setup() {
         grep -qx confined native
         report_says "The profile ends there"
     done
+}
+
+@test "a child asks to be traced" { scene processes trace-child; }
+
+@test "man's confined children print nothing, and leave no shared memory behind" {
+    need man
+    unchanged man -l "$SOURCE/man/spot-merge.1"
+    unshare -ri true || skip "cannot have System V IPC to itself here"
+    unshare -ri sh -c 'LD_PRELOAD=$LIBSPOT man -l "$SOURCE/man/spot-merge.1" >page && cat /proc/sysvipc/shm' >segments
+    grep -q spot-merge page
+    same "$(awk 'NR > 1 && $7 == 0' segments)" ''
 }
 
 @test "a child starts a session" { scene processes become-daemon; }
@@ -185,4 +197,5 @@ setup() {
 
 @test "errno, the rounding mode and x87 state survive" { scene code keep-state; }
 @test "no floating-point exception is raised" { scene code trap-inexact; }
+@test "the flag for checking alignment is set" { scene code check-alignment; }
 @test "the direction flag survives" { scene code copy-backwards; }

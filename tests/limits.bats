@@ -25,6 +25,13 @@ setup() {
     [ "$(spot-report --view threads --format csv run_*.h5 | cell thread | sort -u | wc -l)" -eq 65 ]
 }
 
+@test "and so is each thread of an OpenMP team" {
+    printf 'int main(void) {\n#pragma omp parallel\nfor (volatile int i = 0; i < 100000; i++);\n}\n' | cc -fopenmp -x c -o team -
+    ulimit -s 8192 -v 1000000
+    spotted OMP_NUM_THREADS=64 OMP_WAIT_POLICY=passive ./team
+    [ "$(spot-report --view runs --format csv run_*.h5 | cell threads)" -eq 64 ]
+}
+
 @test "a program that runs out of address space or data gets back all but 16 MB, and is still sampled" {
     need_translator
     for limit in --as --data; do
@@ -41,6 +48,8 @@ setup() {
 @test "a program lowers its own limit" {
     scene limits lower-own-limit
     grep -qx 'the heap grows: 1' native
+    need_translator
+    report_says "gave back what it could" count
 }
 
 @test "a generous limit, and failures that are not for want of memory, cost nothing" {

@@ -34,3 +34,10 @@ setup() {
 @test "a handler switches to a coroutine" { scene stacks switch-in-handler; }
 @test "a handler forks" { scene stacks fork-in-handler; }
 @test "a mask is forgotten once a handler has jumped out of sigsuspend" { scene stacks jump-out-of-suspension; }
+
+@test "a library that is bound straight to libc frees its stack" {
+    cc -O1 -shared -fPIC -pthread -o stacks.so "$PROGRAMS/harm/stacks.c" -lm
+    cc -o deep "$PROGRAMS/harm/deep.c" -ldl
+    scene deep unmapped
+    scene deep handlers
+}

@@ -67,7 +67,7 @@ static bool refers_to_thread_area(const struct module *module)
 {
     struct dynamic dynamic = dynamic_read(module->bias, module->headers, module->header_count);
     struct reference reference;
-    if (dynamic_defines(&dynamic, "gnu_get_libc_version") || dynamic_defines(&dynamic, "_r_debug"))
+    if (dynamic_find(&dynamic, "gnu_get_libc_version") || dynamic_find(&dynamic, "_r_debug"))
         return false;
     for (size_t position = 0; dynamic_next_reference(&dynamic, &position, &reference);)
         if (strncmp(reference.name + strspn(reference.name, "_"), "rseq_", strlen("rseq_")) == 0)

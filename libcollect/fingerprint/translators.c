@@ -5,6 +5,7 @@
 #include "libcollect/process.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/sampler.h"
+#include "libcollect/sampler/waits.h"
 #include "libcollect/signals/signals.h"
 
 /* By mode. A block takes about 250 bytes, or 450 when traced; count mode has no cache model to leave room
@@ -126,8 +127,7 @@ static bool ask_for_release(struct thread *thread, bool is_first_time)
             thread_unclaim(thread);
         return false;
     }
-    if (is_first_time &&
-        (thread->activity == ACTIVITY_OPENMP_IDLE || thread->activity == ACTIVITY_OPENMP_WAIT))
+    if (is_first_time && waits_can_be_broken(thread))
         sampler_nudge(thread);
     return true;
 }

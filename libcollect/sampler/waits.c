@@ -240,6 +240,12 @@ static bool find_open_call(const struct thread *thread, struct wait *wait)
            (uintptr_t)open - wait->registers.general[REGISTER_SP] < CALL_FRAMES_BYTES;
 }
 
+bool waits_can_be_broken(const struct thread *thread)
+{
+    struct wait wait;
+    return is_in_runtime(thread) || (find_open_call(thread, &wait) && wait.kind != WAIT_FOR_WORLD);
+}
+
 /* Moves the wait that the process's end cuts short from `interval` to its path: in a job that hangs, that is
  * the one that matters. */
 static void claim_open_wait(struct thread *thread, struct interval *interval, uint64_t since_ns)

@@ -12,7 +12,8 @@
 
 enum wait_kind {
     WAIT_FOR_WORLD, /* a clock, a device or another process: tracing does not make it longer */
-    WAIT_FOR_THREAD
+    WAIT_FOR_THREAD,
+    WAIT_FOR_SIGNAL /* as for the world, but with no time limit */
 };
 
 /* A call in progress, on its wrapper's stack. */
@@ -57,3 +58,6 @@ static inline void waits_end(const struct wait *wait)
 
 /* After a stay of `stay_ns` in the OpenMP runtime: books what the thread slept there, with no function. */
 void waits_leave_runtime(struct thread *thread, enum activity activity, uint64_t stay_ns);
+
+/* Whether another thread is in a wait that a tick would neither end nor make longer. */
+bool waits_can_be_broken(const struct thread *thread);

@@ -101,6 +101,7 @@ static bool interrupt(struct thread *thread, ucontext_t *context)
 /* The action whose handler is still to be called; that is NULL if there is none. */
 static struct chosen_action prepare(int number, siginfo_t *info, ucontext_t *context)
 {
+    registers_allow_misalignment();
     /* It may have been asleep in translated code since before spot ended. */
     struct thread *thread = thread_current;
     if (thread)
@@ -269,6 +270,7 @@ static void keep_pending(siginfo_t *info, ucontext_t *context)
 
 void handlers_tick(int number, siginfo_t *info, void *context)
 {
+    registers_allow_misalignment();
     struct thread *thread = thread_self();
     if (thread && process_is_dying())
         process_tick();

@@ -26,7 +26,6 @@ static void hide_children(int options)
 
 // clang-format off
 BLOCKING_WORD(unsigned, sleep, (unsigned seconds), seconds)
-BLOCKING_WORD(int, pause, (void))
 BLOCKING(int, usleep, (useconds_t microseconds), microseconds)
 BLOCKING(int, nanosleep, (const struct timespec *time, struct timespec *left), time, left)
 BLOCKING(int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *time, struct timespec *left),
@@ -71,4 +70,10 @@ BLOCKING(int, epoll_pwait, (int set, struct epoll_event *events, int count, int 
 BLOCKING(pid_t, waitpid, (pid_t child, int *status, int options), child, status, options)
 BLOCKING(pid_t, wait4, (pid_t child, int *status, int options, struct rusage *usage), child, status, options, usage)
 BLOCKING(int, waitid, (idtype_t type, id_t id, siginfo_t *info, int options), type, id, info, options)
+
+#undef WAIT_KIND
+#undef WAIT_CALL
+#define WAIT_KIND WAIT_FOR_SIGNAL
+#define WAIT_CALL SIGNALS_RESTARTING
+BLOCKING_WORD(int, pause, (void))
 // clang-format on

@@ -63,12 +63,33 @@ __attribute__((destructor)) static void note_exit(void)
     is_exiting = true;
 }
 
-static void watch_departure(const struct dynamic *file)
+/* The calls that must not pass spot by, as those of a library that is opened with RTLD_DEEPBIND would. */
+static bool is_vital(const char *name)
+{
+    static const char *const names[] = {
+        "sigaction",       "signal",     "__sysv_signal", "sigaltstack", "__longjmp_chk", "sigprocmask",
+        "pthread_sigmask", "sigsuspend", "sigwait",       "sigwaitinfo", "sigtimedwait",  "mprotect",
+        "mlockall",        "prctl",      "syscall",       "setrlimit",   "setrlimit64"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (names[i][0] == name[0] && strcmp(names[i], name) == 0)
+            return true;
+    return false;
+}
+
+static void redirect_calls(const struct dynamic *file)
 {
     struct reference reference;
-    for (size_t position = 0; dynamic_next_reference(file, &position, &reference);)
+    for (size_t position = 0; dynamic_next_reference(file, &position, &reference);) {
+        void *target = NULL;
+        if (reference.symbol->st_shndx != SHN_UNDEF)
+            continue;
         if (strcmp(reference.name, "__cxa_finalize") == 0 && *reference.slot == (void *)REAL(__cxa_finalize))
-            dynamic_rebind(file, reference.slot, (void *)finalize);
+            target = (void *)finalize;
+        else if (reference.is_call && is_vital(reference.name) && !interpose_is_own(*reference.slot))
+            target = interpose_sole_wrapper(reference.name);
+        if (target)
+            dynamic_rebind(file, reference.slot, target);
+    }
 }
 
 static bool holds(const struct dl_phdr_info *file, uintptr_t address)
@@ -105,7 +126,7 @@ static void welcome(uintptr_t address)
     weak_references_clear(&search.found);
     if (*process_active) {
         modules_note_arrival(address);
-        watch_departure(&search.found);
+        redirect_calls(&search.found);
     }
 }
 

@@ -10,7 +10,9 @@
 #include "wrappers/libc/code.h"
 
 #include <linux/seccomp.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -61,9 +63,23 @@ static bool confines(long option, long mode, long filter)
 static void withdraw(void)
 {
     process_withdraw(
-        "The program restricted its own system calls, as with seccomp, and spot's might have killed "
+        "The program restricted what it may do, as with seccomp, and spot's own calls might have killed "
         "it. The profile ends there: the rest of the run is in no times, accesses or FLOPs.");
 }
+
+static void before_tracing(long request)
+{
+    if (request == PTRACE_TRACEME)
+        process_withdraw("The program asked to be traced, and would have stopped at each sample. The profile "
+                         "ends there: the rest of the run is in no times, accesses or FLOPs.");
+}
+
+EXPORT long spot_wrap_ptrace(int request, pid_t pid, void *address, void *data)
+{
+    before_tracing(request);
+    return REAL(ptrace)(request, pid, address, data);
+}
+EXPORT_AS(spot_wrap_ptrace, ptrace, FIRST_LIBC_VERSION)
 
 /* Allocators make these two calls as they start, when looking a function up could call them back. */
 static long call_kernel(long number, long a, long b, long c, long d, long e, long f)
@@ -89,6 +105,10 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
             signals_set_kernel_action((int)a, (const struct kernel_action *)b, (struct kernel_action *)c));
     if (number == SYS_sigaltstack && thread_current && process_is_self())
         return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
+    if (number == SYS_mlockall)
+        return mlockall((int)a);
+    if (number == SYS_ptrace)
+        before_tracing(a);
     if (number == SYS_rseq && a && (uint32_t)d != SEQUENCE_SIGNATURE)
         restraint_impose(NO_TRANSLATION, "The program has restartable sequences (rseq) of a kind that spot "
                                          "cannot find, so accesses and FLOPs stop there.");
@@ -99,6 +119,8 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
     long result = SIGNALS_RESTARTING(call_kernel(number, a, b, c, d, e, f));
     if (number == SYS_mprotect && result == 0)
         code_after_change((const void *)a, b, (int)c);
+    if (number == SYS_setrlimit)
+        return after_limit((int)a, (const void *)b, result);
     return number == SYS_prlimit64 ? after_limit((int)b, (const void *)c, result) : result;
 }
 

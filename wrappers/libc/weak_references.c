@@ -19,10 +19,8 @@ static bool leads_to_bare_wrapper(const struct reference *reference)
 void weak_references_clear(const struct dynamic *file)
 {
     /* A function that is only called is not being tested for, and may be loaded before the call. */
-    struct dynamic data = *file;
-    data.relocation_counts[1] = 0;
     struct reference reference;
-    for (size_t position = 0; dynamic_next_reference(&data, &position, &reference);)
+    for (size_t position = 0; dynamic_next_reference(file, &position, &reference) && !reference.is_call;)
         if (leads_to_bare_wrapper(&reference))
             dynamic_rebind(file, reference.slot, NULL);
 }

@@ -1,6 +1,7 @@
 /* LLVM's and Intel's runtimes, through the OpenMP tool interface. */
 #include "wrappers/openmp/ompt.h"
 
+#include "libcollect/memory.h"
 #include "wrappers/openmp/regions.h"
 
 /* OpenMP 5.1 added these kinds; runtimes send them whatever header spot was built with. */
@@ -30,7 +31,11 @@ static uintptr_t site_of(const struct thread *thread, const void *return_address
 
 static void suspend(struct openmp_thread *state, struct place place, const void *task)
 {
-    if (state->suspended_count < MAX_SUSPENDED)
+    unsigned capacity = memory_share_bytes == SIZE_MAX ? MAX_SUSPENDED : MAX_SUSPENDED_UNDER_LIMIT;
+    if (!state->suspended && !state->suspended_count &&
+        (state->suspended = memory_map(capacity * sizeof *state->suspended)))
+        state->suspended_capacity = capacity;
+    if (state->suspended_count < state->suspended_capacity)
         state->suspended[state->suspended_count] = (struct suspended){place, task};
     state->suspended_count++;
 }
@@ -38,7 +43,7 @@ static void suspend(struct openmp_thread *state, struct place place, const void 
 /* Past the stack's end, and after a fork, the thread simply goes back to work. */
 static struct place resume(struct openmp_thread *state)
 {
-    if (state->suspended_count && --state->suspended_count < MAX_SUSPENDED)
+    if (state->suspended_count && --state->suspended_count < state->suspended_capacity)
         return state->suspended[state->suspended_count].place;
     return (struct place){.activity = ACTIVITY_WORK};
 }
@@ -209,7 +214,8 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     struct openmp_thread *state = thread->openmp;
     unsigned count = state->suspended_count;
     bool starts = status == ompt_task_switch || status == ompt_task_yield;
-    bool returns = count > MAX_SUSPENDED ? !starts : count && state->suspended[count - 1].task == next;
+    bool returns =
+        count > state->suspended_capacity ? !starts : count && state->suspended[count - 1].task == next;
     if (returns) {
         openmp_end_task(thread, resume(state));
     } else if (starts) {

@@ -1,5 +1,6 @@
 #include "wrappers/openmp/regions.h"
 
+#include "libcollect/memory.h"
 #include "libcollect/modules.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/paths.h"
@@ -176,6 +177,9 @@ struct team *openmp_open_region(struct thread *thread, uintptr_t address, uintpt
             openmp_note("Regions nested more than 32 deep count as part of the region around them.");
         return NULL;
     }
+    struct team **teams = &state->teams[state->frame - state->frames];
+    if (!*teams && !(*teams = memory_map(TEAM_SLOTS * sizeof **teams)))
+        return NULL;
     struct place before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
     struct team *team = prepare_team(thread, address, site, stack);
     push_frame(thread, team);

@@ -11,7 +11,8 @@ enum {
     MAX_NESTING = 32,  /* regions nested deeper count as part of the innermost recorded one */
     TEAM_SLOTS = 128,  /* for each level of nesting; a power of two */
     CACHED_ROWS = 256, /* a power of two */
-    MAX_SUSPENDED = 1 << 15
+    MAX_SUSPENDED = 1 << 15,
+    MAX_SUSPENDED_UNDER_LIMIT = 1 << 10
 };
 
 /* Where a thread's time goes. */
@@ -102,8 +103,11 @@ struct openmp_thread {
     struct frame frames[MAX_NESTING + 1];
     struct cached_row rows[CACHED_ROWS];
     struct cached_region regions[TEAM_SLOTS];
-    struct team teams[MAX_NESTING][TEAM_SLOTS];
-    struct suspended suspended[MAX_SUSPENDED];
+
+    /* Mapped when first needed. */
+    struct team *teams[MAX_NESTING]; /* TEAM_SLOTS each */
+    struct suspended *suspended;
+    unsigned suspended_capacity;
 };
 
 /* Whether any region has been recorded. */

@@ -93,7 +93,7 @@ static void read_symbols(const struct module *module)
     if (file < 0)
         return;
     ElfW(Shdr) table = find_symbol_table(file);
-    ElfW(Sym) symbols[SYMBOLS_PER_READ];
+    static ElfW(Sym) symbols[SYMBOLS_PER_READ];
     for (size_t done = 0, total = table.sh_size / sizeof *symbols; done < total; done += SYMBOLS_PER_READ) {
         size_t count = total - done < SYMBOLS_PER_READ ? total - done : SYMBOLS_PER_READ;
         if (!read_at(file, symbols, count * sizeof *symbols, table.sh_offset + done * sizeof *symbols))

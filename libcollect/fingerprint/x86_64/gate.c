@@ -79,7 +79,9 @@ static void emit_dispatch_call(struct zone *zone, unsigned spilled)
             emit_store(code, slot(&zone->spills[gpr]), gpr);
     emit_constant(code, RSP, (uintptr_t)zone->stack_top - sizeof(uint64_t));
     emit_simple(code, ZYDIS_MNEMONIC_PUSHFQ);
-    emit_simple(code, ZYDIS_MNEMONIC_CLD);
+    /* The program may have set the flags for direction and for checking alignment. */
+    emit_encoded(code, ZYDIS_MNEMONIC_PUSH, operand_constant(0), NO_OPERAND, NO_OPERAND);
+    emit_simple(code, ZYDIS_MNEMONIC_POPFQ);
     emit_vector_transfer(zone, has_xsavec ? ZYDIS_MNEMONIC_XSAVEC64 : ZYDIS_MNEMONIC_XSAVE64);
     if (has_avx)
         emit_simple(code, ZYDIS_MNEMONIC_VZEROUPPER);

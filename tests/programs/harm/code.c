@@ -272,6 +272,15 @@ static void trap_inexact(void)
     printf("raised: %x\n", fetestexcept(FE_ALL_EXCEPT));
 }
 
+static void check_alignment(void)
+{
+    __builtin_ia32_writeeflags_u64(__builtin_ia32_readeflags_u64() | 1 << 18);
+    work(30000000);
+    unsigned long flags = __builtin_ia32_readeflags_u64();
+    __builtin_ia32_writeeflags_u64(flags & ~(1 << 18));
+    printf("%lu\n", flags >> 18 & 1);
+}
+
 static void copy_backwards(void)
 {
     static unsigned char bytes[1 << 16];
@@ -303,6 +312,7 @@ int main(int argc, char **argv)
                                  {"convert-text", convert_text},
                                  {"keep-state", keep_state},
                                  {"trap-inexact", trap_inexact},
+                                 {"check-alignment", check_alignment},
                                  {"copy-backwards", copy_backwards},
                                  {0}},
                 argv[argc > 1]);

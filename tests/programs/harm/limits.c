@@ -45,12 +45,31 @@ static void take_all_memory(void)
     burn(0.1);
 }
 
+static void *work_and_pause(void *barrier)
+{
+    work_and_wait(barrier);
+    pause();
+    return NULL;
+}
+
 static void lower_own_limit(void)
 {
+    enum {
+        SLEEPERS = 8
+    };
+    pthread_t sleeper;
+    pthread_attr_t small;
+    static pthread_barrier_t barrier;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 65536);
+    pthread_barrier_init(&barrier, NULL, SLEEPERS + 1);
+    for (int i = 0; i < SLEEPERS; i++)
+        pthread_create(&sleeper, &small, work_and_pause, &barrier);
+    pthread_barrier_wait(&barrier);
     burn(0.05);
     setrlimit(RLIMIT_AS, &(struct rlimit){100 * MEBIBYTE, RLIM_INFINITY});
     /* spot does not see this call. */
-    printf("the heap grows: %d\n", (long)sbrk(80 * MEBIBYTE) != -1);
+    printf("the heap grows: %d\n", (long)sbrk(75 * MEBIBYTE) != -1);
     burn(0.05);
 }
 

@@ -14,6 +14,7 @@
 #include <stddef.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -184,6 +185,20 @@ static void wait_for_every_kind(void)
     burn(0.02);
 }
 
+static void trace_child(void)
+{
+    int status = 0;
+    pid_t child = fork();
+    if (child == 0) {
+        ptrace(PTRACE_TRACEME, 0, NULL, NULL);
+        burn(0.03);
+        _exit(4);
+    }
+    waitpid(child, &status, 0);
+    printf("%x\n", status);
+    kill(child, WIFSTOPPED(status) ? SIGKILL : 0);
+}
+
 static void confine(int (*install)(const struct sock_fprog *filter))
 {
     struct sock_filter steps[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -257,6 +272,7 @@ int main(int argc, char **argv)
                                  {"count-threads", count_threads},
                                  {"wait-for-every-kind", wait_for_every_kind},
                                  {"filter-among-threads", filter_among_threads},
+                                 {"trace-child", trace_child},
                                  {"filter-by-prctl", filter_by_prctl},
                                  {"filter-by-seccomp", filter_by_seccomp},
                                  {"leave-quickly", leave_quickly},
