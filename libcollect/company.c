@@ -37,7 +37,7 @@ static void do_nothing(void)
 /* AddressSanitizer's library refuses to start unless it is the first with a name, lest malloc() pass it by.
  * spot passes every call on, so it goes without a name until its own start. Only the resolver of an indirect
  * function runs early enough, as the loader relocates libspot. */
-static void (*step_behind_address_sanitizer(void))(void)
+__attribute__((used)) static void (*step_behind_address_sanitizer(void))(void)
 {
     for (struct link_map *map = _r_debug.r_map, *own = NULL; map && !unnamed_map; map = map->l_next) {
         if (interpose_is_own(map->l_ld)) {

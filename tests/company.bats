@@ -60,7 +60,7 @@ library() {
 # sanitized COMPILER SANITIZER BUG FINDING [FLAG...]: a clean run is unchanged and timed, and a bug is still found.
 sanitized() {
     rm -f checked
-    "$1" -O1 -g -pthread -fsanitize="$2" "${@:5}" -o checked "$PROGRAMS/harm/checked.c" || skip "$1 lacks it"
+    "$1" -O1 -g -pthread -fsanitize="$2" "${@:5}" -o checked "$PROGRAMS/harm/checked.c" -ldl || skip "$1 lacks it"
     ./checked clean || skip "it does not run on this kernel"
     scene checked clean
     holds "$(sampled_s sample) > 0.03"
@@ -80,6 +80,13 @@ sanitized() {
 @test "clang's AddressSanitizer" { sanitized clang address leak "detected memory leaks"; }
 @test "clang's MemorySanitizer" { sanitized clang memory read-unset "use-of-uninitialized-value"; }
 @test "clang's ThreadSanitizer" { sanitized clang thread race "data race"; }
+
+@test "what the loader allocates is no leak" {
+    echo '__thread char large[100000]; void touch(void) { large[0] = 1; }' | cc -shared -fPIC -x c -o storage.so -
+    rm checked
+    build_scenes checked -fsanitize=leak || skip "cc lacks LeakSanitizer"
+    scene checked load-storage
+}
 
 @test "an AddressSanitizer build has its MPI figures" {
     load mpi

@@ -56,7 +56,7 @@ static inline bool can_forward(void)
 
 static void *named(void *memory, size_t bytes)
 {
-    if (memory && bytes >= OBJECT_MIN_BYTES)
+    if (memory && bytes >= objects_min_bytes)
         objects_add(memory, bytes, OBJECT_ALLOCATION);
     return memory;
 }
@@ -75,27 +75,30 @@ static inline void forget(const void *memory)
     })
 #define MAPPING_FAILED (result_ == MAP_FAILED && errno == ENOMEM)
 
-#define ALLOCATE(call, bytes) (can_forward() ? named(INSISTING(call, !result_, bytes), bytes) : NULL)
+/* The body of a wrapper. With nothing to add it ends in a tail call: LeakSanitizer excuses what the loader
+ * allocates, and knows that by the caller. */
+#define ALLOCATE(call, bytes)                                                               \
+    if (!can_forward())                                                                     \
+        return NULL;                                                                        \
+    if (__builtin_expect((bytes) < objects_min_bytes && memory_share_bytes == SIZE_MAX, 1)) \
+        return (call);                                                                      \
+    return named(INSISTING(call, !result_, bytes), bytes)
 
 EXPORT void *malloc(size_t bytes)
 {
-    if (!can_forward())
-        return NULL;
-    if (__builtin_expect(bytes < OBJECT_MIN_BYTES && memory_share_bytes == SIZE_MAX, 1))
-        return calls.next_malloc(bytes);
-    return ALLOCATE(calls.next_malloc(bytes), bytes);
+    ALLOCATE(calls.next_malloc(bytes), bytes);
 }
 
 EXPORT void *calloc(size_t count, size_t bytes)
 {
-    return ALLOCATE(calls.next_calloc(count, bytes), count * bytes);
+    ALLOCATE(calls.next_calloc(count, bytes), count * bytes);
 }
 
 /* The old block loses its name first: once it is free, another thread may be given its address. */
 EXPORT void *realloc(void *memory, size_t bytes)
 {
     forget(memory);
-    return ALLOCATE(calls.next_realloc(memory, bytes), bytes);
+    ALLOCATE(calls.next_realloc(memory, bytes), bytes);
 }
 
 EXPORT void free(void *memory)
@@ -107,12 +110,12 @@ EXPORT void free(void *memory)
 
 EXPORT void *memalign(size_t alignment, size_t bytes)
 {
-    return ALLOCATE(calls.next_memalign(alignment, bytes), bytes);
+    ALLOCATE(calls.next_memalign(alignment, bytes), bytes);
 }
 
 EXPORT void *aligned_alloc(size_t alignment, size_t bytes)
 {
-    return ALLOCATE(calls.next_aligned_alloc(alignment, bytes), bytes);
+    ALLOCATE(calls.next_aligned_alloc(alignment, bytes), bytes);
 }
 
 EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
@@ -127,7 +130,7 @@ EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
 
 EXPORT void *valloc(size_t bytes)
 {
-    return ALLOCATE(calls.next_valloc(bytes), bytes);
+    ALLOCATE(calls.next_valloc(bytes), bytes);
 }
 
 static bool holds_code(const struct module *module, const void *code)
@@ -146,7 +149,7 @@ static bool maps_for_itself(const void *caller)
 
 static void *named_mapping(void *memory, size_t bytes, const void *caller)
 {
-    if (memory != MAP_FAILED && bytes >= OBJECT_MIN_BYTES && maps_for_itself(caller))
+    if (memory != MAP_FAILED && bytes >= objects_min_bytes && maps_for_itself(caller))
         objects_add(memory, bytes, OBJECT_MAPPING);
     return memory;
 }

@@ -8,6 +8,7 @@
 
 #define MAX_RANGES 16384
 #define MAX_SITES 8192
+#define MIN_BYTES 2048
 
 /* Allocations from this size on have an allowance of their own and the last quarter of the tables, so that a
  * flood of lesser ones cannot crowd them out. */
@@ -25,9 +26,10 @@
 _Atomic uint32_t objects_generation;
 _Atomic uint16_t objects_filter[1 << OBJECT_FILTER_BITS];
 struct object objects_other;
+size_t objects_min_bytes = SIZE_MAX;
 
 static struct object stacks = {.id = STACK_OBJECT, .kind = OBJECT_STACK};
-static struct object_range *ranges; /* NULL where nothing is traced */
+static struct object_range *ranges;
 static _Atomic size_t range_count;
 static struct object *sites;
 static uint16_t site_index[2 * MAX_SITES];
@@ -40,6 +42,7 @@ bool objects_start(void)
 {
     sites = memory_map_spare(MAX_SITES * sizeof *sites, NULL);
     ranges = sites ? memory_map_spare(MAX_RANGES * sizeof *ranges, NULL) : NULL;
+    objects_min_bytes = ranges ? MIN_BYTES : SIZE_MAX;
     return ranges;
 }
 
@@ -177,7 +180,7 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind)
 {
     struct thread *thread = thread_self();
     bool is_big = bytes >= BIG_BYTES;
-    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK || !ranges ||
+    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK ||
         !has_room(range_count, MAX_RANGES, is_big))
         return;
     thread_hold(thread);

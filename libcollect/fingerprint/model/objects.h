@@ -30,10 +30,10 @@ struct object_range objects_find(uintptr_t address);
 /* The object of OBJECT_OTHER. */
 extern struct object objects_other;
 
-/* Smaller allocations have no name. */
-#define OBJECT_MIN_BYTES 2048
+/* Smaller allocations have no name. SIZE_MAX until objects_start(). */
+extern size_t objects_min_bytes;
 
-/* For wrappers, after an allocation of at least OBJECT_MIN_BYTES. Preserves errno. */
+/* For wrappers, after an allocation of at least objects_min_bytes. Preserves errno. */
 void objects_add(const void *start, size_t bytes, enum object_kind kind);
 
 /* For wrappers, before memory is given back: forgets what overlaps it. */

@@ -29,7 +29,7 @@ static inline bool line_sample_has(struct line_sample sample, uint64_t line)
 
 static inline bool line_sample_meets(struct line_sample sample, uint64_t address, int last_byte)
 {
-    return line_sample_has(sample, address / LINE_BYTES) |
+    return (int)line_sample_has(sample, address / LINE_BYTES) |
            line_sample_has(sample, (address + last_byte) / LINE_BYTES);
 }
 

@@ -2,6 +2,7 @@
  * named. */
 #include "scene.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -55,6 +56,21 @@ static void clean(void)
     run_threads(&lock);
 }
 
+static void *use_plugin(void *unused)
+{
+    ((void (*)(void))dlsym(dlopen("./storage.so", RTLD_NOW), "touch"))();
+    return unused;
+}
+
+/* LeakSanitizer excuses what the loader allocates, and knows that by malloc's caller. */
+static void load_storage(void)
+{
+    pthread_t other;
+    use_plugin(NULL);
+    pthread_create(&other, NULL, use_plugin, NULL);
+    pthread_join(other, NULL);
+}
+
 static void race(void)
 {
     run_threads(NULL);
@@ -86,7 +102,11 @@ static void read_unset(void)
 
 int main(int argc, char **argv)
 {
-    return play(
-        (struct scene[]){{"clean", clean}, {"race", race}, {"leak", leak}, {"read-unset", read_unset}, {0}},
-        argv[argc > 1]);
+    return play((struct scene[]){{"clean", clean},
+                                 {"load-storage", load_storage},
+                                 {"race", race},
+                                 {"leak", leak},
+                                 {"read-unset", read_unset},
+                                 {0}},
+                argv[argc > 1]);
 }
