@@ -1,6 +1,7 @@
 #include "libcollect/module_file.h"
 
 #include "libcollect/dynamic.h"
+#include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
 #include "profile/ids.h"
 
@@ -37,8 +38,7 @@ static bool starts_with_any(const char *name, const char *prefixes)
 
 static enum module_kind kind_of(const struct module *module)
 {
-    uintptr_t here = (uintptr_t)kind_of;
-    if (here >= module->low && here < module->high)
+    if (module->low == (uintptr_t)__ehdr_start)
         return MODULE_SPOT;
     const char *slash = strrchr(module->path, '/');
     for (size_t i = 0; !module->is_main && i < sizeof known_libraries / sizeof *known_libraries; i++)
@@ -129,6 +129,7 @@ void module_describe(struct module *module, const char *name, uintptr_t bias, co
                      int count)
 {
     module->is_main = !name[0];
+    module->has_free_gaps = module->is_main || bias == _r_debug.r_ldbase;
     module->bias = bias;
     module->headers = headers;
     module->header_count = count;

@@ -60,11 +60,23 @@ bool modules_are_in_flux(void)
     return unloading != own_unloading;
 }
 
+/* The kernel leaves the gaps between the segments of the executable and the loader free. Older loaders have
+ * one of 2 MB, in which it puts the first small libraries. */
+static bool is_in_segment(const struct module *module, uintptr_t address)
+{
+    for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count;
+         header++)
+        if (header->p_type == PT_LOAD && address - module->bias - header->p_vaddr < header->p_memsz)
+            return true;
+    return false;
+}
+
 /* Until another thread's dlclose is over, a library may be gone and a new one be in its place. */
 static bool spans(size_t index, uintptr_t address)
 {
     return address - ranges[index].low < ranges[index].bytes &&
-           (index < permanent_count || !modules_are_in_flux()) && modules[index]->loaded;
+           (index < permanent_count || !modules_are_in_flux()) && modules[index]->loaded &&
+           (!modules[index]->has_free_gaps || is_in_segment(modules[index], address));
 }
 
 const struct module *modules_find_known(uintptr_t address)
@@ -123,7 +135,8 @@ static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, in
         struct module *old = modules[i];
         if (old->id == module->id && old->low == module->low && old->high == module->high)
             same = old;
-        else if (old->loaded && old->low < module->high && module->low < old->high)
+        else if (old->loaded && !old->has_free_gaps && !module->has_free_gaps && old->low < module->high &&
+                 module->low < old->high)
             retire(old);
     }
     /* A library that is opened and closed over and over keeps its entry. */

@@ -33,7 +33,8 @@ struct module {
     _Atomic bool knows_sequences;
     struct sequences sequences;
     bool is_main, has_go_runtime;
-    char build_id[65]; /* in hexadecimal */
+    bool has_free_gaps; /* other modules may lie between its segments */
+    char build_id[65];  /* in hexadecimal */
     uint64_t file_bytes, modified_ns, file_key;
     char path[];
 };

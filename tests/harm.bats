@@ -189,6 +189,14 @@ setup() {
     done
 }
 
+@test "a library lies in a gap between the executable's segments, as in older loaders'" {
+    cc -O1 -g -shared -fPIC -DANSWER=1 -Wl,-Ttext-segment=0x5000000 -o moved.so "$PROGRAMS/harm/plugin.c"
+    rm code
+    build_scenes code -no-pie -Wl,-Ttext-segment=0x4000000,-z,max-page-size=0x4000000,-z,noseparate-code
+    scene code use-moved-library
+    spot-report --view paths --format csv sample/run_*.h5 | grep -q 'use_moved_library > add_up'
+}
+
 @test "code that was patched once is translated again" {
     need_translator
     scene code patch-once
