@@ -127,7 +127,8 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
 /* A call that returns on another stack must find no frame of spot's, and close() must never be repeated. */
 EXPORT long spot_wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (!*process_active || number == SYS_clone || number == SYS_clone3 || number == SYS_close)
+    if (!*process_active || number == SYS_clone || number == SYS_clone3 || number == SYS_rt_sigreturn ||
+        number == SYS_close)
         return call_kernel(number, a, b, c, d, e, f);
     return call_watched(number, a, b, c, d, e, f);
 }

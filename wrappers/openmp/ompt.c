@@ -35,7 +35,7 @@ static void suspend(struct openmp_thread *state, struct place place, const void 
     if (!state->suspended && !state->suspended_count &&
         (state->suspended = memory_map(capacity * sizeof *state->suspended)))
         state->suspended_capacity = capacity;
-    if (state->suspended_count < state->suspended_capacity)
+    if (state->suspended && state->suspended_count < state->suspended_capacity)
         state->suspended[state->suspended_count] = (struct suspended){place, task};
     state->suspended_count++;
 }
