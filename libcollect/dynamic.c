@@ -50,6 +50,37 @@ struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int head
     return dynamic;
 }
 
+const ElfW(Phdr) *
+    dynamic_segment(uintptr_t bias, const ElfW(Phdr) * headers, int header_count, uintptr_t address)
+{
+    for (const ElfW(Phdr) *header = headers; header < headers + header_count; header++)
+        if (header->p_type == PT_LOAD && address - bias - header->p_vaddr < header->p_memsz)
+            return header;
+    return NULL;
+}
+
+struct search {
+    uintptr_t address;
+    struct dynamic found;
+};
+
+static int find_file(struct dl_phdr_info *file, size_t size, void *data)
+{
+    (void)size;
+    struct search *search = data;
+    if (!dynamic_segment(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum, search->address))
+        return 0;
+    search->found = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
+    return 1;
+}
+
+struct dynamic dynamic_of(const void *address)
+{
+    struct search search = {.address = (uintptr_t)address};
+    dl_iterate_phdr(find_file, &search);
+    return search.found;
+}
+
 static bool is_definition(const struct dynamic *dynamic, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &dynamic->symbols[index];
@@ -107,23 +138,15 @@ bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, str
     return false;
 }
 
-static bool is_in_data(const struct dynamic *dynamic, uintptr_t address)
-{
-    for (int i = 0; i < dynamic->header_count; i++) {
-        const ElfW(Phdr) *header = &dynamic->headers[i];
-        if (header->p_type == PT_LOAD && address - dynamic->bias - header->p_vaddr < header->p_memsz)
-            return header->p_flags & PF_W;
-    }
-    return false;
-}
-
 void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target)
 {
     uintptr_t page_bytes = getpagesize(), page = (uintptr_t)slot & -page_bytes;
     const ElfW(Phdr) *relro = find_header(dynamic, PT_GNU_RELRO);
     uintptr_t low = relro ? dynamic->bias + relro->p_vaddr : 0;
     bool is_protected = relro && page >= (low & -page_bytes) && page < ((low + relro->p_memsz) & -page_bytes);
-    if (!is_in_data(dynamic, (uintptr_t)slot) ||
+    const ElfW(Phdr) *segment =
+        dynamic_segment(dynamic->bias, dynamic->headers, dynamic->header_count, (uintptr_t)slot);
+    if (!segment || !(segment->p_flags & PF_W) ||
         (is_protected && KERNEL(mprotect, page, page_bytes, PROT_READ | PROT_WRITE) < 0))
         return;
     *slot = target;

@@ -1,5 +1,5 @@
-/* The dynamic section of a loaded file: the symbols that it defines, and those that it refers to. Nothing
- * here calls the loader, so it is safe in signal handlers and while a library is being opened. */
+/* The dynamic section of a loaded file: the symbols that it defines, and those that it refers to. All of this
+ * is safe while a library is being opened, and all but dynamic_of() in signal handlers. */
 #pragma once
 
 #include <link.h>
@@ -26,6 +26,14 @@ struct reference {
 };
 
 struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int header_count);
+
+/* That of the file which holds the address; empty if there is none. It alone takes the loader's lock, and
+ * only to find the file, since a child that another thread forks meanwhile inherits that lock. */
+struct dynamic dynamic_of(const void *address);
+
+/* The loaded segment that holds the address, or NULL. */
+const ElfW(Phdr) *
+    dynamic_segment(uintptr_t bias, const ElfW(Phdr) * headers, int header_count, uintptr_t address);
 
 /* A definition of the name, in any version, or NULL. */
 const ElfW(Sym) * dynamic_find(const struct dynamic *dynamic, const char *name);

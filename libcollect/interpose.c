@@ -69,15 +69,6 @@ bool interpose_exists(const char *name)
     return dl_iterate_phdr(defines, (void *)name);
 }
 
-static int read_own_section(struct dl_phdr_info *file, size_t size, void *dynamic)
-{
-    (void)size;
-    if (file->dlpi_addr != (uintptr_t)__ehdr_start)
-        return 0;
-    *(struct dynamic *)dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
-    return 1;
-}
-
 static int replaces(struct dl_phdr_info *file, size_t size, void *name)
 {
     struct dynamic dynamic = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
@@ -86,8 +77,7 @@ static int replaces(struct dl_phdr_info *file, size_t size, void *name)
 
 void *interpose_sole_wrapper(const char *name)
 {
-    struct dynamic own = {0};
-    dl_iterate_phdr(read_own_section, &own);
+    struct dynamic own = dynamic_of(__ehdr_start);
     const ElfW(Sym) *wrapper = dynamic_find(&own, name);
     return wrapper && !dl_iterate_phdr(replaces, (void *)name) ? (void *)(own.bias + wrapper->st_value)
                                                                : NULL;
@@ -100,8 +90,7 @@ static void bind_to_libc(void)
     void *own_scope = dladdr(__ehdr_start, &own) ? dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (!own_scope)
         return;
-    struct dynamic dynamic = {0};
-    dl_iterate_phdr(read_own_section, &dynamic);
+    struct dynamic dynamic = dynamic_of(__ehdr_start);
     struct reference reference;
     for (size_t position = 0; dynamic_next_reference(&dynamic, &position, &reference);) {
         bool is_import =

@@ -8,6 +8,10 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+
 /* Returns the call's result, or minus its error number. Takes up to six arguments of any scalar type. */
 #define KERNEL(name, ...) KERNEL_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define KERNEL_PADDED(number, a, b, c, d, e, f, ...) \

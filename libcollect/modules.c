@@ -1,5 +1,6 @@
 #include "libcollect/modules.h"
 
+#include "libcollect/dynamic.h"
 #include "libcollect/kernel.h"
 #include "libcollect/memory.h"
 #include "libcollect/module_file.h"
@@ -64,11 +65,7 @@ bool modules_are_in_flux(void)
  * one of 2 MB, in which it puts the first small libraries. */
 static bool is_in_segment(const struct module *module, uintptr_t address)
 {
-    for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count;
-         header++)
-        if (header->p_type == PT_LOAD && address - module->bias - header->p_vaddr < header->p_memsz)
-            return true;
-    return false;
+    return dynamic_segment(module->bias, module->headers, module->header_count, address);
 }
 
 /* Until another thread's dlclose is over, a library may be gone and a new one be in its place. */

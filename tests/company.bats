@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # mpi.bash sets program
 load common
 load harm
+load scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -10,11 +11,6 @@ setup_file() {
     ulimit -c 0
     build_scenes lookups
     build_scenes checked
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    ln -s "$BATS_FILE_TMPDIR"/* .
 }
 
 # library NAME: prints the path of an installed one.

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2016 # some variables are for inner shells
 load common
 load harm
+load scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
@@ -15,11 +16,6 @@ setup_file() {
     cc -O1 -shared -fPIC -DANSWER=2 -o two.so "$PROGRAMS/harm/plugin.c"
     cc -O1 -shared -fPIC -DANSWER=0 -o broken.so "$PROGRAMS/harm/plugin.c"
     c++ -O1 -pthread -o throw "$PROGRAMS/harm/throw.cpp" -ldl
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    ln -s "$BATS_FILE_TMPDIR"/* .
 }
 
 @test "a shell, its children and Python run with LD_BIND_NOW" {

@@ -2,15 +2,11 @@
 # Under limits, spot takes a small share and records less, and the program gets what it would without spot.
 load common
 load harm
+load scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     build_scenes limits
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    ln -s "$BATS_FILE_TMPDIR"/* .
 }
 
 @test "64 threads whose stacks fill nine tenths of the address space" {

@@ -2,17 +2,13 @@
 # A program's alternate stacks are touched by its own signals alone, and just as they are without spot.
 load common
 load harm
+load scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     [ "$(uname -m)" = x86_64 ] || skip "signal frames are moved only on x86-64"
     ulimit -c 0
     build_scenes stacks -D_FORTIFY_SOURCE=2
-}
-
-setup() {
-    cd "$BATS_TEST_TMPDIR" || return
-    ln -s "$BATS_FILE_TMPDIR"/* .
 }
 
 @test "the stack is freed and never disabled" { scene stacks unmapped; }

@@ -92,41 +92,13 @@ static void redirect_calls(const struct dynamic *file)
     }
 }
 
-static bool holds(const struct dl_phdr_info *file, uintptr_t address)
-{
-    for (int i = 0; i < file->dlpi_phnum; i++) {
-        const ElfW(Phdr) *header = &file->dlpi_phdr[i];
-        if (header->p_type == PT_LOAD && address - file->dlpi_addr - header->p_vaddr < header->p_memsz)
-            return true;
-    }
-    return false;
-}
-
-struct search {
-    uintptr_t address;
-    struct dynamic found;
-};
-
-/* A child that another thread forks meanwhile inherits the loader's lock, so this does no more than find the
- * file. */
-static int find_file(struct dl_phdr_info *file, size_t size, void *data)
-{
-    (void)size;
-    struct search *search = data;
-    if (!holds(file, search->address))
-        return 0;
-    search->found = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
-    return 1;
-}
-
 static void welcome(uintptr_t address)
 {
-    struct search search = {.address = address};
-    dl_iterate_phdr(find_file, &search);
-    weak_references_clear(&search.found);
+    struct dynamic file = dynamic_of((const void *)address);
+    weak_references_clear(&file);
     if (*process_active) {
         modules_note_arrival(address);
-        redirect_calls(&search.found);
+        redirect_calls(&file);
     }
 }
 

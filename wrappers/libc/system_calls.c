@@ -22,9 +22,6 @@
 #ifndef SYS_rseq
 #define SYS_rseq (-1)
 #endif
-#ifndef SYS_clone3
-#define SYS_clone3 435
-#endif
 
 static long after_limit(int resource, const void *limit, long result)
 {

@@ -17,10 +17,6 @@
 #define TALLIES_PER_BLOCK 4
 #define EXITS_PER_BLOCK 2
 
-#ifndef SYS_clone3
-#define SYS_clone3 435
-#endif
-
 /* These return twice or elsewhere, or change what translated code relies on. The dispatcher makes the last
  * itself. */
 static const int native_syscalls[] = {SYS_clone,        SYS_clone3,   SYS_fork,       SYS_vfork,

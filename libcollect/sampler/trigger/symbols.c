@@ -3,6 +3,7 @@
 #include "libcollect/modules.h"
 #include "libcollect/sampler/trigger/name.h"
 
+#include "libcollect/dynamic.h"
 #include "libcollect/kernel.h"
 
 #include <fcntl.h>
@@ -31,10 +32,8 @@ static const void *part_of(struct image image, uint64_t offset, uint64_t bytes)
 
 static bool is_writable(const struct module *module, uintptr_t address)
 {
-    for (const ElfW(Phdr) *each = module->headers; each < module->headers + module->header_count; each++)
-        if (each->p_type == PT_LOAD && address - module->bias - each->p_vaddr < each->p_memsz)
-            return each->p_flags & PF_W;
-    return false;
+    const ElfW(Phdr) *segment = dynamic_segment(module->bias, module->headers, module->header_count, address);
+    return segment && (segment->p_flags & PF_W);
 }
 
 /* Strings and variables, because the address of a function may be that of the program's linkage stub. */
