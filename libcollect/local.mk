@@ -8,6 +8,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/interpose.c libcollect/interpose.h \
 	libcollect/keeper.c libcollect/keeper.h \
 	libcollect/kernel.c libcollect/kernel.h \
+	libcollect/launchers.c libcollect/launchers.h \
 	libcollect/lineage.c libcollect/lineage.h \
 	libcollect/memory.c libcollect/memory.h \
 	libcollect/module_file.c libcollect/module_file.h \

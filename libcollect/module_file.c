@@ -15,9 +15,9 @@ static const struct {
     const char *prefixes;
 } known_libraries[] = {
     {MODULE_OPENMP, "libgomp libomp. libomp- libomp5 libiomp libnvomp libcraymp"},
-    {MODULE_MPI,
-     "libmpi. libmpi_ libmpich libmpifort libmpicxx libmpi- libopen-pal libopen-rte libmca_ mca_ libpmi "
-     "libucp. libuct. libuct_ libucs. libucm. libfabric libpsm libibverbs libompitrace"},
+    {MODULE_MPI, "libmpi. libmpi_ libmpich libmpifort libmpicxx libmpi- libopen_mpi libpmpi libopen-pal "
+                 "libopen-rte libmca_ mca_ libpmi "
+                 "libucp. libuct. libuct_ libucs. libucm. libfabric libpsm libibverbs libompitrace"},
     {MODULE_LIBRARY,
      "ld- ld64. linux-vdso libc. libc- libm. libm- libmvec libpthread libdl. libdl- librt. librt- "
      "libgcc_s libstdc++ libc++ libgfortran libquadmath libatomic libflang libFortran libifcore "

@@ -75,7 +75,6 @@ static bool open_segment(bool is_child)
     segment->mode = settings.mode;
     segment->checkpoint_ns = settings.checkpoint_ns;
     segment->is_child = is_child;
-    segment->size = 1;
     stpcpy(segment->folder, identity.folder);
     stpcpy(segment->program, identity.program);
     memcpy(segment->arguments, identity.arguments, identity.argument_bytes);
@@ -205,6 +204,12 @@ bool process_is_self(void)
     return own_pid && own_pid == KERNEL(getpid);
 }
 
+void process_expect_mpi(enum mpi_sign sign)
+{
+    if (process_is_self() && rows_segment())
+        rows_segment()->mpi_sign = sign;
+}
+
 void process_set_rank(int rank, int size)
 {
     if (!*process_active)
@@ -213,7 +218,8 @@ void process_set_rank(int rank, int size)
     segment->rank = rank;
     segment->size = size;
     segment->uses_mpi = 1;
-    warn_set_quiet(rank != 0);
+    if (size)
+        warn_set_quiet(rank != 0);
     fingerprint_restart_schedule();
     if (!restraint_holds(NO_CHECKPOINTS))
         keeper_start();

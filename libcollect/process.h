@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libcollect/registers.h"
+#include "libcollect/segment.h"
 #include "libcollect/thread.h"
 #include "profile/registry.h"
 
@@ -35,7 +36,11 @@ DECLARE_REGISTRY(collector_parts, struct collector_part);
 /* Starts the collector unless that has been tried. For wrappers that may run before libspot's constructor. */
 void process_start(void);
 
-/* After MPI_Init. Makes even the child of a profiled program leave a file. */
+/* Lets the launcher give the rank until MPI does. */
+void process_expect_mpi(enum mpi_sign sign);
+
+/* Once MPI is initialised; both are 0 if it cannot be asked. Makes even the child of a profiled program leave
+ * a file. */
 void process_set_rank(int rank, int size);
 
 /* Has the file written and waits for it. Safe in a signal handler. Recording goes on except after

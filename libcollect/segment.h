@@ -22,6 +22,13 @@ enum keeper_state {
     KEEPER_GONE
 };
 
+/* Why a process is taken for a rank before MPI has said so. */
+enum mpi_sign {
+    MPI_SIGN_NONE,
+    MPI_SIGN_LINKED, /* it started with an MPI library */
+    MPI_SIGN_USED    /* it has begun to initialise MPI, or uses one whose calls spot does not see */
+};
+
 struct segment {
     uint64_t magic;
     uint64_t layout;             /* segment_layout(), against a spot-write from another build */
@@ -34,7 +41,7 @@ struct segment {
     uint64_t start_ns;      /* CLOCK_REALTIME */
     uint64_t start_boot_ns; /* CLOCK_MONOTONIC */
     uint64_t checkpoint_ns;
-    int32_t is_child;  /* 1 if a profiled program started it: the launcher's rank variables are not its own */
+    int32_t is_child;  /* 1 if a profiled program started it */
     char folder[4096]; /* absolute */
     char program[4096];
     char cpus[1024];
@@ -43,7 +50,8 @@ struct segment {
 
     /* Kept up to date by the rank. */
     _Atomic int32_t uses_mpi; /* set after rank and size */
-    int32_t rank, size;
+    int32_t rank, size;       /* the size is 0 if MPI has not said */
+    _Atomic int32_t mpi_sign; /* enum mpi_sign */
     _Atomic int32_t recording;
     _Atomic uint64_t recorded_ns;   /* up to its last tick */
     _Atomic uint64_t unrecorded_ns; /* before it last began to record */

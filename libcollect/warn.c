@@ -2,12 +2,12 @@
 #include "libcollect/warn.h"
 
 #include "libcollect/kernel.h"
+#include "libcollect/launchers.h"
 #include "libcollect/process.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,12 +20,7 @@ static bool speaks, is_quiet;
 
 void warn_start(void)
 {
-    static const char *const rank_variables[] = {
-        "OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",       "PMI_ID",      "MV2_COMM_WORLD_RANK",
-        "PALS_RANKID",          "ALPS_APP_PE", "FLUX_TASK_RANK", "SLURM_PROCID"};
-    const char *rank = NULL;
-    for (size_t i = 0; !rank && i < sizeof rank_variables / sizeof *rank_variables; i++)
-        rank = getenv(rank_variables[i]);
+    const char *rank = launchers_rank();
     speaks = (!rank || strcmp(rank, "0") == 0) && KERNEL(fstat, STDERR_FILENO, &first_stderr) == 0;
 }
 

@@ -32,11 +32,13 @@ static void name_outliers(GString *text, const struct rank_time *ranks, size_t c
 char *balance_describe_ranks(struct report *report)
 {
     const GArray *all = report_efficiency(report)->ranks;
-    size_t count = all->len;
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct rank_time));
+    for (size_t i = 0; i < all->len; i++)
+        if (!g_array_index(all, struct rank_time, i).row->mpi_unseen)
+            g_array_append_val(sorted, g_array_index(all, struct rank_time, i));
+    size_t count = sorted->len;
     if (!count)
         return g_strdup("");
-    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct rank_time));
-    g_array_append_vals(sorted, all->data, count);
     g_array_sort(sorted, slowest_rank_first);
     const struct rank_time *ranks = &g_array_index(sorted, struct rank_time, 0);
     const struct rank_time *last = &ranks[count - 1];

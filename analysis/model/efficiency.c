@@ -50,6 +50,11 @@ static struct thread_time time_thread(const struct run *run, const struct thread
     /* Only OpenMP tells when a thread waits for work. Any other pool's threads sleep meanwhile. */
     if (row->role != ROLE_MAIN && row->role != ROLE_OPENMP)
         time.useful_s = MIN(time.useful_s, (double)row->cpu_ns / 1e9);
+    const struct ranks_row *rank = FIND_ROW(run, ranks, .rank = row->rank);
+    if (rank && rank->mpi_unseen) {
+        time.counts = false;
+        time.useful_s = time.mpi_s = NAN;
+    }
     return time;
 }
 
@@ -188,7 +193,8 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
     const struct run_facts *facts = report_facts(report);
     if (isnan(efficiency->parallel))
         efficiency->basis = BASIS_UNAVAILABLE;
-    else if (facts->mode == MODE_FULL || facts->ranks < facts->size || efficiency->span_s < SHORTEST_SPAN_S)
+    else if (facts->mode == MODE_FULL || facts->ranks < facts->size || facts->has_unseen_mpi ||
+             efficiency->span_s < SHORTEST_SPAN_S)
         efficiency->basis = BASIS_WEAK;
     else
         efficiency->basis =

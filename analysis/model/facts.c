@@ -36,7 +36,8 @@ static void read_ranks(struct run_facts *facts, const struct run *run)
             facts->mode = (enum mode)rank->mode;
         }
         g_hash_table_add(hosts, (void *)&rank->host);
-        facts->uses_mpi |= rank->uses_mpi != 0;
+        facts->uses_mpi |= rank->uses_mpi || rank->mpi_unseen;
+        facts->has_unseen_mpi |= rank->mpi_unseen != 0;
         facts->elapsed_s = MAX(facts->elapsed_s, (double)rank->elapsed_ns / NS_PER_S);
         facts->recorded_s = MAX(facts->recorded_s, (double)rank->recorded_ns / NS_PER_S);
     }

@@ -10,7 +10,7 @@
 #define NOTABLE_MPI_SHARE 0.01
 
 #define NO_MPI "the program made no MPI call"
-#define NO_TIME "no time was recorded between MPI_Init and MPI_Finalize"
+#define NO_TIME "spot saw no time between MPI_Init and MPI_Finalize"
 
 enum side {
     SIDE_BOTH,

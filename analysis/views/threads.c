@@ -52,7 +52,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
         if (!report_keeps(report, thread->row->rank, thread->row->thread))
             continue;
         add_thread(report->run, sheet, thread);
-        if (!thread->counts)
+        if (!thread->counts && !isnan(thread->useful_s))
             sheet_add_note(sheet,
                            "MPI's helpers and other threads that hardly ran do not count in efficiencies.");
     }

@@ -43,9 +43,8 @@ enum occasion {
 static GBytes *encode(void *context, const char *run_id, GError **error)
 {
     struct keeper *keeper = context;
-    g_autofree char *detail = launch_detail(&keeper->launch, keeper->facts.mpi_size);
     struct profile *profile = profile_create();
-    struct run *run = profile_run(profile, run_id, detail);
+    struct run *run = profile_run(profile, run_id, keeper->facts.identity.detail);
     snapshot_take(run, keeper->first_chunk, &keeper->facts);
     if (keeper->has_exited)
         run_mark_exited(run, NULL);
@@ -69,14 +68,11 @@ static void gather_facts(struct keeper *keeper, enum occasion occasion)
 {
     const struct segment *segment = keeper->segment;
     struct snapshot_facts *facts = &keeper->facts;
-    if (segment->uses_mpi && segment->rank >= 0 && segment->rank < segment->size) {
-        facts->rank = segment->rank;
-        facts->mpi_size = segment->size;
-    }
     uint32_t ending = segment->ending;
     facts->ending = ending <= ENDING_EXIT ? ending : ENDING_RUNNING;
     if (occasion == RANK_GONE && facts->ending == ENDING_RUNNING)
         facts->ending = ENDING_VANISHED;
+    launch_place(&keeper->launch, segment, facts->ending >= ENDING_EXEC, &facts->identity);
     facts->end_ns =
         facts->ending != ENDING_RUNNING && segment->end_boot_ns ? segment->end_boot_ns : watch_now_ns();
     uint64_t peak_bytes = segment->peak_memory_bytes;
@@ -87,9 +83,10 @@ static void gather_facts(struct keeper *keeper, enum occasion occasion)
 
 static void write_facts(struct keeper *keeper, bool durable)
 {
-    g_autofree char *run_id = launch_run_id(&keeper->launch, keeper->facts.mpi_size);
+    const struct identity *identity = &keeper->facts.identity;
     g_autoptr(GError) error = NULL;
-    bool written = output_write(&keeper->output, run_id, keeper->facts.rank, durable, encode, keeper, &error);
+    bool written =
+        output_write(&keeper->output, identity->run_id, identity->rank, durable, encode, keeper, &error);
     g_autofree char *failure = written ? NULL : tool_printable(error->message);
     if (failure)
         g_strlcpy(keeper->segment->failure, failure, sizeof keeper->segment->failure);
@@ -117,7 +114,7 @@ static void write_after_rank(struct keeper *keeper)
 
 static void plan_checkpoint(struct keeper *keeper, uint64_t from_ns)
 {
-    uint64_t who = keeper->facts.mpi_size > 1 ? keeper->facts.rank : keeper->watch.pid;
+    uint64_t who = keeper->facts.identity.size > 1 ? keeper->facts.identity.rank : keeper->watch.pid;
     keeper->checkpoint_due_ns =
         from_ns + checkpoint_spacing_ns(keeper->checkpoints++, keeper->longest_spacing_ns, who);
 }
@@ -189,6 +186,7 @@ static void stop(struct keeper *keeper)
     watch_close(&keeper->watch);
     keeper->segment->keeper_state = KEEPER_GONE;
     launch_clear(&keeper->launch);
+    identity_clear(&keeper->facts.identity);
     topology_clear(&keeper->topology);
     output_clear(&keeper->output);
     shmdt(keeper->segment);

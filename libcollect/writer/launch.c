@@ -1,17 +1,11 @@
 #include "libcollect/writer/launch.h"
 
+#include "libcollect/launchers.h"
+#include "libcollect/writer/ancestry.h"
 #include "profile/ids.h"
 
-#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Wrappers such as shells and numactl stand between a rank and its launcher's daemon. */
-#define MAX_ANCESTORS 16
-
-/* Counted from the field after the command name in /proc/PID/stat. */
-#define STAT_PARENT 1
-#define STAT_START_TICKS 19
 
 /* Listed by name, as other variables with these prefixes hold keys and addresses. */
 static const char kept_variables[] =
@@ -61,106 +55,80 @@ static char *id_from_hash(uint64_t hash)
     return g_strdup_printf("%012" G_GINT64_MODIFIER "x", hash >> 16);
 }
 
-static char *read_proc(int pid, const char *file, gsize *bytes)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/%s", pid, file);
-    g_autofree char *text = NULL;
-    g_file_get_contents(path, &text, bytes, NULL);
-    return g_steal_pointer(&text);
-}
-
-static uint64_t stat_field(int pid, unsigned field)
-{
-    g_autofree char *text = read_proc(pid, "stat", NULL);
-    const char *name_end = text ? strrchr(text, ')') : NULL;
-    if (!name_end || !name_end[1])
-        return 0;
-    g_auto(GStrv) fields = g_strsplit(name_end + 2, " ", -1);
-    return field < g_strv_length(fields) ? g_ascii_strtoull(fields[field], NULL, 10) : 0;
-}
-
 /* 0 unless the process is one of Hydra's proxies. Those of one launch all report to the same port. */
 static uint64_t hash_hydra_proxy(int pid)
 {
-    gsize bytes = 0;
-    g_autofree char *words = read_proc(pid, "cmdline", &bytes);
-    if (!words || !g_str_has_suffix(words, "hydra_pmi_proxy"))
+    g_auto(GStrv) words = ancestry_words(pid, "cmdline");
+    if (!*words || !g_str_has_suffix(*words, "hydra_pmi_proxy"))
         return 0;
     uint64_t hash = 0;
-    for (const char *word = words, *before = ""; word < words + bytes; word += strlen(word) + 1) {
-        if (!strcmp(before, "--control-port") || (hash && !strcmp(before, "--pgid")))
-            hash = mix_text(hash, word);
-        before = word;
-    }
+    for (char **word = words; word[1]; word++)
+        if (!strcmp(*word, "--control-port") || (hash && !strcmp(*word, "--pgid")))
+            hash = mix_text(hash, word[1]);
     return hash;
 }
 
-/* Open MPI 4's namespace repeats, but its transport key is random. Version 5's names mpirun's host and pid.
- */
-static char *identify_open_mpi(int pid G_GNUC_UNUSED)
+/* NULL unless the process is part of a launch by this launcher. */
+static char *name_launch(const struct launcher *launcher, int pid)
 {
-    if (!getenv("OMPI_COMM_WORLD_RANK"))
+    if (launcher->naming == NAMED_BY_STEP) {
+        const char *step = digits_of("SLURM_STEP_ID");
+        return step && digits_of("SLURM_JOB_ID") ? within_job(step) : NULL;
+    }
+    if (!getenv(launcher->rank_variable))
         return NULL;
-    uint64_t hash = mix_text(0, getenv("PMIX_NAMESPACE"));
-    hash = mix_text(hash, getenv("OMPI_MCA_ess_base_jobid"));
-    hash = mix_text(hash, getenv("OMPI_MCA_orte_precondition_transports"));
-    return hash ? id_from_hash(hash) : NULL;
-}
-
-/* MPICH's Hydra puts nothing that names the launch in the environment; Intel's does. */
-static char *identify_hydra(int pid)
-{
-    if (!getenv("PMI_RANK") && !getenv("PMI_ID"))
-        return NULL;
-    uint64_t hash = mix_text(0, getenv("I_MPI_HYDRA_UUID"));
-    for (int i = 0; i < MAX_ANCESTORS && !hash && pid > 1; i++) {
-        pid = (int)stat_field(pid, STAT_PARENT);
+    uint64_t hash = 0;
+    for (const char *const *name = launcher->name_variables; *name; name++)
+        hash = mix_text(hash, getenv(*name));
+    for (int i = 0; launcher->naming == NAMED_BY_HYDRA && i < MAX_ANCESTORS && !hash && pid > 1; i++) {
+        pid = ancestry_parent(pid);
         hash = hash_hydra_proxy(pid);
     }
     return hash ? id_from_hash(hash) : NULL;
 }
 
-static char *identify_srun(int pid G_GNUC_UNUSED)
+static char *name_job(void)
 {
-    const char *step = digits_of("SLURM_STEP_ID");
-    return step && digits_of("SLURM_JOB_ID") ? within_job(step) : NULL;
-}
-
-static char *identify_other(int pid G_GNUC_UNUSED)
-{
-    static const char *const names[] = {"PMIX_NAMESPACE", "PALS_APID",   "ALPS_APP_ID",
-                                        "FLUX_JOB_ID",    "PMI_KVSNAME", "PMI_JOBID",
-                                        "PBS_JOBID",      "LSB_JOBID",   "SLURM_JOB_ID"};
+    static const char *const names[] = {"PBS_JOBID", "LSB_JOBID", "SLURM_JOB_ID"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         if (getenv(names[i]))
             return id_from_hash(mix_text(0, getenv(names[i])));
     return NULL;
 }
 
-/* mpirun comes before srun: it starts its daemons through srun, whose variables then differ between nodes. */
-static const struct {
-    char *(*identify)(int pid);
-    const char *size_variable;
-} launchers[] = {
-    {identify_open_mpi, "OMPI_COMM_WORLD_SIZE"},
-    {identify_hydra, "PMI_SIZE"},
-    {identify_srun, "SLURM_STEP_NUM_TASKS"},
-    {identify_other, NULL},
-};
+static bool is_inherited(const char *variable, int parent)
+{
+    g_autofree char *value = ancestry_variable(parent, variable);
+    return g_strcmp0(value, getenv(variable)) == 0;
+}
+
+static void read_launcher(struct launch *launch, const struct launcher *launcher, int parent)
+{
+    launch->size = count_of(launcher->size_variable);
+    int rank = digits_of(launcher->rank_variable) ? count_of(launcher->rank_variable) : -1;
+    launch->rank = rank < (launch->size ? launch->size : G_MAXINT) ? rank : -1;
+    launch->is_task = !is_inherited(launcher->rank_variable, parent);
+    for (const char *const *name = launcher->name_variables; *name; name++)
+        launch->is_task |= !is_inherited(*name, parent);
+    if (launcher->naming == NAMED_BY_STEP)
+        launch->cluster = getenv("SLURM_CLUSTER_NAME");
+}
 
 void launch_identify(struct launch *launch, const struct segment *segment)
 {
-    *launch = (struct launch){0};
-    for (size_t i = 0; i < G_N_ELEMENTS(launchers) && !launch->id; i++) {
-        launch->id = launchers[i].identify(segment->pid);
-        if (launch->id && launchers[i].size_variable)
-            launch->size = count_of(launchers[i].size_variable);
-        if (launch->id && launchers[i].identify == identify_srun)
-            launch->cluster = getenv("SLURM_CLUSTER_NAME");
+    *launch = (struct launch){.rank = -1};
+    int parent = ancestry_parent(segment->pid);
+    for (const struct launcher *launcher = launchers; launcher->rank_variable && !launch->id; launcher++)
+        if ((launch->id = name_launch(launcher, segment->pid)))
+            read_launcher(launch, launcher, parent);
+    if (!launch->id) {
+        launch->id = name_job();
+        launch->is_whole_job = true;
     }
     uint64_t host = mix_text(0, g_get_host_name());
-    int parent = (int)stat_field(segment->pid, STAT_PARENT);
-    launch->family = id_from_hash(id_mix(id_mix(host, parent), stat_field(parent, STAT_START_TICKS)));
+    launch->family = id_from_hash(id_mix(id_mix(host, parent), ancestry_start_ticks(parent)));
+    uint64_t program = text_id(segment->program, strnlen(segment->program, sizeof segment->program));
+    launch->program = id_from_hash(mix_text(program, launch->id));
     g_autofree char *process = id_from_hash(id_mix(id_mix(host, segment->pid), segment->start_ns));
     launch->own = within_job(process);
 }
@@ -169,25 +137,88 @@ void launch_clear(struct launch *launch)
 {
     g_free(launch->id);
     g_free(launch->family);
+    g_free(launch->program);
     g_free(launch->own);
 }
 
-char *launch_run_id(const struct launch *launch, int mpi_size)
+static void place_alone(const struct launch *launch, const char *run_id, struct identity *identity)
 {
-    /* Where the launcher is unknown, all launches of a job may have one id. Each rank then finds the next
-     * free suffix by itself, on which only launches of one size agree. */
-    if (mpi_size > 1 && !launch->size)
-        return id_from_hash(mix_text(mpi_size, launch->id ? launch->id : launch->family));
-    /* Under a launcher that does not match their MPI, all processes believe that they are rank 0 of 1. */
-    return g_strdup(mpi_size > 1 || (mpi_size == 1 && launch->size == 1) ? launch->id : launch->own);
+    identity->run_id = g_strdup(run_id);
+    identity->detail = g_strdup(launch->own);
+    identity->size = 1;
 }
 
-char *launch_detail(const struct launch *launch, int mpi_size)
+/* The size is 0 where the launcher gives none: ranks that MPI has reached must agree with the others. */
+static char *describe(const struct launch *launch, int size)
 {
-    if (mpi_size <= 1)
-        return g_strdup(launch->own);
-    return g_strdup_printf("%d ranks%s%s", mpi_size, launch->cluster ? " on " : "",
+    return g_strdup_printf("%d ranks%s%s", size, launch->cluster ? " on " : "",
                            launch->cluster ? launch->cluster : "");
+}
+
+static void place_by_mpi(const struct launch *launch, int rank, int size, struct identity *identity)
+{
+    /* Under a launcher that does not match their MPI, all processes believe that they are rank 0 of 1. */
+    if (size == 1) {
+        place_alone(launch, launch->size == 1 ? launch->id : launch->own, identity);
+        return;
+    }
+    /* Where all launches of a job have one id, each rank finds the next free suffix by itself, on which only
+     * launches of one size agree. */
+    identity->run_id = launch->is_whole_job
+                           ? id_from_hash(mix_text(size, launch->id ? launch->id : launch->family))
+                           : g_strdup(launch->id);
+    identity->detail = describe(launch, launch->size || launch->is_whole_job ? size : 0);
+    identity->rank = rank;
+    identity->size = size;
+}
+
+/* Scripts, helpers and children have the launcher's variables too, and so have the copies of a serial program
+ * that it starts side by side. */
+static bool is_rank(const struct launch *launch, const struct segment *segment, bool has_finished)
+{
+    if (launch->rank < 0 || launch->size == 1)
+        return false;
+    if (segment->uses_mpi || segment->mpi_sign == MPI_SIGN_USED)
+        return true;
+    return segment->mpi_sign == MPI_SIGN_LINKED && !has_finished && (launch->is_task || !segment->is_child);
+}
+
+static void place_by_launcher(const struct launch *launch, const struct segment *segment,
+                              struct identity *identity)
+{
+    /* A helper that took the name of the real rank's file would drive that rank out of its run. */
+    bool is_certain = launch->is_task || (segment->uses_mpi && !segment->is_child);
+    identity->run_id = g_strdup(is_certain ? launch->id : launch->program);
+    identity->detail = describe(launch, launch->size);
+    identity->rank = launch->rank;
+    identity->size = MAX(launch->size, launch->rank + 1);
+    identity->is_from_launcher = true;
+    identity->lacks_size = !launch->size;
+}
+
+void launch_place(const struct launch *launch, const struct segment *segment, bool has_finished,
+                  struct identity *identity)
+{
+    bool uses_mpi = segment->uses_mpi;
+    int rank = segment->rank, size = segment->size;
+    bool is_from_mpi = uses_mpi && rank >= 0 && rank < size;
+    /* What MPI gave outlasts a wild write. */
+    if (!is_from_mpi && identity->size > 1 && !identity->is_from_launcher)
+        return;
+    identity_clear(identity);
+    *identity = (struct identity){.uses_mpi = uses_mpi};
+    if (is_from_mpi)
+        place_by_mpi(launch, rank, size, identity);
+    else if (is_rank(launch, segment, has_finished))
+        place_by_launcher(launch, segment, identity);
+    else
+        place_alone(launch, launch->own, identity);
+}
+
+void identity_clear(struct identity *identity)
+{
+    g_free(identity->run_id);
+    g_free(identity->detail);
 }
 
 void launch_list_variables(void (*keep)(void *context, const char *name, const char *value), void *context)

@@ -4,23 +4,39 @@
 
 #include "libcollect/segment.h"
 
+#include <stdbool.h>
+
 struct launch {
     char *id; /* the same in every process of the launch, on every node; NULL without a known launcher */
-    int size; /* how many processes the launcher says it started; 0 if it does not say */
+    bool is_whole_job;   /* the launcher is unknown, so other launches of the job have that id too */
+    int rank;            /* what the launcher told this process or one above it; -1 if nothing */
+    int size;            /* how many processes the launcher says it started; 0 if it does not say */
+    bool is_task;        /* the launcher started this very process, so the rank is not inherited */
     const char *cluster; /* where `id` is a job's number, which other clusters use too; else NULL */
     char *family;        /* the same in processes with one parent */
+    char *program;       /* the same in processes of the launch that run one executable */
     char *own;           /* this process alone */
+};
+
+/* The run that a process is part of, and its place there. */
+struct identity {
+    char *run_id;
+    char
+        *detail; /* what else is the same in all ranks of the run, and may tell it from another with its id */
+    int rank, size;
+    bool uses_mpi;
+    bool is_from_launcher; /* MPI has not given the rank */
+    bool lacks_size;       /* nobody has given that, so `size` is the least that it can be */
 };
 
 /* Call it early: it looks at the rank's ancestors. */
 void launch_identify(struct launch *launch, const struct segment *segment);
 void launch_clear(struct launch *launch);
 
-/* The id of the run that a process is part of. `mpi_size` is 0 until it has called MPI_Init. */
-char *launch_run_id(const struct launch *launch, int mpi_size);
-
-/* What else is the same in all ranks of that run, and may tell it from another with its id. */
-char *launch_detail(const struct launch *launch, int mpi_size);
+/* Brings `identity`, which starts as zeros, up to date. It may change until MPI has given the rank. */
+void launch_place(const struct launch *launch, const struct segment *segment, bool has_finished,
+                  struct identity *identity);
+void identity_clear(struct identity *identity);
 
 /* Calls `keep` for each launcher, OpenMP and spot variable that a profile may hold. */
 void launch_list_variables(void (*keep)(void *context, const char *name, const char *value), void *context);

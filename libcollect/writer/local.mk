@@ -1,7 +1,8 @@
 private_PROGRAMS += lib/spot/spot-write
 lib_spot_spot_write_SOURCES = \
-	libcollect/segment.c \
+	libcollect/launchers.c libcollect/segment.c \
 	libcollect/writer/main.c \
+	libcollect/writer/ancestry.c libcollect/writer/ancestry.h \
 	libcollect/writer/check.c libcollect/writer/check.h \
 	libcollect/writer/chunks.c libcollect/writer/chunks.h \
 	libcollect/writer/keeper.c libcollect/writer/keeper.h \

@@ -1,8 +1,11 @@
 #include "libcollect/writer/snapshot.h"
 
-#include "libcollect/writer/launch.h"
-
 #include <stdlib.h>
+
+static void add_note(struct run *run, const char *topic, const char *message)
+{
+    ADD_ROW(run, notes, .topic = run_add_text(run, topic), .message = run_add_text(run, message));
+}
 
 static void copy_rows(struct run *run, const struct chunk_walk *walk, int rank)
 {
@@ -36,8 +39,7 @@ static void copy_chunks(struct run *run, struct chunk_walk first, int rank)
             copy_rows(run, &walk, rank);
     copy_texts(run, first);
     if (walk.damaged)
-        ADD_ROW(run, notes, .topic = run_add_text(run, "sampler"),
-                .message = run_add_text(run, "the program wrote over spot's tables, so figures are missing"));
+        add_note(run, "sampler", "the program wrote over spot's tables, so figures are missing");
 }
 
 static void append_quoted(GString *command, const char *word)
@@ -75,21 +77,39 @@ static uint64_t add_topology(struct run *run, const struct topology *topology)
     return xml;
 }
 
+static bool is_mpi_unseen(const struct identity *identity)
+{
+    return identity->is_from_launcher && !identity->uses_mpi;
+}
+
+static void note_identity(struct run *run, const struct identity *identity)
+{
+    if (is_mpi_unseen(identity))
+        add_note(
+            run, "mpi",
+            "Some ranks are known only from the launcher: they ended before MPI was initialised, or spot "
+            "could not see their MPI, as when it is linked statically. Their time in MPI is unknown.");
+    if (identity->lacks_size)
+        add_note(run, "mpi",
+                 "Neither MPI nor the launcher gave the number of ranks, so the last ones may be missing.");
+}
+
 static void add_rank(struct run *run, const struct segment *segment, const struct snapshot_facts *facts)
 {
     g_autofree char *program = SEGMENT_TEXT(segment, program);
     g_autofree char *cpus = SEGMENT_TEXT(segment, cpus);
     g_autofree char *command = quote_command(segment);
     g_autofree char *name = g_path_get_basename(program);
+    const struct identity *identity = &facts->identity;
     const char *label = getenv("SPOT_LABEL");
     uint64_t elapsed_ns = facts->end_ns - MIN(segment->start_boot_ns, facts->end_ns);
     uint64_t recorded_ns = segment->recorded_ns, unrecorded_ns = segment->unrecorded_ns;
     /* A rank that sleeps has no ticks at which to bring that up to date. */
     if (facts->ending <= ENDING_VANISHED && segment->recording && unrecorded_ns < elapsed_ns)
         recorded_ns = elapsed_ns - unrecorded_ns;
-    ADD_ROW(run, ranks, .rank = facts->rank, .size = MAX(facts->mpi_size, 1), .uses_mpi = facts->mpi_size > 0,
-            .host = run_add_text(run, g_get_host_name()), .pid = segment->pid,
-            .program = run_add_text(run, program), .command = run_add_text(run, command),
+    ADD_ROW(run, ranks, .rank = identity->rank, .size = identity->size, .uses_mpi = identity->uses_mpi,
+            .mpi_unseen = is_mpi_unseen(identity), .host = run_add_text(run, g_get_host_name()),
+            .pid = segment->pid, .program = run_add_text(run, program), .command = run_add_text(run, command),
             .label = run_add_text(run, label && *label ? label : name), .mode = segment->mode,
             .start_ns = segment->start_ns, .written_ns = (uint64_t)g_get_real_time() * 1000,
             .elapsed_ns = elapsed_ns, .recorded_ns = MIN(recorded_ns, elapsed_ns), .ending = facts->ending,
@@ -108,7 +128,8 @@ static void add_event_problems(struct run *run, const struct event_plan *plan)
 
 void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapshot_facts *facts)
 {
-    copy_chunks(run, walk, facts->rank);
+    copy_chunks(run, walk, facts->identity.rank);
+    note_identity(run, &facts->identity);
     add_rank(run, walk.segment, facts);
     launch_list_variables(add_variable, run);
     add_event_problems(run, &walk.segment->events);

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "libcollect/energy/meter.h"
+#include "libcollect/writer/launch.h"
 #include "libcollect/writer/topology.h"
 
 struct snapshot_facts {
-    int rank, mpi_size; /* both 0 before MPI_Init */
+    struct identity identity;
     enum ending ending;
     uint64_t end_ns; /* CLOCK_MONOTONIC */
     uint64_t peak_memory_bytes;

@@ -11,12 +11,13 @@
 enum call_shape {
     SHAPE_NONE,
     SHAPE_POLL, /* returns at once, and may be made by the million */
-    SHAPE_INIT,
+    SHAPE_INIT, /* of the world model or a session */
     SHAPE_FINALIZE,
     SHAPE_ABORT,
     SHAPE_CONTROL,
     SHAPE_FREE, /* of a datatype, communicator or window */
     SHAPE_FREE_REQUEST,
+    SHAPE_FREE_SESSION,
 
     /* From here on they move bytes. */
     SHAPE_START,
@@ -39,7 +40,7 @@ struct call_arguments {
     uint8_t rcount, rtype;       /* what it receives */
     uint8_t peer;                /* destination, target or root */
     uint8_t comm, win, op, partitions;
-    uint8_t request;
+    uint8_t request, session;
     uint8_t persistent; /* the persistent request that it creates */
 };
 

@@ -1,25 +1,28 @@
-/* The MPI library in this process. All that differs between the binary interfaces of Open MPI and MPICH is in
- * struct family, so spot is built without either. */
+/* The MPI library in this process. All that differs between the binary interfaces of Open MPI, MPICH and the
+ * MPI standard is in struct family, so spot is built without any. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* A pointer in Open MPI and an int in MPICH. One that MPI fills in must start as 0. */
+/* An int in MPICH, and a pointer elsewhere. One that MPI fills in must start as 0. */
 typedef uintptr_t mpi_handle;
 
 struct family {
-    const char *marker; /* a symbol that its interface requires of the library */
+    bool (*has_library)(const void *in_library);
     uintptr_t handle_mask;
     uintptr_t in_place;
     int proc_null, root;
-    int cartesian, graph;             /* answers of MPI_Topo_test */
-    int fortran_world, fortran_no_op; /* MPI_COMM_WORLD and MPI_NO_OP as Fortran knows them */
+    int cartesian, graph;     /* answers of MPI_Topo_test */
+    int world, no_op;         /* MPI_COMM_WORLD and MPI_NO_OP */
+    bool are_fortran_handles; /* those two must be converted */
 };
 
 /* The local queries that spot makes. None communicates. */
 #define MPI_QUERIES(X)                                                  \
+    X(Initialized, int *)                                               \
+    X(Finalized, int *)                                                 \
     X(Comm_rank, mpi_handle, int *)                                     \
     X(Comm_size, mpi_handle, int *)                                     \
     X(Comm_test_inter, mpi_handle, int *)                               \
@@ -27,6 +30,7 @@ struct family {
     X(Comm_group, mpi_handle, mpi_handle *)                             \
     X(Comm_remote_group, mpi_handle, mpi_handle *)                      \
     X(Win_get_group, mpi_handle, mpi_handle *)                          \
+    X(Group_rank, mpi_handle, int *)                                    \
     X(Group_size, mpi_handle, int *)                                    \
     X(Group_translate_ranks, mpi_handle, int, int *, mpi_handle, int *) \
     X(Group_free, mpi_handle *)                                         \
@@ -43,11 +47,12 @@ struct mpi_library {
 #define DECLARE_QUERY(name, ...) int (*name)(__VA_ARGS__);
     MPI_QUERIES(DECLARE_QUERY)
 #undef DECLARE_QUERY
+    int (*Group_from_session_pset)(mpi_handle, const char *, mpi_handle *); /* NULL before MPI 4 */
 };
 
 enum library_state {
     LIBRARY_UNSEEN,
-    LIBRARY_UNKNOWN, /* of neither family: its calls are only timed */
+    LIBRARY_UNKNOWN, /* of no known family: its calls are only timed */
     LIBRARY_KNOWN
 };
 
@@ -56,8 +61,9 @@ extern _Atomic enum library_state family_state;
 /* Valid in LIBRARY_KNOWN. */
 extern struct mpi_library mpi;
 
-/* Finds the family and tells the collector the rank, once MPI has been initialised. */
-void family_detect(void);
+/* Finds the family and tells the collector the rank, once MPI has been initialised. To be called after each
+ * initialisation, with the address of the new session's handle or else 0. */
+void family_detect(uintptr_t session_at);
 
 static inline mpi_handle family_handle(uintptr_t word)
 {

@@ -1,7 +1,7 @@
 # Turns calls.txt into one description for each call and one use of wrapper.h's template for each symbol.
 
 function read_by_spot(role) {
-    return role ~ /^(sbuf|[sr]counts?|[sr]types?|peer|comm|win|op|partitions|request|persistent)$/
+    return role ~ /^(sbuf|[sr]counts?|[sr]types?|peer|comm|win|op|partitions|request|session|persistent)$/
 }
 
 # Sets `words`, `strings` and `has_buffer` too.

@@ -1,8 +1,15 @@
 #include "wrappers/mpi/handles.h"
 
 #include "libcollect/rows.h"
+#include "wrappers/mpi/world.h"
 
 _Atomic uint32_t handle_epochs[1 << HANDLE_SLOT_BITS];
+
+void handles_forget_all(void)
+{
+    for (size_t slot = 0; slot < 1 << HANDLE_SLOT_BITS; slot++)
+        handle_epochs[slot]++;
+}
 
 void handles_learn_type(struct known_type *type, mpi_handle handle)
 {
@@ -57,14 +64,10 @@ int handles_world_rank(const struct scope *scope, int rank)
 {
     if (scope->handle == mpi.world)
         return rank;
-    mpi_handle group = 0, world = 0;
-    int world_rank = NO_PEER;
+    mpi_handle group = 0;
     if (!get_peer_group(scope, &group))
         return NO_PEER;
-    if (mpi.Comm_group(mpi.world, &world) == 0) {
-        mpi.Group_translate_ranks(group, 1, &rank, world, &world_rank);
-        mpi.Group_free(&world);
-    }
+    int world_rank = world_rank_of(group, rank);
     mpi.Group_free(&group);
     return world_rank < 0 ? NO_PEER : world_rank;
 }

@@ -54,6 +54,8 @@ static inline void handles_forget(mpi_handle handle)
     handle_epochs[handle_slot(handle)]++;
 }
 
+void handles_forget_all(void);
+
 void handles_learn_type(struct known_type *type, mpi_handle handle);
 void handles_learn_scope(struct handles *handles, struct scope *scope, mpi_handle handle, bool is_window);
 

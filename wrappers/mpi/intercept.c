@@ -6,6 +6,7 @@
 #include "wrappers/mpi/marks.h"
 #include "wrappers/mpi/requests.h"
 #include "wrappers/mpi/tally.h"
+#include "wrappers/mpi/world.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -77,6 +78,12 @@ static uintptr_t forward_freeing(const struct entry *entry, const uintptr_t *wor
         requests_forget(handle);
         return forward(entry, words);
     }
+    if (entry->call->shape == SHAPE_FREE_SESSION) {
+        world_close_session(handle);
+        uintptr_t result = forward(entry, words);
+        handles_forget_all();
+        return result;
+    }
     /* Before, as another thread may get the handle at once; after, as a callback may have used the old
      * object. */
     handles_forget(handle);
@@ -88,7 +95,7 @@ static uintptr_t forward_freeing(const struct entry *entry, const uintptr_t *wor
 static inline uintptr_t forward_uncounted(const struct entry *entry, const uintptr_t *words)
 {
     enum call_shape shape = entry->call->shape;
-    if ((shape == SHAPE_FREE || shape == SHAPE_FREE_REQUEST) && entry->binding != BINDING_FORTRAN)
+    if (shape >= SHAPE_FREE && shape <= SHAPE_FREE_SESSION && entry->binding != BINDING_FORTRAN)
         return forward_freeing(entry, words);
     return forward(entry, words);
 }
@@ -105,11 +112,9 @@ static inline uintptr_t forward_counted(struct mpi_thread *state, const struct e
     uintptr_t result = forward_uncounted(entry, words);
     if ((int)result != 0)
         return result;
-    if (!LIKELY(family_state != LIBRARY_UNSEEN) && entry->call->shape != SHAPE_FINALIZE) {
-        int saved_errno = errno;
-        family_detect();
-        errno = saved_errno;
-    }
+    const struct call *call = entry->call;
+    if (!LIKELY(family_state != LIBRARY_UNSEEN && call->shape != SHAPE_INIT) && call->shape != SHAPE_FINALIZE)
+        family_detect(call->at.session ? words[call->at.session - 1] : 0);
     if (LIKELY(family_state == LIBRARY_KNOWN))
         tally_bytes(state, words);
     return result;
@@ -128,6 +133,9 @@ __attribute__((cold)) static void before_special_call(struct mpi_thread *state, 
 {
     int saved_errno = errno;
     switch (state->entry->call->shape) {
+    case SHAPE_INIT:
+        process_expect_mpi(MPI_SIGN_USED);
+        break;
     case SHAPE_FINALIZE:
         marks_record(state->thread, MARK_FINALIZING);
         break;
@@ -218,9 +226,12 @@ __attribute__((noinline)) static uintptr_t run_outermost(struct mpi_thread *stat
         &outer,
         thread_switch(state->thread, call->call_class == CALL_SETUP ? ACTIVITY_MPI_SETUP : ACTIVITY_MPI)};
     begin_call(state, &outer, entry, return_address);
-    if (call->shape >= SHAPE_FINALIZE && call->shape <= SHAPE_CONTROL)
+    if (call->shape >= SHAPE_INIT && call->shape <= SHAPE_CONTROL)
         before_special_call(state, words);
     uintptr_t result = forward_counted(state, entry, words);
+    /* The Fortran binding of an unknown MPI need not go through C. */
+    if (!LIKELY(family_state != LIBRARY_UNSEEN) && call->shape == SHAPE_INIT)
+        family_detect(0);
     leave(state, &outer);
     return result;
 }

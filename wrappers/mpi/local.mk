@@ -9,7 +9,9 @@ lib_libspot_so_SOURCES += \
 	wrappers/mpi/polls.c wrappers/mpi/polls.h \
 	wrappers/mpi/requests.c wrappers/mpi/requests.h \
 	wrappers/mpi/tally.c wrappers/mpi/tally.h \
-	wrappers/mpi/transfer.c wrappers/mpi/transfer.h
+	wrappers/mpi/transfer.c wrappers/mpi/transfer.h \
+	wrappers/mpi/unseen.c \
+	wrappers/mpi/world.c wrappers/mpi/world.h
 nodist_lib_libspot_so_SOURCES += wrappers/mpi/generated.c
 
 wrappers/mpi/generated.c: wrappers/mpi/generate.awk wrappers/mpi/calls.txt

@@ -17,6 +17,7 @@ struct search {
     const char *name;
     struct function *found;
     size_t room, count;
+    bool is_exact_in_executable;
 };
 
 struct image {
@@ -62,6 +63,12 @@ static void add_function(struct search *search, const char *symbol, uintptr_t en
             (struct function){entry, bytes, is_writable(module, entry), is_libc(module)};
 }
 
+static bool is_wanted(const struct search *search, const char *symbol)
+{
+    return search->is_exact_in_executable ? strcmp(search->name, symbol) == 0
+                                          : name_matches(search->name, symbol);
+}
+
 static void search_table(struct search *search, struct image image, const ElfW(Shdr) * table,
                          const ElfW(Shdr) * texts, uintptr_t bias)
 {
@@ -71,7 +78,7 @@ static void search_table(struct search *search, struct image image, const ElfW(S
         return;
     for (const ElfW(Sym) *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols; symbol++)
         if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
-            symbol->st_name < texts->sh_size && name_matches(search->name, names + symbol->st_name))
+            symbol->st_name < texts->sh_size && is_wanted(search, names + symbol->st_name))
             add_function(search, names + symbol->st_name, bias + symbol->st_value, symbol->st_size);
 }
 
@@ -110,12 +117,19 @@ static int search_module(struct dl_phdr_info *loaded, size_t size, void *argumen
     search_image(search, (struct image){(void *)data, status.st_size}, loaded);
     KERNEL(munmap, data, status.st_size);
     /* As for the loader, the first file that defines the name hides the others. */
-    return search->count > 0;
+    return search->count > 0 || search->is_exact_in_executable;
 }
 
 size_t symbols_find(const char *name, struct function *found, size_t room)
 {
-    struct search search = {name, found, room, 0};
+    struct search search = {name, found, room, 0, false};
     dl_iterate_phdr(search_module, &search);
     return search.count;
+}
+
+bool symbols_executable_defines(const char *symbol)
+{
+    struct search search = {symbol, &(struct function){0}, 1, 0, true};
+    dl_iterate_phdr(search_module, &search);
+    return search.count > 0;
 }

@@ -15,3 +15,6 @@ struct function {
 
 /* Every function that name_matches(), each once; at most `room`. Returns how many. */
 size_t symbols_find(const char *name, struct function *found, size_t room);
+
+/* Whether the executable has a function with exactly this symbol. */
+bool symbols_executable_defines(const char *symbol);

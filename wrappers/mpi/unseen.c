@@ -1,0 +1,37 @@
+/* Signs that a process is a rank although no wrapper has been called. They matter only under a launcher. */
+#include "libcollect/interpose.h"
+#include "libcollect/launchers.h"
+#include "libcollect/process.h"
+#include "libcollect/sampler/trigger/symbols.h"
+#include "wrappers/mpi/family.h"
+
+#include <dlfcn.h>
+
+static bool has_launcher;
+
+/* The stubs that serial builds bring have no profiling interface. */
+static void look_for_mpi(void)
+{
+    has_launcher = launchers_rank();
+    if (!has_launcher)
+        return;
+    if (dlsym(RTLD_NEXT, "MPI_Init"))
+        process_expect_mpi(MPI_SIGN_LINKED);
+    else if (symbols_executable_defines("PMPI_Init"))
+        process_expect_mpi(MPI_SIGN_USED);
+    dlerror();
+}
+
+/* Julia, for one, calls MPI through dlsym on the library's own handle. */
+__attribute__((destructor)) static void ask_whether_mpi_ran(void)
+{
+    if (!has_launcher || family_state != LIBRARY_UNSEEN || !interpose_exists("PMPI_Initialized"))
+        return;
+    int (*initialized)(int *) = interpose_find("PMPI_Initialized");
+    int has_run = 0;
+    if (initialized && initialized(&has_run) == 0 && has_run)
+        process_expect_mpi(MPI_SIGN_USED);
+}
+
+static const struct collector_part unseen_mpi_part = {.start_process = look_for_mpi};
+REGISTER(collector_parts, unseen_mpi_part);

@@ -1,0 +1,71 @@
+#include "wrappers/mpi/world.h"
+
+#include "libcollect/kernel.h"
+
+/* Any one that is open will do, so more need not be remembered. */
+#define MAX_SESSIONS 16
+
+static struct session {
+    mpi_handle handle, everyone;
+} sessions[MAX_SESSIONS];
+static int session_count;
+
+/* Keeps a session's group alive while another thread uses it. No signal handler takes it. */
+static _Atomic bool lock;
+
+void world_open_session(mpi_handle session)
+{
+    mpi_handle everyone = 0;
+    kernel_lock(&lock);
+    if (session_count < MAX_SESSIONS && mpi.Group_from_session_pset &&
+        mpi.Group_from_session_pset(session, "mpi://WORLD", &everyone) == 0)
+        sessions[session_count++] = (struct session){session, everyone};
+    kernel_unlock(&lock);
+}
+
+void world_close_session(mpi_handle session)
+{
+    kernel_lock(&lock);
+    for (int i = 0; i < session_count; i++) {
+        if (sessions[i].handle == session) {
+            mpi.Group_free(&sessions[i].everyone);
+            sessions[i] = sessions[--session_count];
+        }
+    }
+    kernel_unlock(&lock);
+}
+
+/* Sessions may begin before MPI_Init and go on after MPI_Finalize, and MPI_COMM_WORLD is then an error. */
+static bool has_comm_world(void)
+{
+    int has_begun = 0, has_ended = 1;
+    return mpi.world && mpi.Initialized(&has_begun) == 0 && has_begun && mpi.Finalized(&has_ended) == 0 &&
+           !has_ended;
+}
+
+bool world_find_self(int *rank, int *size)
+{
+    if (has_comm_world())
+        return mpi.Comm_rank(mpi.world, rank) == 0 && mpi.Comm_size(mpi.world, size) == 0;
+    kernel_lock(&lock);
+    bool is_found = session_count && mpi.Group_rank(sessions->everyone, rank) == 0 &&
+                    mpi.Group_size(sessions->everyone, size) == 0;
+    kernel_unlock(&lock);
+    return is_found;
+}
+
+int world_rank_of(mpi_handle group, int rank)
+{
+    int world_rank = -1;
+    mpi_handle world = 0;
+    if (!has_comm_world()) {
+        kernel_lock(&lock);
+        if (session_count)
+            mpi.Group_translate_ranks(group, 1, &rank, sessions->everyone, &world_rank);
+        kernel_unlock(&lock);
+    } else if (mpi.Comm_group(mpi.world, &world) == 0) {
+        mpi.Group_translate_ranks(group, 1, &rank, world, &world_rank);
+        mpi.Group_free(&world);
+    }
+    return world_rank;
+}
