@@ -29,6 +29,7 @@ bin_spot_report_SOURCES += $(SHEET_FILES) \
 	analysis/page.c analysis/page.h \
 	analysis/report.c analysis/report.h \
 	analysis/trust.c analysis/trust.h \
+	analysis/unknown.c analysis/unknown.h \
 	analysis/view.c analysis/view.h \
 	analysis/model/facts.c analysis/model/facts.h \
 	analysis/model/names.c analysis/model/names.h \

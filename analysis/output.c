@@ -1,6 +1,7 @@
 #include "analysis/output.h"
 
 #include "analysis/own_output.h"
+#include "analysis/unknown.h"
 
 #include <errno.h>
 #include <string.h>
@@ -220,8 +221,10 @@ static bool write_every_view(const struct command *command, struct report *repor
 
 static bool render_whole(const struct command *command, struct report *report, GString *out, GError **error)
 {
-    if (command->format == FORMAT_EXPORT)
-        return command->export->write(report, out, error);
+    if (command->format == FORMAT_EXPORT) {
+        g_autofree char *unknown = unknown_reason(report, command->export->name, NULL);
+        return unknown ? refuse_input(error, "%s", unknown) : command->export->write(report, out, error);
+    }
     if (command->format == FORMAT_HTML)
         return render_html(out, report, NULL, html_rows(command), error);
     struct page *page = page_create(report);

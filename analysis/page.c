@@ -4,6 +4,7 @@
 #include "analysis/model/facts.h"
 #include "analysis/numbers.h"
 #include "analysis/trust.h"
+#include "analysis/unknown.h"
 
 DECLARE_REGISTRY(spot_overview_parts, struct overview_part);
 
@@ -75,7 +76,9 @@ static void append_count(GString *text, uint64_t count, const char *noun)
 static char *describe_run(struct report *report)
 {
     const struct run_facts *facts = report_facts(report);
-    GString *text = g_string_new(READABLE(facts->elapsed_s, UNIT_SECONDS));
+    GString *text =
+        g_string_new(RUN_LACKS(report->run, ranks, elapsed_ns) ? "An unknown time"
+                                                               : READABLE(facts->elapsed_s, UNIT_SECONDS));
     g_string_append(text, " on ");
     if (facts->uses_mpi || facts->size > 1) {
         append_count(text, facts->size, "rank");
@@ -92,6 +95,15 @@ static char *describe_run(struct report *report)
     return g_strdelimit(g_string_free(text, FALSE), "\n", ' ');
 }
 
+/* A part that rests on a column which the profile lacks gives way to a caveat. */
+static bool is_known(const struct report *report, struct page *page, int order)
+{
+    g_autofree char *unknown = unknown_reason_on_page(report, order);
+    if (unknown)
+        page_add_caveat(page, "%s", unknown);
+    return !unknown;
+}
+
 struct page *page_create(struct report *report)
 {
     struct page *page = g_new(struct page, 1);
@@ -106,11 +118,12 @@ struct page *page_create(struct report *report)
     g_array_set_clear_func(page->checks, clear_check);
     g_array_set_clear_func(page->sections, clear_section);
 
-    trust_add_caveats(report, page);
+    if (is_known(report, page, ORDER_TRUST))
+        trust_add_caveats(report, page);
     g_autoptr(GPtrArray) parts = overview_parts();
     for (size_t i = 0; i < parts->len; i++) {
         const struct overview_part *part = parts->pdata[i];
-        if (part->add_to_page)
+        if (part->add_to_page && is_known(report, page, part->order))
             part->add_to_page(report, page);
     }
     trust_add_section(page);

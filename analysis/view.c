@@ -1,6 +1,7 @@
 #include "analysis/view.h"
 
 #include "analysis/model/facts.h"
+#include "analysis/unknown.h"
 
 #include <string.h>
 
@@ -79,10 +80,14 @@ struct sheet *view_make_sheet(const struct view *view, struct report *report, GE
 {
     struct sheet *sheet = sheet_create(view->title, view->columns);
     sheet->name = view->name;
-    if (!view->fill(report, sheet, error)) {
+    g_autofree char *unknown = unknown_reason(report, view->name, NULL);
+    if (unknown)
+        sheet_set_unavailable(sheet, "%s", unknown);
+    else if (!view->fill(report, sheet, error)) {
         sheet_destroy(sheet);
         return NULL;
     }
+    unknown_clear_cells(report, sheet);
     if (report_facts(report)->mode == MODE_FULL && lacks_full_mode_note(sheet))
         sheet_add_note(sheet, "Full mode distorts the times.");
     return sheet;

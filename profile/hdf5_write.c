@@ -57,8 +57,9 @@ static hid_t row_type(const struct packed_dataset *dataset, enum table_id table)
     hid_t compound = H5Tcreate(H5T_COMPOUND, dataset->header.row_bytes);
     for (size_t i = 0; i < dataset->header.columns; i++) {
         struct packed_column column = packed_column(dataset, i);
-        hid_t cell =
-            table_schemas[table].columns[i].type == TYPE_SIGNED ? H5T_STD_I64LE : integer_type(column.width);
+        hid_t cell = column_by_name(&table_schemas[table], column.name, NULL)->type == TYPE_SIGNED
+                         ? H5T_STD_I64LE
+                         : integer_type(column.width);
         HANDLE type =
             column.length == 1 ? H5Tcopy(cell) : H5Tarray_create2(cell, 1, &(hsize_t){column.length});
         H5Tinsert(compound, column.name, column.offset, type);

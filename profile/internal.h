@@ -17,6 +17,9 @@ bool run_reserve_rows(struct run *run, enum table_id table, size_t rows);
 /* run_add_row() for all rows of a table. Quickest if both are nearly sorted. */
 void run_add_rows(struct run *run, enum table_id table, const struct run *from);
 
+/* Makes these cells of each row unknown, beside any that are already. `is_unknown` may be NULL. */
+void run_forget_cells(struct run *run, enum table_id table, const bool *is_unknown);
+
 void run_sort_rows(struct run *run, enum table_id table);
 
 /* A value of run->texts, whose key points at `id`. */

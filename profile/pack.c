@@ -48,24 +48,32 @@ static void pack_table(const struct run *run, enum table_id table, bool narrow, 
 {
     const struct table_schema *schema = &table_schemas[table];
     g_autofree struct packed_column *columns = g_new0(struct packed_column, schema->row_cells);
+    g_autofree size_t *first_cells = g_new(size_t, schema->row_cells);
     uint32_t count = 0, row_bytes = 0;
     size_t cell = 0;
-    for (const struct column_schema *column = schema->columns; column->name; column++, count++) {
+    for (const struct column_schema *column = schema->columns; column->name; cell += column++->length) {
+        uint32_t length = 0;
+        while (length < column->length && !run_lacks_cell(run, table, cell + length))
+            length++;
+        if (!length)
+            continue;
         uint32_t width =
-            narrow && column->type == TYPE_NUMBER ? narrowest_width(run, table, cell, column->length) : 8;
-        columns[count] =
-            (struct packed_column){.offset = row_bytes, .width = width, .length = column->length};
+            narrow && column->type == TYPE_NUMBER ? narrowest_width(run, table, cell, length) : 8;
+        columns[count] = (struct packed_column){.offset = row_bytes, .width = width, .length = length};
         g_strlcpy(columns[count].name, column->name, PACKED_NAME_BYTES);
-        row_bytes += width * column->length;
-        cell += column->length;
+        first_cells[count++] = cell;
+        row_bytes += width * length;
     }
+    if (!count)
+        return;
     char *next = packed_append(packed, schema->name, run->tables[table].rows, row_bytes, columns, count);
-    const uint64_t *value = run->tables[table].cells;
     for (size_t row = 0; row < run->tables[table].rows; row++)
-        for (uint32_t column = 0; column < count; column++)
-            for (uint32_t i = 0; i < columns[column].length; i++, value++)
+        for (uint32_t column = 0; column < count; column++) {
+            const uint64_t *values = run_row(run, table, row) + first_cells[column];
+            for (uint32_t i = 0; i < columns[column].length; i++)
                 for (uint32_t byte = 0; byte < columns[column].width; byte++)
-                    *next++ = (char)(*value >> 8 * byte);
+                    *next++ = (char)(values[i] >> 8 * byte);
+        }
 }
 
 static void collect_id(uint64_t id, G_GNUC_UNUSED enum table_id table, void *ids)

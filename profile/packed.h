@@ -55,7 +55,12 @@ const char *column_type_name(const struct column_schema *column);
 /* TABLE_COUNT if this release has no such table. */
 enum table_id table_by_name(const char *name);
 
-/* With `narrow`, each column takes the fewest bytes that its values need. Unused texts are left out. */
+/* NULL if the table has no column of this name. `first_cell`, unless NULL, gets its place in a row. */
+const struct column_schema *column_by_name(const struct table_schema *table, const char *name,
+                                           size_t *first_cell);
+
+/* With `narrow`, each column takes the fewest bytes that its values need. Unknown columns and unused texts
+ * are left out. */
 void run_pack(const struct run *run, bool narrow, GString *packed);
 GString *profile_pack(const struct profile *profile);
 

@@ -29,6 +29,7 @@ void run_destroy(struct run *run)
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {
         g_free(run->tables[table].cells);
         g_free(run->tables[table].index);
+        g_free(run->tables[table].is_unknown);
     }
     g_hash_table_destroy(run->texts);
     g_free(run->id);
@@ -91,9 +92,12 @@ void run_add(struct run *run, const struct run *from)
         run_sort_rows(run, table);
     g_hash_table_foreach(from->texts, copy_text, run);
     spreads_add(run, from);
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+    for (enum table_id table = 0; table < TABLE_COUNT; table++) {
         if (table != TABLE_spreads)
             run_add_rows(run, table, from);
+        if (from->tables[table].rows)
+            run_forget_cells(run, table, from->tables[table].is_unknown);
+    }
 }
 
 uint64_t run_start_ns(const struct run *run)

@@ -33,6 +33,7 @@ struct row_store {
     /* Open addressing: row number + 1. Made at the first look-up; while there is none, the keys ascend. */
     uint32_t *index;
     size_t index_mask;
+    bool *is_unknown; /* for each cell of a row; NULL if all are known */
 };
 
 /* Two files belong to one run if both `id` and `launch` agree. */
@@ -87,7 +88,8 @@ bool profile_write(struct profile *profile, const char *path, GError **error);
 struct run *run_create(const char *id, const char *launch);
 void run_destroy(struct run *run);
 
-/* Adds all rows and texts of `from`, which must hold other ranks. If either is folded, both must be. */
+/* Adds all rows and texts of `from`, which must hold other ranks. If either is folded, both must be. A column
+ * that either lacks becomes unknown: a part must not pass for the whole. */
 void run_add(struct run *run, const struct run *from);
 
 /* For one rank in sample mode: sums its rarest instructions, a ten-thousandth of its work at most, under code
@@ -139,7 +141,8 @@ void *run_add_row(struct run *run, enum table_id table, const void *row);
 /* NULL if there is none. */
 void *run_find_row(const struct run *run, enum table_id table, const void *key);
 
-/* Keeps the rows for which `keep` is true. It may change them, keys too: rows that meet are added up. */
+/* Keeps the rows for which `keep` is true, or all if it is NULL. It may change them, keys too: rows that meet
+ * are added up. */
 void run_filter_rows(struct run *run, enum table_id table, bool (*keep)(uint64_t *row, void *data),
                      void *data);
 
@@ -166,6 +169,15 @@ void row_add(enum table_id table, void *row, const void *from);
                                   *row##_end = row ? row + ROW_COUNT(run, table) : row; \
          row != row##_end; row++)
 // NOLINTEND(bugprone-macro-parentheses)
+
+/* A file from another release may lack a column, or the end of an array. Those cells are unknown in the whole
+ * run: they hold 0, which is no measurement, and are left out when it is written. A table without rows lacks
+ * nothing. */
+bool run_lacks_cell(const struct run *run, enum table_id table, size_t cell);
+
+/* RUN_LACKS(run, threads, cpu_ns), or RUN_LACKS(run, threads, activity_ns[ACTIVITY_MPI]) */
+#define RUN_LACKS(run, table, column) \
+    run_lacks_cell(run, TABLE_##table, offsetof(struct table##_row, column) / sizeof(uint64_t))
 
 /* The cells of row `number`, for code that treats all tables alike. */
 static inline uint64_t *run_row(const struct run *run, enum table_id table, size_t number)

@@ -162,8 +162,35 @@ void run_filter_rows(struct run *run, enum table_id table, bool (*keep)(uint64_t
     store->rows = 0;
     drop_index(store);
     for (size_t i = 0; i < rows; i++)
-        if (keep(run_row(run, table, i), data))
+        if (!keep || keep(run_row(run, table, i), data))
             run_add_row(run, table, run_row(run, table, i));
+    if (!store->rows)
+        g_clear_pointer(&store->is_unknown, g_free);
+}
+
+bool run_lacks_cell(const struct run *run, enum table_id table, size_t cell)
+{
+    return run->tables[table].is_unknown && run->tables[table].is_unknown[cell];
+}
+
+void run_forget_cells(struct run *run, enum table_id table, const bool *is_unknown)
+{
+    struct row_store *store = &run->tables[table];
+    const struct table_schema *schema = &table_schemas[table];
+    bool changes_keys = false;
+    for (size_t cell = 0; store->rows && cell < schema->row_cells; cell++) {
+        if (!(is_unknown && is_unknown[cell]) && !run_lacks_cell(run, table, cell))
+            continue;
+        if (!store->is_unknown)
+            store->is_unknown = g_new0(bool, schema->row_cells);
+        store->is_unknown[cell] = true;
+        for (size_t i = 0; i < store->rows; i++) {
+            changes_keys |= cell < schema->key_cells && run_row(run, table, i)[cell];
+            run_row(run, table, i)[cell] = 0;
+        }
+    }
+    if (changes_keys)
+        run_filter_rows(run, table, NULL, NULL);
 }
 
 static int compare_rows(const void *left, const void *right, void *key_cells)

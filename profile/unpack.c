@@ -54,6 +54,18 @@ enum table_id table_by_name(const char *name)
     return table;
 }
 
+const struct column_schema *column_by_name(const struct table_schema *table, const char *name,
+                                           size_t *first_cell)
+{
+    const struct column_schema *column = table->columns;
+    size_t cell = 0;
+    for (; column->name && strcmp(column->name, name) != 0; column++)
+        cell += column->length;
+    if (first_cell)
+        *first_cell = cell;
+    return column->name ? column : NULL;
+}
+
 static uint64_t load_cell(const char *bytes)
 {
     uint64_t value;
@@ -61,25 +73,23 @@ static uint64_t load_cell(const char *bytes)
     return GUINT64_FROM_LE(value);
 }
 
-/* Matches columns by name. One that the file lacks stays 0, and one that this release lacks is passed over.
- */
+/* Matches columns by name. One that the file lacks gets no mask, and one that this release lacks is passed
+ * over. */
 static bool find_cells(const struct packed_dataset *dataset, const struct table_schema *schema,
                        struct cell_source *sources, GError **error)
 {
     bool has_any = false;
     for (size_t i = 0; i < dataset->header.columns; i++) {
         struct packed_column stored = packed_column(dataset, i);
-        const struct column_schema *column = schema->columns;
-        struct cell_source *source = sources;
-        for (; column->name && strcmp(stored.name, column->name) != 0; column++)
-            source += column->length;
-        if (!column->name)
+        size_t cell;
+        const struct column_schema *column = column_by_name(schema, stored.name, &cell);
+        if (!column)
             continue;
         if ((stored.width != 1 && stored.width != 2 && stored.width != 4 && stored.width != 8) ||
             stored.offset + (uint64_t)stored.width * stored.length > dataset->header.row_bytes)
             return profile_damaged(error, "column %s.%s is not made of integers", schema->name, column->name);
         for (size_t j = 0; j < MIN(stored.length, column->length); j++)
-            source[j] =
+            sources[cell + j] =
                 (struct cell_source){stored.offset + j * stored.width, UINT64_MAX >> (64 - 8 * stored.width)};
         has_any = true;
     }
@@ -121,6 +131,11 @@ static bool unpack_table(struct unpacking *state, const struct packed_dataset *d
     memcpy(last, dataset->rows + first_rows * row_bytes, last_rows * row_bytes);
     add_stored_rows(state->run, table, sources, dataset->rows, first_rows, row_bytes);
     add_stored_rows(state->run, table, sources, last, last_rows, row_bytes);
+    /* Without `rank` or `thread` there is only the first. */
+    g_autofree bool *is_unknown = g_new0(bool, schema->row_cells);
+    for (size_t i = schema->scope; i < schema->row_cells; i++)
+        is_unknown[i] = !sources[i].mask;
+    run_forget_cells(state->run, table, is_unknown);
     return true;
 }
 

@@ -43,6 +43,34 @@ KEPT=$SOURCE/tests/profiles
     spot-report "$KEPT/format-1.h5" | grep -q halo
 }
 
+@test "a column that a profile lacks is unknown in reports, and what does not rest on it stays" {
+    install -m 644 "$KEPT/format-1.h5" spot.h5
+    profiles without spot.h5 instructions.flops mpi_calls.bytes_sent threads.cpu_ns fetches.used_bytes
+    spot-report --cache 1M --csv views spot.h5
+    [ "$(cell basis metric=flops <views/summary.csv)" = unavailable ]
+    [ -z "$(cell value metric=flops <views/summary.csv)$(cell flops <views/loops.csv)$(cell cpu_s <views/runs.csv)" ]
+    [ -z "$(cell bytes_sent <views/mpi.csv)$(cell mean_bytes <views/mpi.csv)$(cell fetch_utilization <views/loops.csv)" ]
+    [ "$(cell calls call=MPI_Allreduce <views/mpi.csv)" = 20 ]
+    holds "$(cell fetches loop=loop1 <views/loops.csv) > 0"
+    spot-report spot.h5 | tr -s ' \n' ' ' | grep -q 'has no column instructions.flops'
+    spot-report -o page.html spot.h5
+}
+
+@test "a column that one rank lacks is unknown in the merged run, however often that is written" {
+    local ranks
+    for ranks in 2 17; do
+        mkdir $ranks
+        "$SPOT_BUILD/tests/profile-tool" clone $ranks $ranks "$KEPT/format-1-rank.h5"
+        profiles without $ranks/run_*_1.h5 instructions.flops strides.level
+        spot-merge -o once.h5 $ranks
+        spot-merge -o twice.h5 once.h5
+        shows twice.h5 '"flops" in vars(instructions[0]), "accesses" in vars(instructions[0])' '(False, True)'
+        shows twice.h5 'len(ranks), "level" in vars(strides[0])' "($ranks, False)"
+        [ -z "$(metric flops twice.h5)" ]
+        holds "$(metric accesses twice.h5) > 0"
+    done
+}
+
 @test "a folded run shows one rank's totals, and says why it has no more of it" {
     "$SPOT_BUILD/tests/profile-tool" clone 20 . "$KEPT/format-1-rank.h5"
     spot-merge run_*.h5

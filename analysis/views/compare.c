@@ -256,6 +256,8 @@ static bool finish(struct report *report, GError **error)
         const struct run_facts *facts = report_facts(runs[side]);
         if (!facts->is_complete)
             return refuse_input(error, "--fail-on-regression: run %s is incomplete", facts->id);
+        if (RUN_LACKS(runs[side]->run, ranks, elapsed_ns))
+            return refuse_input(error, "--fail-on-regression: the time of run %s is unknown", facts->id);
         if (facts->mode == MODE_FULL)
             report_warn(report, "--fail-on-regression: full mode distorts the time of run %s", facts->id);
     }

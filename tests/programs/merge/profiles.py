@@ -4,6 +4,7 @@ Usage: profiles.py rank FILE [NAME=NUMBER...]  a rank file; see write_rank
        profiles.py cover FILE BINARY           one with a sample at every instruction of a binary
        profiles.py show FILE EXPRESSION        prints the value; a table is a list of rows, and `runs` of runs
        profiles.py contains FILE OTHER         fails unless FILE has every row and column of OTHER
+       profiles.py without FILE TABLE.COLUMN... removes those columns
        profiles.py loops FILE SOURCE           compares the loops with those marked "loop DEPTH" in the source
 """
 import os
@@ -126,6 +127,15 @@ def contains(path, other):
             assert not lost, (name, lost.pop())
 
 
+def remove_columns(path, *names):
+    with h5py.File(path, "r+") as file:
+        for table, column in (name.split(".") for name in names):
+            rows = file["run_0"][table][:]
+            del file["run_0"][table]
+            kept = [each for each in rows.dtype.names if each != column]
+            file["run_0"][table] = rows[kept].astype([(each, rows.dtype[each]) for each in kept])
+
+
 def main(command, path, *arguments):
     if command == "rank":
         write_rank(path, **{name: int(value) for name, value in (each.split("=") for each in arguments)})
@@ -133,6 +143,8 @@ def main(command, path, *arguments):
         cover(path, *arguments)
     elif command == "contains":
         contains(path, *arguments)
+    elif command == "without":
+        remove_columns(path, *arguments)
     elif command == "loops":
         compare_loops(path, *arguments)
     else:
