@@ -3,6 +3,8 @@ profile_libprofile_a_SOURCES = \
 	profile/ids.h profile/keys.h profile/registry.h profile/internal.h \
 	profile/profile.c profile/profile.h \
 	profile/quantity.c profile/quantity.h \
+	profile/event_ratios.c profile/event_ratios.h \
+	profile/node_load.c profile/node_load.h \
 	profile/rows.c \
 	profile/schema.c profile/schema.h \
 	profile/check.c profile/fold.c profile/read.c profile/thin.c \

@@ -6,6 +6,8 @@ load keeper
 
 setup_file() {
     build_steps openmpi
+    build_fake_papi
+    cc -O1 -D_GNU_SOURCE "$PROGRAMS/keeper/rotate.c" -o "$BATS_FILE_TMPDIR/rotate" -pthread -lm
     export SPOT_MODE=time
 }
 
@@ -109,9 +111,7 @@ counted() {
 }
 
 @test "presets follow their formulas, and one that is listed but never advances is not zero" {
-    mkdir fake
-    cc -shared -fPIC "$PROGRAMS/keeper/fake_papi.c" -o "fake/$(papi_soname)"
-    run -0 spotted LD_LIBRARY_PATH="$PWD/fake" SPOT_MODE=full \
+    run -0 spotted LD_LIBRARY_PATH="$FAKE_PAPI" SPOT_MODE=full \
         SPOT_EVENTS=PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_L1_DCM,PAPI_BR_MSP,PAPI_FLOPS steps touch 20000
     [[ $output == *"PAPI_FLOPS is not counted: it is a rate"* ]]
     near "$(metric ipc run_*.h5)" 2 0.001
@@ -119,6 +119,51 @@ counted() {
     [ "$(counted basis event=PAPI_BR_MSP)" = unavailable ]
     need_translator
     near "$(counted modelled_fetches event=PAPI_L1_DCM 'function=^touch$')" 20000 0.5
+}
+
+# on_core COUNTERS HELD EVENTS STEP...: a cycle is a nanosecond there, and each page fault misses L3 once, L2 twice
+# and L1 eight times.
+on_core() {
+    rotate 1 0 true || skip "this kernel cannot hand system calls to a stand-in"
+    LD_LIBRARY_PATH=$FAKE_PAPI SPOT_EVENTS=$3 rotate "$1" "$2" env LD_PRELOAD="$LIBSPOT" steps "${@:4}"
+}
+
+MANY_EVENTS=PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_L1_DCM,PAPI_L2_DCM,PAPI_L3_TCM,PAPI_BR_MSP,PAPI_BR_INS
+
+@test "the default takes what the free counters hold, and no turns" {
+    on_core 6 1 '' spin 0.3 touch 20000
+    same "$(counted event event=^PAPI 'function=^touch$')" PAPI_TOT_CYC+PAPI_TOT_INS+PAPI_L3_TCM+PAPI_L2_DCM
+    near "$(metric ipc run_*.h5)" 2 0.001
+    report=$(spot-report --view counters run_*.h5 | tr -s ' \n' ' ')
+    [[ $report == *'no room for PAPI_L1_DCM, PAPI_BR_MSP'* && $report != *'took turns'* ]]
+}
+
+@test "events that take turns are right for each function, and their ratios come from one group" {
+    on_core 4 1 "$MANY_EVENTS,PAPI_DP_OPS" spin 0.6 touch 150000 spin 0.2 2>said
+    grep -q 'PAPI_DP_OPS is not counted: it needs more counters' said
+    spot-report --view counters --format csv run_*.h5 >table
+    for expected in L3_TCM=1 L2_DCM=2 L1_DCM=8 BR_INS=10; do
+        near "$(cell value "event=${expected%=*}" 'function=^touch$' <table)" "${expected#*=} * 150000" 0.25
+    done
+    near "$(cell value event=TOT_CYC 'function=^spin$' <table)" 0.8e9 0.15
+    near "$(cell value event=TOT_INS 'function=^spin$' <table)" 1.6e9 0.15
+    for expected in ipc=2 l2_miss_ratio=0.25 branch_miss_ratio=0.1; do
+        near "$(cell value "event=${expected%=*}" 'function=^touch$' <table)" "${expected#*=}" 0.002
+    done
+    # With all its repeats the list would be longer than twelve.
+    same "$(cell basis event=l3_miss_ratio 'function=^touch$' <table)" weak
+    run ! grep -w exact table
+    [[ $(spot-report --view counters run_*.h5) == *'took turns'* ]]
+}
+
+@test "an event with few turns is weak, and one with none is unavailable" {
+    # Enough samples for a time, but each group runs in a fraction of them.
+    on_core 3 1 "$MANY_EVENTS" spin 0.12
+    same "$(counted basis event=TOT_CYC 'function=^spin$')" weak
+    rm run_*
+    on_core 4 4 PAPI_TOT_CYC,PAPI_TOT_INS spin 0.05
+    same "$(counted basis)/$(counted value)" unavailable+unavailable/+
+    [[ $(spot-report --view counters run_*.h5 2>&1) == *'never had a turn'* ]]
 }
 
 @test "without hardware counters the standard set is silent, and the view says why" {

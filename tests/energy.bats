@@ -8,6 +8,7 @@ RANGE_J=262143
 
 setup_file() {
     build_steps openmpi
+    build_fake_papi
     export SPOT_MODE=time SPOT_CHECKPOINT=200ms SPOT_SYSFS=sys
 }
 
@@ -75,6 +76,10 @@ has_checkpoint() {
     ! cmp -s seen run_*.h5
 }
 
+set_joules() {
+    echo 40 >next && mv next joules
+}
+
 # energy COLUMN [COLUMN=REGEX...]
 energy() {
     spot-report --view energy --format csv run_*.h5 | cell "$@" | paste -sd ' '
@@ -87,7 +92,6 @@ energy() {
     [ "$(energy energy_j kind=package)" = "100 90" ] || [ "$(energy energy_j kind=package)" = "90 100" ]
     [ "$(energy energy_j kind=graphics) $(energy in_total kind=graphics)" = "5 0" ]
     [ "$(energy domain | wc -w)" -eq 6 ]
-    [[ $(spot-report --view energy run_*.h5) == *"other jobs"* ]]
 }
 
 @test "four ranks on a node count its counters once" {
@@ -159,13 +163,38 @@ energy() {
 }
 
 @test "PAPI's rapl component serves where no file is readable" {
-    mkdir -p sys/class/msr fake
-    cc -shared -fPIC "$PROGRAMS/keeper/fake_papi.c" -o "fake/$(papi_soname)"
+    mkdir -p sys/class/msr
     echo 0 >joules
-    set_joules() { echo 40 >next && mv next joules; }
-    LD_LIBRARY_PATH=$PWD/fake during 1 set_joules
+    LD_LIBRARY_PATH=$FAKE_PAPI during 1 set_joules
     [ "$(metric energy_j run_*.h5)" = 120 ]
     [ "$(energy source domain=package-1)" = PAPI ]
+}
+
+@test "perf's power events are read on each CPU of a mask with ranges" {
+    mkdir -p sys/bus/event_source/devices/power
+    echo 0-2,8 >sys/bus/event_source/devices/power/cpumask
+    echo 0 1 2 8 >cpus
+    echo 0 >joules
+    LD_LIBRARY_PATH=$FAKE_PAPI during 1 set_joules
+    # The kernel counts in steps of 2^-32 J.
+    near "$(metric energy_j run_*.h5)" "4 * 40e9 / 2 ^ 32" 0.001
+}
+
+@test "a node's reading is never the run's exact energy" {
+    zone intel-rapl:0 package-0 0
+    spotted steps nap 1.5 shell "echo 9000000 >sys/class/powercap/intel-rapl:0/energy_uj"
+    spot-report --view summary --format csv run_*.h5 | cell basis 'metric=^(energy_|mean_w)' >bases
+    spot-report --view energy --format csv run_*.h5 | cell basis >>bases
+    same "$(grep -cx 'sampled\|weak' bases)" 4
+    [[ $(spot-report run_*.h5 | tr -s ' \n' ' ') == *"any other jobs"* ]]
+}
+
+@test "energy is weak if another program computed on the node" {
+    zone intel-rapl:0 package-0
+    neighbour() { steps spin 0.5 && draw intel-rapl:0=50; }
+    during 1 neighbour
+    same "$(energy basis)" weak
+    [[ $(spot-report --view energy run_*.h5 | tr -s ' \n' ' ') == *"Other programs used"* ]]
 }
 
 @test "a counter that only root may read is unavailable, with the remedy, and never 0 J" {
@@ -236,4 +265,5 @@ energy() {
     PATH=$PWD:$PATH spot-merge --slurm-energy run_*.h5
     [ "$(metric energy_j spot.h5)" = 4200 ]
     [ "$(spot-report --view energy --format csv spot.h5 | cell energy_j 'domain=whole nodes')" = 4200 ]
+    same "$(spot-report --view summary --format csv spot.h5 | cell basis metric=^energy_j)" weak
 }

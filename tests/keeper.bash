@@ -80,7 +80,11 @@ unprivileged() {
     fi
 }
 
-# The name under which spot-write opens PAPI.
-papi_soname() {
-    grep -aom 1 'libpapi\.so[.0-9]*' "$SPOT_BUILD/lib/spot/spot-write" | head -n 1
+# Builds the stand-in for PAPI in the folder FAKE_PAPI, under the name that spot-write opens.
+build_fake_papi() {
+    local name
+    name=$(grep -aom 1 'libpapi\.so[.0-9]*' "$SPOT_BUILD/lib/spot/spot-write" | head -n 1)
+    export FAKE_PAPI=$BATS_FILE_TMPDIR/fake
+    mkdir "$FAKE_PAPI"
+    cc -shared -fPIC "$PROGRAMS/keeper/fake_papi.c" -o "$FAKE_PAPI/$name"
 }

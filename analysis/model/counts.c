@@ -6,25 +6,8 @@
 
 #include <math.h>
 
-#define CYCLES "PAPI_TOT_CYC perf::CYCLES perf::CPU-CYCLES"
-#define INSTRUCTIONS "PAPI_TOT_INS perf::INSTRUCTIONS"
-#define L1_MISSES "PAPI_L1_DCM perf::L1-DCACHE-LOAD-MISSES PAPI_L1_TCM"
-#define L2_MISSES "PAPI_L2_DCM PAPI_L2_TCM"
-#define L3_MISSES "PAPI_L3_DCM PAPI_L3_TCM perf::LLC-LOAD-MISSES"
-
-const struct count_ratio count_ratios[] = {
-    {"ipc", "Instructions per cycle", false, INSTRUCTIONS, CYCLES},
-    {"l1_misses_per_instruction", "L1 misses per instruction", true, L1_MISSES, INSTRUCTIONS},
-    {"l2_misses_per_instruction", "L2 misses per instruction", true, L2_MISSES, INSTRUCTIONS},
-    {"l3_misses_per_instruction", "L3 misses per instruction", true, L3_MISSES, INSTRUCTIONS},
-    {"tlb_misses_per_instruction", "TLB misses per instruction", true, "PAPI_TLB_DM perf::DTLB-LOAD-MISSES",
-     INSTRUCTIONS},
-    {"l1_miss_ratio", "L1 miss ratio", true, L1_MISSES, "PAPI_L1_DCA PAPI_LST_INS"},
-    {"l2_miss_ratio", "L2 miss ratio", true, L2_MISSES, "PAPI_L2_DCA PAPI_L2_TCA " L1_MISSES},
-    {"l3_miss_ratio", "L3 miss ratio", true, L3_MISSES, "PAPI_L3_DCA PAPI_L3_TCA " L2_MISSES},
-    {"branch_miss_ratio", "Mispredicted branches", true, "PAPI_BR_MSP perf::BRANCH-MISSES",
-     "PAPI_BR_INS perf::BRANCHES perf::BRANCH-INSTRUCTIONS PAPI_BR_CN"},
-    {0}};
+/* A figure is weak if more than this share of its time is guessed, or is in threads without the event. */
+#define MAX_UNSEEN_SHARE 0.2
 
 #define NO_EVENT MAX_RUN_EVENTS
 
@@ -42,25 +25,87 @@ static bool is_kernel_event(const char *name)
     return g_regex_match_simple("FAULTS|SWITCHES|MIGRATIONS|\\bCS\\b", name, G_REGEX_CASELESS, 0);
 }
 
-/* For each row of `events`, its place in counts->events. */
-static unsigned *list_events(struct counts *counts, const struct run *run, enum mode mode)
+/* The rows of `events` for one set. */
+struct set {
+    const struct events_row
+        *first_copies[MAX_RUN_EVENTS]; /* by place in counts->events; NULL if it is absent */
+    struct {
+        const struct events_row *above, *below;
+    } sides[EVENT_RATIO_COUNT];
+};
+
+static unsigned place_of_event(const struct counts *counts, const struct run *run,
+                               const struct events_row *row)
 {
-    unsigned *places = g_new(unsigned, ROW_COUNT(run, events) + 1), *place = places;
+    bool is_sound = row && row->set && row->slot < MAX_EVENTS && row->group < MAX_EVENTS;
+    return is_sound ? find_event(counts, run_text(run, row->name)) : NO_EVENT;
+}
+
+static void list_events(struct counts *counts, const struct run *run, enum mode mode)
+{
     FOR_EACH_ROW (run, events, row) {
         const char *name = row->set ? run_text(run, row->name) : "";
-        *place = find_event(counts, name);
-        if (*place == NO_EVENT && *name && counts->event_count < MAX_RUN_EVENTS) {
-            *place = counts->event_count++;
-            counts->events[*place] = (struct counted_event){
+        if (*name && find_event(counts, name) == NO_EVENT && counts->event_count < MAX_RUN_EVENTS)
+            counts->events[counts->event_count++] = (struct counted_event){
                 .name = name,
                 .period = row->period,
                 .is_distorted = (mode == MODE_COUNT || mode == MODE_FULL) && !is_kernel_event(name)};
-        }
-        if (*place != NO_EVENT)
-            counts->events[*place].is_multiplexed |= row->multiplexed != 0;
-        place++;
+        unsigned place = place_of_event(counts, run, row);
+        if (place != NO_EVENT)
+            counts->events[place].is_multiplexed |= row->multiplexed != 0;
     }
-    return places;
+    g_autofree bool *is_seen = g_new0(bool, ROW_COUNT(run, events) + 1);
+    FOR_EACH_ROW (run, counts, row) {
+        for (unsigned slot = 0; slot < MAX_EVENTS; slot++) {
+            const struct events_row *event =
+                row->values[slot] ? FIND_ROW(run, events, .set = row->set, .slot = slot) : NULL;
+            if (event)
+                is_seen[event - ROWS(run, events)] = true;
+        }
+    }
+    FOR_EACH_ROW (run, events, row) {
+        unsigned place = place_of_event(counts, run, row);
+        if (place != NO_EVENT)
+            counts->events[place].has_advanced |= is_seen[row - ROWS(run, events)];
+    }
+}
+
+static void choose_sides(struct counts *counts)
+{
+    const char *names[MAX_RUN_EVENTS];
+    for (unsigned i = 0; i < counts->event_count; i++)
+        names[i] = counts->events[i].has_advanced ? counts->events[i].name : "";
+    for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
+        counts->sides[ratio].above = event_choose(event_ratios[ratio].numerators, names, counts->event_count);
+        counts->sides[ratio].below =
+            event_choose(event_ratios[ratio].denominators, names, counts->event_count);
+    }
+}
+
+/* A ratio takes the copies of its sides that ran together, if there are any. */
+static struct set *read_set(const struct counts *counts, const struct run *run, uint64_t name)
+{
+    struct set *set = g_new0(struct set, 1);
+    const struct events_row *rows[MAX_EVENTS];
+    unsigned places[MAX_EVENTS];
+    for (unsigned slot = MAX_EVENTS; slot-- > 0;) {
+        rows[slot] = FIND_ROW(run, events, .set = name, .slot = slot);
+        places[slot] = place_of_event(counts, run, rows[slot]);
+        if (places[slot] != NO_EVENT)
+            set->first_copies[places[slot]] = rows[slot];
+    }
+    for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
+        for (unsigned i = 0; i < MAX_EVENTS * MAX_EVENTS; i++) {
+            unsigned above = i / MAX_EVENTS, below = i % MAX_EVENTS;
+            if (places[above] == NO_EVENT || places[above] != counts->sides[ratio].above ||
+                places[below] == NO_EVENT || places[below] != counts->sides[ratio].below ||
+                (set->sides[ratio].above && rows[above]->group != rows[below]->group))
+                continue;
+            set->sides[ratio].above = rows[above];
+            set->sides[ratio].below = rows[below];
+        }
+    }
+    return set;
 }
 
 static guint hash_place(const void *place)
@@ -85,7 +130,8 @@ static struct count_group *group_of(struct counts *counts, GHashTable *groups, c
     struct count_group *group = g_hash_table_lookup(groups, &place);
     if (!group) {
         group = g_new(struct count_group, 1);
-        *group = (struct count_group){.place = place, .code = row->code};
+        *group = (struct count_group){
+            .place = place, .code = row->code, .tallies = g_new0(struct tally, counts->event_count + 1)};
         g_hash_table_insert(groups, &group->place, group);
         g_ptr_array_add(counts->groups, group);
     }
@@ -100,84 +146,101 @@ static double cpu_ns_of_threads(const struct report *report)
     return cpu_ns;
 }
 
+static void destroy_group(void *group)
+{
+    g_free(((struct count_group *)group)->tallies);
+    g_free(group);
+}
+
+static void add_row(const struct counts *counts, struct count_group *group, struct turns *turns,
+                    const struct set *set, const struct counts_row *row)
+{
+    group->samples += (double)row->samples;
+    for (unsigned event = 0; event < counts->event_count; event++)
+        if (set->first_copies[event])
+            turns_add(turns, row, set->first_copies[event], &group->tallies[event]);
+    for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
+        if (!set->sides[ratio].above)
+            continue;
+        turns_add(turns, row, set->sides[ratio].above, &group->quotients[ratio].above);
+        turns_add(turns, row, set->sides[ratio].below, &group->quotients[ratio].below);
+        group->quotients[ratio].is_from_two_groups |=
+            set->sides[ratio].above->group != set->sides[ratio].below->group;
+    }
+}
+
 struct counts *counts_create(struct report *report, enum split split)
 {
     const struct run *run = report->run;
     struct counts *counts = g_new0(struct counts, 1);
-    counts->groups = g_ptr_array_new_with_free_func(g_free);
-    unsigned *places = list_events(counts, run, report_facts(report)->mode);
+    counts->groups = g_ptr_array_new_with_free_func(destroy_group);
+    list_events(counts, run, report_facts(report)->mode);
+    choose_sides(counts);
+    counts->total.tallies = g_new0(struct tally, counts->event_count + 1);
     g_autoptr(GHashTable) groups = g_hash_table_new(hash_place, same_place);
+    g_autoptr(GHashTable) sets = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    struct turns *turns = turns_create(run);
     double counted_ns = 0;
     FOR_EACH_ROW (run, counts, row) {
         if (!report_keeps(report, row->rank, row->thread))
             continue;
-        struct count_group *group = group_of(counts, groups, run, row, split);
-        for (unsigned slot = 0; slot < MAX_EVENTS; slot++) {
-            const struct events_row *event =
-                row->values[slot] ? FIND_ROW(run, events, .set = row->set, .slot = slot) : NULL;
-            unsigned place = event ? places[event - ROWS(run, events)] : NO_EVENT;
-            if (place == NO_EVENT)
-                continue;
-            group->values[place] += (double)row->values[slot];
-            counts->total.values[place] += (double)row->values[slot];
-        }
-        group->samples += (double)row->samples;
-        counts->total.samples += (double)row->samples;
+        if (!g_hash_table_contains(sets, &row->set))
+            g_hash_table_insert(sets, (void *)&row->set, read_set(counts, run, row->set));
+        const struct set *set = g_hash_table_lookup(sets, &row->set);
+        add_row(counts, group_of(counts, groups, run, row, split), turns, set, row);
+        add_row(counts, &counts->total, turns, set, row);
         counted_ns += (double)row->time_ns;
     }
-    g_free(places);
-    double cpu_ns = cpu_ns_of_threads(report);
-    counts->coverage = share_of(counted_ns, cpu_ns);
+    turns_destroy(turns);
+    counts->coverage = share_of(counted_ns, cpu_ns_of_threads(report));
     return counts;
 }
 
 void counts_destroy(struct counts *counts)
 {
     g_ptr_array_unref(counts->groups);
+    g_free(counts->total.tallies);
     g_free(counts);
+}
+
+bool counts_had_no_turn(const struct tally *tally)
+{
+    return tally->missed_ns > 0 && tally->running_ns == 0;
+}
+
+static enum basis basis_of_tally(const struct counts *counts, const struct count_group *group, unsigned event,
+                                 const struct tally *tally)
+{
+    const struct counted_event *counted = &counts->events[event];
+    if (counts->total.tallies[event].value == 0 || counts_had_no_turn(tally))
+        return BASIS_UNAVAILABLE;
+    double enabled_ns = tally->running_ns + tally->missed_ns;
+    /* Without the times, the values were scaled up as they were read, and went to whatever ran next. */
+    bool is_blurred = counted->is_multiplexed && enabled_ns == 0;
+    if (counted->is_distorted || is_blurred || tally->guessed_ns > MAX_UNSEEN_SHARE * enabled_ns ||
+        tally->samples < (1 - MAX_UNSEEN_SHARE) * group->samples)
+        return BASIS_WEAK;
+    if (group == &counts->total && tally->missed_ns <= MAX_UNSEEN_SHARE * enabled_ns)
+        return BASIS_SAMPLED;
+    double samples = counted->period ? tally->value / (double)counted->period : tally->samples;
+    return basis_of_samples(samples * (1 - share_or_zero(tally->missed_ns, enabled_ns)));
 }
 
 enum basis counts_basis(const struct counts *counts, const struct count_group *group, unsigned event)
 {
-    if (counts->total.values[event] == 0)
-        return BASIS_UNAVAILABLE;
-    if (counts->events[event].is_distorted)
-        return BASIS_WEAK;
-    if (group == &counts->total)
-        return BASIS_SAMPLED;
-    uint64_t period = counts->events[event].period;
-    return basis_of_samples(period ? group->values[event] / (double)period : group->samples);
+    return basis_of_tally(counts, group, event, &group->tallies[event]);
 }
 
-static unsigned find_any(const struct counts *counts, const char *names)
+double counts_ratio(const struct counts *counts, const struct count_group *group, unsigned ratio,
+                    enum basis *basis)
 {
-    g_auto(GStrv) list = g_strsplit(names, " ", -1);
-    for (char **name = list; *name; name++) {
-        unsigned event = find_event(counts, *name);
-        if (event != NO_EVENT && counts->total.values[event] > 0)
-            return event;
-    }
-    return NO_EVENT;
-}
-
-double counts_ratio(const struct counts *counts, const struct count_group *group,
-                    const struct count_ratio *ratio, enum basis *basis)
-{
-    unsigned above = find_any(counts, ratio->numerators), below = find_any(counts, ratio->denominators);
-    if (above == NO_EVENT || below == NO_EVENT || group->values[below] == 0)
+    const struct count_quotient *quotient = &group->quotients[ratio];
+    if (quotient->below.value == 0)
         return NAN;
-    *basis = basis_worst(counts_basis(counts, group, above), counts_basis(counts, group, below));
-    return group->values[above] / group->values[below];
-}
-
-unsigned counts_missed_level(const struct counted_event *event)
-{
-    static const char *const levels[] = {L1_MISSES, L2_MISSES, L3_MISSES};
-    for (unsigned level = 0; level < G_N_ELEMENTS(levels); level++) {
-        g_auto(GStrv) names = g_strsplit(levels[level], " ", -1);
-        for (char **name = names; *name; name++)
-            if (!g_ascii_strcasecmp(*name, event->name))
-                return level + 1;
-    }
-    return 0;
+    *basis = basis_worst(basis_of_tally(counts, group, counts->sides[ratio].above, &quotient->above),
+                         basis_of_tally(counts, group, counts->sides[ratio].below, &quotient->below));
+    /* Sides that took turns apart saw different moments, and their errors do not cancel. */
+    if (quotient->is_from_two_groups && quotient->above.missed_ns + quotient->below.missed_ns > 0)
+        *basis = basis_worst(*basis, BASIS_WEAK);
+    return *basis == BASIS_UNAVAILABLE ? NAN : quotient->above.value / quotient->below.value;
 }

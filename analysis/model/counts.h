@@ -1,7 +1,8 @@
 /* The run's PAPI events, added up by place, for the ranks and threads that --rank and --thread keep. */
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/model/turns.h"
+#include "profile/event_ratios.h"
 
 /* Over all the sets in a run, whose nodes may differ. */
 #define MAX_RUN_EVENTS 32
@@ -10,6 +11,7 @@ struct counted_event {
     const char *name;
     uint64_t period;
     bool is_multiplexed;
+    bool has_advanced; /* in the whole run */
     bool is_distorted; /* it includes the translator's own work throughout the run */
 };
 
@@ -19,13 +21,20 @@ struct count_group {
         uint64_t function, loop, path, rank, thread;
     } place;
     uint64_t code; /* one of its instructions; 0 for what no sample claimed */
-    double values[MAX_RUN_EVENTS];
     double samples;
+    struct count_quotient {
+        struct tally above, below;
+        bool is_from_two_groups;
+    } quotients[EVENT_RATIO_COUNT]; /* from the threads that counted both sides */
+    struct tally *tallies;          /* by event */
 };
 
 struct counts {
     struct counted_event events[MAX_RUN_EVENTS];
     unsigned event_count;
+    struct {
+        unsigned above, below;
+    } sides[EVENT_RATIO_COUNT]; /* among the events; event_count for one that is missing */
     struct count_group total;
     GPtrArray *groups; /* struct count_group: by function, and within that by the split */
     double coverage;   /* the share of the threads' CPU time in which they were counted */
@@ -34,23 +43,13 @@ struct counts {
 struct counts *counts_create(struct report *report, enum split split);
 void counts_destroy(struct counts *counts);
 
-/* Unavailable for an event that never advanced in the whole run: PAPI lists some that cannot be counted. */
+/* Unavailable where the event never had a turn on the counters, and everywhere if it never advanced in the
+ * whole run: PAPI lists some that cannot be counted. */
 enum basis counts_basis(const struct counts *counts, const struct count_group *group, unsigned event);
 
-/* A quotient of two events. Each may go by several names, of which the first that was counted is taken. */
-struct count_ratio {
-    const char *name; /* as the column `event` shows it */
-    const char *label;
-    bool is_share;                         /* from 0 to 1 */
-    const char *numerators, *denominators; /* by spaces */
-};
+/* Whether it waited for the counters all the time. */
+bool counts_had_no_turn(const struct tally *tally);
 
-/* Ends with a NULL name. */
-extern const struct count_ratio count_ratios[];
-
-/* NAN if the events were not counted or the denominator is 0. */
-double counts_ratio(const struct counts *counts, const struct count_group *group,
-                    const struct count_ratio *ratio, enum basis *basis);
-
-/* The level of the cache whose misses an event counts, from 1; 0 for other events. */
-unsigned counts_missed_level(const struct counted_event *event);
+/* Of one of event_ratios. NAN if the events were not counted or the denominator is 0. */
+double counts_ratio(const struct counts *counts, const struct count_group *group, unsigned ratio,
+                    enum basis *basis);

@@ -5,9 +5,12 @@
 #include "analysis/view.h"
 
 /* The keeper's first reading comes some milliseconds after the rank's start, and around a pause it is up to a
- * tenth of a second off. These are how closely the time between the readings must match the recorded time. */
-#define EXACT_COVERAGE 0.98
+ * tenth of a second off. This is how closely the time between the readings must match the recorded time. */
 #define FAIR_COVERAGE 0.8
+
+/* Other programs spoil a node's reading from this share of its CPU time, unless they are only its daemons. */
+#define MAX_OTHERS_SHARE 0.2
+#define DAEMON_CPUS 0.1
 
 #define MAX_WATTS 1e6
 
@@ -91,8 +94,17 @@ static void list_nodes(const struct report *report, GArray *nodes, GHashTable *p
     }
 }
 
+/* 0 if too small to matter. */
+static double others_share(const struct energy_row *row, const struct node_energy *node)
+{
+    double busy_s = (double)row->busy_ns / 1e9, others_s = busy_s - node->cpu_s;
+    return others_s > MAX_OTHERS_SHARE * busy_s && others_s > DAEMON_CPUS * node->recorded_s
+               ? others_s / busy_s
+               : 0;
+}
+
 static struct domain_energy read_domain(const struct run *run, const struct energy_row *row,
-                                        double recorded_s)
+                                        const struct node_energy *node)
 {
     struct domain_energy domain = {.name = run_text(run, row->domain),
                                    .kind = row->kind < ENERGY_KIND_COUNT ? row->kind : ENERGY_OTHER,
@@ -109,10 +121,9 @@ static struct domain_energy read_domain(const struct run *run, const struct ener
     domain.energy_j = (double)row->energy_uj / 1e6;
     domain.mean_w = domain.energy_j / measured_s;
     domain.peak_w = row->peak_uw ? (double)row->peak_uw / 1e6 : NAN;
-    double coverage = MIN(measured_s, recorded_s) / MAX(measured_s, recorded_s);
-    domain.basis = coverage >= EXACT_COVERAGE  ? BASIS_EXACT
-                   : coverage >= FAIR_COVERAGE ? BASIS_SAMPLED
-                                               : BASIS_WEAK;
+    double coverage = MIN(measured_s, node->recorded_s) / MAX(measured_s, node->recorded_s);
+    /* Never exact: the counter also has whatever else ran on the node. */
+    domain.basis = coverage >= FAIR_COVERAGE && others_share(row, node) == 0 ? BASIS_SAMPLED : BASIS_WEAK;
     return domain;
 }
 
@@ -177,7 +188,7 @@ static void add_job_figure(const struct report *report, struct run_energy *energ
         return;
     g_clear_pointer(&energy->reason, g_free);
     energy->energy_j = energy->job_j;
-    energy->basis = BASIS_SAMPLED;
+    energy->basis = BASIS_WEAK;
     energy->is_from_job = true;
 }
 
@@ -191,7 +202,8 @@ static void *build(struct report *report)
     FOR_EACH_ROW (run, energy, row) {
         struct node_energy *node = find_node(energy->nodes, places, run, row->host);
         if (node) {
-            struct domain_energy domain = read_domain(run, row, node->recorded_s);
+            struct domain_energy domain = read_domain(run, row, node);
+            energy->others_share = MAX(energy->others_share, others_share(row, node));
             g_array_append_val(node->domains, domain);
         }
     }
@@ -225,10 +237,21 @@ char *energy_describe(struct report *report)
 {
     const struct run_energy *energy = report_energy(report);
     if (energy->is_from_job)
-        return g_strdup_printf("Slurm gives %s for the job's whole nodes.",
-                               READABLE(energy->energy_j, UNIT_JOULES));
-    return g_strdup_printf(
-        "The run's %s drew %s in %s, %s on average (%s).", energy->nodes->len == 1 ? "node" : "nodes",
-        READABLE(energy->energy_j, UNIT_JOULES), READABLE(report_facts(report)->recorded_s, UNIT_SECONDS),
-        READABLE(energy->mean_w, UNIT_WATTS), basis_name(energy->basis));
+        return g_strdup_printf(
+            "Slurm gives %s (weak). That is for the whole nodes and the whole job or step, so it includes "
+            "whatever else ran there, and the time before and after the run.",
+            READABLE(energy->energy_j, UNIT_JOULES));
+    GString *text = g_string_new("");
+    g_string_printf(text, "The run's %s drew %s in %s, %s on average (%s).",
+                    energy->nodes->len == 1 ? "node" : "nodes", READABLE(energy->energy_j, UNIT_JOULES),
+                    READABLE(report_facts(report)->recorded_s, UNIT_SECONDS),
+                    READABLE(energy->mean_w, UNIT_WATTS), basis_name(energy->basis));
+    if (energy->basis != BASIS_MODELLED)
+        g_string_append(text, " The sensors cover whole sockets or nodes, so this includes idle cores and "
+                              "any other jobs there.");
+    if (energy->others_share > 0)
+        g_string_append_printf(text, " Other programs used %s of the CPU time on %s.",
+                               READABLE(energy->others_share, UNIT_RATIO),
+                               energy->nodes->len == 1 ? "the node" : "the most shared node");
+    return g_string_free(text, false);
 }

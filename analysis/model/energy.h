@@ -30,7 +30,8 @@ struct run_energy {
     char *reason; /* a sentence on why it is unavailable, and the remedy; else NULL */
     double job_j; /* the batch system's figure; it stands in for energy_j where that would be unavailable */
     bool is_from_job;
-    GArray *nodes; /* struct node_energy */
+    double others_share; /* of the CPU time on the node where other programs had most; 0 if it is small */
+    GArray *nodes;       /* struct node_energy */
 };
 
 /* Never NULL. */

@@ -68,7 +68,9 @@ static void add_notes(const struct call_rows *rows)
                        READABLE(rows->counted_share, UNIT_RATIO),
                        READABLE(round(FAIR_SEEN_CALLS / rows->counted_share), UNIT_COUNT));
     if (tree->has_energy && sheet_find_column(rows->sheet, "energy_j") >= 0)
-        sheet_add_note(rows->sheet, "Energy is measured for each node and apportioned by the samples.");
+        sheet_add_note(
+            rows->sheet,
+            "Energy is measured for each whole node, other jobs included, and apportioned by the samples.");
 }
 
 static void add_split_rows(struct call_rows rows, void (*add_rows)(const struct call_rows *rows))

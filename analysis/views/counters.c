@@ -12,6 +12,7 @@
 #define WHOLE_COVERAGE 0.95
 
 #define NEVER_ADVANCED "the event never advanced: either it did not happen, or this machine cannot count it"
+#define NO_TURN "the event never had a turn on the counters: other events or another tool held them"
 
 // clang-format off
 #define EVENT_COLUMN {"event", "Event", UNIT_TEXT, SHOW_ALWAYS, "PAPI's name for an event, or a ratio of two."}
@@ -82,7 +83,7 @@ static struct sheet_row *add_row(struct report *report, struct sheet *sheet, con
 
 static const struct cache_target *cache_of(struct report *report, const struct counted_event *event)
 {
-    unsigned level = counts_missed_level(event);
+    unsigned level = event_missed_level(event->name);
     if (!level || report_memory(report)->no_traffic)
         return NULL;
     const struct cache_targets *targets = report_cache_targets(report);
@@ -117,8 +118,8 @@ static void set_modelled_for_place(struct report *report, struct sheet_row *row,
 
 static int compare_values(const void *a, const void *b, void *event)
 {
-    double left = (*(struct count_group *const *)a)->values[*(unsigned *)event];
-    double right = (*(struct count_group *const *)b)->values[*(unsigned *)event];
+    double left = (*(struct count_group *const *)a)->tallies[*(unsigned *)event].value;
+    double right = (*(struct count_group *const *)b)->tallies[*(unsigned *)event].value;
     return compare_falling(left, right);
 }
 
@@ -126,18 +127,19 @@ static void add_event(struct report *report, struct sheet *sheet, struct sheet *
                       unsigned event)
 {
     const struct counted_event *counted = &counts->events[event];
-    double total = counts->total.values[event];
+    double total = counts->total.tallies[event].value;
     struct sheet_row *row = add_row(report, totals, counted->name, &counts->total);
     row_set_basis(row, counts_basis(counts, &counts->total, event));
-    if (total == 0) {
-        row_set_unknown(row, "value", NEVER_ADVANCED);
+    if (counts_basis(counts, &counts->total, event) == BASIS_UNAVAILABLE) {
+        const char *reason = counts_had_no_turn(&counts->total.tallies[event]) ? NO_TURN : NEVER_ADVANCED;
+        row_set_unknown(row, "value", reason);
         row = sheet_add_row(sheet);
         row_set_text(row, "event", counted->name);
         row_set_basis(row, BASIS_UNAVAILABLE);
-        report_warn(report, "counters: %s: %s", counted->name, NEVER_ADVANCED);
+        report_warn(report, "counters: %s: %s", counted->name, reason);
         return;
     }
-    row_set(row, "value", total);
+    row_set(row, "value", round(total));
     const struct cache_target *cache = cache_of(report, counted);
     if (cache)
         set_modelled(row, memory_traffic(report_memory(report), cache));
@@ -145,32 +147,40 @@ static void add_event(struct report *report, struct sheet *sheet, struct sheet *
         sheet_add_note(sheet,
                        "In count and full mode, clocks and hardware events include spot's own instructions.");
     if (counted->is_multiplexed)
-        sheet_add_note(sheet, "Some events took turns on the counters, and are scaled up to the whole time.");
+        sheet_add_note(sheet, "Some events took turns on the counters. The time that they missed in a "
+                              "function is filled in at the rate that they saw there.");
 
     g_ptr_array_sort_with_data(counts->groups, compare_values, &event);
     for (unsigned i = 0; i < counts->groups->len; i++) {
         const struct count_group *group = counts->groups->pdata[i];
-        if (group->values[event] == 0)
-            break;
+        const struct tally *tally = &group->tallies[event];
+        enum basis basis = counts_basis(counts, group, event);
+        if (tally->value == 0 && basis != BASIS_UNAVAILABLE)
+            continue;
         row = add_row(report, sheet, counted->name, group);
         row->is_minor = i >= SHOWN_PLACES && !report_option(report, "top");
-        row_set(row, "value", group->values[event]);
-        row_set(row, "share", group->values[event] / total);
-        row_set_basis(row, counts_basis(counts, group, event));
+        row_set_basis(row, basis);
+        if (basis == BASIS_UNAVAILABLE) {
+            row_set_unknown(row, "value",
+                            "an event has no value for a place in which it had no turn on the counters");
+        } else {
+            row_set(row, "value", round(tally->value));
+            row_set(row, "share", tally->value / total);
+        }
         if (cache && (report->by == SPLIT_NONE || report->by == SPLIT_LOOP))
             set_modelled_for_place(report, row, &group->place, cache);
     }
 }
 
 static struct sheet_row *add_ratio(struct report *report, struct sheet *sheet, const struct counts *counts,
-                                   const struct count_group *group, const struct count_ratio *ratio)
+                                   const struct count_group *group, unsigned ratio)
 {
     enum basis basis;
     double value = counts_ratio(counts, group, ratio, &basis);
     if (isnan(value))
         return NULL;
-    struct sheet_row *row = add_row(report, sheet, ratio->name, group);
-    row_set_as(row, "value", value, ratio->is_share ? UNIT_RATIO : UNIT_NUMBER);
+    struct sheet_row *row = add_row(report, sheet, event_ratios[ratio].name, group);
+    row_set_as(row, "value", value, event_ratios[ratio].is_share ? UNIT_RATIO : UNIT_NUMBER);
     row_set_basis(row, basis);
     return row;
 }
@@ -186,7 +196,7 @@ static void add_ratios(struct report *report, struct sheet *sheet, struct sheet 
                        struct counts *counts)
 {
     g_ptr_array_sort(counts->groups, compare_samples);
-    for (const struct count_ratio *ratio = count_ratios; ratio->name; ratio++) {
+    for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
         if (!add_ratio(report, totals, counts, &counts->total, ratio))
             continue;
         for (unsigned i = 0; i < counts->groups->len; i++) {
@@ -253,9 +263,10 @@ REGISTER_VIEW(counters_view);
 static void add_metrics(struct report *report, struct sheet *summary)
 {
     struct counts *counts = counts_create(report, SPLIT_NONE);
-    for (const struct count_ratio *ratio = count_ratios; ratio->name; ratio++) {
+    for (unsigned i = 0; i < EVENT_RATIO_COUNT; i++) {
+        const struct event_ratio *ratio = &event_ratios[i];
         enum basis basis;
-        double value = counts_ratio(counts, &counts->total, ratio, &basis);
+        double value = counts_ratio(counts, &counts->total, i, &basis);
         const struct metric metric = {ratio->name, ratio->label, ratio->is_share ? UNIT_RATIO : UNIT_NUMBER,
                                       "From the processor's counters."};
         if (!isnan(value))

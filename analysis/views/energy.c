@@ -79,7 +79,7 @@ static void add_run(struct sheet *sheet, struct report *report)
         add_node(sheet, report, &g_array_index(energy->nodes, struct node_energy, i));
     if (isnan(energy->job_j))
         return;
-    struct domain_energy job = whole_node("whole nodes", energy->job_j, 0, BASIS_SAMPLED);
+    struct domain_energy job = whole_node("whole nodes", energy->job_j, 0, BASIS_WEAK);
     job.in_total = energy->is_from_job;
     add_row(sheet, report, "all", "Slurm", &job);
     sheet_add_note(sheet,
@@ -145,9 +145,6 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     }
     g_autofree char *finding = energy_describe(report);
     sheet_add_lead(sheet, "%s", finding);
-    if (energy->basis != BASIS_MODELLED)
-        sheet_add_note(
-            sheet, "The counters cover whole sockets or nodes, so other jobs on a shared node are included.");
     add_functions(sheet, report);
     return true;
 }

@@ -3,8 +3,9 @@
 #include "analysis/model/memory.h"
 #include "analysis/overview.h"
 
-static const struct metric energy_metric = {"energy_j", "Energy to solution", UNIT_JOULES,
-                                            "What all the run's nodes drew while it was recorded."};
+static const struct metric energy_metric = {
+    "energy_j", "Energy to solution", UNIT_JOULES,
+    "What all the run's nodes drew while it was recorded, other jobs included."};
 static const struct metric power_metric = {"mean_w", "Mean power", UNIT_WATTS, "Of all the nodes together."};
 static const struct metric delay_metric = {"energy_delay_js", "Energy-delay product (J s)", UNIT_NUMBER,
                                            "Energy times time: lower is better on both counts."};

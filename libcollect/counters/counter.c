@@ -54,19 +54,6 @@ static void direct_signal_to_thread(int descriptor)
     KERNEL(fcntl, descriptor, F_SETFL, O_ASYNC);
 }
 
-bool counter_open(struct counter *counter, const struct planned_counter *plan)
-{
-    *counter = (struct counter){.total = counter->total};
-    int descriptor = perf_open(plan);
-    if (descriptor < 0 || (descriptor = move_high(descriptor)) < 0)
-        return false;
-    KERNEL(ioctl, descriptor, PERF_EVENT_IOC_ID, &counter->id);
-    if (plan->period)
-        direct_signal_to_thread(descriptor);
-    counter->descriptor = descriptor;
-    return true;
-}
-
 static bool is_own(const struct counter *counter)
 {
     uint64_t id = 0;
@@ -74,39 +61,62 @@ static bool is_own(const struct counter *counter)
            id == counter->id;
 }
 
-void counter_close(struct counter *counter)
+bool counter_group_is_open(const struct counter_group *group)
 {
-    if (is_own(counter))
-        KERNEL(close, counter->descriptor);
-    counter->descriptor = 0;
+    return is_own(&group->members[0]);
 }
 
-bool counter_update(struct counter *counter)
+void counter_group_close(struct counter_group *group)
 {
-    struct perf_reading now = {0};
-    if (!is_own(counter))
-        return false;
-    /* While it has not run, the time that it was enabled waits for the next reading. */
-    if (KERNEL(read, counter->descriptor, &now, sizeof now) != sizeof now ||
-        now.running_ns <= counter->last.running_ns)
-        return true;
-    counter->total +=
-        (double)(now.count - counter->last.count) * ((double)(now.enabled_ns - counter->last.enabled_ns) /
-                                                     (double)(now.running_ns - counter->last.running_ns));
-    counter->is_multiplexed |= now.running_ns < now.enabled_ns;
-    counter->last = now;
+    for (unsigned i = 0; i < MAX_TERMS; i++)
+        if (is_own(&group->members[i]))
+            KERNEL(close, group->members[i].descriptor);
+    *group = (struct counter_group){0};
+}
+
+bool counter_group_open(struct counter_group *group, const struct planned_group *plan)
+{
+    counter_group_close(group);
+    const struct counter *leader = group->members;
+    for (unsigned i = 0; i < plan->size; i++) {
+        int descriptor = perf_open(&plan->counters[i], i ? leader->descriptor : NO_LEADER);
+        if (descriptor < 0 || (descriptor = move_high(descriptor)) < 0)
+            return false;
+        KERNEL(ioctl, descriptor, PERF_EVENT_IOC_ID, &group->members[i].id);
+        group->members[i].descriptor = descriptor;
+    }
+    group->last.size = plan->size;
+    if (plan->counters[0].period)
+        direct_signal_to_thread(leader->descriptor);
+    else
+        KERNEL(ioctl, leader->descriptor, PERF_EVENT_IOC_ENABLE);
     return true;
 }
 
-void counter_arm(struct counter *counter)
+bool counter_group_read(struct counter_group *group, struct perf_reading *gain)
 {
-    if (!counter->is_armed && is_own(counter))
-        counter->is_armed = KERNEL(ioctl, counter->descriptor, PERF_EVENT_IOC_REFRESH, 1) == 0;
+    struct perf_reading now = {0};
+    if (!counter_group_is_open(group) || KERNEL(read, group->members[0].descriptor, &now, sizeof now) <= 0 ||
+        now.size != group->last.size)
+        return false;
+    *gain = (struct perf_reading){.size = now.size,
+                                  .enabled_ns = now.enabled_ns - group->last.enabled_ns,
+                                  .running_ns = now.running_ns - group->last.running_ns};
+    for (unsigned i = 0; i < now.size; i++)
+        gain->counts[i] = now.counts[i] - group->last.counts[i];
+    group->last = now;
+    return true;
 }
 
-void counter_disarm(struct counter *counter)
+void counter_group_arm(struct counter_group *group)
 {
-    if (is_own(counter))
-        KERNEL(ioctl, counter->descriptor, PERF_EVENT_IOC_DISABLE);
-    counter->is_armed = false;
+    if (!group->is_armed && counter_group_is_open(group))
+        group->is_armed = KERNEL(ioctl, group->members[0].descriptor, PERF_EVENT_IOC_REFRESH, 1) == 0;
+}
+
+void counter_group_disarm(struct counter_group *group)
+{
+    if (counter_group_is_open(group))
+        KERNEL(ioctl, group->members[0].descriptor, PERF_EVENT_IOC_DISABLE);
+    group->is_armed = false;
 }

@@ -1,4 +1,4 @@
-/* One of the kernel's counters for one thread, on a high descriptor that the program may close or reuse at
+/* A group of the kernel's counters for one thread, on high descriptors that the program may close or reuse at
  * any time. Safe in signal handlers; errno is preserved. */
 #pragma once
 
@@ -7,22 +7,27 @@
 struct counter {
     int descriptor; /* 0 while it is closed */
     uint64_t id;    /* the kernel's, to recognise the descriptor by */
+};
+
+struct counter_group {
+    struct counter members[MAX_TERMS]; /* the first leads */
     struct perf_reading last;
-    double total; /* scaled up for the time that it was multiplexed out */
-    bool is_multiplexed;
     bool is_armed;
 };
 
-/* In the thread that it is to count. `total` goes on from where it stood. */
-bool counter_open(struct counter *counter, const struct planned_counter *plan);
-void counter_close(struct counter *counter);
+/* In the thread that it is to count. Closes what the group had before. */
+bool counter_group_open(struct counter_group *group, const struct planned_group *plan);
+void counter_group_close(struct counter_group *group);
 
-/* Brings `total` up to date. False if the descriptor is no longer its own. */
-bool counter_update(struct counter *counter);
+/* False once the program has closed its leader. */
+bool counter_group_is_open(const struct counter_group *group);
 
-/* A counter with a period counts up to its next overflow, sends the thread one TICK_SIGNAL, and stops. */
-void counter_arm(struct counter *counter);
-void counter_disarm(struct counter *counter);
+/* Gives the counts and times since the last reading. False if the program has closed a member. */
+bool counter_group_read(struct counter_group *group, struct perf_reading *gain);
+
+/* A group with a period counts up to its next overflow, sends the thread one TICK_SIGNAL, and stops. */
+void counter_group_arm(struct counter_group *group);
+void counter_group_disarm(struct counter_group *group);
 
 /* Whether a descriptor has a number that a counter could have. */
 bool counter_may_own(int descriptor);

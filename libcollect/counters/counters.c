@@ -21,8 +21,8 @@
 
 #define LOCK_TRIES 1000
 
-/* Sets of counters, as bits. */
-#define ALL_COUNTERS UINT32_MAX
+/* Sets of groups, as bits. */
+#define ALL_GROUPS UINT32_MAX
 
 struct counters_thread {
     _Atomic bool locked; /* against a flush from another thread */
@@ -30,14 +30,14 @@ struct counters_thread {
     uint64_t set;
     struct counts_row *unclaimed;
     struct events_row *events[MAX_EVENTS];
-    double booked[MAX_EVENTS];
-    struct counter counters[MAX_COUNTERS];
+    double unbooked[MAX_EVENTS];
+    struct counter_group groups[MAX_EVENTS];
 };
 
 /* A copy, out of reach of the segment's other users. It does not change once `plan_state` is READY. */
 static struct event_plan plan;
-static char set_name[MAX_EVENTS * sizeof plan.events[0].name];
-static uint32_t counters_of_event[MAX_EVENTS], overflowing_counters, kernel_counters;
+static char set_name[MAX_EVENTS * (sizeof plan.events[0].name + sizeof "/f")];
+static uint32_t overflowing_groups, kernel_groups;
 static _Atomic enum {
     WAITING,
     COPYING,
@@ -46,21 +46,40 @@ static _Atomic enum {
 
 static _Atomic bool has_given_back;
 
-static void copy_plan(const struct event_plan *published)
+static bool plan_is_sound(void)
 {
-    memcpy(&plan, published, sizeof plan);
-    if (plan.counter_count > MAX_COUNTERS || plan.event_count > MAX_EVENTS || plan.problem_count > MAX_EVENTS)
-        plan.counter_count = plan.event_count = plan.problem_count = 0;
+    bool is_sound =
+        plan.group_count <= MAX_EVENTS && plan.event_count <= MAX_EVENTS && plan.problem_count <= MAX_EVENTS;
+    for (unsigned i = 0; is_sound && i < plan.group_count; i++)
+        is_sound = plan.groups[i].size > 0 && plan.groups[i].size <= MAX_TERMS;
+    for (unsigned i = 0; is_sound && i < plan.event_count; i++)
+        is_sound = plan.events[i].group < plan.group_count;
+    return is_sound;
+}
+
+/* Nodes may group the same events differently, and each way is a set of its own. */
+static void name_set(void)
+{
     char *end = set_name;
     for (unsigned event = 0; event < plan.event_count; event++) {
         plan.events[event].name[sizeof plan.events[0].name - 1] = 0;
         end = stpcpy(stpcpy(end, event ? "," : ""), plan.events[event].name);
-        for (unsigned i = 0; i < plan.counter_count; i++)
-            counters_of_event[event] |= (uint32_t)(plan.events[event].weights[i] != 0) << i;
+        if (plan.events[event].group) {
+            *end++ = '/';
+            *end++ = "0123456789abcdef"[plan.events[event].group];
+        }
     }
-    for (unsigned i = 0; i < plan.counter_count; i++) {
-        overflowing_counters |= (uint32_t)(plan.counters[i].period != 0) << i;
-        kernel_counters |= (uint32_t)counts_kernel_events(&plan.counters[i]) << i;
+}
+
+static void copy_plan(const struct event_plan *published)
+{
+    memcpy(&plan, published, sizeof plan);
+    if (!plan_is_sound())
+        plan.group_count = plan.event_count = plan.problem_count = 0;
+    name_set();
+    for (unsigned i = 0; i < plan.group_count; i++) {
+        overflowing_groups |= (uint32_t)(plan.groups[i].counters[0].period != 0) << i;
+        kernel_groups |= (uint32_t)counts_kernel_events(&plan.groups[i].counters[0]) << i;
     }
 }
 
@@ -95,8 +114,8 @@ static void start_process(void)
 static void close_counters(struct counters_thread *state)
 {
     state->is_counting = false;
-    for (unsigned i = 0; i < MAX_COUNTERS; i++)
-        counter_close(&state->counters[i]);
+    for (unsigned i = 0; i < MAX_EVENTS; i++)
+        counter_group_close(&state->groups[i]);
 }
 
 static void give_up(struct thread *thread)
@@ -108,9 +127,9 @@ static void give_up(struct thread *thread)
 
 static void arm_overflows(struct counters_thread *state)
 {
-    for (unsigned i = 0; state->is_counting && i < plan.counter_count; i++)
-        if (plan.counters[i].period && !restraint_holds(NO_SIGNALS))
-            counter_arm(&state->counters[i]);
+    for (unsigned i = 0; state->is_counting && i < plan.group_count; i++)
+        if (overflowing_groups >> i & 1 && !restraint_holds(NO_SIGNALS))
+            counter_group_arm(&state->groups[i]);
 }
 
 static void begin_counting(struct thread *thread, struct counters_thread *state)
@@ -121,10 +140,11 @@ static void begin_counting(struct thread *thread, struct counters_thread *state)
     for (unsigned event = 0; event < plan.event_count; event++) {
         struct events_row *row = state->events[event] = ROW(thread, events, .set = state->set, .slot = event);
         row->name = rows_text(plan.events[event].name);
-        row->period = plan.events[event].period;
+        row->group = plan.events[event].group;
+        row->period = plan.groups[plan.events[event].group].counters[0].period;
     }
-    for (unsigned i = 0; i < plan.counter_count; i++) {
-        if (has_given_back || !counter_open(&state->counters[i], &plan.counters[i])) {
+    for (unsigned i = 0; i < plan.group_count; i++) {
+        if (has_given_back || !counter_group_open(&state->groups[i], &plan.groups[i])) {
             give_up(thread);
             return;
         }
@@ -154,48 +174,57 @@ static void release(struct counters_thread *state)
     kernel_unlock(&state->locked);
 }
 
-/* Returns those of the counters that the program has closed. */
-static uint32_t update(struct counters_thread *state, uint32_t counters)
+/* Adds what a group has gained to `row`, or forgets it if that is NULL. Nothing is scaled up here: what a
+ * group counted in one function says little about the turns that it missed in another. An event that is a
+ * difference may fall back for a moment; it gains again once it has passed its old value. */
+static void book(struct counters_thread *state, unsigned group, const struct perf_reading *gain,
+                 struct counts_row *row)
 {
-    uint32_t lost = 0;
-    for (unsigned i = 0; i < plan.counter_count; i++)
-        if (counters >> i & 1)
-            lost |= (uint32_t)!counter_update(&state->counters[i]) << i;
-    return lost;
-}
-
-/* Adds what the events of these counters have gained to `row`, or forgets it if that is NULL. An event that
- * is a difference may fall back for a moment; it gains again once it has passed its old value. */
-static void book(struct counters_thread *state, uint32_t counters, struct counts_row *row)
-{
+    if (!row)
+        return;
+    uint64_t missed_ns = gain->enabled_ns > gain->running_ns ? gain->enabled_ns - gain->running_ns : 0;
+    row->running_ns[group] += gain->running_ns;
+    row->missed_ns[group] += missed_ns;
     for (unsigned event = 0; event < plan.event_count; event++) {
-        if (counters_of_event[event] & ~counters)
+        if (plan.events[event].group != group)
             continue;
-        double total = 0;
-        for (unsigned i = 0; i < plan.counter_count; i++) {
-            total += plan.events[event].weights[i] * state->counters[i].total;
-            if (counters_of_event[event] >> i & 1 && state->counters[i].is_multiplexed)
-                state->events[event]->multiplexed = 1;
-        }
-        uint64_t gain = total > state->booked[event] ? (uint64_t)(total - state->booked[event]) : 0;
-        state->booked[event] += (double)gain;
-        if (row)
-            row->values[event] += gain;
+        double *unbooked = &state->unbooked[event];
+        for (unsigned i = 0; i < gain->size; i++)
+            *unbooked += plan.events[event].weights[i] * (double)gain->counts[i];
+        uint64_t whole = *unbooked > 0 ? (uint64_t)*unbooked : 0;
+        *unbooked -= (double)whole;
+        row->values[event] += whole;
+        state->events[event]->multiplexed |= missed_ns > 0;
     }
 }
 
-static void read_into(struct thread *thread, uint32_t counters, struct counts_row *row)
+/* Returns those of the groups that the program has closed. */
+static uint32_t read_groups(struct counters_thread *state, uint32_t groups, struct counts_row *row)
+{
+    uint32_t lost = 0;
+    for (unsigned i = 0; i < plan.group_count; i++) {
+        struct perf_reading gain;
+        if (!(groups >> i & 1))
+            continue;
+        if (counter_group_read(&state->groups[i], &gain))
+            book(state, i, &gain, row);
+        else
+            lost |= 1U << i;
+    }
+    return lost;
+}
+
+static void read_into(struct thread *thread, uint32_t groups, struct counts_row *row)
 {
     struct counters_thread *state = thread->counters;
-    uint32_t lost = update(state, counters);
-    book(state, counters, row);
-    if (!lost)
-        return;
-    /* The program has most likely closed them all, and one that overflows is read only when it signals. */
-    lost |= update(state, ~counters);
-    for (unsigned i = 0; i < plan.counter_count && state->is_counting; i++)
-        if (lost >> i & 1 && !counter_open(&state->counters[i], &plan.counters[i]))
+    uint32_t lost = read_groups(state, groups, row);
+    for (unsigned i = 0; i < plan.group_count && state->is_counting; i++) {
+        /* One that overflows is read when it signals, which it cannot once the program has closed it. */
+        bool is_lost = lost >> i & 1 ||
+                       ((overflowing_groups & ~groups) >> i & 1 && !counter_group_is_open(&state->groups[i]));
+        if (is_lost && !counter_group_open(&state->groups[i], &plan.groups[i]))
             give_up(thread);
+    }
 }
 
 /* A full table's "other" row has no set, without which its values would mean nothing. */
@@ -232,21 +261,18 @@ static void sample(struct thread *thread, const struct sample *sample)
     struct counts_row *row = row_at(thread, sample->code, sample->path);
     row->samples++;
     row->time_ns += sample->cpu_ns;
-    read_into(thread, ~overflowing_counters, row);
-    /* Nothing else would notice that the program has closed a counter that only overflows. */
-    if (overflowing_counters && update(state, overflowing_counters))
-        read_into(thread, overflowing_counters, row);
+    read_into(thread, ~overflowing_groups, row);
     release(state);
 }
 
 void counters_traced_tick(struct thread *thread, const struct registers *registers)
 {
-    struct counters_thread *state = kernel_counters & ~overflowing_counters ? acquire(thread) : NULL;
+    struct counters_thread *state = kernel_groups & ~overflowing_groups ? acquire(thread) : NULL;
     if (!state)
         return;
     struct counts_row *row = row_at_registers(thread, registers);
     row->samples++;
-    read_into(thread, kernel_counters & ~overflowing_counters, row);
+    read_into(thread, kernel_groups & ~overflowing_groups, row);
     release(state);
 }
 
@@ -255,7 +281,7 @@ static void skip_sample(struct thread *thread)
     struct counters_thread *state = acquire(thread);
     if (!state)
         return;
-    read_into(thread, recording_now() ? ~kernel_counters : ALL_COUNTERS, NULL);
+    read_into(thread, recording_now() ? ~kernel_groups : ALL_GROUPS, NULL);
     release(state);
 }
 
@@ -266,13 +292,12 @@ static void flush_thread(struct thread *thread)
     if (!state || !kernel_try_lock(&state->locked))
         return;
     if (state->is_counting) {
-        for (unsigned i = 0; i < plan.counter_count; i++)
-            if (plan.counters[i].period)
-                counter_disarm(&state->counters[i]);
-        update(state, ALL_COUNTERS);
+        for (unsigned i = 0; i < plan.group_count; i++)
+            if (overflowing_groups >> i & 1)
+                counter_group_disarm(&state->groups[i]);
         if (fingerprint_distorts(thread))
-            book(state, ~kernel_counters, NULL);
-        book(state, ALL_COUNTERS, recording_now() ? state->unclaimed : NULL);
+            read_groups(state, ~kernel_groups, NULL);
+        read_groups(state, ALL_GROUPS, recording_now() ? state->unclaimed : NULL);
     }
     kernel_unlock(&state->locked);
 }
@@ -316,35 +341,35 @@ bool counters_give_back(void)
 
 bool counters_sent(const siginfo_t *info)
 {
-    return overflowing_counters && (info->si_code == POLL_HUP || info->si_code == POLL_IN) &&
+    return overflowing_groups && (info->si_code == POLL_HUP || info->si_code == POLL_IN) &&
            counter_may_own(info->si_fd);
 }
 
-static void book_overflow(struct thread *thread, uint32_t counter, const ucontext_t *context)
+static void book_overflow(struct thread *thread, uint32_t group, const ucontext_t *context)
 {
     struct registers registers;
     registers_from_context(&registers, context);
-    bool counts = recording_now() && (counter & kernel_counters || !fingerprint_distorts(thread));
-    read_into(thread, counter, counts ? row_at_registers(thread, &registers) : NULL);
+    bool counts = recording_now() && (group & kernel_groups || !fingerprint_distorts(thread));
+    read_into(thread, group, counts ? row_at_registers(thread, &registers) : NULL);
 }
 
 void counters_overflow(struct thread *thread, int descriptor, ucontext_t *context)
 {
     struct counters_thread *state = thread->counters;
-    uint32_t counter = 0;
-    for (unsigned i = 0; state && i < plan.counter_count; i++) {
-        if (state->counters[i].descriptor == descriptor) {
-            state->counters[i].is_armed = false;
-            counter = 1U << i;
+    uint32_t group = 0;
+    for (unsigned i = 0; state && i < plan.group_count; i++) {
+        if (state->groups[i].members[0].descriptor == descriptor) {
+            state->groups[i].is_armed = false;
+            group = 1U << i;
         }
     }
-    if (!counter || !state->is_counting || !kernel_try_lock(&state->locked))
+    if (!group || !state->is_counting || !kernel_try_lock(&state->locked))
         return;
     /* A held thread's events go to its next overflow. */
     if (!thread->busy) {
         thread->busy++;
         fingerprint_interrupt(thread, context);
-        book_overflow(thread, counter, context);
+        book_overflow(thread, group, context);
         thread->busy--;
         fingerprint_resume(thread, context);
     }

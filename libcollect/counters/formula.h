@@ -2,9 +2,9 @@
  * samples. */
 #pragma once
 
-#include <stdbool.h>
+#include "libcollect/counters/plan.h"
 
-#define MAX_TERMS 12
+#include <stdbool.h>
 
 /* `derived` and `postfix` are as in PAPI_event_info_t. False for a rate, a ratio or a malformed formula. */
 bool formula_weights(const char *derived, const char *postfix, unsigned terms, double weights[MAX_TERMS]);

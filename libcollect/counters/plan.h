@@ -7,8 +7,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-/* A preset may be a weighted sum of several counters, and presets may share them. */
-#define MAX_COUNTERS 24
+/* A preset is a weighted sum of up to this many counters, and no group has more. */
+#define MAX_TERMS 12
 
 /* The members of perf_event_attr that select an event. */
 struct planned_counter {
@@ -18,16 +18,23 @@ struct planned_counter {
     uint8_t exclude_user, exclude_kernel;
 };
 
+/* Counters that the kernel runs all at once or not at all. One with a period is alone in its group. */
+struct planned_group {
+    uint32_t size;
+    struct planned_counter counters[MAX_TERMS];
+};
+
+/* An event comes again, in another group, where a ratio needs it there. */
 struct planned_event {
     char name[128];
-    uint64_t period;
-    double weights[MAX_COUNTERS];
+    uint32_t group;
+    double weights[MAX_TERMS]; /* of that group's counters */
 };
 
 struct event_plan {
     _Atomic uint32_t ready; /* a futex; nothing changes once it is set */
-    uint32_t counter_count, event_count, problem_count;
-    struct planned_counter counters[MAX_COUNTERS];
+    uint32_t group_count, event_count, problem_count;
+    struct planned_group groups[MAX_EVENTS];
     struct planned_event events[MAX_EVENTS];
     char problems[MAX_EVENTS][256]; /* one sentence each */
 };

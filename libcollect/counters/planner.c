@@ -1,6 +1,7 @@
 #include "libcollect/counters/planner.h"
 
 #include "libcollect/counters/formula.h"
+#include "libcollect/counters/grouping.h"
 #include "libcollect/counters/papi.h"
 #include "libcollect/counters/perf.h"
 
@@ -11,8 +12,9 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
+/* By falling worth: the default takes as many as the counters hold at once. */
 #define STANDARD_EVENTS                                                                                  \
-    "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_L1_DCM,PAPI_L2_DCM,PAPI_L3_TCM,PAPI_TLB_DM,PAPI_BR_INS,PAPI_BR_MSP," \
+    "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_L3_TCM,PAPI_L2_DCM,PAPI_L1_DCM,PAPI_BR_MSP,PAPI_BR_INS,PAPI_TLB_DM," \
     "PAPI_DP_OPS,PAPI_SP_OPS"
 
 /* Below this the handler's own last instructions could overflow the counter, and the program would stand
@@ -36,7 +38,7 @@ static G_GNUC_PRINTF(2, 3) void add_problem(struct event_plan *plan, const char 
 /* NULL if it opens, or else why not. */
 static const char *try_counter(const struct planned_counter *counter)
 {
-    int descriptor = perf_open(counter);
+    int descriptor = perf_open(counter, NO_LEADER);
     if (descriptor >= 0) {
         close(descriptor);
         return NULL;
@@ -78,32 +80,13 @@ static const char *encode(const char *native, uint64_t period, struct planned_co
     return problem && counter->type != PERF_TYPE_SOFTWARE && try_hardware() ? no_hardware : problem;
 }
 
-static bool same_counter(const struct planned_counter *a, const struct planned_counter *b)
+static const char *add_term(struct wanted_event *event, uint64_t period, const char *native, double weight)
 {
-    return a->type == b->type && a->config == b->config && a->config1 == b->config1 &&
-           a->config2 == b->config2 && a->exclude_user == b->exclude_user &&
-           a->exclude_kernel == b->exclude_kernel && !a->period && !b->period;
+    event->weights[event->terms.size] = weight;
+    return encode(native, period, &event->terms.counters[event->terms.size++]);
 }
 
-static const char *add_term(struct event_plan *plan, struct planned_event *event, const char *native,
-                            double weight)
-{
-    struct planned_counter counter;
-    const char *problem = encode(native, event->period, &counter);
-    if (problem)
-        return problem;
-    unsigned place = 0;
-    while (place < plan->counter_count && !same_counter(&plan->counters[place], &counter))
-        place++;
-    if (place == MAX_COUNTERS)
-        return "the events before it take " G_STRINGIFY(MAX_COUNTERS) " counters, which is the limit";
-    plan->counters[place] = counter;
-    plan->counter_count = MAX(plan->counter_count, place + 1);
-    event->weights[place] += weight;
-    return NULL;
-}
-
-static const char *add_terms(struct event_plan *plan, struct planned_event *event)
+static const char *add_terms(struct wanted_event *event, uint64_t period)
 {
     int code;
     PAPI_event_info_t info;
@@ -111,45 +94,63 @@ static const char *add_terms(struct event_plan *plan, struct planned_event *even
         papi.PAPI_get_event_info(code, &info) != PAPI_OK) {
         /* On a processor newer than its libpfm, PAPI disowns even the kernel's own events. */
         if (g_str_has_prefix(event->name, "perf::"))
-            return add_term(plan, event, event->name, 1);
+            return add_term(event, period, event->name, 1);
         return "PAPI knows no such event on this node; papi_avail and papi_native_avail list them";
     }
     if (!IS_PRESET(code) && !IS_USER_DEFINED(code))
-        return add_term(plan, event, event->name, 1);
+        return add_term(event, period, event->name, 1);
     double weights[MAX_TERMS];
     if (info.count == 0)
         return try_hardware() ? no_hardware : "PAPI has no such preset for this processor";
     if (!formula_weights(info.derived, info.postfix, info.count, weights))
         return "it is a rate or a ratio, which cannot be added up";
-    if (event->period && (info.count > 1 || weights[0] != 1))
+    if (period && (info.count > 1 || weights[0] != 1))
         return "it is derived from other events, so it cannot overflow";
     const char *problem = NULL;
     for (unsigned i = 0; i < info.count && !problem; i++)
-        problem = weights[i] != 0 ? add_term(plan, event, info.name[i], weights[i]) : NULL;
-    return problem;
+        problem = weights[i] != 0 ? add_term(event, period, info.name[i], weights[i]) : NULL;
+    return problem || event->terms.size ? problem : "its formula is always 0";
 }
 
+struct event_list {
+    struct wanted_event events[MAX_EVENTS];
+    unsigned count;
+};
+
 /* Returns NULL, or why it cannot be counted. */
-static const char *add_event(struct event_plan *plan, const char *request)
+static const char *add_event(struct event_list *list, const char *request)
 {
     g_auto(GStrv) parts = g_strsplit(request, "@", 2);
-    struct planned_event event = {0};
-    if (parts[1] && !g_ascii_string_to_unsigned(g_strstrip(parts[1]), 10, 1, G_MAXINT64, &event.period, NULL))
+    struct wanted_event event = {0};
+    guint64 period = 0;
+    if (parts[1] && !g_ascii_string_to_unsigned(g_strstrip(parts[1]), 10, 1, G_MAXINT64, &period, NULL))
         return "its period must be a whole number above 0";
     if (g_strlcpy(event.name, g_strstrip(parts[0]), sizeof event.name) >= sizeof event.name)
         return "its name is too long";
-    for (unsigned i = 0; i < plan->event_count; i++)
-        if (!g_ascii_strcasecmp(plan->events[i].name, event.name))
-            return plan->events[i].period == event.period ? NULL : "it is listed already";
-    if (plan->event_count == MAX_EVENTS)
+    for (unsigned i = 0; i < list->count; i++)
+        if (!g_ascii_strcasecmp(list->events[i].name, event.name))
+            return list->events[i].terms.counters[0].period == period ? NULL : "it is listed already";
+    if (list->count == MAX_EVENTS)
         return "one run counts at most " G_STRINGIFY(MAX_EVENTS) " events";
-    unsigned counters_before = plan->counter_count;
-    const char *problem = add_terms(plan, &event);
-    if (problem)
-        plan->counter_count = counters_before;
-    else
-        plan->events[plan->event_count++] = event;
+    const char *problem = add_terms(&event, period);
+    if (!problem && !grouping_can_count(&event))
+        problem = "it needs more counters at once than this processor has free";
+    if (!problem)
+        list->events[list->count++] = event;
     return problem;
+}
+
+static void add_standard_set(struct event_plan *plan, const struct event_list *list)
+{
+    g_autoptr(GString) left_out = g_string_new("");
+    for (unsigned i = 0; i < list->count; i++)
+        if (!grouping_add_without_turns(plan, &list->events[i]))
+            g_string_append_printf(left_out, "%s%s", left_out->len ? ", " : "", list->events[i].name);
+    if (left_out->len)
+        add_problem(plan, "The counters have no room for %s; SPOT_EVENTS can name them", left_out->str);
+    if (!plan->event_count)
+        add_problem(plan, "No events are counted: PAPI has no presets for this processor; "
+                          "SPOT_EVENTS can name those of papi_native_avail");
 }
 
 static const char *requested_events(void)
@@ -180,14 +181,16 @@ void planner_fill(struct event_plan *plan)
     }
     const char *requested = requested_events();
     g_auto(GStrv) names = g_strsplit(requested ? requested : STANDARD_EVENTS, ",", -1);
+    g_autofree struct event_list *list = g_new0(struct event_list, 1);
     for (char **name = names; *name; name++) {
-        problem = *g_strstrip(*name) ? add_event(plan, *name) : NULL;
+        problem = *g_strstrip(*name) ? add_event(list, *name) : NULL;
         if (problem && requested)
             add_problem(plan, "%.100s is not counted: %s", *name, problem);
     }
-    if (!requested && !plan->event_count)
-        add_problem(plan, "No events are counted: PAPI has no presets for this processor; "
-                          "SPOT_EVENTS can name those of papi_native_avail");
+    if (requested)
+        grouping_add_all(plan, list->events, list->count);
+    else
+        add_standard_set(plan, list);
 }
 
 static void publish(struct event_plan *plan)

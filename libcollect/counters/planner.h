@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-/* Fills a zeroed plan from SPOT_EVENTS or the standard set. Every event in it has been opened once. */
+/* Fills a zeroed plan from SPOT_EVENTS or with as much of the standard set as needs no turns. */
 void planner_fill(struct event_plan *plan);
 
 /* The same, and then sets `ready`. Where that needs PAPI, a child does it, so that the keeper stays small,

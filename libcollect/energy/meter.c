@@ -2,6 +2,7 @@
 
 #include "libcollect/energy/ledger.h"
 #include "libcollect/energy/shares.h"
+#include "profile/node_load.h"
 
 /* The keepers on a node all tick at multiples of this. */
 #define INTERVAL_NS 100000000U
@@ -35,6 +36,7 @@ struct meter {
     struct total totals[MAX_SENSORS];
     uint64_t start_ns, interval;
     bool was_recording;
+    double busy_s, busy_reading_s; /* the node's CPU time: while recording, and at the last look */
     struct due due;
     double own_share; /* of the CPU time in the last interval that had any */
 };
@@ -62,12 +64,23 @@ static double advance(struct total *total, const struct sensor *sensor, uint64_t
     return energy_uj;
 }
 
+/* The kernel takes long over this on a large node, so it is asked only where a recorded stretch may end. */
+static void read_load(struct meter *meter)
+{
+    double now_s = node_busy_s();
+    if (meter->was_recording && now_s > meter->busy_reading_s)
+        meter->busy_s += now_s - meter->busy_reading_s;
+    meter->busy_reading_s = now_s;
+}
+
 /* Returns the node's energy since the last call. An interval counts if the run was recorded at either end of
  * it or has samples in it. */
 static double read_node(struct meter *meter, uint64_t now_ns, bool fresh, bool has_samples)
 {
     bool is_recording = meter->segment->recording;
     bool recording = is_recording || meter->was_recording || has_samples;
+    if (fresh || is_recording != meter->was_recording)
+        read_load(meter);
     meter->was_recording = is_recording;
 
     uint64_t readings[MAX_SENSORS];
@@ -167,6 +180,6 @@ void meter_report(const struct meter *meter, struct run *run, uint64_t host)
         ADD_ROW(run, energy, .host = host, .domain = run_add_text(run, sensor->domain), .kind = sensor->kind,
                 .source = sensor->source, .problem = sensor->problem ? run_add_text(run, sensor->problem) : 0,
                 .energy_uj = (uint64_t)total->energy_uj, .measured_ns = total->measured_ns,
-                .peak_uw = (uint64_t)total->peak_uw);
+                .peak_uw = (uint64_t)total->peak_uw, .busy_ns = (uint64_t)(meter->busy_s * 1e9));
     }
 }

@@ -2,6 +2,7 @@
 #include "libcollect/counters/papi.h"
 #include "libcollect/energy/sensors.h"
 
+#include <hwloc.h>
 #include <unistd.h>
 
 #define MAX_PACKAGES 16
@@ -49,17 +50,18 @@ static void add_rapl_events(struct sensors *sensors)
     }
 }
 
-/* `cpus` lists one CPU of each package. */
-static void add_perf_events(struct sensors *sensors, const char *cpus, const char *unit)
+/* `list` has one CPU of each package, as 0,28 or 0-1. */
+static void add_perf_events(struct sensors *sensors, const char *list, const char *unit)
 {
-    g_auto(GStrv) cpu = g_strsplit(cpus, ",", -1);
-    for (int package = 0; cpu[package]; package++) {
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    int cpu = hwloc_bitmap_list_sscanf(cpus, list) == 0 ? hwloc_bitmap_first(cpus) : -1;
+    for (int package = 0; cpu >= 0 && package < MAX_PACKAGES; package++, cpu = hwloc_bitmap_next(cpus, cpu)) {
         for (size_t i = 0; i < G_N_ELEMENTS(domains); i++) {
-            g_autofree char *event =
-                g_strdup_printf("%s::%s:cpu=%s", unit, domains[i].perf_event, g_strstrip(cpu[package]));
+            g_autofree char *event = g_strdup_printf("%s::%s:cpu=%d", unit, domains[i].perf_event, cpu);
             add_event(sensors, &domains[i], package, event, PERF_UNIT_UJ);
         }
     }
+    hwloc_bitmap_free(cpus);
 }
 
 /* PAPI is slow to load, so it is tried only where the kernel has one of the drivers. */
@@ -74,8 +76,7 @@ static char *read_power_cpus(void)
 {
     g_autofree char *path = g_build_filename(sysfs_root(), "bus/event_source/devices/power/cpumask", NULL);
     char *cpus = NULL;
-    g_file_get_contents(path, &cpus, NULL, NULL);
-    return cpus;
+    return g_file_get_contents(path, &cpus, NULL, NULL) ? g_strstrip(cpus) : NULL;
 }
 
 void papi_energy_find(struct sensors *sensors)

@@ -20,9 +20,13 @@ static void check_counters(void)
 {
     g_autofree struct event_plan *plan = g_new0(struct event_plan, 1);
     planner_fill(plan);
-    for (unsigned i = 0; i < plan->event_count; i++)
-        printf("%s%s%s", i ? ", " : "counters\t", plan->events[i].name,
-               i + 1 < plan->event_count ? "" : "\n");
+    for (unsigned group = 0; group < plan->group_count; group++) {
+        g_autoptr(GString) names = g_string_new("");
+        for (unsigned i = 0; i < plan->event_count; i++)
+            if (plan->events[i].group == group)
+                g_string_append_printf(names, "%s%s", names->len ? ", " : "", plan->events[i].name);
+        print_fact("counters", "", names->str);
+    }
     for (unsigned i = 0; i < plan->problem_count; i++)
         print_fact("counters", "", plan->problems[i]);
 }

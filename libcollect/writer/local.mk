@@ -13,6 +13,7 @@ lib_spot_spot_write_SOURCES = \
 	libcollect/writer/topology.c libcollect/writer/topology.h \
 	libcollect/writer/watch.c libcollect/writer/watch.h \
 	libcollect/counters/formula.c libcollect/counters/formula.h \
+	libcollect/counters/grouping.c libcollect/counters/grouping.h \
 	libcollect/counters/papi.c libcollect/counters/papi.h \
 	libcollect/counters/perf.c libcollect/counters/perf.h \
 	libcollect/counters/plan.h \

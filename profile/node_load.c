@@ -1,0 +1,33 @@
+#include "profile/node_load.h"
+
+#include <glib.h>
+#include <math.h>
+#include <unistd.h>
+
+/* The words of the file's first line. Guests' time, which follows, is a part of the user's. */
+enum {
+    LABEL,
+    USER,
+    NICE,
+    SYSTEM,
+    IDLE,
+    IO_WAIT,
+    INTERRUPTS,
+    SOFT_INTERRUPTS,
+    STOLEN,
+    WORDS
+};
+
+double node_busy_s(void)
+{
+    g_autofree char *text = NULL;
+    if (!g_file_get_contents("/proc/stat", &text, NULL, NULL) || !g_str_has_prefix(text, "cpu "))
+        return NAN;
+    char *next = text + strlen("cpu ");
+    double ticks = 0;
+    for (int word = USER; word < WORDS; word++) {
+        double value = g_ascii_strtod(next, &next);
+        ticks += word == IDLE || word == IO_WAIT ? 0 : value;
+    }
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
