@@ -10,10 +10,10 @@
 #SBATCH --time=00:30:00
 # module load spot
 launcher=${LAUNCHER:-mpirun} # or srun, or "srun --mpi=pmix"
-roofs=${ROOFS:-roofs-$SLURM_JOB_ID.csv} # measured unless the file exists
+roofs=${ROOFS:-roofs-$SLURM_JOB_ID.csv} # measured unless the file exists and was not disturbed
 
 : "${1:?name the program after the script}"
-[ -s "$roofs" ] || spot-roofs -o "$roofs" || exit
+if [ ! -s "$roofs" ] || grep -q '^disturbed,' "$roofs"; then spot-roofs -o "$roofs" || exit; fi
 read -ra launch <<<"$launcher"
 
 # Bash runs a trap only once spot-run has ended, so the chart is printed after a time limit too.

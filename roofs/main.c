@@ -15,12 +15,13 @@
 
 enum {
     STATUS_FAILED = 1,
-    STATUS_USAGE = 2
+    STATUS_USAGE = 2,
+    STATUS_BUSY = 3
 };
 
 struct request {
     char *output, *threads_text;
-    gboolean shows_version;
+    gboolean shows_version, needs_quiet;
     guint64 threads; /* 0 for one on each core */
 };
 
@@ -31,6 +32,8 @@ static bool parse_arguments(struct request *request, int argc, char **argv, GErr
          "FILE"},
         {"threads", 0, 0, G_OPTION_ARG_STRING, &request->threads_text,
          "Measure on 1 and on N threads (default: one for each core)", "N"},
+        {"if-quiet", 0, 0, G_OPTION_ARG_NONE, &request->needs_quiet,
+         "Give up at once, with status 3, if the node is busy", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &request->shows_version, "Print the version", NULL},
         {0}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
@@ -75,7 +78,7 @@ static bool measure_all(hwloc_topology_t topology, const GPtrArray *cpus, GStrin
     if (!measure_roofs(topology, first, rows, error) ||
         (cpus->len > 1 && !measure_roofs(topology, cpus, rows, error)))
         return false;
-    measure_cache_sizes(topology, cpus->pdata[0], rows);
+    measure_sizes(topology, cpus->pdata[0], rows);
     return true;
 }
 
@@ -88,6 +91,11 @@ static int measure_and_write(const struct request *request, hwloc_topology_t top
         return STATUS_USAGE;
     }
     const char *path = g_strcmp0(request->output, "-") == 0 ? NULL : request->output;
+    const char *disturbance = request->needs_quiet ? measure_look_at_load(topology, cpus) : NULL;
+    if (disturbance) {
+        g_set_error(error, PLATFORM_ERROR, 0, "%s, so no roofs were measured", disturbance);
+        return STATUS_BUSY;
+    }
     g_autoptr(GString) rows = g_string_new(HEADER);
     if (outfile_check(path, &roofs_outfile, error) && measure_all(topology, cpus, rows, error) &&
         outfile_write(&(struct outfile){path, rows->str, rows->len}, 1, &roofs_outfile, error))

@@ -3,6 +3,7 @@
 #include "roofs/crew.h"
 #include "roofs/kernels.h"
 #include "roofs/platform.h"
+#include "roofs/quiet.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,13 +14,19 @@
 #define TRIAL_S 0.002
 #define TRIALS_S 0.1
 #define MIN_TRIALS 3
-/* The clock rate and the neighbours' load drift over seconds, so each kernel gets more than one chance. */
-#define PASSES 2
+/* The clock rate and the neighbours' load drift over seconds, so each kernel gets more than one chance.
+ * A quiet machine gets more while its results disagree. */
+#define MIN_PASSES 2
+#define MAX_PASSES 4
 /* On a busy machine trials go on until some ran undisturbed, for up to this long in all and for one kernel.
  */
 #define UNDISTURBED_CPU_SHARE 0.95
 #define SPARE_S 6.0
 #define KERNEL_SPARE_S 0.5
+/* A first look at the load lasts for many of the kernel's ticks. A job that has just ended may need a moment.
+ */
+#define LOOK_S 0.4
+#define LOOKS 3
 /* A trial takes one slice of a large buffer, and the next trial the next slice. */
 #define SLICE_BYTES ((size_t)32 << 20)
 
@@ -31,6 +38,7 @@
 /* The best so far, in GB/s. */
 struct bandwidth {
     double load, update;
+    struct repeats roof;
     double tested_bytes; /* 0 for a level that the machine lacks */
 };
 
@@ -40,7 +48,7 @@ struct bench {
     struct crew *crew;
     struct bandwidth bandwidths[ROOF_HBM + 1];
     double spare_s;
-    bool was_disturbed;
+    struct stretch pass;
 
     /* The job in hand. */
     const struct compute_kernel *compute;
@@ -78,6 +86,8 @@ static void run_kernel(unsigned member, void *data)
 static struct crew_time run_trial(struct bench *bench)
 {
     struct crew_time time = crew_run(bench->crew, run_kernel, bench);
+    bench->pass.trials_wall_s += time.wall_s;
+    bench->pass.trials_cpu_s += time.cpu_s;
     if (bench->slice_bytes < bench->bytes)
         bench->offset_bytes = (bench->offset_bytes + bench->slice_bytes) % bench->bytes;
     return time;
@@ -102,7 +112,6 @@ static double best_rate(struct bench *bench, double trials_s)
             bench->repeats = (long)fmin(ceil(best * TRIAL_S), 1000.0 * (double)bench->repeats);
     }
     bench->spare_s = fmax(bench->spare_s - (spent_s - trials_s), 0);
-    bench->was_disturbed |= undisturbed == 0;
     return best * bench->cpus->len / 1e9;
 }
 
@@ -124,7 +133,7 @@ static void raise_roofs(double *roofs, const struct compute_kernel *kernel, doub
 
 struct compute_results {
     struct compute_kernel kernels[MAX_COMPUTE_KERNELS];
-    double gflops[MAX_COMPUTE_KERNELS];
+    struct repeats gflops[MAX_COMPUTE_KERNELS];
     size_t count;
 };
 
@@ -132,8 +141,7 @@ static void time_compute_kernels(struct bench *bench, struct compute_results *re
 {
     for (size_t i = 0; i < results->count; i++) {
         bench->compute = &results->kernels[i];
-        results->gflops[i] =
-            fmax(results->gflops[i], best_rate(bench, TRIALS_S / 2) * bench->compute->flops_per_repeat);
+        repeats_add(&results->gflops[i], best_rate(bench, TRIALS_S / 2) * bench->compute->flops_per_repeat);
     }
     bench->compute = NULL;
 }
@@ -142,14 +150,14 @@ static void add_compute_rows(GString *rows, const struct compute_results *result
 {
     double roofs[ROOF_L1] = {0};
     for (size_t i = 0; i < results->count; i++)
-        raise_roofs(roofs, &results->kernels[i], results->gflops[i]);
+        raise_roofs(roofs, &results->kernels[i], results->gflops[i].best);
     for (int roof = 0; roof < ROOF_L1; roof++)
         add_row(rows, roof_name(roof), "", threads, roofs[roof], "GFLOP/s");
     for (size_t i = 0; i < results->count; i++) {
         const struct compute_kernel *kernel = &results->kernels[i];
         if (kernel->operation == OPERATION_FUSED ||
             (kernel->operation == OPERATION_PLAIN && kernel->is_vector))
-            add_row(rows, kernel->name, "", threads, results->gflops[i], "GFLOP/s");
+            add_row(rows, kernel->name, "", threads, results->gflops[i].best, "GFLOP/s");
     }
 }
 
@@ -204,6 +212,7 @@ static void time_memory_kernels(struct bench *bench, enum roof roof)
 {
     struct bandwidth *bandwidth = &bench->bandwidths[roof];
     bandwidth->tested_bytes = (double)bench->bytes * bench->cpus->len;
+    double roof_gbs = 0;
     for (size_t i = 0; i < MEMORY_KERNELS; i++) {
         bench->memory = &kernels_for_memory()[i];
         /* Until a whole pass is done, the caches hold what the last kernel left, and owe other write-backs.
@@ -212,8 +221,11 @@ static void time_memory_kernels(struct bench *bench, enum roof roof)
         for (size_t done = 0; done < bench->bytes; done += bench->slice_bytes)
             run_trial(bench);
         double *best = bench->memory->writes ? &bandwidth->update : &bandwidth->load;
-        *best = fmax(*best, best_rate(bench, TRIALS_S) * (double)bench->slice_bytes * bench->memory->traffic);
+        double gbs = best_rate(bench, TRIALS_S) * (double)bench->slice_bytes * bench->memory->traffic;
+        *best = fmax(*best, gbs);
+        roof_gbs = fmax(roof_gbs, gbs);
     }
+    repeats_add(&bandwidth->roof, roof_gbs);
 }
 
 static void add_memory_rows(GString *rows, const struct bench *bench)
@@ -223,7 +235,7 @@ static void add_memory_rows(GString *rows, const struct bench *bench)
         unsigned threads = bench->cpus->len;
         if (best->tested_bytes == 0)
             continue;
-        add_row(rows, roof_name(roof), "", threads, fmax(best->load, best->update), "GB/s");
+        add_row(rows, roof_name(roof), "", threads, best->roof.best, "GB/s");
         add_row(rows, roof_name(roof), "_load", threads, best->load, "GB/s");
         add_row(rows, roof_name(roof), "_update", threads, best->update, "GB/s");
         add_row(rows, roof_name(roof), "_tested", threads, best->tested_bytes, "bytes");
@@ -285,6 +297,53 @@ static bool measure_memory(struct bench *bench, GError **error)
            (!has_hbm || measure_bandwidth(bench, ROOF_HBM, bytes, error));
 }
 
+static bool passes_agree(const struct bench *bench, const struct compute_results *results)
+{
+    bool agree = true;
+    for (size_t i = 0; i < results->count; i++)
+        agree &= repeats_agree(&results->gflops[i]);
+    for (enum roof roof = ROOF_L1; roof <= ROOF_HBM; roof++)
+        agree &= repeats_agree(&bench->bandwidths[roof].roof);
+    return agree;
+}
+
+/* Roofs are the best of all passes, so one quiet pass is enough if another bears it out. */
+static bool run_passes(struct bench *bench, struct compute_results *results, const char **disturbance,
+                       GError **error)
+{
+    bool had_quiet_pass = false;
+    for (int pass = 0; pass < MIN_PASSES || (pass < MAX_PASSES && had_quiet_pass && *disturbance); pass++) {
+        bench->pass = stretch_begin();
+        time_compute_kernels(bench, results);
+        if (!measure_memory(bench, error))
+            return false;
+        stretch_end(&bench->pass);
+        *disturbance = stretch_disturbance(&bench->pass);
+        had_quiet_pass |= !*disturbance;
+        if (had_quiet_pass)
+            *disturbance = passes_agree(bench, results) ? NULL : "repeats of the same kernel disagreed";
+    }
+    return true;
+}
+
+const char *measure_look_at_load(hwloc_topology_t topology, const GPtrArray *cpus)
+{
+    struct compute_kernel kernels[MAX_COMPUTE_KERNELS];
+    kernels_for_compute(kernels);
+    struct bench bench = {.crew = crew_create(topology, cpus, NULL), .cpus = cpus, .compute = kernels};
+    if (!bench.crew)
+        return NULL;
+    const char *disturbance = "";
+    for (int look = 0; look < LOOKS && disturbance; look++) {
+        bench.pass = stretch_begin();
+        best_rate(&bench, LOOK_S);
+        stretch_end(&bench.pass);
+        disturbance = stretch_disturbance(&bench.pass);
+    }
+    crew_destroy(bench.crew);
+    return disturbance;
+}
+
 bool measure_roofs(hwloc_topology_t topology, const GPtrArray *cpus, GString *rows, GError **error)
 {
     struct bench bench = {.topology = topology, .cpus = cpus, .spare_s = SPARE_S};
@@ -293,25 +352,33 @@ bool measure_roofs(hwloc_topology_t topology, const GPtrArray *cpus, GString *ro
         return false;
     struct compute_results results = {0};
     results.count = kernels_for_compute(results.kernels);
-    bool measured = true;
-    for (int pass = 0; pass < PASSES && measured; pass++) {
-        time_compute_kernels(&bench, &results);
-        measured = measure_memory(&bench, error);
-    }
+    const char *disturbance = NULL;
+    bool measured = run_passes(&bench, &results, &disturbance, error);
     add_compute_rows(rows, &results, cpus->len);
     add_memory_rows(rows, &bench);
     if (!crew_is_pinned(bench.crew))
         g_printerr("spot-roofs: the threads could not be pinned, so the roofs may be too low\n");
-    else if (bench.was_disturbed)
+    if (measured && disturbance) {
+        add_row(rows, PLATFORM_DISTURBED, "", cpus->len, 1, "");
         g_printerr(
-            "spot-roofs: other programs kept the CPUs busy, so some roofs for %u thread%s may be too low\n",
-            cpus->len, cpus->len == 1 ? "" : "s");
+            "spot-roofs: %s, so the roofs for %u thread%s may be too low, and are marked as disturbed\n",
+            disturbance, cpus->len, cpus->len == 1 ? "" : "s");
+    }
     crew_destroy(bench.crew);
     return measured;
 }
 
-void measure_cache_sizes(hwloc_topology_t topology, hwloc_obj_t cpu, GString *rows)
+/* Inside a cgroup hwloc shows only a part of the node. */
+static double cores_of_node(hwloc_topology_t topology)
 {
+    double cpus = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_PU),
+           cores = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
+    return round(fmax((double)sysconf(_SC_NPROCESSORS_ONLN), cpus) * (cores > 0 ? cores / cpus : 1));
+}
+
+void measure_sizes(hwloc_topology_t topology, hwloc_obj_t cpu, GString *rows)
+{
+    add_row(rows, PLATFORM_CORES, "", 1, cores_of_node(topology), "");
     for (unsigned level = 1; level <= PLATFORM_CACHE_LEVELS; level++) {
         hwloc_obj_t cache = cache_above(cpu, level);
         if (!cache)

@@ -10,7 +10,12 @@
  * enough. */
 GPtrArray *measure_choose_cpus(hwloc_topology_t topology, unsigned threads);
 
-/* With one thread on each of `cpus`. */
+/* Computes on them for about a second at most. NULL if nothing disturbed that, or else a clause on what did.
+ */
+const char *measure_look_at_load(hwloc_topology_t topology, const GPtrArray *cpus);
+
+/* With one thread on each of `cpus`. A disturbed measurement gets a row that says so, and a warning. */
 bool measure_roofs(hwloc_topology_t topology, const GPtrArray *cpus, GString *rows, GError **error);
 
-void measure_cache_sizes(hwloc_topology_t topology, hwloc_obj_t cpu, GString *rows);
+/* Of the node, and of the caches above this CPU. */
+void measure_sizes(hwloc_topology_t topology, hwloc_obj_t cpu, GString *rows);

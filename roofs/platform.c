@@ -22,7 +22,7 @@ const char *roof_name(enum roof roof)
 
 struct platform *platform_create(const char *path)
 {
-    struct platform *platform = g_new(struct platform, 1);
+    struct platform *platform = g_new0(struct platform, 1);
     platform->name = g_filename_display_basename(path);
     char *suffix = strrchr(platform->name, '.');
     if (suffix && suffix != platform->name && g_ascii_strcasecmp(suffix, ".csv") == 0)
@@ -51,6 +51,8 @@ double platform_rate(const struct platform *platform, enum roof roof, double thr
             return each->value;
         *(each->threads < threads ? &fewer : &more) = each;
     }
+    if (fewer && platform->cores)
+        threads = fmin(threads, MAX(platform->cores, fewer->threads));
     if (fewer)
         return fmin(fewer->value * threads / fewer->threads, more ? more->value : INFINITY);
     if (!more)

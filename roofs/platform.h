@@ -11,6 +11,10 @@ GQuark platform_error_quark(void);
 #define PLATFORM_MAX_BYTES (1 << 20)
 #define PLATFORM_CACHE_LEVELS 4
 
+/* The rows that are no roofs. */
+#define PLATFORM_CORES "node_cores"
+#define PLATFORM_DISTURBED "disturbed"
+
 enum roof {
     /* GFLOP/s */
     ROOF_DP_SCALAR,
@@ -47,6 +51,8 @@ struct roof_value {
 struct platform {
     char *name;                 /* the file's, without folders and .csv */
     GArray *values[ROOF_COUNT]; /* struct roof_value, by rising threads */
+    unsigned cores;             /* of the whole node; 0 if the file does not say */
+    bool is_disturbed;          /* it was measured on a busy node, so its rates may be far too low */
 };
 
 struct platform *platform_create(const char *path);
@@ -61,7 +67,7 @@ struct platform *platform_read(const char *path, GError **error);
 struct platform *platform_parse(const char *path, const char *bytes, size_t length, GError **error);
 
 /* What `threads` threads reach together; NAN if the file lacks the roof. Between and beyond the thread counts
- * of the file this is an upper bound: see docs/roofline.md. */
+ * of the file this is an upper bound, which stops growing at the node's cores: see docs/roofline.md. */
 double platform_rate(const struct platform *platform, enum roof roof, double threads);
 
 /* The largest thread count of any rate. */

@@ -243,6 +243,21 @@ static bool overflows_header(const struct reader *reader)
     return false;
 }
 
+static bool read_cores(const struct reader *reader)
+{
+    double cores;
+    const char *rest;
+    if (!read_number(reader, COLUMN_VALUE, &cores, &rest))
+        return false;
+    if (cores != floor(cores) || cores > MAX_THREADS || (*rest && !is_among(rest, "core cores")))
+        return refuse(reader, PLATFORM_CORES " '%.40s' is not a whole number up to %d",
+                      cell(reader, COLUMN_VALUE), MAX_THREADS);
+    if (reader->platform->cores && reader->platform->cores != cores)
+        return refuse(reader, PLATFORM_CORES " has another value further up; keep one");
+    reader->platform->cores = (unsigned)cores;
+    return true;
+}
+
 static bool read_row(struct reader *reader)
 {
     g_autofree char *name = typed_name(cell(reader, COLUMN_ROOF));
@@ -251,11 +266,17 @@ static bool read_row(struct reader *reader)
         roof == ROOF_COUNT && !*cell(reader, COLUMN_VALUE) && !g_ascii_isdigit(*cell(reader, COLUMN_THREADS));
     if (is_remark || is_header(reader->row) || (roof == ROOF_COUNT && is_detail(name)))
         return true;
+    if (g_str_equal(name, PLATFORM_CORES))
+        return read_cores(reader);
+    if (g_str_equal(name, PLATFORM_DISTURBED)) {
+        reader->platform->is_disturbed = true;
+        return true;
+    }
     if (roof == ROOF_COUNT)
         return refuse(
             reader,
             "'%.40s' is not a roof; they are dp_scalar, dp_vector, dp_fma, the same with sp, l1 to l4, "
-            "dram, hbm, and l1_size to l4_size",
+            "dram, hbm, l1_size to l4_size, and " PLATFORM_CORES,
             cell(reader, COLUMN_ROOF));
     if (overflows_header(reader))
         return refuse(reader,

@@ -62,6 +62,23 @@ prose() {
     near "$(metric flops "$BATS_FILE_TMPDIR/dgemm.h5")" '2 * 960 ^ 3' 0.01
 }
 
+@test "threads that share a CPU have the speed and the roofs of one" {
+    cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+    profile crowded count OMP_NUM_THREADS=4 taskset -c "$cpu" ./kernels triad 100000 4000
+    platform node dp_fma,1,0.5,GFLOP/s l1,1,1000,GB/s
+    table --platform node.csv "$BATS_FILE_TMPDIR/crowded.h5"
+    same "$(figure roof_gflops triad l1)" 0.5
+    near "$(figure gflops triad l1)" "$(figure flops triad l1) / $(figure time_s triad l1) / 1e9" 0.01
+}
+
+@test "what rests on disturbed roofs is weak" {
+    platform quiet dp_fma,1,100,GFLOP/s l1,1,100,GB/s
+    platform busy dp_fma,1,100,GFLOP/s l1,1,100,GB/s disturbed,1,1,
+    table --platform quiet.csv --platform busy.csv triad.h5
+    same "$(figure basis triad l1 platform=quiet) $(figure basis triad l1 platform=busy)" "exact weak"
+    [[ $(prose --platform busy.csv triad.h5) == *'measured on a busy node'* ]]
+}
+
 @test "each platform brings its own caches and roofs" {
     platform small dp_fma,1,100,GFLOP/s dram,1,16,GB/s l1_size,1,32,KiB l2_size,1,256,KiB
     platform large dp_fma,1,0.1,GFLOP/s dram,1,16,GB/s l1_size,1,32,KiB l2_size,1,1,MiB l3_size,1,128,MiB

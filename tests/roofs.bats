@@ -7,7 +7,10 @@ roof() {
 }
 
 @test "every roof is measured, and the report reads the file" {
-    spot-roofs --threads 1 -o node.csv
+    spot-roofs --threads 1 -o node.csv 2>said
+    same "$(grep -c '^disturbed,' node.csv)" "$(grep -c 'marked as disturbed' said)"
+    holds "$(roof node_cores) >= 1 && $(roof node_cores) <= $(getconf _NPROCESSORS_ONLN)"
+    rm said
     [ "$(head -n 1 node.csv)" = roof,threads,value,unit ]
     for p in dp sp; do
         holds "0 < $(roof ${p}_scalar_divide) && $(roof ${p}_scalar_divide) < $(roof ${p}_scalar)"
@@ -25,6 +28,15 @@ roof() {
     run -124 timeout 0.3 spot-roofs --threads 1 -o node.csv
     [ "$(ls -A)" = node.csv ]
     [ -n "$(roof dram)" ]
+}
+
+@test "--if-quiet gives up beside a rival for its CPU" {
+    cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
+    taskset -c "$cpu" timeout 60 sh -c 'while :; do :; done' 3>&- &
+    run taskset -c "$cpu" spot-roofs --if-quiet -o node.csv
+    kill $!
+    same "$status" 3
+    [[ $output == *'no roofs were measured' && ! -e node.csv ]]
 }
 
 @test "bad usage and a bad output are refused before measuring" {

@@ -162,6 +162,20 @@ END
     cmp first/platform.csv second/platform.csv
 }
 
+@test "disturbed roofs serve one report and are not kept, and roofs of unknown quiet are measured again" {
+    copy_installation prefix
+    printf '#!/bin/sh\ncp "$BATS_TEST_TMPDIR/next.csv" "$2"\n' >prefix/bin/spot-roofs
+    mkdir -p cache/spot
+    kind=$(prefix/lib/spot/spot-write --check | sed -n 's/^machine\t//p')
+    printf '%s\n' roof,threads,value,unit dp_fma,1,1,GFLOP/s >"cache/spot/roofs-$kind-$(nproc).csv"
+    printf '%s\n' roof,threads,value,unit dp_fma,1,20,GFLOP/s disturbed,1,1, >next.csv
+    SPOT_MODE=sample XDG_CACHE_HOME=$PWD/cache prefix/bin/spot-run -q -o busy steps spin 0.05
+    cmp next.csv busy/platform.csv
+    printf '%s\n' roof,threads,value,unit dp_fma,1,50,GFLOP/s >next.csv
+    SPOT_MODE=sample XDG_CACHE_HOME=$PWD/cache prefix/bin/spot-run -q -o quiet steps spin 0.05
+    cmp next.csv quiet/platform.csv
+}
+
 @test "a signal while the roofs are measured gives up only them" {
     copy_installation prefix
     printf '#!/bin/sh\nexec steps mark measuring await never\n' >prefix/bin/spot-roofs

@@ -132,6 +132,8 @@ reported() {
         reported 2 1
         holds "$(cell roof_gflops 'function=^spin$' <"spot-$job/csv/roofline.csv" | sort -g | tail -n 1) > 0"
         grep -q spin "spot-$job/roofline.txt"
+        # On a busy machine the next job would measure them again.
+        sed -i /^disturbed/d roofs.csv
     done
 }
 

@@ -12,6 +12,7 @@
 #define MAX_CPU_DIGITS 5
 
 struct placed_thread {
+    const struct threads_row *row;
     hwloc_bitmap_t cpus;
     uint64_t cpus_text;
     double wall_s, cpu_s, preempted_s;
@@ -100,7 +101,8 @@ static GHashTable *gather_nodes(const struct run *run)
         }
         if (!rank || !thread_works(run, row))
             continue;
-        struct placed_thread thread = {.cpus_text = row->cpus ? row->cpus : rank->cpus,
+        struct placed_thread thread = {.row = row,
+                                       .cpus_text = row->cpus ? row->cpus : rank->cpus,
                                        .wall_s = rank->recorded_ns / 1e9,
                                        .cpu_s = row->cpu_ns / 1e9,
                                        .preempted_s = row->cpu_ns / 1e9 * preempted_per_cpu};
@@ -168,6 +170,15 @@ static void examine_node(GPtrArray *crowds, const struct run *run, const struct 
     }
 }
 
+/* `topologies` owns the result, which may be NULL. */
+static hwloc_topology_t topology_of(GHashTable *topologies, const struct run *run, const struct node *node)
+{
+    void *key = GSIZE_TO_POINTER(node->rank->topology);
+    if (!g_hash_table_contains(topologies, key))
+        g_hash_table_insert(topologies, key, topology_from_xml(run_text(run, node->rank->topology)));
+    return g_hash_table_lookup(topologies, key);
+}
+
 GPtrArray *placement_find_crowds(struct report *report)
 {
     GPtrArray *crowds = g_ptr_array_new_with_free_func(destroy_crowd);
@@ -176,13 +187,8 @@ GPtrArray *placement_find_crowds(struct report *report)
     g_autoptr(GList) list = g_hash_table_get_values(nodes);
     for (const GList *each = list; each; each = each->next) {
         const struct node *node = each->data;
-        void *key = GSIZE_TO_POINTER(node->rank->topology);
-        if (node->threads->len < 2)
-            continue;
-        if (!g_hash_table_contains(topologies, key))
-            g_hash_table_insert(topologies, key,
-                                topology_from_xml(run_text(report->run, node->rank->topology)));
-        examine_node(crowds, report->run, node, g_hash_table_lookup(topologies, key));
+        if (node->threads->len > 1)
+            examine_node(crowds, report->run, node, topology_of(topologies, report->run, node));
     }
     return crowds;
 }
@@ -230,4 +236,52 @@ int placement_widest_binding(const struct report *report)
         hwloc_bitmap_free(cpus);
     }
     return widest;
+}
+
+struct seating {
+    GHashTable *nodes, *topologies;
+};
+
+static void *build_seating(struct report *report)
+{
+    struct seating *seating = g_new(struct seating, 1);
+    *seating = (struct seating){gather_nodes(report->run),
+                                g_hash_table_new_full(NULL, NULL, NULL, destroy_topology)};
+    return seating;
+}
+
+static void destroy_seating(void *model)
+{
+    struct seating *seating = model;
+    g_hash_table_unref(seating->nodes);
+    g_hash_table_unref(seating->topologies);
+    g_free(seating);
+}
+
+struct surplus placement_surplus(struct report *report, GHashTable *threads)
+{
+    static const struct model_kind kind = {build_seating, destroy_seating};
+    const struct seating *seating = report_model(report, &kind);
+    struct surplus surplus = {0};
+    g_autoptr(GList) list = g_hash_table_get_values(seating->nodes);
+    hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
+    for (const GList *each = list; each; each = each->next) {
+        const struct node *node = each->data;
+        unsigned count = 0;
+        hwloc_bitmap_zero(cpus);
+        for (guint i = 0; i < node->threads->len; i++) {
+            const struct placed_thread *thread = &g_array_index(node->threads, struct placed_thread, i);
+            if (threads && !g_hash_table_contains(threads, thread->row))
+                continue;
+            count++;
+            hwloc_bitmap_or(cpus, cpus, thread->cpus);
+        }
+        if (count < 2)
+            continue;
+        unsigned cores = cores_in(topology_of(seating->topologies, report->run, node), cpus);
+        surplus.over_cpus += count - MIN(count, (unsigned)hwloc_bitmap_weight(cpus));
+        surplus.over_cores += count - MIN(count, cores);
+    }
+    hwloc_bitmap_free(cpus);
+    return surplus;
 }

@@ -21,3 +21,11 @@ double placement_cache_sharers(struct report *report, unsigned level);
 
 /* The most CPUs that one of the selected working threads may run on. 0 if unknown. */
 int placement_widest_binding(const struct report *report);
+
+/* By how many some threads outnumber the CPUs and the cores that they may use, summed over the nodes. */
+struct surplus {
+    unsigned over_cpus, over_cores;
+};
+
+/* `threads` is a set of rows of the table threads, or NULL for all that work. */
+struct surplus placement_surplus(struct report *report, GHashTable *threads);

@@ -77,7 +77,7 @@ static void find_ceiling(struct placed_point *placed, struct report *report, con
     const struct work *work = &placed->point->work;
     double rates[ROOF_SP_SCALAR];
     for (enum roof roof = 0; roof < ROOF_SP_SCALAR; roof++)
-        rates[roof] = mixed_rate(report, platform, roof, work, placed->point->threads);
+        rates[roof] = mixed_rate(report, platform, roof, work, placed->point->cores);
     double vector = fmin(rates[ROOF_DP_VECTOR], placed->peak_gflops),
            fma_share = work->fma_flops / work->flops;
     double arithmetic = blend(work, rates[ROOF_DP_SCALAR], vector) /
@@ -104,7 +104,7 @@ static void add_level(struct placed_point *placed, enum roof roof, double bytes,
         .irregular_share = irregular_share,
         .bytes = bytes,
         .intensity = share_of(placed->point->work.flops, bytes),
-        .basis = basis_worst(basis, placed->point->basis),
+        .basis = basis_worst(basis, placed->basis),
     };
 }
 
@@ -188,7 +188,7 @@ static double gain_from_cores(const struct placed_point *placed, struct report *
                               const struct platform *platform)
 {
     const struct roofline_point *point = placed->point;
-    double threads = platform_threads(platform) * nodes_used(report, point->threads);
+    double threads = platform_threads(platform) * nodes_used(report, point->cores);
     double roof =
         placed->ceiling_gflops * peak_rate(report, platform, &point->work, threads) / placed->peak_gflops;
     double now = placed->ceiling_gflops;
@@ -205,13 +205,15 @@ static double gain_from_cores(const struct placed_point *placed, struct report *
 void roofline_place(struct placed_point *placed, struct report *report, const struct roofline_point *point,
                     const struct platform *platform)
 {
-    *placed = (struct placed_point){.point = point};
-    placed->peak_gflops = peak_rate(report, platform, &point->work, point->threads);
+    *placed = (struct placed_point){.point = point, .basis = point->basis};
+    if (platform && platform->is_disturbed)
+        placed->basis = basis_worst(placed->basis, BASIS_WEAK);
+    placed->peak_gflops = peak_rate(report, platform, &point->work, point->cores);
     find_ceiling(placed, report, platform);
     add_levels(placed, report, platform);
     for (struct level_figures *level = placed->levels; level < placed->levels + placed->level_count;
          level++) {
-        level->bandwidth_gbs = roofline_rate(report, platform, level->roof, point->threads);
+        level->bandwidth_gbs = roofline_rate(report, platform, level->roof, point->cores);
         double allowed = allowed_gflops(placed, level);
         level->roof_gflops = isnan(allowed) ? NAN : fmin(allowed, placed->peak_gflops);
     }

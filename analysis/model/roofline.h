@@ -17,7 +17,8 @@ struct roofline_point {
     const struct loop *loop; /* for a function, its hottest */
     GPtrArray *groups;
     struct work work;
-    double threads; /* that ran it, in all ranks */
+    double threads; /* that could run it at once, in all ranks */
+    double cores;   /* that those had, which the roofs are for */
     double gflops;  /* of those threads together; NAN if no time was measured */
     enum basis basis;
 };
@@ -64,13 +65,14 @@ struct placed_point {
     double more_cores;     /* how much higher its roof would be on all cores of its nodes */
     enum bound bound;
     bool is_above_roof;
+    enum basis basis; /* the point's, or weak on disturbed roofs */
 };
 
 /* `platform` may be NULL. The report's cache targets must be the platform's. */
 void roofline_place(struct placed_point *placed, struct report *report, const struct roofline_point *point,
                     const struct platform *platform);
 
-/* One roof for `threads` threads of this run, over its nodes. */
+/* One roof for `threads` threads of this run on a core each, over its nodes. */
 double roofline_rate(struct report *report, const struct platform *platform, enum roof roof, double threads);
 
 /* The next step, in a sentence or two. Free it with g_free. */

@@ -1,4 +1,5 @@
 #include "analysis/model/facts.h"
+#include "analysis/model/placement.h"
 #include "analysis/model/roofline.h"
 #include "analysis/numbers.h"
 
@@ -118,14 +119,31 @@ static void gather_samples(const struct gathering *gathering, struct report *rep
     }
 }
 
-static double count_threads(const GArray *times)
+/* A set of rows of the table threads. */
+static GHashTable *find_runners(const struct run *run, const GArray *times)
 {
-    double busiest_s = 0, threads = 0;
+    double busiest_s = 0;
     for (guint i = 0; i < times->len; i++)
         busiest_s = fmax(busiest_s, g_array_index(times, struct thread_time, i).seconds);
-    for (guint i = 0; i < times->len; i++)
-        threads += g_array_index(times, struct thread_time, i).seconds >= MIN_THREAD_SHARE * busiest_s;
-    return fmax(threads, 1);
+    GHashTable *runners = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < times->len; i++) {
+        const struct thread_time *time = &g_array_index(times, struct thread_time, i);
+        if (time->seconds >= MIN_THREAD_SHARE * busiest_s)
+            g_hash_table_add(runners,
+                             (void *)FIND_ROW(run, threads, .rank = time->rank, .thread = time->thread));
+    }
+    return runners;
+}
+
+/* Threads that take turns on a CPU are no faster than one, and a core's hardware threads share its roofs. */
+static void count_threads(struct roofline_point *point, struct report *report, const GArray *times)
+{
+    g_autoptr(GHashTable) runners = report->run->folded ? NULL : find_runners(report->run, times);
+    double working = (double)report_facts(report)->cores;
+    double threads = runners ? fmin(g_hash_table_size(runners), working) : working;
+    struct surplus surplus = placement_surplus(report, runners);
+    point->threads = fmax(threads - surplus.over_cpus, 1);
+    point->cores = fmax(threads - surplus.over_cores, 1);
 }
 
 /* The samples leave trace windows out, so the FLOPs that ran inside those have no time to go with. */
@@ -133,8 +151,7 @@ static void measure_rate(struct roofline_point *point, struct report *report, co
 {
     const struct work *work = &point->work;
     const struct run_facts *facts = report_facts(report);
-    double cores = fmax((double)facts->cores, 1);
-    point->threads = report->run->folded ? cores : fmin(count_threads(times), cores);
+    count_threads(point, report, times);
     double touches = work->accesses + work->prefetches;
     double timed_share = touches > 0 ? 1 - work->traced / touches : 1;
     bool is_timed = facts->mode != MODE_FULL && work->time_s > 0 && timed_share > 0;

@@ -37,11 +37,12 @@ static const struct sheet_column columns[] = {
     {"limiting", "Limiting", UNIT_INTEGER, SHOW_NEVER, "1 for the level that allows the least speed."},
     {"above_roof", "Above roof", UNIT_INTEGER, SHOW_NEVER, "1 if the speed is over a tenth above the lowest roof."},
     {"scope", "Scope", UNIT_TEXT, SHOW_NEVER, "program, function or loop."},
-    {"threads", "Threads", UNIT_INTEGER, SHOW_NEVER, "The threads that ran the code, which the roofs are for."},
-    {"time_s", "Time", UNIT_SECONDS, SHOW_USUALLY, "CPU time, summed over those threads."},
+    {"threads", "Threads", UNIT_INTEGER, SHOW_NEVER, "The threads that ran the code, but no more than the CPUs that they had."},
+    {"time_s", "Time", UNIT_SECONDS, SHOW_USUALLY, "CPU time, summed over all threads."},
     {"run", "Run", UNIT_TEXT, SHOW_NEVER, "The run's id."},
     {"label", "Label", UNIT_TEXT, SHOW_NEVER, "SPOT_LABEL, or the program's name."},
     BASIS_COLUMN,
+    {"cores", "Cores", UNIT_INTEGER, SHOW_NEVER, "The cores that those threads had, which the roofs are for."},
     {0}};
 
 static const struct sheet_column step_columns[] = {
@@ -80,6 +81,7 @@ static void describe_point(struct sheet_row *row, const struct report *report,
     row_set(row, "flops", point->work.flops);
     row_set(row, "gflops", point->gflops);
     row_set(row, "threads", point->threads);
+    row_set(row, "cores", point->cores);
     row_set(row, "time_s", point->work.time_s);
     if (placed->bound == BOUND_MEMORY || placed->bound == BOUND_COMPUTE) {
         row_set_text(row, "binding_roof", roof_name(placed->binding));
@@ -247,11 +249,21 @@ static GPtrArray *reports_for(struct report *report, size_t platform)
     return reports;
 }
 
+static void warn_of_disturbance(struct sheet *sheet, const struct platform *platform)
+{
+    if (platform && platform->is_disturbed)
+        sheet_add_lead(sheet,
+                       "The roofs of %s were measured on a busy node and may be far too low, so all that "
+                       "rests on them is weak. Run spot-roofs on an idle node.",
+                       platform->name);
+}
+
 static void add_lead(struct sheet *sheet, struct report *report, const struct platform *platform)
 {
     const struct roofline_point *program = roofline_points(report)->pdata[0];
     struct placed_point placed;
     roofline_place(&placed, report, program, platform);
+    warn_of_disturbance(sheet, platform);
     if (!(program->gflops > 0))
         return;
     const struct level_figures *last = &placed.levels[placed.level_count - 1];
@@ -307,7 +319,8 @@ static void note_missing_roofs(struct sheet *sheet, struct report *report, const
     if (program->point->work.flops > 0 && isnan(program->peak_gflops))
         sheet_add_note(sheet, "%s has no roof for %s precision.", platform->name,
                        work_is_single(&program->point->work) ? "single" : "double");
-    if (program->point->threads > (double)(known * report_facts(report)->nodes))
+    if (program->point->cores > (double)(known * report_facts(report)->nodes) &&
+        (!platform->cores || platform->cores > known))
         sheet_add_note(
             sheet,
             "%s has roofs for up to %u thread%s on a node, and the run had more. They are scaled up in "

@@ -111,7 +111,7 @@ static void add_roofs(struct chart *chart, struct span span, struct report *repo
 {
     double rates[ROOF_L1_SIZE], peak = NAN, widest = NAN;
     for (enum roof roof = 0; roof < ROOF_L1_SIZE; roof++) {
-        rates[roof] = roofline_rate(report, platform, roof, program->threads);
+        rates[roof] = roofline_rate(report, platform, roof, program->cores);
         if (roof >= scalar && roof <= scalar + ROOF_DP_FMA)
             peak = fmax(peak, rates[roof]);
         if (roof >= ROOF_L1) {

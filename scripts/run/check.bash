@@ -40,7 +40,7 @@ check_collector() {
         [ "$topic" = machine ] || show "${topic^}" "$text"
     done < <("$lib/spot/spot-write" --check)
     roofs=$(roofs_file)
-    [ -s "$roofs" ] || roofs="not measured yet; the first spot-run does it"
+    [ -s "$roofs" ] || roofs="not measured yet; the first spot-run on a quiet node does it"
     show Roofs "$roofs"
 }
 

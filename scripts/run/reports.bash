@@ -44,12 +44,13 @@ merge_on_nodes() {
     [ ${#each_node[@]} -eq 0 ] || "${merge[@]}" >>"$log" 2>&1
 }
 
-# Where the roofs of this kind of machine are remembered. A part of a node has other roofs than the whole.
+# Where the roofs of this kind of machine are remembered. A part of a node has other roofs than the whole. Only a
+# measurement that nothing disturbed gets this name.
 roofs_file() {
     local kind
     kind=$(SPOT_EVENTS=none "$lib/spot/spot-write" --check | sed -n 's/^machine\t//p')
     [ -n "$kind" ] && [ -n "${XDG_CACHE_HOME:-${HOME-}}" ] || return
-    printf '%s\n' "${XDG_CACHE_HOME:-$HOME/.cache}/spot/roofs-$kind-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc).csv"
+    printf '%s\n' "${XDG_CACHE_HOME:-$HOME/.cache}/spot/roofs-$kind-$(env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc)-quiet.csv"
 }
 
 # Under srun from a login node it did not, and this machine's roofs would be the wrong ones.
@@ -57,20 +58,27 @@ ran_on_this_node() {
     column node --view threads | grep -Fx -e "$(uname -n)" >/dev/null
 }
 
+# measure_roofs CACHED: writes the folder's platform.csv, and keeps a copy unless the node was busy.
 measure_roofs() {
-    mkdir -p "${1%/*}" 2>/dev/null && [ -w "${1%/*}" ] || return
+    local measured=$folder/platform.csv
+    mkdir -p "${1%/*}" 2>/dev/null && [[ -w ${1%/*} && ! -e $measured && ! -L $measured ]] || return
     say "measuring this kind of machine once, in up to 30 s (--no-roofs skips it); the profile is in $folder"
     (
         # Two at once would each see half of the memory's bandwidth.
         flock --nonblock --conflict-exit-code 75 9 2>/dev/null
-        [ $? -ne 75 ] && exec "$bin/spot-roofs" -o "$1" >/dev/null
+        [ $? -ne 75 ] && exec "$bin/spot-roofs" -o "$measured" --if-quiet >/dev/null
     ) 9<"${1%/*}" &
     local measuring=$!
     # Ctrl-C or a time limit gives up the roofs, and not the report.
     trap 'kill "$measuring" 2>/dev/null' INT TERM
     wait "$measuring"
     trap - INT TERM
-    [ -s "$1" ] && say "keeping the roofs in $1; delete it to have them measured again"
+    if [ ! -s "$measured" ] || grep -q '^disturbed,' "$measured"; then
+        say "no roofs are kept; the next run tries again"
+    elif create "$1.$$" <"$measured" && mv -f -- "$1.$$" "$1"; then
+        say "keeping the roofs in $1; delete it to have them measured again"
+    fi
+    [ -s "$measured" ]
 }
 
 # A driver script, or a child that computed for long, is a run of its own. The one that worked most is reported.
@@ -141,7 +149,8 @@ make_reports() {
     write_reports
     # Last, so that a time limit takes nothing else with it.
     if [ -n "$roofs" ] && [ ! -s "$roofs" ] && [ "$status" -eq 0 ] && [ -z "$signalled" ] && measure_roofs "$roofs"; then
-        use_roofs "$roofs" && write_reports 2>/dev/null
+        report_options+=(--platform "$folder/platform.csv")
+        write_reports 2>/dev/null
     fi
     [[ -n $quiet || $written != report.txt* ]] || printf '\n%s\n\n' "$(<"$folder/report.txt")"
     say "wrote $folder: ${written:+${written%, } and }spot.h5"

@@ -1,4 +1,5 @@
 #include "roofs/platform.h"
+#include "roofs/quiet.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>
@@ -67,6 +68,7 @@ static void refuses_with_the_line(void)
         {HEADER "dram,1,,GB/s\n", "line 2: the value is missing"},
         {HEADER "dram,1,-3,GB/s\n", "line 2: the value '-3'"},
         {HEADER "dram,1,1e999,GB/s\n", "out of range"},
+        {HEADER "dram,1,3\nnode_cores,,2.5\n", "line 3: node_cores '2.5'"},
         {HEADER "l1_size,1,32,\n", "line 2: l1_size needs a unit"},
         {HEADER "l1,1,1,GB/s\n\"dram,1,12\n", "line 3: a quotation mark"},
     };
@@ -122,7 +124,43 @@ static void bounds_other_thread_counts(void)
     platform_destroy(platform);
 }
 
-CU_TestInfo unit_tests[] = {{"reads what people write", reads_what_people_write},
+static void roofs_stop_at_the_last_core(void)
+{
+    struct platform *platform = parse(HEADER "dp_fma,1,50\ndram,16,60\nNode cores,,16 cores\n", NULL);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(platform);
+    CU_ASSERT_DOUBLE_EQUAL(platform_rate(platform, ROOF_DP_FMA, 8), 400, 0);
+    CU_ASSERT_DOUBLE_EQUAL(platform_rate(platform, ROOF_DP_FMA, 64), 800, 0);
+    CU_ASSERT_DOUBLE_EQUAL(platform_rate(platform, ROOF_DRAM, 64), 60, 0);
+    platform_destroy(platform);
+}
+
+static void tells_a_quiet_node_from_a_busy_one(void)
+{
+    static const struct {
+        unsigned node_cpus;
+        double others_cpus, own_share;
+        bool is_quiet;
+    } cases[] = {{2, 0.05, 0.99, true},  {128, 1, 0.9, true},  {2, NAN, 0.99, true}, {2, 1, 0.99, false},
+                 {128, 32, 0.99, false}, {128, 1, 0.5, false}, {2, NAN, 0.5, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct stretch stretch = {.wall_s = 4,
+                                  .others_cpu_s = 4 * cases[i].others_cpus,
+                                  .trials_wall_s = 3,
+                                  .trials_cpu_s = 3 * cases[i].own_share,
+                                  .node_cpus = cases[i].node_cpus};
+        CU_ASSERT_EQUAL(!stretch_disturbance(&stretch), cases[i].is_quiet);
+    }
+    struct repeats repeats = {0};
+    repeats_add(&repeats, 10);
+    repeats_add(&repeats, 20);
+    CU_ASSERT(!repeats_agree(&repeats));
+    repeats_add(&repeats, 19);
+    CU_ASSERT(repeats_agree(&repeats) && repeats.best == 20);
+}
+
+CU_TestInfo unit_tests[] = {{"roofs stop at the last core", roofs_stop_at_the_last_core},
+                            {"tells a quiet node from a busy one", tells_a_quiet_node_from_a_busy_one},
+                            {"reads what people write", reads_what_people_write},
                             {"refuses with the line", refuses_with_the_line},
                             {"never misreads a number", never_misreads_a_number},
                             {"bounds other thread counts", bounds_other_thread_counts},

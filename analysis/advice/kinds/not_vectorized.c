@@ -56,7 +56,7 @@ static double bandwidth_share(const struct placed_point *placed)
     for (const struct level_figures *level = placed->levels + 1; level < placed->levels + placed->level_count;
          level++) {
         bool is_assumed = level->roof == ROOF_DRAM && isnan(level->bandwidth_gbs);
-        double bandwidth_gbs = is_assumed ? TYPICAL_CORE_GBS * point->threads : level->bandwidth_gbs;
+        double bandwidth_gbs = is_assumed ? TYPICAL_CORE_GBS * point->cores : level->bandwidth_gbs;
         most = fmax(most, point->gflops / level->intensity / bandwidth_gbs);
     }
     return most;
@@ -70,13 +70,14 @@ static bool is_scalar_arithmetic(const struct work *work)
            work->flop_instructions >= MIN_ARITHMETIC_SHARE * work->instructions;
 }
 
-static void describe(struct issue *issue, const struct roofline_point *point, struct walks walks)
+static void describe(struct issue *issue, const struct placed_point *placed, struct walks walks)
 {
+    const struct roofline_point *point = placed->point;
     const struct loop *loop = point->loop;
     const struct work *work = &point->work;
     issue_place_set(&issue->place, loop->id, loop->place.function,
                     *loop->place.file ? loop->place.file : NULL, loop->place.line);
-    issue->basis = basis_worst(point->basis, BASIS_MODELLED);
+    issue->basis = basis_worst(placed->basis, BASIS_MODELLED);
     issue_add_evidence(
         issue, "The loop does %s of its %s FLOPs one at a time, and arithmetic is %s of its instructions.",
         READABLE(1 - work->vector_flops / work->flops, UNIT_RATIO), READABLE(work->flops, UNIT_COUNT),
@@ -114,7 +115,7 @@ static void find(struct report *report, struct issue_list *issues)
         if (walks.irregular <= MAX_IRREGULAR_SHARE && drawn < SATURATED_SHARE)
             describe(
                 issue_add(issues, &kind, share * (1 - drawn / SATURATED_SHARE) * (1 - 1 / TYPICAL_SPEEDUP)),
-                point, walks);
+                &placed, walks);
     }
 }
 
