@@ -5,6 +5,7 @@
 #include "analysis/model/facts.h"
 #include "analysis/model/names.h"
 #include "analysis/model/placement.h"
+#include "analysis/model/suspension.h"
 
 #include <string.h>
 
@@ -20,6 +21,8 @@
  * verdict. */
 #define NOTABLE_PREEMPTION 0.1
 #define RUINOUS_PREEMPTION 0.25
+/* Less CPU time than this is too little for samples anyway. */
+#define LEAST_DOUBT_S 0.05
 #define MAX_NOTES 6
 /* Outranks every finding, whose weights are shares. */
 #define FIRST_WEIGHT 2
@@ -80,22 +83,37 @@ char *describe_incompleteness(const struct run *run)
     return g_string_free(text, FALSE);
 }
 
-static void check_length(const struct run_facts *facts, struct page *page)
+static void check_suspension(struct report *report, struct page *page)
 {
+    struct suspension suspension = run_suspension(report->run);
+    if (suspension_is_uneven(suspension, report_running_s(report)))
+        page_add_verdict(
+            page, FIRST_WEIGHT,
+            "Part of the job was suspended for %s. Ranks that ran on will have waited for it, which "
+            "inflates their time in MPI.",
+            READABLE(suspension.longest_s, UNIT_SECONDS));
+    else if (suspension.longest_s > 0)
+        page_add_caveat(page, "The job was suspended for %s, which is in the elapsed time but in no other.",
+                        READABLE(suspension.longest_s, UNIT_SECONDS));
+}
+
+static void check_length(struct report *report, struct page *page)
+{
+    const struct run_facts *facts = report_facts(report);
+    bool is_limited = facts->recorded_s < WHOLE_RUN_SHARE * report_running_s(report);
     add_check(page, "Run length", "How long spot was recording. A minute or more gives the best figures.",
               facts->is_complete && (facts->recorded_s >= SHORT_RUN_S || facts->mode != MODE_SAMPLE),
               "%s recorded, %s", READABLE(facts->recorded_s, UNIT_SECONDS),
               facts->is_complete ? "complete" : "incomplete");
-    if (facts->recorded_s < WHOLE_RUN_SHARE * facts->elapsed_s)
+    if (is_limited)
         page_add_caveat(page, "Recording was limited to %s of the run's %s.",
                         READABLE(facts->recorded_s, UNIT_SECONDS), READABLE(facts->elapsed_s, UNIT_SECONDS));
     if (facts->no_samples)
         page_add_verdict(page, FIRST_WEIGHT, "%s", facts->no_samples);
     else if (facts->is_too_short)
         page_add_verdict(page, TOO_SHORT_WEIGHT, "The program computed too briefly to judge its code. %s",
-                         facts->recorded_s < WHOLE_RUN_SHARE * facts->elapsed_s
-                             ? "Record more of the run."
-                             : "Profile a longer run, or set SPOT_MODE=full.");
+                         is_limited ? "Record more of the run."
+                                    : "Profile a longer run, or set SPOT_MODE=full.");
     else if (facts->mode == MODE_FULL)
         page_add_caveat(page, "Full mode slows the program, so all times are distorted. Take them from a run "
                               "in the default mode.");
@@ -121,6 +139,31 @@ static void check_samples(struct report *report, struct page *page)
               "Times rest on timer samples, and cache figures on windows that trace memory accesses.",
               facts->samples >= FEW_SAMPLES, "%.0f time sample%s%s", facts->samples,
               facts->samples == 1 ? "" : "s", traces);
+}
+
+static void check_doubts(struct report *report, struct page *page)
+{
+    const struct time_doubts *doubts = report_time_doubts(report);
+    double notable_s = doubts->doubtful_s / 3;
+    if (!(notable_s > 0) || report_facts(report)->no_samples || doubts->doubtful_s < LEAST_DOUBT_S)
+        return;
+    if (doubts->lockstep_s > notable_s)
+        page_add_caveat(
+            page,
+            "The program keeps step with the kernel's tick, as a loop that is paced by the clock "
+            "does, so samples meet it at the same places. Up to %s may belong to other functions. "
+            "Profile it without the pacing, or with a period such as 7.3 ms.",
+            READABLE(doubts->lockstep_s, UNIT_SECONDS));
+    if (doubts->unplaced_s > notable_s)
+        page_add_caveat(
+            page,
+            "No sample met %s of CPU time, which is shown as (unattributed). Threads that run only "
+            "between the kernel's ticks cause that.",
+            READABLE(doubts->unplaced_s, UNIT_SECONDS));
+    if (doubts->unprofiled_s > notable_s)
+        page_add_caveat(page,
+                        "Threads that spot does not follow took %s of CPU time, shown as (other threads).",
+                        READABLE(doubts->unprofiled_s, UNIT_SECONDS));
 }
 
 static void check_binding(struct report *report, struct page *page)
@@ -227,8 +270,10 @@ void trust_add_caveats(struct report *report, struct page *page)
     g_autofree char *incompleteness = describe_incompleteness(report->run);
     if (incompleteness)
         page_add_verdict(page, FIRST_WEIGHT, "%s", incompleteness);
-    check_length(report_facts(report), page);
+    check_length(report, page);
+    check_suspension(report, page);
     check_samples(report, page);
+    check_doubts(report, page);
     check_lines(report, page);
     check_debug_information(report, page);
     check_binding(report, page);

@@ -284,6 +284,7 @@ static void write_last_profile(void *data)
     uint64_t steady_until_ns;
     segment->recorded_ns = recording_clock(clock_ns(), &steady_until_ns);
     segment->end_boot_ns = clock_read_ns(CLOCK_MONOTONIC);
+    segment->unprofiled_ns = sampler_unprofiled_ns();
     segment->peak_memory_bytes = peak_memory_bytes();
     segment->signal = end->signal;
     segment->ending = end->ending;

@@ -1,4 +1,5 @@
-/* Whether the run is being recorded: SPOT_START, SPOT_DURATION and pauses. Safe in signal handlers. */
+/* Whether the run is being recorded: SPOT_START, SPOT_DURATION and pauses. Time in which the process is
+ * suspended is not recorded either. Safe in signal handlers. */
 #pragma once
 
 #include <stdbool.h>
@@ -28,6 +29,9 @@ void recording_resume(enum pause_reason reason);
 /* Also in a forked child. */
 void recording_start(void);
 
-/* The recorded time up to `raw_ns` of clock_ns(). `*steady_until_ns` is how long it will go on at full speed.
- */
+/* The CPU time of the whole process while it was recording, and in `*all_ns` since recording_start(). */
+uint64_t recording_cpu_ns(uint64_t *all_ns);
+
+/* The recorded time up to `raw_ns` of clock_ns(). `*steady_until_ns` is how long it will go on at full speed,
+ * which is some milliseconds at most. */
 uint64_t recording_clock(uint64_t raw_ns, uint64_t *steady_until_ns);

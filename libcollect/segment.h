@@ -7,6 +7,7 @@
 #pragma once
 
 #include "libcollect/counters/plan.h"
+#include "libcollect/stops.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -55,8 +56,10 @@ struct segment {
     _Atomic int32_t recording;
     _Atomic uint64_t recorded_ns;   /* up to its last tick */
     _Atomic uint64_t unrecorded_ns; /* before it last began to record */
+    _Atomic uint64_t suspended_ns;  /* up to its last tick; part of the unrecorded time */
     uint64_t end_boot_ns;           /* CLOCK_MONOTONIC; 0 while it runs */
     uint64_t peak_memory_bytes;     /* at its end */
+    uint64_t unprofiled_ns;         /* likewise */
     int32_t ending;                 /* enum ending */
     int32_t signal;
 
@@ -74,6 +77,7 @@ struct segment {
     _Atomic int32_t has_failed; /* whether the last write did; set after `failure` */
     char failure[512];          /* why; the rank prints it */
     struct event_plan events;
+    struct stops stops;
 
     _Alignas(64) char chunks[];
 };

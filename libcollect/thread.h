@@ -42,6 +42,7 @@ struct thread {
     struct openmp_thread *openmp;
     struct paths_thread *paths;
     struct waits_thread *waits;
+    struct lockstep_thread *lockstep;
     struct counters_thread *counters;
     struct objects_thread *objects;
     struct fingerprint *fingerprint;
@@ -59,7 +60,12 @@ struct thread {
     uint64_t shared_stopped_ns; /* all threads' trace windows, likewise */
     uint64_t stopped_ns;        /* what its clock has left out */
     uint64_t sampled_cpu_ns, booked_cpu_ns;
+    uint64_t charged_ns; /* all that was ever booked, also while recording was paused */
+    struct tick_reading {
+        uint64_t cpu_ns, ticked_ns, sleeps;
+    } last_tick;
     uint64_t ticks, held_ticks; /* the second counts those in a row */
+    uintptr_t held_pc;          /* at the last of them */
     int timer;
     void *start_argument;
     char *signal_stack;

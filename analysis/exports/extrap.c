@@ -2,6 +2,7 @@
  * unless every call path has a value at every point. */
 #include "analysis/model/call_tree.h"
 #include "analysis/model/scaling.h"
+#include "analysis/model/suspension.h"
 #include "analysis/render/json.h"
 #include "analysis/view.h"
 
@@ -178,7 +179,7 @@ static void write_runs(GString *out, struct report *report, const GArray *runs, 
                         version);
             continue;
         }
-        write_line(&writer, version, "time", report_facts(writer.run->report)->elapsed_s);
+        write_line(&writer, version, "time", report_running_s(writer.run->report));
         g_tree_foreach(paths, write_path, &writer);
     }
 }

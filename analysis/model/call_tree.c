@@ -7,6 +7,9 @@
 /* The collector's paths are shorter. A file with deeper ones must not exhaust the stack. */
 #define MAX_DEPTH 2048
 
+/* spot's own start takes less. */
+#define LEAST_UNPROFILED_NS 10000000
+
 #define WRAPPER_PREFIX "spot_wrap_"
 
 /* No module has the id 0, so these are no function's. */
@@ -17,10 +20,12 @@ enum stand_in {
     SPOT_ITSELF,
     OPENMP_WAIT,
     OPENMP_IDLE,
-    OPENMP_RUNTIME
+    OPENMP_RUNTIME,
+    OTHER_THREADS
 };
-static const char *const stand_in_names[] = {"(unknown)",     "(unknown calls)", "(unattributed)",  "(spot)",
-                                             "(OpenMP wait)", "(OpenMP idle)",   "(OpenMP runtime)"};
+static const char *const stand_in_names[] = {"(unknown)",        "(unknown calls)", "(unattributed)",
+                                             "(spot)",           "(OpenMP wait)",   "(OpenMP idle)",
+                                             "(OpenMP runtime)", "(other threads)"};
 
 /* Where a path of the profile leads: into a node, and on through one of its call instructions. */
 struct position {
@@ -256,6 +261,15 @@ static void add_samples_and_waits(struct call_tree *tree, const struct run *run)
                                           .involuntary_switches = (double)row->involuntary_switches});
 }
 
+static void add_unprofiled_time(struct call_tree *tree, const struct run *run)
+{
+    struct position root = {.node = tree->root};
+    FOR_EACH_ROW (run, ranks, rank)
+        if (rank->unprofiled_ns >= LEAST_UNPROFILED_NS && is_selected(tree, rank->rank, EVERY_ID))
+            child_at(tree, &root, stand_in(tree, OTHER_THREADS))->self.cpu_s +=
+                (double)rank->unprofiled_ns / 1e9;
+}
+
 /* MPI libraries name each function twice, as MPI_Send and PMPI_Send. */
 static bool is_called(const struct call_function *function, const char *name)
 {
@@ -411,6 +425,7 @@ struct call_tree *call_tree_create(const struct run *run, struct call_selection 
                               .nodes = g_hash_table_new(hash_link, links_equal),
                               .arcs = g_hash_table_new(hash_link, links_equal)};
     add_samples_and_waits(tree, run);
+    add_unprofiled_time(tree, run);
     add_calls(tree, run);
     sum_up(tree->root);
     put_in_order(tree);

@@ -4,6 +4,7 @@
 #include "analysis/model/function_times.h"
 #include "analysis/model/loop_pairs.h"
 #include "analysis/model/scaling.h"
+#include "analysis/model/suspension.h"
 #include "analysis/numbers.h"
 
 #include <string.h>
@@ -49,7 +50,7 @@ struct compared_times comparison_times(struct report *report, struct report *con
     struct compared_times times;
     for (int side = 0; side < SIDES; side++) {
         const struct scaling_point *point = points[BEFORE] != points[AFTER] ? points[side] : NULL;
-        times.elapsed_s[side] = point ? point->elapsed_s : report_facts(runs[side])->elapsed_s;
+        times.elapsed_s[side] = point ? point->elapsed_s : report_running_s(runs[side]);
         times.untraced_s[side] = point ? point->untraced_s : run_untraced_s(runs[side]);
     }
     return times;

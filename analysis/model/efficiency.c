@@ -1,6 +1,7 @@
 #include "analysis/model/efficiency.h"
 
 #include "analysis/model/facts.h"
+#include "analysis/model/suspension.h"
 #include "profile/spread.h"
 
 #include <math.h>
@@ -141,7 +142,7 @@ static void time_ranks(struct efficiency_model *model, const struct run *run)
 /* Over the ranks of one program or of all. The first three are in thread-seconds. */
 struct totals {
     double useful_s, outside_mpi_s, serial_s;
-    double longest_wall_s, longest_traced_s;
+    double longest_wall_s, longest_halt_s; /* a halt is tracing or suspension */
 };
 
 static void add_rank(struct efficiency *efficiency, struct totals *totals, const struct rank_time *rank)
@@ -157,15 +158,16 @@ static void add_rank(struct efficiency *efficiency, struct totals *totals, const
     totals->outside_mpi_s += outside_mpi_s;
     /* Serial code idles the workers, and cannot account for more than all that the rank's threads lose. */
     totals->serial_s += MIN(rank->openmp_workers * rank->serial_s, outside_mpi_s - rank->useful_s);
-    totals->longest_wall_s = MAX(totals->longest_wall_s, rank->span_s + rank->traced_s);
-    totals->longest_traced_s = MAX(totals->longest_traced_s, rank->traced_s);
+    double halt_s = rank->traced_s + (double)rank->row->suspended_ns / 1e9;
+    totals->longest_wall_s = MAX(totals->longest_wall_s, rank->span_s + halt_s);
+    totals->longest_halt_s = MAX(totals->longest_halt_s, halt_s);
 }
 
 static void derive_ratios(struct efficiency *e, const struct totals *totals)
 {
     double busiest_s = e->busiest ? e->busiest->outside_mpi_s : NAN;
-    /* A rank that was not traced while another was has waited for it, which is no loss of the program's. */
-    e->span_s = fmax(totals->longest_wall_s - totals->longest_traced_s, busiest_s);
+    /* A rank that ran on while another was halted has waited for it, which is no loss of the program's. */
+    e->span_s = fmax(totals->longest_wall_s - totals->longest_halt_s, busiest_s);
     double capacity_s = busiest_s > 0 ? (double)e->threads * e->span_s : NAN;
     e->mean_outside_mpi_s = totals->outside_mpi_s / (double)e->threads;
     e->parallel = totals->useful_s / capacity_s;
@@ -194,11 +196,12 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
     if (isnan(efficiency->parallel))
         efficiency->basis = BASIS_UNAVAILABLE;
     else if (facts->mode == MODE_FULL || facts->ranks < facts->size || facts->has_unseen_mpi ||
-             efficiency->span_s < SHORTEST_SPAN_S)
+             efficiency->span_s < SHORTEST_SPAN_S ||
+             suspension_is_uneven(run_suspension(report->run), efficiency->span_s))
         efficiency->basis = BASIS_WEAK;
     else
         efficiency->basis =
-            totals->longest_traced_s > 0 || facts->mode == MODE_COUNT || has_sampled_polls(report->run)
+            totals->longest_halt_s > 0 || facts->mode == MODE_COUNT || has_sampled_polls(report->run)
                 ? BASIS_SAMPLED
                 : BASIS_EXACT;
     efficiency->openmp_basis =

@@ -1,7 +1,8 @@
 /* Where a parallel run's time goes: POP's multiplicative hybrid efficiencies.
  *
  * The span T runs from the end of MPI_Init to the start of MPI_Finalize, or over the whole recording without
- * MPI. Trace windows are left out of all times. Everything here is of the whole run, whatever --rank and
+ * MPI. Trace windows and suspensions are left out of all times. Everything here is of the whole run, whatever
+ * --rank and
  * --thread say; for another run, pass report_for_run(). */
 #pragma once
 

@@ -96,8 +96,3 @@ const struct run_facts *report_facts(struct report *report)
     static const struct model_kind model = {build_facts, g_free};
     return report_model(report, &model);
 }
-
-enum basis report_time_basis(struct report *report, double samples)
-{
-    return report_facts(report)->mode == MODE_FULL ? BASIS_WEAK : basis_of_samples(samples);
-}

@@ -1,6 +1,7 @@
 /* What nearly every view needs to know of the chosen run. */
 #pragma once
 
+#include "analysis/model/time_basis.h"
 #include "analysis/report.h"
 
 struct run_facts {
@@ -27,9 +28,6 @@ struct run_facts {
 };
 
 const struct run_facts *report_facts(struct report *report);
-
-/* The basis of a time that rests on `samples` timer signals of this run. Full mode distorts all times. */
-enum basis report_time_basis(struct report *report, double samples);
 
 const char *mode_name(enum mode mode);
 

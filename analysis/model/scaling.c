@@ -1,6 +1,7 @@
 #include "analysis/model/scaling.h"
 
 #include "analysis/model/efficiency.h"
+#include "analysis/model/suspension.h"
 #include "analysis/numbers.h"
 #include "analysis/trust.h"
 
@@ -13,11 +14,12 @@ double run_untraced_s(struct report *report)
 {
     const struct run *run = report->run;
     const struct run_facts *facts = report_facts(report);
-    double traced_wall_s = 0, traced_cpu_s = 0, work_s = 0, traced = 0, untraced = 0;
+    double running_s = report_running_s(report), traced_wall_s = 0, traced_cpu_s = 0, work_s = 0, traced = 0,
+           untraced = 0;
     FOR_EACH_ROW (run, threads, thread)
         traced_wall_s = MAX(traced_wall_s, (double)thread->traced_ns / 1e9);
     if (facts->mode != MODE_SAMPLE || traced_wall_s == 0)
-        return facts->elapsed_s;
+        return running_s;
     FOR_EACH_ROW (run, windows, window)
         traced_cpu_s += (double)window->trace_ns / 1e9;
     FOR_EACH_ROW (run, samples, sample)
@@ -28,8 +30,8 @@ double run_untraced_s(struct report *report)
         untraced += per_execution * ((double)row->executions - (double)row->traced);
     }
     double useful_share = work_s * traced / untraced / traced_cpu_s;
-    bool is_plausible = useful_share >= 0 && useful_share < 1 && traced_wall_s < facts->elapsed_s;
-    return is_plausible ? facts->elapsed_s - traced_wall_s * (1 - useful_share) : facts->elapsed_s;
+    bool is_plausible = useful_share >= 0 && useful_share < 1 && traced_wall_s < running_s;
+    return is_plausible ? running_s - traced_wall_s * (1 - useful_share) : running_s;
 }
 
 double run_serial_share(struct report *report)
@@ -104,13 +106,13 @@ static void add_run(GPtrArray *points, struct report *run)
 
 static double elapsed_of(const GPtrArray *runs, size_t index)
 {
-    return report_facts(runs->pdata[index])->elapsed_s;
+    return report_running_s(runs->pdata[index]);
 }
 
 static int compare_runs(const void *a, const void *b)
 {
-    return compare_rising(report_facts(*(struct report *const *)a)->elapsed_s,
-                          report_facts(*(struct report *const *)b)->elapsed_s);
+    return compare_rising(report_running_s(*(struct report *const *)a),
+                          report_running_s(*(struct report *const *)b));
 }
 
 static void summarize_repeats(struct scaling_point *point)

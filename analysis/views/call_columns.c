@@ -36,14 +36,6 @@ static void judge_counts(struct call_rows *rows)
     rows->counted_share = mode == MODE_SAMPLE && covered_ns > 0 ? seen_ns / covered_ns : 1;
 }
 
-static double traced_s(struct report *report)
-{
-    double sum_s = 0;
-    FOR_EACH_ROW (report->run, windows, window)
-        sum_s += report_keeps(report, window->rank, window->thread) ? (double)window->trace_ns / 1e9 : 0;
-    return report_facts(report)->mode == MODE_SAMPLE ? sum_s : 0;
-}
-
 static void add_notes(const struct call_rows *rows)
 {
     const struct call_tree *tree = rows->tree;
@@ -54,12 +46,12 @@ static void add_notes(const struct call_rows *rows)
             "For %s of the samples some callers are not known: the code has no unwind data, runs on a "
             "stack of its own, or is nested too deeply.",
             READABLE(incomplete, UNIT_RATIO));
-    if (traced_s(rows->report) >= NOTABLE_TRACED_SHARE * tree->root->total.cpu_s &&
-        tree->root->total.cpu_s > 0)
+    double traced_s = report_time_doubts(rows->report)->traced_s;
+    if (traced_s >= NOTABLE_TRACED_SHARE * tree->root->total.cpu_s && tree->root->total.cpu_s > 0)
         sheet_add_note(rows->sheet,
                        "Left out are %s of CPU time in trace windows, and the waits that they caused; "
                        "SPOT_MODE=time has no windows.",
-                       READABLE(traced_s(rows->report), UNIT_SECONDS));
+                       READABLE(traced_s, UNIT_SECONDS));
     if (ROW_COUNT(rows->report->run, calls) > 0 && report_facts(rows->report)->mode == MODE_SAMPLE &&
         rows->counted_share > 0)
         sheet_add_note(rows->sheet,
@@ -106,7 +98,10 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
                               DETAILED_RANKS);
         return false;
     }
-    struct call_rows rows = {.report = report, .sheet = sheet, .tree = report_call_tree(report)};
+    struct call_rows rows = {.report = report,
+                             .sheet = sheet,
+                             .tree = report_call_tree(report),
+                             .selection = {report->rank, report->thread}};
     if (rows.tree->functions->len == 0) {
         sheet_set_unavailable(sheet,
                               "The run has no samples and no waits: it was too short, or it was paused.");

@@ -3,6 +3,7 @@
 #include "analysis/model/energy.h"
 #include "analysis/model/facts.h"
 #include "analysis/model/names.h"
+#include "analysis/model/suspension.h"
 #include "analysis/numbers.h"
 #include "analysis/trust.h"
 #include "analysis/view.h"
@@ -176,7 +177,8 @@ static void add_prose(struct sheet *sheet, struct report *const runs[SIDES], con
     sheet_add_lead(sheet, "From %s (run %s) to %s (run %s), the elapsed time goes from %s to %s.",
                    before->label, before->id, after->label, after->id,
                    READABLE(elapsed_s[BEFORE], UNIT_SECONDS), READABLE(elapsed_s[AFTER], UNIT_SECONDS));
-    if (elapsed_s[BEFORE] != before->elapsed_s || elapsed_s[AFTER] != after->elapsed_s)
+    if (elapsed_s[BEFORE] != report_running_s(runs[BEFORE]) ||
+        elapsed_s[AFTER] != report_running_s(runs[AFTER]))
         sheet_add_note(sheet, "Elapsed times are medians of repeated runs.");
     if (before->mode != after->mode || before->cores != after->cores)
         sheet_add_note(sheet, "The runs differ in %s.",

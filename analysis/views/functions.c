@@ -11,16 +11,40 @@
 #define NOTABLE_WAIT_SHARE 0.02
 #define LISTED_WAITS 8
 
-static const struct sheet_column columns[] = {FUNCTION_COLUMN,
-                                              MODULE_COLUMN,
-                                              SELF_COLUMN,
-                                              SHARE_COLUMN("self_share"),
-                                              TOTAL_COLUMN,
-                                              CALLS_COLUMN,
-                                              WAIT_COLUMNS(SHOW_USUALLY, SHOW_NEVER),
-                                              BASIS_COLUMN,
-                                              CALLS_BASIS_COLUMN,
-                                              {0}};
+static const struct sheet_column columns[] = {
+    FUNCTION_COLUMN,
+    MODULE_COLUMN,
+    SELF_COLUMN,
+    SHARE_COLUMN("self_share"),
+    TOTAL_COLUMN,
+    CALLS_COLUMN,
+    WAIT_COLUMNS(SHOW_USUALLY, SHOW_NEVER),
+    BASIS_COLUMN,
+    CALLS_BASIS_COLUMN,
+    {"total_basis", "Basis of total", UNIT_TEXT, SHOW_NEVER,
+     "How far total_s can be trusted; basis is that of self_s too."},
+    {0}};
+
+/* With this row, the column self_s adds up to the CPU time that the kernel charged. It has no share, as the
+ * program would not have taken that time without spot. */
+static void add_traced_row(const struct call_rows *rows)
+{
+    const struct call_selection *chosen = &rows->selection;
+    double traced_s = 0;
+    FOR_EACH_ROW (rows->report->run, windows, window)
+        if ((chosen->rank == EVERY_ID || chosen->rank == window->rank) &&
+            (chosen->thread == EVERY_ID || chosen->thread == window->thread))
+            traced_s += (double)window->trace_ns / 1e9;
+    if (traced_s == 0 || report_facts(rows->report)->mode != MODE_SAMPLE)
+        return;
+    struct sheet_row *row = call_rows_add(rows);
+    row_set_text(row, "function", "(trace windows)");
+    call_rows_set_figures(rows, row, &(struct call_figures){.cpu_s = traced_s},
+                          &(struct call_figures){.cpu_s = traced_s});
+    call_rows_set_calls(rows, row, NAN);
+    row_set_basis(row, BASIS_EXACT);
+    row_set_text(row, "total_basis", basis_name(BASIS_EXACT));
+}
 
 static void add_rows(const struct call_rows *rows)
 {
@@ -30,10 +54,14 @@ static void add_rows(const struct call_rows *rows)
         row_set_place(row, &function->place);
         row_set(row, "self_share", call_tree_share(rows->tree, &function->self));
         call_rows_set_figures(rows, row, &function->self, &function->total);
+        row_set_text(row, "total_basis", basis_name(call_figures_basis(rows->report, &function->total)));
+        if (function->self.cpu_s > 0)
+            row_set_basis(row, call_figures_basis(rows->report, &function->self));
         call_rows_set_calls(rows, row, function->calls);
         row->is_minor =
             call_figures_weight(&function->self) == 0 && function->place.module_kind != MODULE_PROGRAM;
     }
+    add_traced_row(rows);
 }
 
 static const struct sheet_column wait_columns[] = {

@@ -28,6 +28,7 @@ static const struct sheet_column columns[] = {
     {"address", "Address", UNIT_TEXT, SHOW_NEVER,
      "Where it starts in its module, as objdump shows it. Unlike the name, it is the same in every run of "
      "one build."},
+    {"time_basis", "Basis of time", UNIT_TEXT, SHOW_NEVER, "How far time_s can be trusted."},
     {0}};
 
 static const struct sheet_column rank_column[] = {RANK_COLUMN, {0}};
@@ -66,6 +67,7 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
         row_set_text(row, "parent", loop->parent ? loop->parent->id : NULL);
         row_set_code_place(row, &loop->place);
         row_set(row, "time_s", loop->work.time_s);
+        row_set_text(row, "time_basis", basis_name(report_time_basis(report, loop->work.samples)));
         set_spread(report, row, loop);
         set_address(report->run, row, loop);
         row_set(row, "flops", loop->work.flops);

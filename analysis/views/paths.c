@@ -16,6 +16,8 @@ static const struct sheet_column columns[] = {
     WAIT_COLUMNS(SHOW_NEVER, SHOW_USUALLY),
     BASIS_COLUMN,
     CALLS_BASIS_COLUMN,
+    {"self_basis", "Basis of self", UNIT_TEXT, SHOW_NEVER,
+     "How far self_s can be trusted; basis is that of total_s."},
     {0}};
 
 /* How many of the node's ancestors people see. */
@@ -65,6 +67,8 @@ static void add_rows(const struct call_rows *rows)
         row_set_place(row, &node->function->place);
         row_set(row, "total_share", call_tree_share(rows->tree, &node->total));
         call_rows_set_figures(rows, row, &node->self, &node->total);
+        if (node->self.cpu_s > 0)
+            row_set_text(row, "self_basis", basis_name(call_figures_basis(rows->report, &node->self)));
         call_rows_set_calls(rows, row, call_node_calls(node));
     }
 }

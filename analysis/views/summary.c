@@ -1,4 +1,5 @@
 #include "analysis/model/facts.h"
+#include "analysis/model/suspension.h"
 #include "analysis/page.h"
 #include "analysis/view.h"
 
@@ -54,6 +55,13 @@ static void add_run_metrics(struct report *report, struct sheet *summary)
          facts->samples}};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         summary_add(summary, &figures[i].metric, figures[i].value, BASIS_EXACT);
+
+    static const struct metric suspended = {
+        "suspended_s", "Suspended time", UNIT_SECONDS,
+        "The part of the elapsed time in which the job was stopped or frozen."};
+    double suspended_s = run_suspension(report->run).longest_s;
+    if (suspended_s > 0)
+        summary_add(summary, &suspended, suspended_s, BASIS_SAMPLED);
 }
 
 static const struct overview_part run_part = {.order = ORDER_RUN, .add_metrics = add_run_metrics};

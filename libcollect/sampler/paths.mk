@@ -3,6 +3,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/sampler/absence.c libcollect/sampler/absence.h \
 	libcollect/sampler/aside.c libcollect/sampler/aside.h \
 	libcollect/sampler/call_list.c libcollect/sampler/call_list.h \
+	libcollect/sampler/lockstep.c libcollect/sampler/lockstep.h \
 	libcollect/sampler/path_tree.c libcollect/sampler/path_tree.h \
 	libcollect/sampler/paths.c libcollect/sampler/paths.h \
 	libcollect/sampler/scheduler.c libcollect/sampler/scheduler.h \

@@ -8,10 +8,11 @@
 #include "libcollect/recording.h"
 #include "libcollect/restraint.h"
 #include "libcollect/rows.h"
+#include "libcollect/sampler/absence.h"
 #include "libcollect/sampler/paths.h"
 #include "libcollect/signals/signals.h"
 
-/* The kernel looks at CPU timers only on its own ticks, so at HZ=250 this fires every 4 ms. */
+/* The timer's clock moves by whole ticks, so at HZ=250 this fires on every tick that meets the thread. */
 #define PERIOD_NS 2000000
 
 /* Short enough that a thread which lives for a fraction of a tick has its fair chance of a sample. */
@@ -26,10 +27,27 @@
 
 static const char timer_cookie;
 
+/* The kernel's two CPU clocks of a thread: the sum of the ticks that met it, and the scheduler's exact one.
+ */
+enum cpu_clock {
+    BY_TICKS = 4,
+    BY_SCHEDULER = 6
+};
+
+static clockid_t thread_cpu_clock(const struct thread *thread, enum cpu_clock which)
+{
+    return (clockid_t)(~(unsigned)thread->tid << 3 | which);
+}
+
 uint64_t sampler_cpu_ns(const struct thread *thread)
 {
-    /* The kernel's id for the scheduler's clock of one thread. */
-    return clock_read_ns((clockid_t)(~(unsigned)thread->tid << 3 | 6));
+    return clock_read_ns(thread_cpu_clock(thread, BY_SCHEDULER));
+}
+
+static struct tick_reading read_clocks(const struct thread *thread)
+{
+    return (struct tick_reading){sampler_cpu_ns(thread), clock_read_ns(thread_cpu_clock(thread, BY_TICKS)),
+                                 scheduler_switches().voluntary};
 }
 
 void sampler_start(struct thread *thread)
@@ -38,11 +56,13 @@ void sampler_start(struct thread *thread)
                              .sigev_signo = TICK_SIGNAL,
                              .sigev_value.sival_ptr = (void *)&timer_cookie};
     event._sigev_un._tid = thread->tid;
-    thread->sampled_cpu_ns = thread->booked_cpu_ns = sampler_cpu_ns(thread);
+    thread->last_tick = read_clocks(thread);
+    thread->last_tick.sleeps--; /* to start is to wake up */
+    thread->sampled_cpu_ns = thread->booked_cpu_ns = thread->last_tick.cpu_ns;
     thread->timer = NO_TIMER;
     if (restraint_holds(NO_SIGNALS))
         return;
-    if (KERNEL(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) < 0) {
+    if (KERNEL(timer_create, thread_cpu_clock(thread, BY_TICKS), &event, &thread->timer) < 0) {
         rows_note(thread, "sampler",
                   "Some threads have no time samples: the kernel refused a timer (see ulimit -i).");
         return;
@@ -78,6 +98,7 @@ static void book_cpu(struct thread *thread, uint64_t cpu_ns)
         return;
     if (recording_now())
         thread->row->cpu_ns += cpu_ns - thread->booked_cpu_ns;
+    thread->charged_ns += cpu_ns - thread->booked_cpu_ns;
     thread->booked_cpu_ns = cpu_ns;
 }
 
@@ -86,14 +107,50 @@ void sampler_flush(struct thread *thread)
     book_cpu(thread, sampler_cpu_ns(thread));
 }
 
-static void record(struct thread *thread, const struct registers *registers, uint64_t cpu_ns)
+uint64_t sampler_unprofiled_ns(void)
+{
+    uint64_t all_ns, recorded_ns = recording_cpu_ns(&all_ns);
+    FOR_EACH_THREAD (thread) {
+        all_ns = excess(all_ns, thread->charged_ns);
+        recorded_ns = excess(recorded_ns, thread->row->cpu_ns);
+    }
+    /* Threads notice a pause only at their next tick, which blurs the second. */
+    return smaller(all_ns, recorded_ns);
+}
+
+/* Since the last tick. The end of a trace window moves the start of the next sample's time. */
+static bool has_left_trace(const struct thread *thread)
+{
+    return thread->sampled_cpu_ns != thread->last_tick.cpu_ns;
+}
+
+/* A sample stands for the CPU time since the last. If the thread has slept since, that time depends on how
+ * far it has come, which would slight whatever it does first; there the ticks that met it are the fair
+ * measure. The keeper makes the sum right. */
+static uint64_t weigh(const struct thread *thread, struct tick_reading now)
+{
+    return now.sleeps == thread->last_tick.sleeps || has_left_trace(thread)
+               ? excess(now.cpu_ns, thread->sampled_cpu_ns)
+               : excess(now.ticked_ns, thread->last_tick.ticked_ns);
+}
+
+static void add_samples(struct thread *thread, uint64_t code, uint64_t path, uint64_t samples,
+                        uint64_t time_ns)
+{
+    struct samples_row *row = ROW(thread, samples, .code = code, .path = path, .activity = thread->activity);
+    row->samples += samples;
+    row->time_ns += time_ns;
+}
+
+static void record(struct thread *thread, const struct registers *registers, struct tick_reading now)
 {
     struct sample sample = {registers, modules_code(registers->pc), paths_of_sample(thread, registers),
-                            cpu_ns};
-    struct samples_row *row =
-        ROW(thread, samples, .code = sample.code, .path = sample.path, .activity = thread->activity);
-    row->samples++;
-    row->time_ns += cpu_ns;
+                            now.cpu_ns - thread->sampled_cpu_ns};
+    uint64_t time_ns = weigh(thread, now), held = has_left_trace(thread) ? 0 : thread->held_ticks;
+    uint64_t held_ns = time_ns / (held + 1) * held;
+    if (held)
+        add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns);
+    add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->sample)
             (*part)->sample(thread, &sample);
@@ -101,9 +158,9 @@ static void record(struct thread *thread, const struct registers *registers, uin
 
 static void take_sample(struct thread *thread, const struct registers *registers)
 {
-    uint64_t cpu_ns = sampler_cpu_ns(thread);
+    struct tick_reading now = read_clocks(thread);
     if (recording_now() && !fingerprint_distorts(thread)) {
-        record(thread, registers, cpu_ns - thread->sampled_cpu_ns);
+        record(thread, registers, now);
     } else {
         if (recording_now())
             counters_traced_tick(thread, registers);
@@ -111,8 +168,9 @@ static void take_sample(struct thread *thread, const struct registers *registers
             if ((*part)->skip_sample)
                 (*part)->skip_sample(thread);
     }
-    thread->sampled_cpu_ns = cpu_ns;
-    book_cpu(thread, cpu_ns);
+    thread->last_tick = now;
+    thread->sampled_cpu_ns = now.cpu_ns;
+    book_cpu(thread, now.cpu_ns);
 
     /* Checkpoints need this, but it would upset a thread_switch() that is half done. */
     if (!interpose_is_own((const void *)registers->pc))
@@ -131,23 +189,26 @@ static void note_loss(struct thread *thread)
 
 void sampler_tick(struct thread *thread, ucontext_t *context)
 {
-    /* A held thread's time goes to its next sample. */
+    struct registers registers;
+    /* The tables may be in use, so a held thread's ticks are booked with its next sample, and have no path.
+     */
     if (thread->busy) {
+        registers_from_context(&registers, context);
+        thread->held_pc = registers.pc;
         if (++thread->held_ticks == LOST_AFTER_TICKS)
             note_loss(thread);
         return;
     }
-    thread->held_ticks = 0;
     thread->busy++;
     bool was_translated = fingerprint_interrupt(thread, context);
     process_tick();
     if (*process_active) {
-        struct registers registers;
         registers_from_context(&registers, context);
         take_sample(thread, &registers);
         fingerprint_tick(thread, registers.pc, was_translated);
         modules_publish(thread);
     }
+    thread->held_ticks = 0;
     thread->busy--;
     fingerprint_resume(thread, context);
 }

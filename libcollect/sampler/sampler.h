@@ -17,6 +17,9 @@ void sampler_tick(struct thread *thread, ucontext_t *context);
 /* Books the CPU time since the thread's last tick. Any thread may call it. */
 void sampler_flush(struct thread *thread);
 
+/* The process's recorded CPU time that no thread has booked. Flush the live ones first. */
+uint64_t sampler_unprofiled_ns(void);
+
 /* The CPU time of a live thread, or 0. */
 uint64_t sampler_cpu_ns(const struct thread *thread);
 

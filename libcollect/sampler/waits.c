@@ -6,6 +6,7 @@
 #include "libcollect/process.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/absence.h"
+#include "libcollect/sampler/lockstep.h"
 #include "libcollect/sampler/paths.h"
 #include "libcollect/signals/signals.h"
 
@@ -130,6 +131,8 @@ static void end_call(const struct wait *wait, enum activity activity)
     /* A short call after a long absence did not cause that switch: something that is not wrapped did. */
     bool blocked_earlier = !interval.switches.involuntary && interval.switches.voluntary == 1 &&
                            interval.absent.blocked_ns > 2 * call_ns;
+    if (!blocked_earlier)
+        lockstep_note_waking(thread, meter->last.cpu_ns);
     if (interval.switches.voluntary && !blocked_earlier) {
         uint64_t path = wait->function ? paths_of_wrapped_call(thread) : paths_here(thread);
         uint64_t code = wait->function ? modules_code((uintptr_t)wait->function) : 0;

@@ -9,6 +9,7 @@ lib_spot_spot_write_SOURCES = \
 	libcollect/writer/launch.c libcollect/writer/launch.h \
 	libcollect/writer/output.c libcollect/writer/output.h \
 	libcollect/writer/schedule.h \
+	libcollect/writer/settle.c libcollect/writer/settle.h \
 	libcollect/writer/snapshot.c libcollect/writer/snapshot.h \
 	libcollect/writer/topology.c libcollect/writer/topology.h \
 	libcollect/writer/watch.c libcollect/writer/watch.h \
@@ -23,7 +24,7 @@ lib_spot_spot_write_SOURCES = \
 	libcollect/energy/meter.c libcollect/energy/meter.h \
 	libcollect/energy/sensors.c libcollect/energy/sensors.h \
 	libcollect/energy/shares.c libcollect/energy/shares.h
-lib_spot_spot_write_LDADD = $(PROFILE_LIBS) $(HWLOC_LIBS) -ldl -lpthread -lrt
+lib_spot_spot_write_LDADD = $(PROFILE_LIBS) $(HWLOC_LIBS) -ldl -lm -lpthread -lrt
 
 check_PROGRAMS += tests/unit/keeper_test
 tests_unit_keeper_test_SOURCES = tests/unit/keeper_test.c libcollect/counters/formula.c libcollect/writer/chunks.c

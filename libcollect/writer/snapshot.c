@@ -1,5 +1,7 @@
 #include "libcollect/writer/snapshot.h"
 
+#include "libcollect/writer/settle.h"
+
 #include <stdlib.h>
 
 static void add_note(struct run *run, const char *topic, const char *message)
@@ -104,15 +106,21 @@ static void add_rank(struct run *run, const struct segment *segment, const struc
     const char *label = getenv("SPOT_LABEL");
     uint64_t elapsed_ns = facts->end_ns - MIN(segment->start_boot_ns, facts->end_ns);
     uint64_t recorded_ns = segment->recorded_ns, unrecorded_ns = segment->unrecorded_ns;
-    /* A rank that sleeps has no ticks at which to bring that up to date. */
-    if (facts->ending <= ENDING_VANISHED && segment->recording && unrecorded_ns < elapsed_ns)
-        recorded_ns = elapsed_ns - unrecorded_ns;
+    uint64_t suspended_ns = segment->suspended_ns;
+    /* A rank that sleeps or is stopped has no ticks at which to bring those up to date. */
+    if (facts->ending <= ENDING_VANISHED && segment->recording && unrecorded_ns < elapsed_ns) {
+        uint64_t last_tick_ns = segment->start_boot_ns + unrecorded_ns + recorded_ns;
+        uint64_t stopped_ns = stops_since(&segment->stops, last_tick_ns, facts->end_ns);
+        suspended_ns += stopped_ns;
+        recorded_ns = elapsed_ns - MIN(unrecorded_ns + stopped_ns, elapsed_ns);
+    }
     ADD_ROW(run, ranks, .rank = identity->rank, .size = identity->size, .uses_mpi = identity->uses_mpi,
             .mpi_unseen = is_mpi_unseen(identity), .host = run_add_text(run, g_get_host_name()),
             .pid = segment->pid, .program = run_add_text(run, program), .command = run_add_text(run, command),
             .label = run_add_text(run, label && *label ? label : name), .mode = segment->mode,
             .start_ns = segment->start_ns, .written_ns = (uint64_t)g_get_real_time() * 1000,
             .elapsed_ns = elapsed_ns, .recorded_ns = MIN(recorded_ns, elapsed_ns), .ending = facts->ending,
+            .unprofiled_ns = segment->unprofiled_ns, .suspended_ns = MIN(suspended_ns, elapsed_ns),
             .signal = facts->ending == ENDING_SIGNAL ? segment->signal : 0,
             .peak_memory_bytes = facts->peak_memory_bytes, .topology = add_topology(run, facts->topology),
             .cpus = run_add_text(run, cpus));
@@ -131,6 +139,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     copy_chunks(run, walk, facts->identity.rank);
     note_identity(run, &facts->identity);
     add_rank(run, walk.segment, facts);
+    settle_samples(run);
     launch_list_variables(add_variable, run);
     add_event_problems(run, &walk.segment->events);
     meter_report(facts->meter, run, run_add_text(run, g_get_host_name()));

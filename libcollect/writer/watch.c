@@ -19,7 +19,6 @@
 #define SLEEP_WITHOUT_DESCRIPTOR_MS 50
 
 #define LISTENER_STACK_BYTES (256 * 1024)
-#define LISTENER_SLEEP_S 5
 #define LONGEST_AFTERLIFE_NS 60000000000U
 
 #define REAPING_PATIENCE_MS 200
@@ -38,23 +37,58 @@ static void wake_all(_Atomic uint32_t *word)
     syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
-/* poll() cannot wait for a futex, so a thread does, and passes it on. It also ends a keeper that is stuck, as
- * on a dead file system, and would otherwise stay on the node for ever. */
+static char *read_of_main_thread(const struct watch *watch, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", watch->pid, watch->pid, name);
+    char *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
+}
+
+/* A frozen process looks asleep, but for the kernel function that it waits in. */
+static bool rank_is_stopped(const struct watch *watch)
+{
+    g_autofree char *status = read_of_main_thread(watch, "stat");
+    const char *state = strrchr(status, ')');
+    if (!state || g_str_has_prefix(state, ") R"))
+        return false;
+    if (g_str_has_prefix(state, ") T"))
+        return true;
+    g_autofree char *function = read_of_main_thread(watch, "wchan");
+    return strstr(function, "do_freezer_trap") || strstr(function, "refrigerator");
+}
+
+/* A rank that has had ticks all the time since the last look is spared the question. */
+static void look_for_stop(struct watch *watch)
+{
+    uint64_t recorded_ns = watch->segment->recorded_ns;
+    bool is_stopped =
+        recorded_ns - watch->recorded_ns < STOPS_LOOK_SPACING_NS * 0.9 && rank_is_stopped(watch);
+    watch->recorded_ns = recorded_ns;
+    stops_note_look(&watch->segment->stops, watch_now_ns(), is_stopped);
+}
+
+/* poll() cannot wait for a futex, so a thread does, and passes it on. As it never waits for a file, it also
+ * looks for stops, and ends a keeper that is stuck, as on a dead file system, and would otherwise stay on the
+ * node for ever. */
 static void *listen_for_requests(void *argument)
 {
     struct watch *watch = argument;
     uint64_t last_seen_ns = watch_now_ns();
-    while (!watch->closing) {
+    for (uint32_t passed_on = 0; !watch->closing;) {
+        look_for_stop(watch);
         if (!watch_rank_is_gone(watch))
             last_seen_ns = watch_now_ns();
         else if (watch_now_ns() - last_seen_ns > LONGEST_AFTERLIFE_NS)
             _exit(1);
         uint32_t seen = watch->segment->requested;
-        eventfd_write(watch->request_fd, 1);
+        if (seen != passed_on)
+            eventfd_write(watch->request_fd, 1);
+        passed_on = seen;
         if (!watch->closing)
             syscall(SYS_futex, &watch->segment->requested, FUTEX_WAIT, seen,
-                    &(struct timespec){.tv_sec = LISTENER_SLEEP_S}, NULL, 0);
+                    &(struct timespec){.tv_nsec = STOPS_LOOK_SPACING_NS}, NULL, 0);
     }
+    watch->segment->stops.looked_ns = 0;
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Sleeping until the rank asks for its file, ends, or the keeper is told to stop. */
+/* Sleeping until the rank asks for its file, ends, or the keeper is told to stop. Meanwhile a thread
+ * keeps the segment's `stops` up to date. */
 #pragma once
 
 #include "libcollect/segment.h"
@@ -13,6 +14,7 @@ struct watch {
     int rank_fd, signal_fd, request_fd; /* -1 where the system has none to give */
     _Atomic bool closing;
     pthread_t listener;
+    uint64_t recorded_ns; /* the rank's, at the listener's last look */
 };
 
 /* The caller has blocked all signals. */

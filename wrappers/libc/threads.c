@@ -57,9 +57,10 @@ static struct thread *prepare(struct thread *creator, const pthread_attr_t *attr
         thread->start_argument = argument;
         thread->stack_high = stack_bytes(attributes); /* until thread_attach() */
     } else if (creator) {
-        rows_note(creator, "sampler",
-                  "Some threads were not profiled, and are in no figure: there were over 2048, or the limit "
-                  "on memory left no room.");
+        rows_note(
+            creator, "sampler",
+            "Some threads were not profiled, so only their CPU time is known: there were over 2048, or the "
+            "limit on memory left no room.");
     }
     return thread;
 }

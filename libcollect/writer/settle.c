@@ -1,0 +1,83 @@
+#include "libcollect/writer/settle.h"
+
+#include <math.h>
+
+/* Chance moves a number of samples by less than this many times its square root. */
+#define CHANCE_DEVIATIONS 3
+
+/* Less is only what rounding leaves. */
+#define LEAST_REMAINDER_NS 50000
+
+struct account {
+    double samples, sampled_ns;
+    double scale;
+    uint64_t placed_ns;
+};
+
+struct ledger {
+    const struct run *run;
+    struct account *accounts; /* by row of `threads` */
+};
+
+static struct account *account_of(const struct ledger *ledger, const struct samples_row *sample)
+{
+    const struct threads_row *thread =
+        FIND_ROW(ledger->run, threads, .rank = sample->rank, .thread = sample->thread);
+    return thread ? &ledger->accounts[thread - ROWS(ledger->run, threads)] : NULL;
+}
+
+static uint64_t due_ns(const struct run *run, const struct threads_row *thread)
+{
+    const struct windows_row *windows =
+        FIND_ROW(run, windows, .rank = thread->rank, .thread = thread->thread);
+    uint64_t traced_ns = windows && ROWS(run, ranks)->mode == MODE_SAMPLE ? windows->trace_ns : 0;
+    return thread->cpu_ns - MIN(traced_ns, thread->cpu_ns);
+}
+
+static void find_scale(struct account *account, struct threads_row *thread, double due)
+{
+    if (!(account->samples > 0 && account->sampled_ns > 0)) {
+        account->scale = 1;
+        return;
+    }
+    double chance_ns = CHANCE_DEVIATIONS * account->sampled_ns / sqrt(account->samples);
+    account->scale = fmin(due, account->sampled_ns + chance_ns) / account->sampled_ns;
+    double surplus_ns = fmin(account->sampled_ns - chance_ns - due, due);
+    if (surplus_ns > (double)thread->lockstep_ns)
+        thread->lockstep_ns = (uint64_t)surplus_ns;
+}
+
+static bool scale_row(uint64_t *cells, void *ledger)
+{
+    struct samples_row *sample = (struct samples_row *)cells;
+    struct account *account = account_of(ledger, sample);
+    if (account) {
+        sample->time_ns = (uint64_t)((double)sample->time_ns * account->scale);
+        account->placed_ns += sample->time_ns;
+    }
+    return true;
+}
+
+void settle_samples(struct run *run)
+{
+    g_autofree struct account *accounts = g_new0(struct account, ROW_COUNT(run, threads) + 1);
+    struct ledger ledger = {run, accounts};
+    FOR_EACH_ROW (run, samples, sample) {
+        struct account *account = account_of(&ledger, sample);
+        if (account) {
+            account->samples += (double)sample->samples;
+            account->sampled_ns += (double)sample->time_ns;
+        }
+    }
+    for (size_t i = 0; i < ROW_COUNT(run, threads); i++) {
+        struct threads_row *thread = (struct threads_row *)run_row(run, TABLE_threads, i);
+        find_scale(&accounts[i], thread, (double)due_ns(run, thread));
+    }
+    run_filter_rows(run, TABLE_samples, scale_row, &ledger);
+    for (size_t i = 0; i < ROW_COUNT(run, threads); i++) {
+        const struct threads_row *thread = &ROWS(run, threads)[i];
+        if (due_ns(run, thread) > accounts[i].placed_ns + LEAST_REMAINDER_NS)
+            ADD_ROW(run, samples, .rank = thread->rank, .thread = thread->thread,
+                    .time_ns = due_ns(run, thread) - accounts[i].placed_ns);
+    }
+}

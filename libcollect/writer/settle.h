@@ -1,0 +1,11 @@
+/* Makes each thread's samples add up to the CPU time that the kernel charged it outside trace windows.
+ *
+ * A thread that sleeps or lives briefly is sampled by whole ticks, and gets more or fewer than its due by
+ * chance. Its samples are scaled to make up for that. What chance cannot explain goes to the row without a
+ * place if it is missing, and to threads.lockstep_ns if it is too much. */
+#pragma once
+
+#include "profile/profile.h"
+
+/* For the run of one rank. */
+void settle_samples(struct run *run);
