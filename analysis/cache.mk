@@ -6,6 +6,8 @@ bin_spot_report_SOURCES += \
 	analysis/model/memory_objects.c \
 	analysis/model/memory_pairs.c \
 	analysis/model/memory_parts.h \
+	analysis/model/memory_room.c analysis/model/memory_room.h \
+	analysis/model/memory_shared.c analysis/model/memory_shared.h \
 	analysis/model/memory_sources.c analysis/model/memory_sources.h \
 	analysis/model/memory_steps.c \
 	analysis/model/memory_traffic.c \

@@ -18,9 +18,9 @@ struct fitting {
 bool table_sums_threads(enum table_id table)
 {
     static const bool sums[TABLE_COUNT] = {
-        [TABLE_instructions] = true, [TABLE_calls] = true,  [TABLE_touches] = true,  [TABLE_fetches] = true,
-        [TABLE_writebacks] = true,   [TABLE_reuses] = true, [TABLE_patterns] = true, [TABLE_strides] = true,
-        [TABLE_prefetches] = true,   [TABLE_sharing] = true};
+        [TABLE_instructions] = true, [TABLE_calls] = true,   [TABLE_touches] = true,  [TABLE_fetches] = true,
+        [TABLE_writebacks] = true,   [TABLE_reuses] = true,  [TABLE_patterns] = true, [TABLE_strides] = true,
+        [TABLE_prefetches] = true,   [TABLE_sharing] = true, [TABLE_readers] = true};
     return sums[table];
 }
 

@@ -11,7 +11,7 @@ struct cache_target {
     unsigned level;     /* from 1; 0 if it is not one of a machine's */
     double total_bytes; /* of the whole cache */
     double sharers;     /* threads that compete for it; at least 1 */
-    double bytes;       /* one thread's part, which is what the model looks at */
+    double bytes;       /* one thread's part; data that threads read in common makes it go further */
     unsigned line_bytes;
     unsigned ways;          /* from --ways; 0 for fully associative, as without it */
     unsigned hardware_ways; /* of the machine's cache; 0 if unknown. The model ignores it. */

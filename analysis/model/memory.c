@@ -1,5 +1,5 @@
 /* Loops and their work, from the time samples and the translator's counts. */
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/memory_shared.h"
 #include "analysis/model/names.h"
 
 #include <string.h>
@@ -217,6 +217,7 @@ static void judge_windows(struct memory *memory, const struct report *selection)
             index->ranks++;
         }
     }
+    index->is_one_thread = selection->thread != EVERY_ID;
     enum mode mode = report_facts(index->report)->mode;
     index->counted_share = fmin(1, (double)sum.count_ns / (double)sum.covered_ns);
     index->uncovered_share = or_else(share_of((double)sum.uncovered_ns, (double)sum.covered_ns), 0);
@@ -339,6 +340,7 @@ void memory_destroy(struct memory *memory)
     g_hash_table_unref(memory->index->loops);
     g_hash_table_unref(memory->index->functions);
     g_hash_table_unref(memory->index->objects);
+    g_clear_pointer(&memory->index->shared, shared_data_destroy);
     g_free(memory->index);
     g_ptr_array_unref(memory->loops);
     g_ptr_array_unref(memory->groups);

@@ -1,5 +1,5 @@
 /* Gathers sources into instruction groups, and scales what was traced of them to the whole run. */
-#include "analysis/model/memory_sources.h"
+#include "analysis/model/memory_shared.h"
 
 #include <string.h>
 
@@ -255,6 +255,7 @@ void memory_add_groups(struct memory *memory, const struct run *pool)
     add_curves(sources);
     memory_estimate_curves(memory);
     memory_add_pairs(memory, sources);
+    memory->index->shared = shared_data_create(memory, sources);
     sources_destroy(sources);
     FOR_EACH_IN (memory->loops, struct loop, loop)
         order_groups(loop);

@@ -30,18 +30,21 @@ struct group_curves {
     double run_error;      /* the standard error from what windows missed, as a share of the fetches */
     double unseen_lines;   /* without points: the fetches that one sample would have stood for */
     double streamed_bytes; /* by stores that pass the caches */
+    struct readership *readership; /* see memory_shared.h; may be NULL */
 };
 
 struct memory_index {
     struct report *report;
     GHashTable *loops, *functions; /* code -> struct loop */
     GHashTable *objects;           /* id -> struct data_object */
+    struct shared_data *shared;    /* NULL without groups */
     enum basis count_basis;
     double uncovered_share; /* work that no window stands for, over that which one does */
     double counted_share;   /* of the work that windows stand for, what they saw */
     double traced_threads;
     double footprint_bytes; /* the largest rank's peak */
     double ranks;
+    bool is_one_thread; /* of each rank */
 };
 
 /* The standard error of a loop's counts in sample mode, as a share of them. */
@@ -68,6 +71,9 @@ uint64_t program_call_on_path(const struct run *run, uint64_t path);
 void memory_estimate_curves(struct memory *memory);
 
 struct curve_point *group_need_points(struct access_group *group);
+
+/* In a private cache of this size. */
+struct curve_point group_point(const struct access_group *group, double bytes);
 
 /* What bursts showed of one source or of a whole group. */
 struct walk_evidence {

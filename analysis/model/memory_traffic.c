@@ -1,5 +1,5 @@
 /* A group's measured curve, read at any target cache. */
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/memory_shared.h"
 
 /* The range takes in this many standard errors of sampling. */
 #define STANDARD_ERRORS 2
@@ -84,7 +84,7 @@ void traffic_add(struct traffic *sum, const struct traffic *part)
     set_range(sum);
 }
 
-static struct curve_point point_at(const struct access_group *group, double bytes)
+struct curve_point group_point(const struct access_group *group, double bytes)
 {
     const struct curve_point *points = group->curves->points;
     if (!points)
@@ -177,10 +177,11 @@ static double conflict_fetches(const struct access_group *group, const struct ca
 struct traffic group_traffic(const struct access_group *group, const struct cache_target *target)
 {
     double line_bytes = target->line_bytes;
-    struct curve_point point = point_at(group, target->bytes);
+    struct curve_point point = group_shared_point(group, target->bytes, target->sharers);
     double factor = lines_per_line(group, &point, target->line_bytes);
     if (target->line_bytes != LINE_BYTES) /* the same data takes more or less room in other lines */
-        point = point_at(group, target->bytes * LINE_BYTES / (factor * line_bytes));
+        point =
+            group_shared_point(group, target->bytes * LINE_BYTES / (factor * line_bytes), target->sharers);
     double fetches = factor * point.fetches, conflicts = conflict_fetches(group, target, fetches);
     double conflict_bytes = or_else(group->access_bytes, 0);
     double writebacks = factor * point.writebacks + (point.writebacks > 0 ? conflicts : 0);

@@ -41,6 +41,10 @@ static inline uint64_t cache_size_bytes(unsigned size)
 /* prefetches.leads: cell n counts leads of 2^n accesses up to twice that; the last has all longer ones. */
 #define LEAD_CLASSES 20
 
+/* The table `readers` follows one line in 2^READERS_SHIFT, and tells this many threads apart. */
+#define READERS_SHIFT 7
+#define READER_SEATS 64
+
 /* objects.object of all threads' stacks. An allocation has the id of its path, which is odd. */
 #define STACK_OBJECT 2
 

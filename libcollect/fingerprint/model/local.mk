@@ -1,8 +1,9 @@
 CACHE_MODEL_FILES = \
-	libcollect/fingerprint/model/globals.h \
+	libcollect/fingerprint/model/common.h libcollect/fingerprint/model/globals.h \
 	libcollect/fingerprint/model/hardware.c libcollect/fingerprint/model/hardware.h \
 	libcollect/fingerprint/model/model.c \
 	libcollect/fingerprint/model/objects.c libcollect/fingerprint/model/objects.h \
+	libcollect/fingerprint/model/readers.c libcollect/fingerprint/model/readers.h \
 	libcollect/fingerprint/model/recency.c libcollect/fingerprint/model/recency.h \
 	libcollect/fingerprint/model/selection.c libcollect/fingerprint/model/selection.h \
 	libcollect/fingerprint/model/sharing.c libcollect/fingerprint/model/sharing.h \

@@ -1,7 +1,8 @@
 #include "libcollect/fingerprint/model/sharing.h"
 
+#include "libcollect/fingerprint/model/common.h"
+#include "libcollect/fingerprint/model/readers.h"
 #include "libcollect/fingerprint/model/tier.h"
-#include "libcollect/memory.h"
 #include "profile/ids.h"
 
 #define DIRECTORY_SHIFT 7
@@ -65,6 +66,7 @@ struct watched_line {
 
 struct sharing {
     struct sources *sources;
+    struct readers *readers; /* from the first batch with company on, if there is memory */
     uint16_t number;
     _Atomic uint32_t clock;
     uint32_t now_ms, window_ms, epoch, batch;
@@ -85,11 +87,8 @@ static _Atomic uint64_t workers[2];
 
 struct sharing *sharing_create(struct sources *sources, uint64_t seed)
 {
-    struct common *none = NULL, *mapped = common ? NULL : memory_map_spare(sizeof *mapped, NULL);
-    if (mapped && !atomic_compare_exchange_strong(&common, &none, mapped))
-        memory_unmap(mapped, sizeof *mapped);
     /* Other threads keep pointers to it, so it has no owner to release it. */
-    struct sharing *sharing = common ? memory_map_spare(sizeof *sharing, NULL) : NULL;
+    struct sharing *sharing = MAP_COMMON(common) ? memory_map_spare(sizeof *sharing, NULL) : NULL;
     if (!sharing)
         return NULL;
     sharing->sources = sources;
@@ -330,7 +329,10 @@ void sharing_consume(struct sharing *sharing, const struct selection *selection,
     sharing->now_ms = clock_ms();
     if (!has_company(sharing, selection))
         return;
-    sharing->batch++;
+    if (!sharing->batch++ && !sharing->readers)
+        sharing->readers = readers_create(sharing->sources);
+    if (sharing->readers)
+        readers_consume(sharing->readers, selection, sharing->window_ms, sharing->now_ms);
     atomic_store_explicit(&sharing->clock, (uint32_t)(fetched_lines / 64), memory_order_relaxed);
     if (!sharing->choice.sample.multiplier || sharing->now_ms / DIRECTORY_EPOCH_MS != sharing->epoch) {
         sharing->epoch = sharing->now_ms / DIRECTORY_EPOCH_MS;

@@ -3,7 +3,9 @@
  * Lines chosen by a hash that all threads agree on go through a directory, which counts each change of hands.
  * That measures producers and consumers. But a hash misses single hot lines, and threads reach the directory
  * a whole batch at a time. So a few accesses of each batch are also drawn at random, which finds lines by how
- * often they are written, and counts the transfers that those would see if the threads ran side by side. */
+ * often they are written, and counts the transfers that those would see if the threads ran side by side.
+ *
+ * Lines that threads only read do not move; readers.h follows those. */
 #pragma once
 
 #include "libcollect/fingerprint/model/sources.h"

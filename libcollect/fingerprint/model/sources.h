@@ -18,6 +18,7 @@ struct source {
     struct fetches_row *fetches[TIERS];
     struct writebacks_row *writebacks[TIERS];
     struct patterns_row *patterns;
+    struct readers_row *readers;
     struct reuses_row *reuse;                            /* the last one that it used */
     uint32_t fetched_lines[TIERS], written_lines[TIERS]; /* stop at UINT32_MAX */
     uint32_t burst_wanted_lines;

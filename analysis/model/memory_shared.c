@@ -1,0 +1,293 @@
+#include "analysis/model/memory_shared.h"
+
+#include "analysis/model/memory_room.h"
+
+/* An object counts as private if less than this share of its reads are of shared lines. */
+#define LEAST_SHARED 0.02
+
+/* A group with fewer visits is taken to read like its object. */
+#define FEW_VISITS 8
+
+/* Threads that take pieces of work as they come fill up to half of the places in rounds by chance. They count
+ * as in step from the first of these shares on, and wholly at the second. */
+#define ROUNDS_BY_CHANCE 0.6
+#define ROUNDS_IN_STEP 0.8
+
+/* Rounds tell nothing unless they have at least this many places for each shared visit. */
+#define TELLING_ROUNDS 0.02
+
+/* Windows may have missed the other readers of lines that they saw once, if this share of the visits shows
+ * that there are such. */
+#define WIDELY_SHARED 0.1
+
+/* An object is taken to be at most so much larger than what windows saw of it. */
+#define LEAST_COVERED 0.02
+
+struct shared_data {
+    struct holdings holdings;
+    GHashTable *rooms;      /* struct loop -> struct room */
+    GPtrArray *readerships; /* owns them */
+    bool is_full;
+    double threads_shown; /* in all ranks */
+};
+
+struct readership {
+    const struct shared_data *shared;
+    const struct holding *holding;
+    struct room *room;
+    struct reading reading;
+    double object_first_fetches; /* in a cache that loses nothing, by the object's groups as far as shared */
+};
+
+static double first_fetches(const struct access_group *group)
+{
+    return group->curves->points ? group->curves->points[CACHE_SIZES - 1].fetches : 0;
+}
+
+static bool is_random(const struct access_group *group)
+{
+    return group->pattern == PATTERN_INDEXED || group->pattern == PATTERN_CHASED;
+}
+
+static double in_step_share(double followers, double missing)
+{
+    double filled = share_or_zero(followers, followers + missing);
+    return CLAMP((filled - ROUNDS_BY_CHANCE) / (ROUNDS_IN_STEP - ROUNDS_BY_CHANCE), 0, 1);
+}
+
+static struct reading describe_reading(const struct shared_data *shared, const struct readers_row *sum,
+                                       double random)
+{
+    double visits = (double)sum->visits, shared_visits = (double)sum->shared_visits;
+    double followers = (double)sum->followers, absent = (double)sum->absent, excused = (double)sum->excused;
+    /* A line's first reader could not know of the others. */
+    double seen = MIN(share_or_zero(shared_visits + (double)MIN(sum->shared_lines, sum->lines), visits), 1);
+    double possible = MIN(share_or_zero(shared_visits + (double)sum->lines, visits), 1);
+    double readers = or_else(share_of((double)sum->readers, shared_visits), 2);
+    double telling = TELLING_ROUNDS * shared_visits;
+    double likely = followers + absent + excused > telling ? in_step_share(followers, absent + excused) : 0;
+    double best = followers + absent > telling ? in_step_share(followers, absent) : 1;
+    return (struct reading){
+        .shared = {[BEST] = !shared->is_full && seen > WIDELY_SHARED ? possible : seen, seen, seen},
+        .in_step = {[BEST] = MAX(likely, best * (1 - random)), [LIKELY] = likely, [WORST] = 0},
+        .readers = CLAMP(readers, 2, shared->holdings.threads),
+        .random = random};
+}
+
+static struct readers_row *need_sum(GHashTable *sums, const void *owner)
+{
+    struct readers_row *sum = g_hash_table_lookup(sums, owner);
+    if (!sum)
+        g_hash_table_insert(sums, (void *)owner, sum = g_new0(struct readers_row, 1));
+    return sum;
+}
+
+/* By group and by object. What is shared depends on all threads, whichever of them the user selects. */
+static GHashTable *sum_readers(const struct memory *memory, const struct sources *sources)
+{
+    GHashTable *sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH_ROW (memory->index->report->run, readers, row) {
+        const struct source *source = SOURCE_OF(sources, row);
+        const struct data_object *object = g_hash_table_lookup(memory->index->objects, &row->object);
+        if (source)
+            row_add(TABLE_readers, need_sum(sums, source->group), row);
+        if (object)
+            row_add(TABLE_readers, need_sum(sums, object), row);
+    }
+    return sums;
+}
+
+/* Windows have seen all of an object once few of their visits find a line that is new to the thread. */
+static void size_holding(const struct shared_data *shared, struct holding *holding,
+                         const struct readers_row *sum, double ranks)
+{
+    const struct reading *reading = &holding->reading;
+    double copies = 1 / (1 - reading->shared[LIKELY] + reading->shared[LIKELY] / reading->readers);
+    double live = holding->object->live_bytes;
+    double seen = (double)sum->lines * (LINE_BYTES << READERS_SHIFT) / ranks;
+    double covered = shared->is_full ? 1 : 1 - share_or_zero((double)sum->lines, (double)sum->visits);
+    double fetched = holding->fetches[0] * LINE_BYTES * shared->holdings.threads / shared->threads_shown;
+    double likely = fmin(sum->lines ? seen / MAX(covered, LEAST_COVERED) : fetched, live);
+    holding->bytes[BEST] = MIN(seen, likely);
+    holding->bytes[LIKELY] = likely;
+    holding->bytes[WORST] = shared->is_full ? likely : or_else(live, likely);
+    holding->thread_bytes = likely * copies / shared->holdings.threads;
+}
+
+static struct holding *describe_holding(const struct shared_data *shared, const struct data_object *object,
+                                        const struct readers_row *sum, double ranks)
+{
+    struct holding *holding = g_new(struct holding, 1);
+    *holding = (struct holding){.object = object, .common_index = -1};
+    double random = 0;
+    FOR_EACH_IN (object->groups, struct access_group, group) {
+        for (unsigned size = 0; size < CACHE_SIZES && group->curves->points; size++)
+            holding->fetches[size] += group->curves->points[size].fetches;
+        random += is_random(group) && group->curves->points ? group->curves->points[0].fetches : 0;
+    }
+    holding->reading = describe_reading(shared, sum, share_or_zero(random, holding->fetches[0]));
+    size_holding(shared, holding, sum, ranks);
+    return holding;
+}
+
+static double shared_bytes(const struct holding *holding)
+{
+    return holding->reading.shared[LIKELY] * holding->bytes[LIKELY];
+}
+
+static int compare_holdings(const void *left, const void *right)
+{
+    const struct holding *a = *(struct holding *const *)left, *b = *(struct holding *const *)right;
+    int order = compare_falling(shared_bytes(a), shared_bytes(b));
+    return order ? order : compare_integers(a->object->id, b->object->id);
+}
+
+static void add_holdings(struct shared_data *shared, const struct memory *memory, GHashTable *sums)
+{
+    struct holdings *holdings = &shared->holdings;
+    double ranks = (double)MAX(report_facts(memory->index->report)->ranks, 1);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    FOR_EACH_IN (memory->objects, struct data_object, object) {
+        struct holding *holding = describe_holding(shared, object, need_sum(sums, object), ranks);
+        g_hash_table_insert(holdings->by_object, object, holding);
+        g_ptr_array_add(all, holding);
+    }
+    g_ptr_array_sort(all, compare_holdings);
+    FOR_EACH_IN (all, struct holding, holding) {
+        if (holding->reading.shared[LIKELY] >= LEAST_SHARED && holdings->common_count < MAX_COMMON_OBJECTS) {
+            holding->common_index = holdings->common_count++;
+            holdings->common[holding->common_index] = holding;
+            continue;
+        }
+        holdings->private_bytes += holding->thread_bytes;
+        for (unsigned size = 0; size < CACHE_SIZES; size++)
+            holdings->private_fetches[size] += holding->fetches[size];
+    }
+}
+
+static struct readership *add_readership(struct shared_data *shared, struct access_group *group,
+                                         const struct readers_row *sum)
+{
+    struct readership *readership = group->curves->readership = g_new(struct readership, 1);
+    const struct holding *holding = g_hash_table_lookup(shared->holdings.by_object, group->object);
+    *readership = (struct readership){.shared = shared,
+                                      .holding = holding,
+                                      .room = g_hash_table_lookup(shared->rooms, group->loop),
+                                      .reading.readers = 1};
+    if (!readership->room)
+        g_hash_table_insert(shared->rooms, group->loop,
+                            readership->room = room_create(&shared->holdings, group->loop));
+    if (holding->reading.shared[LIKELY] >= LEAST_SHARED && sum->visits)
+        readership->reading =
+            sum->visits < FEW_VISITS ? holding->reading : describe_reading(shared, sum, is_random(group));
+    g_ptr_array_add(shared->readerships, readership);
+    return readership;
+}
+
+static void add_readerships(struct shared_data *shared, const struct data_object *object, GHashTable *sums)
+{
+    double fetches = 0;
+    FOR_EACH_IN (object->groups, struct access_group, group)
+        if (group->curves->points)
+            fetches += add_readership(shared, group, need_sum(sums, group))->reading.shared[LIKELY] *
+                       first_fetches(group);
+    FOR_EACH_IN (object->groups, struct access_group, group)
+        if (group->curves->points)
+            group->curves->readership->object_first_fetches = fetches;
+}
+
+struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources)
+{
+    const struct run_facts *facts = report_facts(memory->index->report);
+    struct shared_data *shared = g_new(struct shared_data, 1);
+    *shared = (struct shared_data){
+        .holdings = {.threads = (double)facts->threads,
+                     .by_object = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
+        .rooms = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+        .readerships = g_ptr_array_new_with_free_func(g_free),
+        .is_full = facts->mode == MODE_FULL,
+        .threads_shown = memory->index->ranks * (memory->index->is_one_thread ? 1 : (double)facts->threads)};
+    if (facts->threads < 2 || !(shared->threads_shown > 0))
+        return shared;
+    g_autoptr(GHashTable) sums = sum_readers(memory, sources);
+    add_holdings(shared, memory, sums);
+    FOR_EACH_IN (memory->objects, struct data_object, object)
+        if (shared->holdings.common_count)
+            add_readerships(shared, object, sums);
+    return shared;
+}
+
+void shared_data_destroy(struct shared_data *shared)
+{
+    g_hash_table_unref(shared->holdings.by_object);
+    g_hash_table_unref(shared->rooms);
+    g_ptr_array_unref(shared->readerships);
+    g_free(shared);
+}
+
+static double fetches_at(const struct access_group *group, enum outlook outlook, double bytes)
+{
+    struct curve_point point = group_point(group, bytes);
+    return outlook == BEST ? point.least : outlook == WORST ? point.most : point.fetches;
+}
+
+/* Of the group's first fetches of shared lines, the share that is left if the cache keeps the whole object:
+ * each thread has counted its own, where the cache makes one. */
+static double first_fetches_left(const struct readership *readership, double mates)
+{
+    const struct shared_data *shared = readership->shared;
+    const struct holding *holding = readership->holding;
+    double needed = holding_bytes_among(holding, LIKELY, mates, shared->holdings.threads) / LINE_BYTES *
+                    shared->threads_shown / mates;
+    double surplus = holding->fetches[CACHE_SIZES - 1] - needed;
+    return 1 - CLAMP(share_or_zero(surplus, readership->object_first_fetches), 0, 1);
+}
+
+static double shared_fetches(const struct access_group *group, enum outlook outlook, double depth,
+                             double mates)
+{
+    const struct readership *readership = group->curves->readership;
+    const struct reading *reading = &readership->reading;
+    double alone = fetches_at(group, outlook, depth), shared = reading->shared[outlook];
+    if (shared == 0)
+        return alone;
+    double readers = reading_readers_among(reading, mates, readership->shared->holdings.threads);
+    double apart = alone;
+    if (outlook != WORST && reading->random > 0) {
+        /* To the cache, threads that draw at random look like one that runs as many times as fast. */
+        double drawn = fetches_at(group, outlook, room_depth_later(readership->room, depth, readers));
+        apart += reading->random * (drawn - alone);
+    }
+    double fetches = reading->in_step[outlook] * alone / readers + (1 - reading->in_step[outlook]) * apart;
+
+    /* As far as the object stays in the cache, it does not matter who came first or when. */
+    double first = MIN(fetches_at(group, outlook, (double)cache_size_bytes(CACHE_SIZES - 1)), apart);
+    double kept = room_kept_share(readership->room, readership->holding, outlook, depth, mates);
+    double staying =
+        fetches * (1 - share_or_zero(first, apart)) + first * first_fetches_left(readership, mates);
+    return (1 - shared) * alone + shared * (fetches + kept * MIN(staying - fetches, 0));
+}
+
+struct curve_point group_shared_point(const struct access_group *group, double part_bytes, double sharers)
+{
+    const struct readership *readership = group->curves->readership;
+    struct curve_point alone = group_point(group, part_bytes);
+    if (!readership || sharers <= 1)
+        return alone;
+    double mates = MIN(sharers, readership->shared->holdings.threads), depths[OUTLOOKS], fetches[OUTLOOKS];
+    for (enum outlook outlook = BEST; outlook < OUTLOOKS; outlook++) {
+        depths[outlook] = room_depth(readership->room, outlook, part_bytes, mates);
+        fetches[outlook] = shared_fetches(group, outlook, depths[outlook], mates);
+    }
+    struct curve_point point = group_point(group, depths[LIKELY]);
+    double left = or_else(share_of(fetches[LIKELY], point.fetches), 1);
+    point.fetches = fetches[LIKELY];
+    point.least = MIN(fetches[BEST], point.fetches);
+    point.most = MAX(fetches[WORST], point.fetches);
+    point.variance *= left * left;
+    point.used_bytes *= left;
+    point.used_halves *= left;
+    point.transfers = alone.transfers;
+    point.transfer_used_bytes = alone.transfer_used_bytes;
+    return point;
+}
