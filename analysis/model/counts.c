@@ -176,6 +176,7 @@ struct counts *counts_create(struct report *report, enum split split)
     counts->groups = g_ptr_array_new_with_free_func(destroy_group);
     list_events(counts, run, report_facts(report)->mode);
     choose_sides(counts);
+    counts->has_turns = turns_are_known(run);
     counts->total.tallies = g_new0(struct tally, counts->event_count + 1);
     g_autoptr(GHashTable) groups = g_hash_table_new(hash_place, same_place);
     g_autoptr(GHashTable) sets = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
@@ -215,9 +216,8 @@ static enum basis basis_of_tally(const struct counts *counts, const struct count
     if (counts->total.tallies[event].value == 0 || counts_had_no_turn(tally))
         return BASIS_UNAVAILABLE;
     double enabled_ns = tally->running_ns + tally->missed_ns;
-    /* Without the times, the values were scaled up as they were read, and went to whatever ran next. */
-    bool is_blurred = counted->is_multiplexed && enabled_ns == 0;
-    if (counted->is_distorted || is_blurred || tally->guessed_ns > MAX_UNSEEN_SHARE * enabled_ns ||
+    if (counted->is_distorted || (counted->is_multiplexed && !counts->has_turns) ||
+        tally->guessed_ns > MAX_UNSEEN_SHARE * enabled_ns ||
         tally->samples < (1 - MAX_UNSEEN_SHARE) * group->samples)
         return BASIS_WEAK;
     if (group == &counts->total && tally->missed_ns <= MAX_UNSEEN_SHARE * enabled_ns)

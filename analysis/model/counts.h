@@ -35,6 +35,7 @@ struct counts {
     struct {
         unsigned above, below;
     } sides[EVENT_RATIO_COUNT]; /* among the events; event_count for one that is missing */
+    bool has_turns; /* without their times, events that took turns may be booked to whatever ran next */
     struct count_group total;
     GPtrArray *groups; /* struct count_group: by function, and within that by the split */
     double coverage;   /* the share of the threads' CPU time in which they were counted */

@@ -82,6 +82,12 @@ static void fill_pools(struct turns *turns)
     }
 }
 
+bool turns_are_known(const struct run *run)
+{
+    return !RUN_LACKS(run, events, group) && !RUN_LACKS(run, counts, running_ns) &&
+           !RUN_LACKS(run, counts, missed_ns);
+}
+
 struct turns *turns_create(const struct run *run)
 {
     struct turns *turns = g_new(struct turns, 1);
@@ -98,7 +104,7 @@ void turns_destroy(struct turns *turns)
 void turns_add(struct turns *turns, const struct counts_row *row, const struct events_row *event,
                struct tally *sum)
 {
-    double missed_ns = (double)row->missed_ns[event->group];
+    double missed_ns = turns_are_known(turns->run) ? (double)row->missed_ns[event->group] : 0;
     sum->value += (double)row->values[event->slot];
     sum->running_ns += (double)row->running_ns[event->group];
     sum->missed_ns += missed_ns;

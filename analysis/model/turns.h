@@ -15,6 +15,9 @@ struct tally {
 
 struct turns;
 
+/* If not, no time counts as missed. */
+bool turns_are_known(const struct run *run);
+
 struct turns *turns_create(const struct run *run);
 void turns_destroy(struct turns *turns);
 
