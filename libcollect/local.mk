@@ -16,6 +16,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/pressure.c libcollect/pressure.h \
 	libcollect/process.c libcollect/process.h \
 	libcollect/stops.h \
+	libcollect/program.c libcollect/program.h \
 	libcollect/recording.c libcollect/recording.h \
 	libcollect/registers.c libcollect/registers.h \
 	libcollect/restraint.c libcollect/restraint.h \

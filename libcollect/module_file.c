@@ -3,6 +3,7 @@
 #include "libcollect/dynamic.h"
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
+#include "libcollect/program.h"
 #include "profile/ids.h"
 
 #include <fcntl.h>
@@ -110,7 +111,7 @@ static void find_file(struct module *module, const char *name)
 {
     size_t length = 0;
     if (module->is_main) {
-        KERNEL(readlinkat, AT_FDCWD, "/proc/self/exe", module->path, PATH_MAX - 1);
+        stpcpy(module->path, program_path());
     } else {
         bool is_relative = name[0] != '/' && strncmp(name, "linux-vdso", strlen("linux-vdso")) != 0;
         long got = is_relative ? KERNEL(getcwd, module->path, PATH_MAX - 1) : 0;
@@ -119,7 +120,7 @@ static void find_file(struct module *module, const char *name)
         memcpy(module->path + length, name, strnlen(name, PATH_MAX - 1 - length));
     }
     struct stat file = {0};
-    KERNEL(newfstatat, AT_FDCWD, module->is_main ? "/proc/self/exe" : module->path, &file);
+    KERNEL(newfstatat, AT_FDCWD, module->is_main ? program_file() : module->path, &file);
     module->file_key = module_file_key(&file);
     module->file_bytes = file.st_size;
     module->modified_ns = file.st_mtim.tv_sec * 1000000000ULL + file.st_mtim.tv_nsec;

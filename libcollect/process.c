@@ -8,6 +8,7 @@
 #include "libcollect/lineage.h"
 #include "libcollect/memory.h"
 #include "libcollect/modules.h"
+#include "libcollect/program.h"
 #include "libcollect/recording.h"
 #include "libcollect/registers.h"
 #include "libcollect/restraint.h"
@@ -48,8 +49,8 @@ static _Atomic uint32_t ending_tid; /* the thread in process_end() */
 
 /* What a forked child has in common with its parent. */
 static struct {
-    char folder[4096], program[4096], arguments[16384];
-    long argument_bytes;
+    char folder[4096], arguments[16384];
+    size_t argument_bytes;
 } identity;
 
 static void find_folder(void)
@@ -76,7 +77,7 @@ static bool open_segment(bool is_child)
     segment->checkpoint_ns = settings.checkpoint_ns;
     segment->is_child = is_child;
     stpcpy(segment->folder, identity.folder);
-    stpcpy(segment->program, identity.program);
+    stpcpy(segment->program, program_path());
     memcpy(segment->arguments, identity.arguments, identity.argument_bytes);
     segment->argument_bytes = identity.argument_bytes;
     cpus_of_thread(0, segment->cpus, sizeof segment->cpus);
@@ -138,16 +139,15 @@ static void start(void)
 {
     company_start();
     interpose_start();
-    KERNEL(readlinkat, AT_FDCWD, "/proc/self/exe", identity.program, sizeof identity.program - 1);
-    if (lineage_is_launcher(identity.program) || company_is_valgrind())
+    program_find();
+    if (lineage_is_launcher(program_path()) || company_is_valgrind())
         return;
-    bool is_child = lineage_is_child(identity.program);
+    bool is_child = lineage_is_child(program_path());
     warn_start();
     warn_set_quiet(is_child);
     settings_read();
     find_folder();
-    long length = kernel_read_file("/proc/self/cmdline", identity.arguments, sizeof identity.arguments);
-    identity.argument_bytes = length > 0 ? length : 0;
+    identity.argument_bytes = program_read_arguments(identity.arguments, sizeof identity.arguments);
     clock_calibrate();
     memory_adopt(__ehdr_start, _end - __ehdr_start);
     memory_follow_limits();

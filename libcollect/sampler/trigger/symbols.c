@@ -5,6 +5,7 @@
 
 #include "libcollect/dynamic.h"
 #include "libcollect/kernel.h"
+#include "libcollect/program.h"
 
 #include <fcntl.h>
 #include <gnu/libc-version.h>
@@ -82,7 +83,7 @@ static void search_table(struct search *search, struct image image, const ElfW(S
             add_function(search, names + symbol->st_name, bias + symbol->st_value, symbol->st_size);
 }
 
-/* The file on disk may have been replaced, and /proc/self/exe is the loader if that was run by hand. */
+/* The file on disk may have been replaced. */
 static bool is_loaded_image(struct image image, const ElfW(Ehdr) * header, const struct dl_phdr_info *loaded)
 {
     size_t bytes = loaded->dlpi_phnum * sizeof *loaded->dlpi_phdr;
@@ -106,7 +107,7 @@ static int search_module(struct dl_phdr_info *loaded, size_t size, void *argumen
 {
     (void)size;
     struct search *search = argument;
-    int file = open(*loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe", O_RDONLY | O_CLOEXEC);
+    int file = open(*loaded->dlpi_name ? loaded->dlpi_name : program_file(), O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return 0;
     struct stat status;
