@@ -16,26 +16,65 @@
 /* The demangler keeps its work on the stack, in proportion to the symbol's length. */
 #define MAX_MANGLED_BYTES 32768
 
-/* Module procedures and variables of gfortran, flang and Intel Fortran. Names are in lower case. */
+/* What belongs to a Fortran module, submodule or procedure. Names are in lower case. */
 static const struct {
-    const char *prefix, *separator, *suffix;
-} fortran_manglings[] = {{"__", "_MOD_", ""}, {"_QM", "P", ""}, {"_QM", "E", ""}, {"", "_mp_", "_"}};
+    const char *pattern;   /* its group holds the names, and it ends before a compiler's suffix */
+    const char *separator; /* between the names */
+    bool needs_language;   /* C could have such a name too */
+} fortran_manglings[] = {
+    {"^__(\\w+(?:\\.\\w+)?_MOD_\\w+)", "\\.|_MOD_", false},                                 /* gfortran */
+    {"^_Q[MFP]([a-z][a-z0-9_]*(?:(?:[SFPE]|EC)[a-z][a-z0-9_]*)*)(?!\\w)", "[A-Z]+", false}, /* flang */
+    {"^(\\w+_mp_\\w+)_(?!\\w)", "_mp_", true}};                                             /* Intel */
 
-static char *module_member(const char *symbol, enum language language)
+static GRegex *compiled(GRegex **regex, const char *pattern)
 {
+    return *regex ? *regex : (*regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
+}
+
+/* NULL if the symbol is none. Sets `*length` to that of the part before any suffix. */
+static char *fortran_member(const char *symbol, enum language language, size_t *length)
+{
+    static GRegex *patterns[G_N_ELEMENTS(fortran_manglings)], *separators[G_N_ELEMENTS(fortran_manglings)];
     for (size_t i = 0; i < G_N_ELEMENTS(fortran_manglings); i++) {
-        const char *prefix = fortran_manglings[i].prefix, *suffix = fortran_manglings[i].suffix;
-        if (!g_str_has_prefix(symbol, prefix) || !g_str_has_suffix(symbol, suffix) ||
-            (!*prefix && language != LANGUAGE_FORTRAN))
+        g_autoptr(GMatchInfo) match = NULL;
+        if ((fortran_manglings[i].needs_language && language != LANGUAGE_FORTRAN) ||
+            !g_regex_match(compiled(&patterns[i], fortran_manglings[i].pattern), symbol, 0, &match))
             continue;
-        const char *module = symbol + strlen(prefix),
-                   *separator = strstr(module, fortran_manglings[i].separator);
-        const char *member = separator ? separator + strlen(fortran_manglings[i].separator) : "";
-        if (strlen(member) > strlen(suffix))
-            return g_strdup_printf("%.*s::%.*s", (int)(separator - module), module,
-                                   (int)(strlen(member) - strlen(suffix)), member);
+        g_autofree char *whole = g_match_info_fetch(match, 0), *names = g_match_info_fetch(match, 1);
+        *length = strlen(whole);
+        return g_regex_replace_literal(compiled(&separators[i], fortran_manglings[i].separator), names, -1, 0,
+                                       "::", 0, NULL);
     }
     return NULL;
+}
+
+static gboolean append_unnamed_type(const GMatchInfo *match, GString *name, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *number = g_match_info_fetch(match, 1), *parameters = g_match_info_fetch(match, 2),
+                    *member = g_match_info_fetch(match, 3);
+    g_string_append_printf(name, "{%s%s#%" G_GUINT64_FORMAT "}",
+                           member && *member ? "unnamed type" : "lambda", parameters ? parameters : "",
+                           g_ascii_strtoull(number, NULL, 10) + 1);
+    return FALSE;
+}
+
+/* clang calls a type without a name $_0, $_1 and so on, unless other units must agree on it. Those get the
+ * form of GCC's: a lambda, with its parameters where its call operator shows them, unless it has a named
+ * member. */
+static char *with_named_lambdas(const char *plain)
+{
+    static GRegex *regex;
+    compiled(&regex,
+             "(?<![\\w$])\\$_(\\d+)(?![\\w$])"
+             "(?=::(?:operator\\(\\)|__invoke)(\\((?:[^()]++|(?2))*\\))|::(?!operator\\b|__invoke)(\\w)|)");
+    char *name = g_strdup(plain);
+    /* The second pass is for the lambdas among those parameters. */
+    for (int pass = 0; pass < 2 && strstr(name, "$_"); pass++) {
+        g_autofree char *before = name;
+        name = g_regex_replace_eval(regex, before, -1, 0, 0, append_unnamed_type, NULL, NULL);
+        name = name ? name : g_steal_pointer(&before);
+    }
+    return name;
 }
 
 static char *demangle_base(const char *symbol, enum language language, bool with_parameters)
@@ -44,15 +83,10 @@ static char *demangle_base(const char *symbol, enum language language, bool with
     if (g_str_has_prefix(symbol, "_Z") && length <= MAX_MANGLED_BYTES) {
         char *plain = cplus_demangle_v3(symbol, DMGL_ANSI | DMGL_NO_RECURSE_LIMIT |
                                                     (with_parameters ? DMGL_PARAMS | DMGL_RET_DROP : 0));
-        char *copy = g_strdup(plain ? plain : symbol);
+        char *copy = plain ? with_named_lambdas(plain) : g_strdup(symbol);
         free(plain);
         return copy;
     }
-    char *member = module_member(symbol, language);
-    if (member)
-        return member;
-    if (g_str_has_prefix(symbol, "_QP"))
-        return g_strdup(symbol + strlen("_QP"));
     bool has_underscore =
         language == LANGUAGE_FORTRAN && g_str_has_suffix(symbol, "_") && !g_str_has_suffix(symbol, "__");
     return g_strndup(symbol, length - has_underscore);
@@ -62,7 +96,9 @@ char *demangle(const char *symbol, enum language language, bool with_parameters)
 {
     size_t length = strcspn(symbol, ".@");
     g_autofree char *base = g_strndup(symbol, length);
-    g_autofree char *plain = demangle_base(base, language, with_parameters);
+    g_autofree char *plain = fortran_member(symbol, language, &length);
+    if (!plain)
+        plain = demangle_base(base, language, with_parameters);
     return g_strdup_printf("%s%.*s", plain, (int)strcspn(symbol + length, "@"), symbol + length);
 }
 
@@ -72,7 +108,8 @@ enum language language_of_symbol(const char *symbol)
         return LANGUAGE_UNKNOWN;
     if (g_str_has_prefix(symbol, "_Z"))
         return LANGUAGE_CXX;
-    g_autofree char *member = module_member(symbol, LANGUAGE_UNKNOWN);
+    size_t length;
+    g_autofree char *member = fortran_member(symbol, LANGUAGE_UNKNOWN, &length);
     return member || g_str_has_prefix(symbol, "MAIN__") ? LANGUAGE_FORTRAN : LANGUAGE_UNKNOWN;
 }
 
