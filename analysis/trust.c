@@ -213,23 +213,54 @@ static double *work_by_module(const struct report *report)
     return work_s;
 }
 
-static void check_debug_information(struct report *report, struct page *page)
+/* The row of `named_modules` if this is the user's code and was found without lines; else NULL. */
+static const struct named_modules_row *named_without_lines(const struct run *run,
+                                                           const struct modules_row *module)
+{
+    const struct named_modules_row *named = FIND_ROW(run, named_modules, .module = module->module);
+    return named && named->naming == NAMING_SYMBOLS && module->kind == MODULE_PROGRAM ? named : NULL;
+}
+
+/* What follows the module's name in a sentence. */
+static const char *why_no_lines(const struct run *run, const struct named_modules_row *named)
+{
+    if (RUN_LACKS(run, named_modules, debug_data))
+        return "has no source lines here. Those need debug information that spot-merge can read.";
+    switch (named->debug_data) {
+    case DEBUG_NONE:
+        return "has no debug information, so it has no source lines here. Build it with -g, which does not "
+               "slow it.";
+    case DEBUG_ELSEWHERE:
+        return "has no source lines here, because its separate debug file was not found. Install that, or "
+               "give its folder to spot-merge --search.";
+    default:
+        return "has debug information that cannot be read, so it has no source lines here. If that is "
+               "compressed, objcopy --decompress-debug-sections helps.";
+    }
+}
+
+GPtrArray *describe_missing_lines(struct report *report)
 {
     const struct run *run = report->run;
-    double *work_s = work_by_module(report);
+    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
+    g_autofree double *work_s = work_by_module(report);
     FOR_EACH_ROW (run, modules, module) {
-        const struct named_modules_row *named = FIND_ROW(run, named_modules, .module = module->module);
+        const struct named_modules_row *named = named_without_lines(run, module);
         double share = work_s[module - ROWS(run, modules)] / report_facts(report)->work_s;
-        if (!named || named->naming != NAMING_SYMBOLS || module->kind != MODULE_PROGRAM ||
-            !(share >= NOTABLE_SHARE))
-            continue;
         g_autofree char *name = g_path_get_basename(run_text(run, module->path));
-        page_add_caveat(page,
-                        "%s (%s of the work) has no debug information, so it has no source lines here. "
-                        "Build it with -g, which does not slow it.",
-                        name, READABLE(share, UNIT_RATIO));
+        if (named && share >= NOTABLE_SHARE)
+            g_ptr_array_add(sentences,
+                            g_strdup_printf("%s (%s of the work) %s", name, READABLE(share, UNIT_RATIO),
+                                            why_no_lines(run, named)));
     }
-    g_free(work_s);
+    return sentences;
+}
+
+static void check_debug_information(struct report *report, struct page *page)
+{
+    g_autoptr(GPtrArray) sentences = describe_missing_lines(report);
+    for (guint i = 0; i < sentences->len; i++)
+        page_add_caveat(page, "%s", (const char *)sentences->pdata[i]);
 }
 
 static void check_lines(struct report *report, struct page *page)
@@ -240,7 +271,7 @@ static void check_lines(struct report *report, struct page *page)
             place_of_code(report->run, sample->code).line)
             named_s += (double)sample->time_ns * 1e-9;
     if (work_s > 0 && !report_facts(report)->is_too_short)
-        add_check(page, "Debug information", "Code that was built without -g has no source lines.",
+        add_check(page, "Debug information", "Source lines come from the debug information of a binary.",
                   named_s >= work_s / 2, "source lines for %.0f %% of the work", 100 * named_s / work_s);
 }
 

@@ -11,3 +11,6 @@ void trust_add_section(struct page *page);
 
 /* Why the run is incomplete, as a sentence; NULL if it is complete. Free it with g_free. */
 char *describe_incompleteness(const struct run *run);
+
+/* For each module with a notable share of the work and no source lines, sentences on why and what helps. */
+GPtrArray *describe_missing_lines(struct report *report);

@@ -8,6 +8,12 @@ AC_CHECK_HEADER([libdeflate.h], [AC_CHECK_LIB([deflate], [libdeflate_zlib_decomp
     AC_DEFINE([HAVE_LIBDEFLATE], [1], [Define if libdeflate is there to read profiles with.])])])
 AS_IF([test -z "$DEFLATE_LIBS"], [AC_MSG_WARN([without libdeflate (package libdeflate-dev), large merges are slower])])
 
+AC_CHECK_HEADER([zstd.h], [AC_CHECK_LIB([zstd], [ZSTD_decompress], [
+    AC_SUBST([ZSTD_LIBS], [-lzstd])
+    AC_DEFINE([HAVE_LIBZSTD], [1], [Define if libzstd is there to read debug sections with.])])])
+AS_IF([test -z "$ZSTD_LIBS"],
+    [AC_MSG_WARN([without libzstd (package libzstd-dev), only a recent elfutils reads debug data that zstd compressed])])
+
 AC_ARG_VAR([MPICC], [MPI C compiler for the parallel merge; "no" builds without it])
 AC_CHECK_PROGS([MPICC], [mpicc mpiicx mpiicc], [no])
 AC_MSG_CHECKING([whether spot-merge can run in parallel])

@@ -1,21 +1,30 @@
 #include "merge/binary.h"
 
 #include "merge/flow.h"
+#include "merge/sections.h"
 
-static bool has_debug_data(Elf *elf)
+static bool has_lines(Dwarf *dwarf)
 {
     GElf_Shdr header;
-    return elf_file_section(elf, ".debug_info", &header) || elf_file_section(elf, ".zdebug_info", &header);
+    Dwarf_CU *unit;
+    Elf_Scn *lines = elf_file_section(dwarf_getelf(dwarf), ".debug_line", &header);
+    return (!lines || section_inflate(lines)) &&
+           dwarf_get_units(dwarf, NULL, &unit, NULL, NULL, NULL, NULL) == 0;
 }
 
-static void open_debug_data(struct binary *binary, const struct module_identity *module, Elf *elf)
+static void open_debug_data(struct binary *binary, const struct module_identity *module, struct elf_file file)
 {
-    binary->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    if (!binary->dwarf)
+    if (!elf_file_debug_info(file.elf))
         return;
-    binary->shared_elf = elf_file_find_shared_debug(module, binary->dwarf);
-    if (binary->shared_elf &&
-        (binary->shared_dwarf = dwarf_begin_elf(binary->shared_elf, DWARF_C_READ, NULL)))
+    binary->debug_data = DEBUG_PRESENT;
+    binary->dwarf = dwarf_begin_elf(file.elf, DWARF_C_READ, NULL);
+    if (!binary->dwarf || !has_lines(binary->dwarf)) {
+        g_clear_pointer(&binary->dwarf, dwarf_end);
+        return;
+    }
+    binary->shared_file = elf_file_find_shared_debug(module, binary->dwarf, file.path);
+    if (binary->shared_file.elf &&
+        (binary->shared_dwarf = dwarf_begin_elf(binary->shared_file.elf, DWARF_C_READ, NULL)))
         dwarf_setalt(binary->dwarf, binary->shared_dwarf);
     binary->debug_info = debug_info_create(binary->dwarf);
     binary->naming = NAMING_LINES;
@@ -24,34 +33,37 @@ static void open_debug_data(struct binary *binary, const struct module_identity 
 struct binary *binary_open(const struct module_identity *module, enum wanted_lines lines)
 {
     struct binary *binary = g_new0(struct binary, 1);
+    GElf_Shdr header;
     bool rebuilt;
-    binary->elf = elf_file_find(module, &rebuilt);
-    if (!has_debug_data(binary->elf))
-        binary->debug_elf = elf_file_find_debug(module, binary->elf);
-    binary->naming = binary->elf || binary->debug_elf ? NAMING_SYMBOLS
-                     : rebuilt                        ? NAMING_REBUILT
-                                                      : NAMING_MISSING;
-    binary->symbols = symbols_read(binary->elf, binary->debug_elf);
-    symbols_name_function(binary->symbols, flow_find_main(binary->elf), "main");
-    binary->sources = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    binary->file = elf_file_find(module, &rebuilt);
+    if (lines != LINES_NONE)
+        open_debug_data(binary, module, binary->file);
+    if (!binary->dwarf)
+        binary->debug_file = elf_file_find_debug(module, binary->file);
+    if (lines == LINES_ALL)
+        open_debug_data(binary, module, binary->debug_file);
+    Elf *elf = binary->file.elf, *debug = binary->debug_file.elf;
+    if (!binary->dwarf)
+        binary->naming = elf || debug ? NAMING_SYMBOLS : rebuilt ? NAMING_REBUILT : NAMING_MISSING;
+    if (!debug && !binary->debug_data && elf_file_section(elf, ".gnu_debuglink", &header))
+        binary->debug_data = DEBUG_ELSEWHERE;
+    binary->symbols = symbols_read(elf, debug);
+    symbols_name_function(binary->symbols, flow_find_main(elf), "main");
+    binary->sources = source_files_create(binary->debug_info, binary->file.path, module->folders);
     binary->returns = g_hash_table_new(NULL, NULL);
-    if (lines != LINES_NONE && has_debug_data(binary->elf))
-        open_debug_data(binary, module, binary->elf);
-    else if (lines == LINES_ALL && has_debug_data(binary->debug_elf))
-        open_debug_data(binary, module, binary->debug_elf);
     return binary;
 }
 
 void binary_close(struct binary *binary)
 {
     g_hash_table_destroy(binary->returns);
-    g_hash_table_destroy(binary->sources);
+    source_files_destroy(binary->sources);
     g_clear_pointer(&binary->debug_info, debug_info_destroy);
     symbols_destroy(binary->symbols);
     dwarf_end(binary->dwarf);
     dwarf_end(binary->shared_dwarf);
-    elf_end(binary->shared_elf);
-    elf_end(binary->debug_elf);
-    elf_end(binary->elf);
+    elf_file_close(&binary->shared_file);
+    elf_file_close(&binary->debug_file);
+    elf_file_close(&binary->file);
     g_free(binary);
 }

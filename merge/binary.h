@@ -3,16 +3,18 @@
 
 #include "merge/debug_info.h"
 #include "merge/elf_file.h"
+#include "merge/source_files.h"
 #include "merge/symbols.h"
 
 struct binary {
     enum naming naming;
-    Elf *elf; /* NULL if the build that ran was not found */
+    enum debug_data debug_data;
+    struct elf_file file; /* the build that ran */
     struct symbols *symbols;
     struct debug_info *debug_info; /* NULL if there is none */
-    Elf *debug_elf, *shared_elf;
+    struct elf_file debug_file, shared_file;
     Dwarf *dwarf, *shared_dwarf;
-    GHashTable *sources; /* the lines of source files, by the pointer to their name */
+    struct source_files *sources;
     GHashTable *returns; /* for flow.h: whether the function at an address returns */
 };
 
@@ -22,6 +24,6 @@ enum wanted_lines {
     LINES_ALL
 };
 
-/* Never NULL. */
+/* Never NULL. The folders of `module` must outlive it. */
 struct binary *binary_open(const struct module_identity *module, enum wanted_lines lines);
 void binary_close(struct binary *binary);

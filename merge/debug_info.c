@@ -1,13 +1,17 @@
 #include "merge/debug_info.h"
 
 #include "merge/demangle.h"
+#include "merge/line_header.h"
 #include "merge/span.h"
 
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Bounds the recursion through damaged debug data. */
 #define MAX_DIE_DEPTH 256
+/* So many tell a source file from another. */
+#define ENOUGH_DECLARATIONS 200
 
 struct unit {
     Dwarf_Die die;   /* holds the lines and address ranges */
@@ -119,20 +123,37 @@ void debug_info_destroy(struct debug_info *info)
     g_free(info);
 }
 
+/* A link's parent is that of its target. */
+static void go_to_parent(GString *path)
+{
+    g_autofree char *target = *path->str == '/' && g_file_test(path->str, G_FILE_TEST_IS_SYMLINK)
+                                  ? realpath(path->str, NULL)
+                                  : NULL;
+    if (target)
+        g_string_assign(path, target);
+    const char *slash = strrchr(path->str, '/');
+    g_string_truncate(path, slash ? MAX(slash - path->str, 1) : 0);
+}
+
 /* Removes "." and "..", so that one file has one name. */
 static char *tidy_path(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    GString *tidy = g_string_new(*path == '/' ? "/" : "");
     for (char **part = parts; *part; part++) {
-        const char *last = kept->len ? kept->pdata[kept->len - 1] : "";
-        if (!strcmp(*part, "..") && *last && strcmp(last, "..") != 0)
-            g_ptr_array_remove_index(kept, kept->len - 1);
-        else if (strcmp(*part, ".") != 0 && (**part || part == parts))
-            g_ptr_array_add(kept, *part);
+        bool has_parent = tidy->len && strcmp(tidy->str, "..") != 0 && !g_str_has_suffix(tidy->str, "/..");
+        if (!strcmp(*part, "..") && has_parent)
+            go_to_parent(tidy);
+        else if (**part && strcmp(*part, ".") != 0)
+            g_string_append_printf(tidy, "%s%s", tidy->len && strcmp(tidy->str, "/") != 0 ? "/" : "", *part);
     }
-    g_ptr_array_add(kept, NULL);
-    return g_strjoinv("/", (char **)kept->pdata);
+    return g_string_free(tidy, FALSE);
+}
+
+/* libdw has put the folder of compilation in front of some names, and a prefix map may make it relative. */
+static bool needs_folder(const char *name, const char *folder)
+{
+    return folder && *name != '/' && !(g_str_has_prefix(name, folder) && name[strlen(folder)] == '/');
 }
 
 static const char *file_name(struct debug_info *info, Dwarf_Die *in_unit, const char *name)
@@ -145,7 +166,7 @@ static const char *file_name(struct debug_info *info, Dwarf_Die *in_unit, const 
     const char *folder = dwarf_formstring(
         dwarf_attr_integrate(dwarf_diecu(in_unit, &unit, NULL, NULL), DW_AT_comp_dir, &attribute));
     g_autofree char *whole =
-        folder && *folder == '/' && *name != '/' ? g_build_filename(folder, name, NULL) : g_strdup(name);
+        needs_folder(name, folder) ? g_build_filename(folder, name, NULL) : g_strdup(name);
     g_autofree char *tidy = tidy_path(whole);
     known = g_string_chunk_insert_const(info->names, tidy);
     g_hash_table_insert(info->files, (char *)name, (char *)known);
@@ -192,7 +213,8 @@ struct walk {
     bool (*visit)(const struct walk *walk, Dwarf_Die *die);
     struct scope *parent;
     enum language language;
-    GArray *spans;
+    GArray *found;    /* struct owned_span, or struct declaration */
+    const char *file; /* of the declarations */
 };
 
 static void walk_children(const struct walk *walk, Dwarf_Die *die, unsigned depth)
@@ -216,7 +238,7 @@ static void add_scope(const struct walk *walk, Dwarf_Die *die)
         scope->call = position_of(walk->info, die, DW_AT_call_file, DW_AT_call_line, DW_AT_call_column);
     }
     g_ptr_array_add(walk->info->scopes, scope);
-    add_spans(walk->spans, die, scope);
+    add_spans(walk->found, die, scope);
 }
 
 /* Functions may lie in namespaces, modules, classes and other functions. */
@@ -238,10 +260,10 @@ static bool visit_inlined(const struct walk *walk, Dwarf_Die *die)
 
 static GArray *collect_scopes(struct walk walk, Dwarf_Die *die)
 {
-    walk.spans = span_array();
+    walk.found = span_array();
     walk_children(&walk, die, 0);
-    g_array_sort(walk.spans, span_compare);
-    return walk.spans;
+    g_array_sort(walk.found, span_compare);
+    return walk.found;
 }
 
 static Dwarf_Die *entries_of(struct unit *unit)
@@ -259,15 +281,15 @@ static const struct scope *innermost_scope(struct debug_info *info, struct unit 
         Dwarf_Die *entries = entries_of(unit);
         unit->language = language_of_unit(entries);
         unit->functions =
-            collect_scopes((struct walk){info, visit_function, NULL, unit->language, NULL}, entries);
+            collect_scopes((struct walk){info, visit_function, NULL, unit->language, NULL, NULL}, entries);
     }
     struct scope *scope = NULL;
     for (struct scope *inner = owner_of(unit->functions, address); inner && inner->depth < MAX_DIE_DEPTH;
          inner = owner_of(scope->children, address)) {
         scope = inner;
         if (!scope->children)
-            scope->children =
-                collect_scopes((struct walk){info, visit_inlined, scope, unit->language, NULL}, &scope->die);
+            scope->children = collect_scopes(
+                (struct walk){info, visit_inlined, scope, unit->language, NULL, NULL}, &scope->die);
     }
     return scope;
 }
@@ -284,6 +306,69 @@ struct place debug_info_place(struct debug_info *info, uint64_t address)
         place.position =
             (struct position){file_name(info, &unit->die, dwarf_linesrc(row, NULL, NULL)), line, column};
     return place;
+}
+
+const void *debug_info_unit(struct debug_info *info, uint64_t address)
+{
+    return info ? owner_of(info->unit_spans, address) : NULL;
+}
+
+const uint8_t *debug_info_md5(struct debug_info *info, uint64_t address, const char *file)
+{
+    struct unit *unit = info ? owner_of(info->unit_spans, address) : NULL;
+    Dwarf_Files *files;
+    size_t count;
+    if (!unit || dwarf_getsrcfiles(&unit->die, &files, &count) != 0)
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        if (file_name(info, &unit->die, dwarf_filesrc(files, i, NULL, NULL)) == file)
+            return line_header_md5(&unit->die, i);
+    return NULL;
+}
+
+/* Compilers make up names and do not mark all of them, and every program has some. */
+static bool is_telling(const char *name)
+{
+    static const char *const common[] = {"main", "argc", "argv", "MAIN__", NULL};
+    return name && g_ascii_isalpha(*name) && !strchr(name, '.') && !g_str_has_prefix(name, "operator") &&
+           !g_strv_contains(common, name);
+}
+
+static bool visit_declaration(const struct walk *walk, Dwarf_Die *die)
+{
+    const char *name = dwarf_diename(die);
+    if (!is_telling(name) || dwarf_hasattr_integrate(die, DW_AT_artificial) ||
+        dwarf_hasattr(die, DW_AT_declaration))
+        return true;
+    struct position position = declaration_of(walk->info, die);
+    if (position.file == walk->file && position.line)
+        g_array_append_vals(walk->found, &(struct declaration){position.line, name}, 1);
+    return true;
+}
+
+static int compare_declarations(const void *left, const void *right)
+{
+    const struct declaration *a = left, *b = right;
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+GArray *debug_info_declarations(struct debug_info *info, uint64_t address, const char *file)
+{
+    struct walk walk = {info, visit_declaration,
+                        .found = g_array_new(FALSE, FALSE, sizeof(struct declaration)), .file = file};
+    struct unit *unit = info ? owner_of(info->unit_spans, address) : NULL;
+    const struct scope *own = unit ? innermost_scope(info, unit, address) : NULL;
+    while (own && own->parent)
+        own = own->parent;
+    for (guint i = 0; unit && i < unit->functions->len; i++) {
+        struct scope *function = g_array_index(unit->functions, struct owned_span, i).owner;
+        visit_declaration(&walk, &function->die);
+        if (function == own ||
+            (walk.found->len < ENOUGH_DECLARATIONS && declaration_of(info, &function->die).file == file))
+            walk_children(&walk, &function->die, 0);
+    }
+    g_array_sort(walk.found, compare_declarations);
+    return walk.found;
 }
 
 bool is_system_file(const char *file)

@@ -54,5 +54,20 @@ char *scope_name(const struct scope *scope);
 
 struct position debug_info_declaration(struct debug_info *info, const struct scope *scope);
 
+/* Tells the compilation unit of an address from all others. For this and the next two, `info` may be NULL. */
+const void *debug_info_unit(struct debug_info *info, uint64_t address);
+
+/* The MD5 that this unit gives for the file of one of its positions; NULL if there is none. */
+const uint8_t *debug_info_md5(struct debug_info *info, uint64_t address, const char *file);
+
+struct declaration {
+    unsigned line;
+    const char *name; /* may end in template arguments */
+};
+
+/* A new array, by line, of some names that this unit declares in that file: its functions, and what is
+ * declared in several of them, among them the one at `address`. */
+GArray *debug_info_declarations(struct debug_info *info, uint64_t address, const char *file);
+
 /* Where the variable that starts at `address` is defined. The first call reads every unit. */
 struct position debug_info_variable(struct debug_info *info, uint64_t address);

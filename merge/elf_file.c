@@ -3,28 +3,40 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"
 
-Elf *elf_file_open(const char *path)
+void elf_file_close(struct elf_file *file)
+{
+    elf_end(file->elf);
+    free(file->path);
+    *file = (struct elf_file){0};
+}
+
+static struct elf_file keep_if(struct elf_file file, bool wanted)
+{
+    if (!wanted)
+        elf_file_close(&file);
+    return file;
+}
+
+static struct elf_file open_elf(const char *path)
 {
     struct stat status;
     int descriptor = stat(path, &status) == 0 && S_ISREG(status.st_mode)
                          ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
                          : -1;
     if (descriptor < 0)
-        return NULL;
+        return (struct elf_file){0};
     elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
-        elf_end(elf);
-        elf = NULL;
-    }
+    struct elf_file file = {elf_begin(descriptor, ELF_C_READ_MMAP, NULL), realpath(path, NULL)};
+    bool is_sound = file.path && elf_kind(file.elf) == ELF_K_ELF && elf_cntl(file.elf, ELF_C_FDREAD) == 0;
     close(descriptor);
-    return elf;
+    return keep_if(file, is_sound);
 }
 
 static char *hexadecimal(const uint8_t *bytes, ssize_t length)
@@ -35,58 +47,51 @@ static char *hexadecimal(const uint8_t *bytes, ssize_t length)
     return g_string_free(text, FALSE);
 }
 
-static Elf *keep_if(Elf *elf, bool wanted)
+static struct elf_file open_build(const char *path, const char *build_id)
 {
-    if (!wanted)
-        elf_end(elf);
-    return wanted ? elf : NULL;
-}
-
-static Elf *open_build(const char *path, const char *build_id)
-{
-    Elf *elf = elf_file_open(path);
+    struct elf_file file = open_elf(path);
     const void *bytes = NULL;
-    ssize_t length = elf ? dwelf_elf_gnu_build_id(elf, &bytes) : 0;
+    ssize_t length = file.elf ? dwelf_elf_gnu_build_id(file.elf, &bytes) : 0;
     g_autofree char *found = hexadecimal(bytes, length);
-    return keep_if(elf, !strcmp(found, build_id));
+    return keep_if(file, !strcmp(found, build_id));
 }
 
-static Elf *open_module(const char *path, const struct module_identity *module)
+static struct elf_file open_module(const char *path, const struct module_identity *module)
 {
     if (*module->build_id)
         return open_build(path, module->build_id);
     struct stat status;
     bool same = stat(path, &status) == 0 && (uint64_t)status.st_size == module->file_bytes &&
                 status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec == module->modified_ns;
-    return same ? elf_file_open(path) : NULL;
+    return same ? open_elf(path) : (struct elf_file){0};
 }
 
-Elf *elf_file_find(const struct module_identity *module, bool *rebuilt)
+struct elf_file elf_file_find(const struct module_identity *module, bool *rebuilt)
 {
-    Elf *elf = open_module(module->path, module);
+    struct elf_file file = open_module(module->path, module);
     g_autofree char *name = g_path_get_basename(module->path);
-    for (const char *const *folder = module->folders; !elf && *folder; folder++) {
+    for (const char *const *folder = module->folders; !file.elf && *folder; folder++) {
         g_autofree char *path = g_build_filename(*folder, name, NULL);
-        elf = open_module(path, module);
+        file = open_module(path, module);
     }
-    *rebuilt = !elf && access(module->path, R_OK) == 0;
-    return elf;
+    *rebuilt = !file.elf && access(module->path, R_OK) == 0;
+    return file;
 }
 
-static Elf *open_in_build_id_tree(const char *folder, const char *build_id)
+static struct elf_file open_in_build_id_tree(const char *folder, const char *build_id)
 {
     if (strlen(build_id) <= 2)
-        return NULL;
+        return (struct elf_file){0};
     g_autofree char *path = g_strdup_printf("%s/.build-id/%.2s/%s.debug", folder, build_id, build_id + 2);
     return open_build(path, build_id);
 }
 
-static Elf *find_by_build_id(const char *const *folders, const char *build_id)
+static struct elf_file find_by_build_id(const char *const *folders, const char *build_id)
 {
-    Elf *elf = open_in_build_id_tree(SYSTEM_DEBUG_FOLDER, build_id);
-    for (; !elf && *folders; folders++)
-        elf = open_in_build_id_tree(*folders, build_id);
-    return elf;
+    struct elf_file file = open_in_build_id_tree(SYSTEM_DEBUG_FOLDER, build_id);
+    for (; !file.elf && *folders; folders++)
+        file = open_in_build_id_tree(*folders, build_id);
+    return file;
 }
 
 /* The CRC-32 of a debuglink. Only files without a build-id need it. */
@@ -103,48 +108,60 @@ static uint32_t file_checksum(Elf *elf)
     return ~checksum;
 }
 
-static Elf *open_linked(const struct module_identity *module, const char *folder, const char *link,
-                        uint32_t checksum)
+/* The link may be the binary's own name, and a copy of the binary has its build-id. */
+static struct elf_file open_linked(const struct module_identity *module, const char *path, uint32_t checksum)
 {
-    g_autofree char *path = g_build_filename(folder, link, NULL);
-    if (!strcmp(path, module->path))
-        return NULL;
-    if (*module->build_id)
-        return open_build(path, module->build_id);
-    Elf *elf = elf_file_open(path);
-    return keep_if(elf, elf && file_checksum(elf) == checksum);
+    GElf_Shdr header;
+    struct elf_file file = *module->build_id ? open_build(path, module->build_id) : open_elf(path);
+    bool is_stripped =
+        elf_file_section(file.elf, ".gnu_debuglink", &header) && !elf_file_debug_info(file.elf);
+    return keep_if(file,
+                   file.elf && !is_stripped && (*module->build_id || file_checksum(file.elf) == checksum));
 }
 
-Elf *elf_file_find_debug(const struct module_identity *module, Elf *elf)
+/* Where gdb looks, with each of the module's folders as a further debug-file-directory. */
+static void add_debug_folders(GPtrArray *folders, const struct module_identity *module, const char *binary)
 {
-    Elf *debug = find_by_build_id(module->folders, module->build_id);
+    char *beside = g_path_get_dirname(binary);
+    g_ptr_array_add(folders, beside);
+    g_ptr_array_add(folders, g_build_filename(beside, ".debug", NULL));
+    g_ptr_array_add(folders, g_build_filename(SYSTEM_DEBUG_FOLDER, beside, NULL));
+    for (const char *const *folder = module->folders; *folder; folder++)
+        g_ptr_array_add(folders, g_build_filename(*folder, beside, NULL));
+}
+
+struct elf_file elf_file_find_debug(const struct module_identity *module, struct elf_file binary)
+{
+    struct elf_file debug = find_by_build_id(module->folders, module->build_id);
     GElf_Word checksum;
-    const char *link = elf && !debug ? dwelf_elf_gnu_debuglink(elf, &checksum) : NULL;
+    const char *link = binary.elf && !debug.elf ? dwelf_elf_gnu_debuglink(binary.elf, &checksum) : NULL;
     if (!link)
         return debug;
-    g_autofree char *beside = g_path_get_dirname(module->path);
-    g_autofree char *hidden = g_build_filename(beside, ".debug", NULL);
-    g_autofree char *system = g_build_filename(SYSTEM_DEBUG_FOLDER, beside, NULL);
-    const char *const standard[] = {beside, hidden, system};
-    for (size_t i = 0; !debug && i < G_N_ELEMENTS(standard); i++)
-        debug = open_linked(module, standard[i], link, checksum);
-    for (const char *const *folder = module->folders; !debug && *folder; folder++)
-        debug = open_linked(module, *folder, link, checksum);
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    add_debug_folders(folders, module, module->path);
+    add_debug_folders(folders, module, binary.path);
+    for (const char *const *folder = module->folders; *folder; folder++)
+        g_ptr_array_add(folders, g_strdup(*folder));
+    for (guint i = 0; !debug.elf && i < folders->len; i++) {
+        g_autofree char *path = g_build_filename(folders->pdata[i], link, NULL);
+        debug = open_linked(module, path, checksum);
+    }
     return debug;
 }
 
-Elf *elf_file_find_shared_debug(const struct module_identity *module, Dwarf *dwarf)
+struct elf_file elf_file_find_shared_debug(const struct module_identity *module, Dwarf *dwarf,
+                                           const char *path)
 {
     const char *name;
     const void *bytes;
     ssize_t length = dwelf_dwarf_gnu_debugaltlink(dwarf, &name, &bytes);
     if (length <= 0)
-        return NULL;
+        return (struct elf_file){0};
     g_autofree char *build_id = hexadecimal(bytes, length);
-    g_autofree char *folder = g_path_get_dirname(module->path);
-    g_autofree char *path = g_build_filename(g_path_is_absolute(name) ? "/" : folder, name, NULL);
-    Elf *elf = open_build(path, build_id);
-    return elf ? elf : find_by_build_id(module->folders, build_id);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *shared = g_build_filename(g_path_is_absolute(name) ? "/" : folder, name, NULL);
+    struct elf_file file = open_build(shared, build_id);
+    return file.elf ? file : find_by_build_id(module->folders, build_id);
 }
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
@@ -157,6 +174,13 @@ Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header)
             !g_strcmp0(elf_strptr(elf, names, header->sh_name), name))
             return section;
     return NULL;
+}
+
+Elf_Scn *elf_file_debug_info(Elf *elf)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(elf, ".debug_info", &header);
+    return section ? section : elf_file_section(elf, ".zdebug_info", &header);
 }
 
 const uint8_t *elf_file_bytes(Elf *elf, uint64_t address, size_t *available)

@@ -14,19 +14,28 @@ struct module_identity {
     const char *const *folders; /* ends with NULL */
 };
 
-/* NULL unless it is a regular ELF file. Close it with elf_end(). */
-Elf *elf_file_open(const char *path);
+/* Both members are NULL if it was not found. */
+struct elf_file {
+    Elf *elf;
+    char *path; /* without links */
+};
+
+void elf_file_close(struct elf_file *file);
 
 /* The build that ran. If there is none, `*rebuilt` tells whether another has taken its place. */
-Elf *elf_file_find(const struct module_identity *module, bool *rebuilt);
+struct elf_file elf_file_find(const struct module_identity *module, bool *rebuilt);
 
-/* Its separate debug file, by build-id or by the debuglink of `elf`, which may be NULL. */
-Elf *elf_file_find_debug(const struct module_identity *module, Elf *elf);
+/* Its separate debug file, by build-id or by the debuglink of `binary`, which need not have been found. */
+struct elf_file elf_file_find_debug(const struct module_identity *module, struct elf_file binary);
 
-/* The file of debug data that dwz has moved out of `dwarf`, or NULL. */
-Elf *elf_file_find_shared_debug(const struct module_identity *module, Dwarf *dwarf);
+/* The file of debug data that dwz has moved out of `dwarf`, which was read from `path`. */
+struct elf_file elf_file_find_shared_debug(const struct module_identity *module, Dwarf *dwarf,
+                                           const char *path);
 
 Elf_Scn *elf_file_section(Elf *elf, const char *name, GElf_Shdr *header);
+
+/* The main section of debug data, or NULL. */
+Elf_Scn *elf_file_debug_info(Elf *elf);
 
 /* What is loaded at `address`, and how many bytes follow in its segment. NULL if the file holds nothing
  * there. */

@@ -94,7 +94,7 @@ static bool has_way_out(struct binary *binary, const struct symbol *function)
 {
     struct instruction next;
     for (uint64_t address = function->start; address < function->end; address += next.decoded.length) {
-        if (address - function->start > MAX_NORETURN_BYTES || !decode(binary->elf, address, &next) ||
+        if (address - function->start > MAX_NORETURN_BYTES || !decode(binary->file.elf, address, &next) ||
             next.decoded.meta.category == ZYDIS_CATEGORY_RET)
             return true;
         if (!is_jump(&next))
@@ -127,9 +127,9 @@ static const struct symbol *imported_callee(struct binary *binary, const struct 
     uint64_t target = address_in(call, 0, ZYDIS_OPERAND_TYPE_IMMEDIATE);
     if (!target)
         return symbols_import(binary->symbols, address_in(call, 0, ZYDIS_OPERAND_TYPE_MEMORY));
-    bool decoded = decode(binary->elf, target, &stub);
+    bool decoded = decode(binary->file.elf, target, &stub);
     if (decoded && stub.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
-        decoded = decode(binary->elf, target + stub.decoded.length, &stub);
+        decoded = decode(binary->file.elf, target + stub.decoded.length, &stub);
     return decoded && is_jump(&stub)
                ? symbols_import(binary->symbols, address_in(&stub, 0, ZYDIS_OPERAND_TYPE_MEMORY))
                : NULL;
@@ -212,10 +212,10 @@ static struct step make_step(struct decoding *decoding, const struct instruction
 static void sweep(struct decoding *decoding, const struct symbol *part)
 {
     size_t available;
-    elf_file_bytes(decoding->binary->elf, part->start, &available);
+    elf_file_bytes(decoding->binary->file.elf, part->start, &available);
     for (uint64_t address = part->start; address < MIN(part->end, part->start + available);) {
         struct instruction instruction;
-        struct step step = decode(decoding->binary->elf, address, &instruction)
+        struct step step = decode(decoding->binary->file.elf, address, &instruction)
                                ? make_step(decoding, &instruction)
                                : (struct step){.span = {address, address + 1}};
         g_array_append_val(decoding->flow->steps, step);
@@ -257,7 +257,7 @@ static bool starts_other_table(const struct decoding *decoding, uint64_t address
 static bool read_table(struct decoding *decoding, uint64_t jump, uint64_t table, size_t entry_bytes)
 {
     size_t available, count = 0;
-    const uint8_t *entries = elf_file_bytes(decoding->binary->elf, table, &available);
+    const uint8_t *entries = elf_file_bytes(decoding->binary->file.elf, table, &available);
     for (; count < MIN(available / entry_bytes, MAX_TABLE_ENTRIES); count++) {
         struct table_jump way = {jump, 0};
         memcpy(&way.to, entries + count * entry_bytes, entry_bytes);
@@ -314,8 +314,9 @@ static void follow_indirect_jump(struct decoding *decoding, uint64_t jump)
     for (size_t back = 1; back <= MIN(after, TABLE_LOAD_DISTANCE); back++) {
         struct instruction load;
         const ZydisDecodedOperand *operand =
-            decode(decoding->binary->elf, span_at(steps, after - back)->start, &load) ? table_operand(&load)
-                                                                                      : NULL;
+            decode(decoding->binary->file.elf, span_at(steps, after - back)->start, &load)
+                ? table_operand(&load)
+                : NULL;
         if (!operand)
             continue;
         size_t entry_bytes = operand->size / 8;
@@ -331,7 +332,7 @@ static void follow_indirect_jump(struct decoding *decoding, uint64_t jump)
 void flow_decode(struct binary *binary, const struct symbol *function, struct flow *flow)
 {
     GElf_Ehdr header;
-    if (!gelf_getehdr(binary->elf, &header) || header.e_machine != EM_X86_64)
+    if (!gelf_getehdr(binary->file.elf, &header) || header.e_machine != EM_X86_64)
         return;
     g_autoptr(GArray) loads = g_array_new(FALSE, FALSE, sizeof(struct address_load));
     g_autoptr(GArray) jumps = g_array_new(FALSE, FALSE, sizeof(uint64_t));

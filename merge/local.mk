@@ -7,11 +7,14 @@ merge_libnaming_a_SOURCES = \
 	merge/flow.h merge/span.h merge/relay.h \
 	merge/inputs.c merge/inputs.h \
 	merge/late_files.c merge/late_files.h \
+	merge/line_header.c merge/line_header.h \
 	merge/loops.c merge/loops.h merge/loop_lines.c merge/machine_loop.h \
 	merge/merge.c merge/merge.h \
 	merge/naming.c merge/naming.h merge/source.c \
 	merge/nest.c merge/nest.h \
 	merge/plan.c merge/plan.h \
+	merge/sections.c merge/sections.h \
+	merge/source_files.c merge/source_files.h \
 	merge/source_text.c merge/source_text.h \
 	merge/symbols.c merge/symbols.h \
 	merge/team.c merge/team.h
@@ -21,7 +24,7 @@ else
 merge_libnaming_a_SOURCES += merge/flow_none.c
 endif
 merge_libnaming_a_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_LIB='"$(BIN_TO_LIB)"'
-NAMING_LIBS = merge/libnaming.a $(PROFILE_LIBS) $(DW_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
+NAMING_LIBS = merge/libnaming.a $(PROFILE_LIBS) $(DW_LIBS) $(ZSTD_LIBS) $(DLSYM_LIBS) $(IBERTY_LIBS) $(ZYDIS_LIBS)
 
 bin_PROGRAMS += bin/spot-merge
 bin_spot_merge_SOURCES = merge/main.c merge/redact.c merge/redact.h merge/slurm_energy.c merge/slurm_energy.h

@@ -52,10 +52,7 @@ static bool holds_loop(const struct anatomy *anatomy, const struct machine_loop 
 
 static const GPtrArray *source_of(const struct anatomy *anatomy, const char *file)
 {
-    GPtrArray *lines = g_hash_table_lookup(anatomy->binary->sources, file);
-    if (!lines)
-        g_hash_table_insert(anatomy->binary->sources, (char *)file, lines = source_text_read(file));
-    return lines;
+    return source_files_find(anatomy->binary->sources, anatomy->function, file)->lines;
 }
 
 /* Whether the source text shows that an inlined function has no loop up to this test. The test is then a

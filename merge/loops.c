@@ -239,7 +239,7 @@ static void find_in_flow(struct binary *binary, const struct flow *flow, uint64_
     g_autofree struct place *places = g_new0(struct place, flow->steps->len);
     g_autofree struct machine_loop **by_head = g_new0(struct machine_loop *, nest->block_count);
     g_autoptr(GPtrArray) machine_loops = g_ptr_array_new_with_free_func(destroy_machine_loop);
-    struct anatomy anatomy = {binary, nest, places, by_head, machine_loops};
+    struct anatomy anatomy = {binary, entry, nest, places, by_head, machine_loops};
     list_machine_loops(&anatomy);
     if (machine_loops->len) {
         for (guint i = 0; i < flow->steps->len; i++)

@@ -24,6 +24,7 @@ static inline bool is_fortran(const struct machine_loop *loop)
 /* One function while its loops are worked out. */
 struct anatomy {
     struct binary *binary;
+    uint64_t function; /* its entry */
     const struct nest *nest;
     const struct place *places;    /* of each step */
     struct machine_loop **by_head; /* for each block; NULL unless it is a head */

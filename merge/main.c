@@ -36,7 +36,7 @@ static const GOptionEntry entries[] = {
     {"redact", 0, 0, G_OPTION_ARG_NONE, &options.redact,
      "Leave out command lines, host names, paths and source text", NULL},
     {"search", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.folders,
-     "Also look in DIR for binaries and debug files; may be repeated", "DIR"},
+     "Also look in DIR for binaries, debug files and sources; may be repeated", "DIR"},
     {"slurm-energy", 0, 0, G_OPTION_ARG_NONE, &options.slurm_energy,
      "Add the energy that sacct reports for the job", NULL},
     {"exited", 0, 0, G_OPTION_ARG_FILENAME, &options.exited,

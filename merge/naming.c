@@ -45,7 +45,8 @@ struct namer *namer_create(const char *const *folders)
     namer->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_binary);
     namer->loops = g_hash_table_new_full(NULL, NULL, NULL, destroy_loops);
     namer->folders = folders ? g_strdupv((char **)folders) : g_new0(char *, 1);
-    namer->nothing = binary_open(&(struct module_identity){"", "", 0, 0, (const char *[]){NULL}}, LINES_NONE);
+    namer->nothing =
+        binary_open(&(struct module_identity){"", "", 0, 0, (const char *const *)namer->folders}, LINES_NONE);
     return namer;
 }
 
@@ -280,7 +281,9 @@ static struct module_naming start_module(const struct visit *visit, uint32_t id)
     naming.module.path = run_add_text(visit->run, run_text(visit->from, module->path));
     struct binary *binary = binary_of(visit->namer, visit->from, module);
     /* Names from a poorer copy of the binary would not fit those that the run has. */
-    if (ADD_ROW(visit->run, named_modules, .module = id, .naming = binary->naming)->naming == binary->naming)
+    const struct named_modules_row *named = ADD_ROW(
+        visit->run, named_modules, .module = id, .naming = binary->naming, .debug_data = binary->debug_data);
+    if (named->naming == binary->naming)
         naming.binary = binary;
     return naming;
 }
@@ -369,15 +372,17 @@ void namer_name_run(struct namer *namer, struct run *run)
     run->named = true;
 }
 
-bool namer_confirms_file(struct namer *namer, const struct run *run, uint64_t code, const char *file,
-                         uint64_t *built_ns)
+const struct source_file *namer_find_source(struct namer *namer, const struct run *run, uint64_t code,
+                                            const char *file)
 {
     const struct modules_row *module = FIND_ROW(run, modules, .module = code_module(code));
     if (!module)
-        return false;
-    *built_ns = module->modified_ns;
-    struct place place = debug_info_place(binary_of(namer, run, module)->debug_info, code_offset(code));
+        return NULL;
+    struct binary *binary = binary_of(namer, run, module);
+    struct place place = debug_info_place(binary->debug_info, code_offset(code));
     while (place.scope && g_strcmp0(place.position.file, file) != 0)
         place = place_caller(place);
-    return !g_strcmp0(place.position.file, file);
+    return g_strcmp0(place.position.file, file)
+               ? NULL
+               : source_files_find(binary->sources, code_offset(code), place.position.file);
 }

@@ -6,7 +6,8 @@
 /* Remembers the binaries that it has read, and holds no descriptor open. */
 struct namer;
 
-/* `folders`, NULL or ending with NULL, are searched for binaries that have moved and for debug files. */
+/* `folders`, NULL or ending with NULL, are searched for binaries that have moved, debug files and source
+ * files. */
 struct namer *namer_create(const char *const *folders);
 void namer_destroy(struct namer *namer);
 
@@ -20,9 +21,10 @@ void namer_name_samples(struct namer *namer, struct run *run, const struct run *
 /* Before two runs are added: where one was named from a poorer copy of a binary, it loses those names. */
 void names_keep_best(struct run *a, struct run *b);
 
-/* Whether the binary itself says that `code` comes from `file`, and if so when it was built. */
-bool namer_confirms_file(struct namer *namer, const struct run *run, uint64_t code, const char *file,
-                         uint64_t *built_ns);
+/* The text of `file`. NULL unless the binary itself says that `code` comes from there. */
+struct source_file;
+const struct source_file *namer_find_source(struct namer *namer, const struct run *run, uint64_t code,
+                                            const char *file);
 
 /* Adds `source_lines` for the hot code of a named run, from the source files that can be read. */
 void source_add_lines(struct namer *namer, struct run *run);

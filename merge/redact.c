@@ -130,7 +130,7 @@ static char *screen_note(struct redaction *redaction, const char *message, const
         return g_strdup(
             "Some code has no names, lines or loops: its binary was missing or had been rebuilt.");
     if (strcmp(topic, "source") == 0)
-        return g_strdup("A source file was newer than the program, so it may not match the line numbers.");
+        return g_strdup("A source file may not have matched the program, or its line numbers.");
     g_autofree char *screened = screen_sentence(redaction, message, row);
     return strcmp(screened, message) == 0
                ? g_strdup(message)

@@ -5,6 +5,8 @@
 
 #define MAX_LINE_BYTES 500
 #define MAX_FILE_BYTES (64 << 20)
+/* Any word in capitals that takes arguments may be a macro. */
+#define MACRO_CALL "\\b[A-Z][A-Z_0-9]+\\s*\\("
 
 GPtrArray *source_text_read(const char *path)
 {
@@ -16,6 +18,49 @@ GPtrArray *source_text_read(const char *path)
     for (char *rest = text, *line; rest && *rest && (line = strsep(&rest, "\n"));)
         g_ptr_array_add(lines, g_strchomp(g_strndup(line, MIN(strlen(line), MAX_LINE_BYTES))));
     return lines;
+}
+
+static bool is_in_identifier(char letter)
+{
+    return g_ascii_isalnum(letter) || letter == '_';
+}
+
+static bool has_word(const char *text, const char *word, size_t length)
+{
+    for (const char *at = text; *at; at++)
+        if ((at == text || !is_in_identifier(at[-1])) && g_ascii_strncasecmp(at, word, length) == 0 &&
+            !is_in_identifier(at[length]))
+            return true;
+    return false;
+}
+
+/* Fortran compilers give one line for all names of a statement. Fixed form marks the sixth column. */
+static bool goes_on(const GPtrArray *lines, unsigned line)
+{
+    if (!line || line >= lines->len)
+        return false;
+    const char *text = lines->pdata[line - 1], *next = lines->pdata[line];
+    const char *mark = strrchr(text, '&');
+    return (mark && strchr("!", mark[1 + strspn(mark + 1, " ")])) || (strspn(next, " ") == 5 && next[5]);
+}
+
+bool source_text_has_name(const GPtrArray *lines, unsigned line, const char *name)
+{
+    size_t length = 0;
+    while (is_in_identifier(name[length]))
+        length++;
+    while (goes_on(lines, line - 1))
+        line--;
+    for (; line && line <= lines->len; line = goes_on(lines, line) ? line + 1 : 0)
+        if (has_word(lines->pdata[line - 1], name, length))
+            return true;
+    return false;
+}
+
+bool source_text_has_macro(const GPtrArray *lines, unsigned line)
+{
+    return line && line <= lines->len &&
+           g_regex_match_simple(MACRO_CALL, lines->pdata[line - 1], G_REGEX_RAW, 0);
 }
 
 enum statement {
@@ -71,11 +116,9 @@ unsigned source_text_open_do(const GPtrArray *lines, unsigned line)
 bool source_text_lacks_loop(const GPtrArray *lines, unsigned first, unsigned last)
 {
     static GRegex *pattern;
-    /* Any word in capitals that takes arguments may be a macro for one. */
     if (!pattern)
-        pattern =
-            g_regex_new("\\b(?:for|while|do|goto|(?i:\\w*(?:each|loop)\\w*))\\b|\\b[A-Z][A-Z_0-9]+\\s*\\(",
-                        G_REGEX_RAW, 0, NULL);
+        pattern = g_regex_new("\\b(?:for|while|do|goto|(?i:\\w*(?:each|loop)\\w*))\\b|" MACRO_CALL,
+                              G_REGEX_RAW, 0, NULL);
     if (!first || first > last || last > lines->len)
         return false;
     for (unsigned line = first; line <= last; line++)

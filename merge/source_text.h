@@ -7,6 +7,12 @@
 /* The lines of a file, cut to a bounded length. None if it cannot be read. */
 GPtrArray *source_text_read(const char *path);
 
+/* Whether the statement on `line` has the identifier that `name` starts with, in any case. */
+bool source_text_has_name(const GPtrArray *lines, unsigned line, const char *name);
+
+/* Whether `line` may be a call of a macro, which can declare anything. */
+bool source_text_has_macro(const GPtrArray *lines, unsigned line);
+
 /* The line of the innermost Fortran `do` that is open at `line`, which may be that line itself; 0 if there is
  * none. */
 unsigned source_text_open_do(const GPtrArray *lines, unsigned line);

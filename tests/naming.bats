@@ -91,6 +91,146 @@ finds_loops() {
     shows spot.h5 "${NAMED}['triad'].line" 12
 }
 
+# split_off_debug_data BINARY DEBUG_FILE [OBJCOPY_OPTION...]
+split_off_debug_data() {
+    objcopy --only-keep-debug "${@:3}" "$1" "$2"
+    objcopy --strip-all --add-gnu-debuglink="$2" "$1"
+}
+
+@test "a debug file is found beside the file that a link leads to, also under the binary's own name" {
+    build gcc "$LOOPS.c" -O2
+    mkdir -p store/.debug
+    mv program store/real
+    split_off_debug_data store/real store/.debug/real
+    ln -s store/real program
+    spot-merge run.h5
+    shows spot.h5 "${NAMED}['triad'].line" 12
+}
+
+@test "debug sections that zstd compressed are read: in the binary, a debug file and split DWARF" {
+    local zstd=--compress-debug-sections=zstd
+    build gcc "$LOOPS.c" -O2
+    objcopy $zstd program packed || skip "binutils lacks zstd"
+    grep -q 'define HAVE_LIBZSTD' "$SPOT_BUILD/config.h" || skip "built without libzstd"
+    spot-merge -o plain.h5 run.h5
+    mv packed program
+    spot-merge run.h5
+    cmp plain.h5 spot.h5
+    split_off_debug_data program program.debug $zstd
+    readelf -t program.debug 2>&1 | grep -q ZSTD
+    spot-merge run.h5
+    cmp plain.h5 spot.h5
+
+    build gcc "$LOOPS.c" -O2 -gsplit-dwarf
+    objcopy $zstd ./*.dwo
+    readelf -t ./*.dwo 2>&1 | grep -q ZSTD
+    spot-merge run.h5
+    shows spot.h5 "{loop.inlined for loop in loops} == {'', 'dot'}" True
+}
+
+@test "only a program that was built without -g is told to build with it" {
+    advice() {
+        spot-merge -q run_*.h5
+        { spot-report && spot-report --view source; } | tr -s ' \n' ' ' >said
+    }
+    gcc -O1 -g "$PROGRAMS/merge/busy.c" -o whole
+    cp whole busy
+    SPOT_MODE=time LD_PRELOAD=$SPOT_BUILD/lib/libspot.so ./busy
+    objcopy --strip-debug whole busy
+    advice
+    grep -q 'Build it with -g' said
+
+    echo garbage >section
+    objcopy --update-section .debug_info=section whole busy
+    advice
+    grep -q 'debug information that cannot be read' said
+    run -1 grep -e 'with -g' said
+
+    cp whole busy
+    split_off_debug_data busy busy.debug
+    rm busy.debug
+    advice
+    grep -q 'separate debug file was not found' said
+    run -1 grep -e 'with -g' said
+}
+
+@test "a program that the loader is told to run keeps its name, command and functions" {
+    gcc -O1 -g "$PROGRAMS/merge/busy.c" -o busy
+    local loader options
+    loader=$(readelf -l busy | sed -n 's/.*interpreter: \(.*\)]/\1/p')
+    options=(--inhibit-cache --library-path "$PWD")
+    ! "$loader" --help | grep -q -e --argv0 || options+=(--argv0 other)
+    SPOT_MODE=time LD_PRELOAD=$SPOT_BUILD/lib/libspot.so "$loader" "${options[@]}" ./busy --size 3
+    spot-merge run_*.h5
+    shows spot.h5 '[(rank.label, rank.command, rank.program) for rank in ranks]' \
+        "[('busy', './busy --size 3', '$(realpath busy)')]"
+    shows spot.h5 "${NAMED}['churn'].line" 4
+}
+
+TRIAD_TEXT='[line.text.strip() for line in source_lines if line.line == 15]'
+TRIAD="['a[i] = b[i] + 3 * c[i];']"
+
+@test "with a prefix map, the file that fits the debug data is the source, and a namesake never is" {
+    local compiler prefix
+    for compiler in gcc clang; do
+        for prefix in . "$PWD/mapped"; do
+            mkdir -p hidden/src mapped/src src
+            cp "$LOOPS.c" hidden/src/kernel.c
+            (cd hidden && build $compiler src/kernel.c -O2 "-ffile-prefix-map=$PWD=$prefix" && mv program ..)
+            profiles cover run.h5 program
+            tac "$LOOPS.c" | tee src/kernel.c >mapped/src/kernel.c
+            spot-merge run.h5
+            shows spot.h5 source_lines '[]'
+            spot-merge --search hidden -o better.h5 spot.h5
+            shows better.h5 "$TRIAD_TEXT" "$TRIAD"
+        done
+    done
+}
+
+@test "a checksum tells a source file from a copy that differs in one digit" {
+    cp "$LOOPS.c" kernel.c
+    build clang kernel.c -O2 -gdwarf-5
+    mkdir kept
+    cp kernel.c kept
+    sed -i 's/3 \* c/4 * c/' kernel.c
+    spot-merge run.h5
+    shows spot.h5 'source_lines, ["not the text" in note.message for note in notes]' '([], [True])'
+    spot-merge --search kept run.h5
+    shows spot.h5 "$TRIAD_TEXT" "$TRIAD"
+}
+
+@test "in the path of a source file, .. behind a link leads to the parent of its target" {
+    mkdir -p project/build
+    cp "$LOOPS.c" project/kernel.c
+    sed 's/3 \* c/4 * c/' "$LOOPS.c" >kernel.c
+    ln -s project/build build
+    cd build
+    build gcc ../kernel.c -O2
+    spot-merge run.h5
+    shows spot.h5 "${NAMED}['triad'].file" "$(realpath ../kernel.c)"
+    shows spot.h5 "$TRIAD_TEXT" "$TRIAD"
+}
+
+@test "gfortran: what belongs to a submodule is named after it" {
+    build gfortran "$PROGRAMS/merge/submodules.f90"
+    spot-merge run.h5
+    shows spot.h5 "sorted(name for name in $NAMED if 'solver' in name)" \
+        "['solver::driver::clip', 'solver::relax', 'solver::sweeps::sweep', 'solver::sweeps::sweep._omp_fn.0']"
+    shows spot.h5 "'solver::sweeps::work' in {each.name for each in globals}, len(source_lines) > 20" '(True, True)'
+}
+
+@test "clang's lambdas are named as GCC's are" {
+    local compiler
+    for compiler in g++ clang++; do
+        build $compiler "$PROGRAMS/merge/lambdas.cpp" -O1
+        spot-merge run.h5
+        shows spot.h5 "[f.name for f in sorted(functions, key=lambda f: f.line) if f.name.startswith('main::')]" \
+            "['main::{lambda(int)#1}::operator()(int) const', 'main::{lambda(int)#2}::operator()(int) const']"
+        shows spot.h5 "len({name for name in $NAMED if name.startswith('sum<main::{lambda')})" 3
+    done
+    shows spot.h5 "{code.inlined for code in codes} - {''}" "{'main::{lambda#3}::operator()'}"
+}
+
 @test "a rebuilt binary gives no lines and is named; --search finds the one that ran" {
     local link
     for link in -Wl,--build-id=none -Wl,--build-id; do

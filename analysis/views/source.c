@@ -4,6 +4,7 @@
 #include "analysis/model/memory.h"
 #include "analysis/model/names.h"
 #include "analysis/numbers.h"
+#include "analysis/trust.h"
 #include "analysis/view.h"
 
 #include <math.h>
@@ -237,10 +238,11 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     for (guint i = 0; has_hot_line && i < lines->len; i++)
         add_row(sheet, &listing, lines->pdata[i]);
     sheet->shows_all_rows = true;
-    if (!has_hot_line && !view_lacks_rank(report, sheet))
-        sheet_set_unavailable(sheet,
-                              "No hot code has source lines. Compile with -g, which does not slow it.");
-    else
+    if (!has_hot_line && !view_lacks_rank(report, sheet)) {
+        g_autoptr(GPtrArray) causes = describe_missing_lines(report);
+        sheet_set_unavailable(sheet, "No hot code has source lines.%s%s", causes->len ? " " : "",
+                              causes->len ? (const char *)causes->pdata[0] : "");
+    } else
         add_notes(report, sheet);
     return true;
 }

@@ -18,6 +18,13 @@ enum naming {
     NAMING_LINES
 };
 
+/* Whether a module was built with debug data, whether or not that could be read. */
+enum debug_data {
+    DEBUG_NONE,
+    DEBUG_ELSEWHERE, /* it names a separate debug file that was not found */
+    DEBUG_PRESENT
+};
+
 enum spread_kind {
     SPREAD_LOOP,          /* samples.time_ns of ACTIVITY_WORK by codes.loop */
     SPREAD_OUTSIDE_LOOPS, /* the same outside every loop, by codes.function */

@@ -35,6 +35,7 @@ class SpotProfiler(AutotoolsPackage):
     depends_on("libdeflate")
     depends_on("libiberty +pic")
     depends_on("libpfm4")
+    depends_on("zstd")
     depends_on("papi +shared")
     depends_on("zydis@4", when="+translator")
     depends_on("mpi", when="+mpi")
