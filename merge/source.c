@@ -10,11 +10,22 @@
 #define CONTEXT_LINES 3
 #define MAX_LOOP_LINES 500
 
+/* A later merge may find the file, and then takes this back. */
+#define MISFIT                                                                                             \
+    " is not the text that the program was built from, so it is not shown; spot-merge --search DIR looks " \
+    "for that"
+
+/* What one name in the run stands for. */
+struct named_file {
+    const struct source_file *source;
+    uint64_t built_ns;
+    bool is_ambiguous; /* compilation units mean different files by it */
+};
+
 struct copying {
     struct namer *namer;
     struct run *run;
-    GHashTable *files;     /* text id to the first struct source_file of that name */
-    GHashTable *ambiguous; /* the text ids that stand for several files */
+    GHashTable *files; /* text id to struct named_file */
 };
 
 /* The rows of a scratch table `instructions` hold the weights, with time in place of executions. */
@@ -63,49 +74,65 @@ static bool is_hot(const struct run *weights, uint64_t code)
             is_hot_part(own->instructions, all->instructions) || is_hot_part(own->accesses, all->accesses));
 }
 
+/* A profile is untrusted and could name any file, so one is read only if the binary names it too. */
+static const GPtrArray *lines_of(struct copying *copying, uint64_t code, uint64_t file)
+{
+    const char *name = run_text(copying->run, file);
+    const struct source_file *source =
+        is_system_file(name) ? NULL : namer_find_source(copying->namer, copying->run, code, name);
+    struct named_file *named = g_hash_table_lookup(copying->files, GSIZE_TO_POINTER(file));
+    if (!source)
+        return named ? named->source->lines : NULL;
+    if (!named)
+        g_hash_table_insert(copying->files, GSIZE_TO_POINTER(file), named = g_new0(struct named_file, 1));
+    else if (named->source->lines != source->lines)
+        named->is_ambiguous |= *name != '/' || (named->source->lines->len && source->lines->len);
+    if (!named->source || source->lines->len) {
+        named->source = source;
+        named->built_ns = FIND_ROW(copying->run, modules, .module = code_module(code))->modified_ns;
+    }
+    return source->lines;
+}
+
+static bool is_unambiguous(uint64_t *row, void *files)
+{
+    const struct named_file *named =
+        g_hash_table_lookup(files, GSIZE_TO_POINTER(((struct source_lines_row *)row)->file));
+    return !named || !named->is_ambiguous;
+}
+
+static bool has_text(const struct run *run, uint64_t file)
+{
+    FOR_EACH_ROW (run, source_lines, line)
+        if (line->file == file)
+            return true;
+    return false;
+}
+
 static void add_note(struct run *run, const char *path, const char *rest)
 {
     g_autofree char *message = g_strconcat(path, rest, NULL);
     ADD_ROW(run, notes, .topic = run_add_text(run, "source"), .message = run_add_text(run, message));
 }
 
-static void note_doubts(struct run *run, uint64_t code, const struct source_file *source)
+static void note_doubts(void *file, void *value, void *run)
 {
-    uint64_t built_ns = FIND_ROW(run, modules, .module = code_module(code))->modified_ns;
+    const struct named_file *named = value;
+    const struct source_file *source = named->source;
     struct stat status;
-    if (!source->path || source->is_certain)
-        return;
-    if (!source->lines->len)
-        add_note(run, source->path,
-                 " is not the text that the program was built from, so it is not shown; "
-                 "spot-merge --search DIR looks for that");
-    else if (built_ns && stat(source->path, &status) == 0 &&
-             (uint64_t)status.st_mtime > built_ns / 1000000000)
+    if (named->is_ambiguous)
+        add_note(run, run_text(run, GPOINTER_TO_SIZE(file)),
+                 " is the name of several source files, so no text is shown for it");
+    else if (source->path && !source->lines->len && !has_text(run, GPOINTER_TO_SIZE(file)))
+        add_note(run, source->path, MISFIT);
+    else if (source->lines->len && !source->is_certain && named->built_ns &&
+             stat(source->path, &status) == 0 && (uint64_t)status.st_mtime > named->built_ns / 1000000000)
         add_note(run, source->path, " is newer than the program, so its text may not match the line numbers");
 }
 
-/* A profile is untrusted and could name any file, so one is read only if the binary names it too. */
-static const GPtrArray *lines_of(struct copying *copying, uint64_t code, uint64_t file)
+static bool is_no_misfit(uint64_t *row, void *run)
 {
-    const char *name = run_text(copying->run, file);
-    if (is_system_file(name))
-        return NULL;
-    const struct source_file *source = namer_find_source(copying->namer, copying->run, code, name),
-                             *first = g_hash_table_lookup(copying->files, GSIZE_TO_POINTER(file));
-    if (!source)
-        return first ? first->lines : NULL;
-    if (!first) {
-        g_hash_table_insert(copying->files, GSIZE_TO_POINTER(file), (void *)source);
-        note_doubts(copying->run, code, source);
-    } else if (g_strcmp0(first->path, source->path) != 0 &&
-               g_hash_table_add(copying->ambiguous, GSIZE_TO_POINTER(file)))
-        add_note(copying->run, name, " is the name of several source files, so no text is shown for it");
-    return source->lines;
-}
-
-static bool is_unambiguous(uint64_t *row, void *ambiguous)
-{
-    return !g_hash_table_contains(ambiguous, GSIZE_TO_POINTER(((struct source_lines_row *)row)->file));
+    return !g_str_has_suffix(run_text(run, ((struct notes_row *)row)->message), MISFIT);
 }
 
 static void copy_lines(struct copying *copying, uint64_t code, uint64_t file, uint64_t first, uint64_t last)
@@ -124,9 +151,8 @@ static void copy_lines(struct copying *copying, uint64_t code, uint64_t file, ui
 void source_add_lines(struct namer *namer, struct run *run)
 {
     struct run *weights = weigh_loops_and_functions(run);
-    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) ambiguous = g_hash_table_new(NULL, NULL);
-    struct copying copying = {namer, run, files, ambiguous};
+    g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct copying copying = {namer, run, files};
     FOR_EACH_ROW (run, codes, code)
         if (!code->in_system && is_hot(weights, code->loop ? code->loop : code->function))
             copy_lines(&copying, code->code, code->file, code->line, code->line);
@@ -135,7 +161,9 @@ void source_add_lines(struct namer *namer, struct run *run)
         for (; loop && loop->loop; loop = FIND_ROW(run, loops, .loop = loop->parent))
             copy_lines(&copying, loop->loop, loop->file, loop->line, loop->last_line);
     }
-    run_filter_rows(run, TABLE_source_lines, is_unambiguous, ambiguous);
+    run_filter_rows(run, TABLE_source_lines, is_unambiguous, files);
+    run_filter_rows(run, TABLE_notes, is_no_misfit, run);
+    g_hash_table_foreach(files, note_doubts, run);
     run_destroy(weights);
 }
 

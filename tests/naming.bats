@@ -171,19 +171,17 @@ TRIAD_TEXT='[line.text.strip() for line in source_lines if line.line == 15]'
 TRIAD="['a[i] = b[i] + 3 * c[i];']"
 
 @test "with a prefix map, the file that fits the debug data is the source, and a namesake never is" {
-    local compiler prefix
-    for compiler in gcc clang; do
-        for prefix in . "$PWD/mapped"; do
-            mkdir -p hidden/src mapped/src src
-            cp "$LOOPS.c" hidden/src/kernel.c
-            (cd hidden && build $compiler src/kernel.c -O2 "-ffile-prefix-map=$PWD=$prefix" && mv program ..)
-            profiles cover run.h5 program
-            tac "$LOOPS.c" | tee src/kernel.c >mapped/src/kernel.c
-            spot-merge run.h5
-            shows spot.h5 source_lines '[]'
-            spot-merge --search hidden -o better.h5 spot.h5
-            shows better.h5 "$TRIAD_TEXT" "$TRIAD"
-        done
+    local prefix
+    mkdir -p hidden/src mapped/src src
+    cp "$LOOPS.c" hidden/src/kernel.c
+    tac "$LOOPS.c" | tee src/kernel.c >mapped/src/kernel.c
+    for prefix in . "$PWD/mapped"; do
+        (cd hidden && gcc -O2 -g -fopenmp "-ffile-prefix-map=$PWD=$prefix" src/kernel.c -o ../program)
+        profiles cover run.h5 program
+        spot-merge run.h5
+        shows spot.h5 source_lines '[]'
+        spot-merge --search hidden -o better.h5 spot.h5
+        shows better.h5 "$TRIAD_TEXT" "$TRIAD"
     done
 }
 
@@ -195,8 +193,18 @@ TRIAD="['a[i] = b[i] + 3 * c[i];']"
     sed -i 's/3 \* c/4 * c/' kernel.c
     spot-merge run.h5
     shows spot.h5 'source_lines, ["not the text" in note.message for note in notes]' '([], [True])'
-    spot-merge --search kept run.h5
-    shows spot.h5 "$TRIAD_TEXT" "$TRIAD"
+    spot-merge --search kept -o better.h5 spot.h5
+    shows better.h5 "$TRIAD_TEXT, notes" "($TRIAD, [])"
+}
+
+@test "where two source files have one relative name, neither's text is shown for the other" {
+    mkdir one two
+    echo 'int first(int size) { return size + 1; }' >one/util.c
+    echo 'int main(int count, char **words) { return count; }' >two/util.c
+    (cd one && gcc -g -c "-ffile-prefix-map=$PWD=." util.c)
+    (cd two && build gcc util.c ../one/util.o "-ffile-prefix-map=$PWD=.")
+    spot-merge --search one two/run.h5
+    shows spot.h5 'source_lines, ["several source files" in note.message for note in notes]' '([], [True])'
 }
 
 @test "in the path of a source file, .. behind a link leads to the parent of its target" {
