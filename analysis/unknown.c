@@ -72,6 +72,8 @@ static const struct dependence {
     {TABLE_sharing, MEMORY_PARTS,
      "distance samples transfers true_transfers used_bytes early_transfers contended true_contended",
      ADVICE "*.communication_*"},
+    {TABLE_readers, MEMORY_PARTS, "visits lines shared_visits shared_lines readers followers absent excused",
+     FETCHES},
     {TABLE_mpi_calls, EFFICIENCY_PARTS, "calls", ADVICE "mpi.calls mpi.mean_bytes"},
     {TABLE_mpi_calls, EFFICIENCY_PARTS, "time_ns", ADVICE "mpi.*_s"},
     {TABLE_mpi_calls, PART(ORDER_ISSUES), "bytes_sent", ADVICE "mpi.bytes_sent mpi.mean_bytes"},
