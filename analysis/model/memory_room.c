@@ -20,7 +20,9 @@ struct room {
     double depths[CACHE_SIZES + 1];
     double times[CACHE_SIZES + 1]; /* until the loop has filled it, in units of all its running */
     double common_bytes[MAX_COMMON_OBJECTS][CACHE_SIZES + 1];
-    double own_bytes, all_bytes; /* that a thread uses in the loop, and in the whole program */
+    double all_bytes; /* that a thread uses in the whole program */
+    double
+        busy_bytes[CACHE_SIZES + 1]; /* of the objects that the loop still fetches much at the size before */
     struct answer {
         double part_bytes, mates, depth;
     } last[OUTLOOKS]; /* all groups of a loop ask the same */
@@ -113,14 +115,16 @@ struct room *room_create(const struct holdings *holdings, const struct loop *loo
     describe_parts(holdings, loop, parts);
     struct room *room = g_new0(struct room, 1);
     room->holdings = holdings;
-    for (int i = 0; i < PARTS; i++) {
-        room->own_bytes += parts[i].own_fetches[0] > 0 ? parts[i].most_bytes : 0;
+    for (int i = 0; i < PARTS; i++)
         room->all_bytes += parts[i].most_bytes;
-    }
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         room->depths[size + 1] = (double)cache_size_bytes(size);
         double bytes = room->depths[size + 1] - room->depths[size];
-        double fetches = deepen(parts, size ? size - 1 : 0, bytes);
+        unsigned before = size ? size - 1 : 0;
+        double fetches = deepen(parts, before, bytes);
+        for (int i = 0; i < PARTS; i++)
+            if (parts[i].own_fetches[before] > MINOR_SHARE * fetches)
+                room->busy_bytes[size + 1] += parts[i].most_bytes;
         room->times[size + 1] = room->times[size] + bytes / LINE_BYTES / MAX(fetches, 1);
         for (int i = 0; i < holdings->common_count; i++)
             room->common_bytes[i][size + 1] = parts[i].bytes;
@@ -182,7 +186,7 @@ static double settle_depth(const struct room *room, enum outlook outlook, double
     unsigned upper = upper_point(room->depths, depth);
     double below = room->depths[upper - 1], above = MAX(room->depths[upper], depth);
     bool holds_all = part_bytes < room->all_bytes && room->all_bytes <= depth;
-    bool holds_own = MAX(part_bytes, below) < room->own_bytes && room->own_bytes <= depth;
+    bool holds_own = MAX(part_bytes, below) < room->busy_bytes[upper] && room->busy_bytes[upper] <= depth;
     if (holds_all || (holds_own && outlook != WORST))
         return above;
     return outlook == BEST    ? MIN(above, 2 * depth - part_bytes)

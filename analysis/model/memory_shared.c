@@ -64,6 +64,9 @@ static struct reading describe_reading(const struct shared_data *shared, const s
     double seen = MIN(share_or_zero(shared_visits + (double)MIN(sum->shared_lines, sum->lines), visits), 1);
     double possible = MIN(share_or_zero(shared_visits + (double)sum->lines, visits), 1);
     double readers = or_else(share_of((double)sum->readers, shared_visits), 2);
+    /* Threads beyond the seats share them. */
+    if (readers > READER_SEATS / 2 && shared->holdings.threads > READER_SEATS)
+        readers *= shared->holdings.threads / READER_SEATS;
     double telling = TELLING_ROUNDS * shared_visits;
     double likely = followers + absent + excused > telling ? in_step_share(followers, absent + excused) : 0;
     double best = followers + absent > telling ? in_step_share(followers, absent) : 1;
@@ -196,18 +199,30 @@ static void add_readerships(struct shared_data *shared, const struct data_object
             group->curves->readership->object_first_fetches = fetches;
 }
 
+/* Of a rank's threads, those that work together: a main thread may only wait for the others. */
+static double threads_at_work(struct report *report)
+{
+    double threads = 0, visits = 0, all = (double)report_facts(report)->threads;
+    FOR_EACH_ROW (report->run, readers, row) {
+        threads += (double)row->threads;
+        visits += (double)row->shared_visits;
+    }
+    double mean = round(share_or_zero(threads, visits));
+    return mean >= READER_SEATS - 1 ? all : MIN(mean, all);
+}
+
 struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources)
 {
-    const struct run_facts *facts = report_facts(memory->index->report);
+    const struct memory_index *index = memory->index;
+    double threads = threads_at_work(index->report);
     struct shared_data *shared = g_new(struct shared_data, 1);
     *shared = (struct shared_data){
-        .holdings = {.threads = (double)facts->threads,
-                     .by_object = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
+        .holdings = {.threads = threads, .by_object = g_hash_table_new_full(NULL, NULL, NULL, g_free)},
         .rooms = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .readerships = g_ptr_array_new_with_free_func(g_free),
-        .is_full = facts->mode == MODE_FULL,
-        .threads_shown = memory->index->ranks * (memory->index->is_one_thread ? 1 : (double)facts->threads)};
-    if (facts->threads < 2 || !(shared->threads_shown > 0))
+        .is_full = report_facts(index->report)->mode == MODE_FULL,
+        .threads_shown = index->ranks * (index->is_one_thread ? 1 : threads)};
+    if (threads < 2 || shared->threads_shown == 0)
         return shared;
     g_autoptr(GHashTable) sums = sum_readers(memory, sources);
     add_holdings(shared, memory, sums);

@@ -36,6 +36,7 @@ struct readers {
     uint32_t born_ms, window_ms, now_ms;
     uint32_t others_ms; /* when another thread was last at work */
     uint64_t company;   /* the other threads that are alive, or have been at work since this one began */
+    uint64_t at_work;   /* those of them that were at work within a generation */
     uint64_t recent[RECENT_LINES];
     struct choice choice;
 };
@@ -85,7 +86,7 @@ static void look_around(struct readers *readers)
 {
     common->seats[readers->seat].at_work_ms = readers->now_ms;
     readers->others_ms = readers->born_ms;
-    readers->company = 0;
+    readers->company = readers->at_work = 0;
     for (unsigned number = 0; number < READER_SEATS; number++) {
         const struct seat *seat = &common->seats[number];
         const struct thread *thread = seat->thread;
@@ -94,6 +95,8 @@ static void look_around(struct readers *readers)
             continue;
         if ((thread->alive && thread->tid == seat->tid) || is_before(readers->born_ms, ms))
             readers->company |= UINT64_C(1) << number;
+        if (is_before(readers->now_ms, ms + GENERATION_MS))
+            readers->at_work |= readers->company & UINT64_C(1) << number;
         if (is_before(readers->others_ms, ms))
             readers->others_ms = ms;
     }
@@ -122,6 +125,7 @@ static uint64_t join_readers(const struct readers *readers, struct read_line *li
     if (count > 1) {
         row->shared_visits++;
         row->readers += count;
+        row->threads += 1 + __builtin_popcountll(others | readers->at_work);
         row->shared_lines += !line->was_joined;
         line->was_joined = true;
     }
