@@ -153,3 +153,24 @@ void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target)
     if (is_protected)
         KERNEL(mprotect, page, page_bytes, PROT_READ);
 }
+
+void dynamic_redefine(const struct dynamic *dynamic, const ElfW(Sym) * symbol, void *target)
+{
+    ElfW(Addr) *value = (ElfW(Addr) *)&symbol->st_value;
+    const ElfW(Phdr) *segment =
+        dynamic_segment(dynamic->bias, dynamic->headers, dynamic->header_count, (uintptr_t)value);
+    if (!segment)
+        return;
+    uintptr_t offset = (uintptr_t)target - dynamic->bias;
+    if (segment->p_flags & PF_W) {
+        dynamic_rebind(dynamic, (void **)value, (void *)offset);
+        return;
+    }
+    /* Older linkers put the table beside the code, which another thread may be running. */
+    int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    uintptr_t page_bytes = getpagesize(), page = (uintptr_t)value & -page_bytes;
+    if (KERNEL(mprotect, page, page_bytes, protection | PROT_WRITE) < 0)
+        return;
+    *value = offset;
+    KERNEL(mprotect, page, page_bytes, protection);
+}

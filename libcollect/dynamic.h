@@ -43,3 +43,6 @@ bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, str
 
 /* Changes a reference, also one that the loader has made read-only. */
 void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target);
+
+/* Makes the loader find `target` for one of the file's definitions from now on, if the kernel allows that. */
+void dynamic_redefine(const struct dynamic *dynamic, const ElfW(Sym) * symbol, void *target);

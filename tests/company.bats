@@ -53,6 +53,31 @@ library() {
     PRELOAD=$LIBSPOT:$allocator scene checked clean
 }
 
+# arrays_have MARK...: each of those lines of arrays.cpp has made one object that was used, of about 80 kB.
+arrays_have() {
+    spot-report --view objects --format csv run_*.h5 >objects.csv
+    for mark; do
+        near "$(cell bytes "object=arrays.cpp:$(line_of harm/arrays.cpp "// $mark")\$" 'accesses=^[1-9]' <objects.csv | sum)" 80000 0.01
+    done
+    rm run_*.h5
+}
+
+@test "C++ arrays have their sites whatever allocator has operator new, and its failures stay its own" {
+    need_translator
+    g++ -std=c++17 -O1 -g -w -o lazy "$PROGRAMS/harm/arrays.cpp"
+    g++ -std=c++17 -O1 -g -w -Wl,-z,now -o now "$PROGRAMS/harm/arrays.cpp"
+    for name in libstdc++.so.6 libjemalloc.so.2 libtcmalloc_minimal.so.4; do
+        allocator=$(library $name) || continue
+        for order in "$LIBSPOT:$allocator ./lazy" "$allocator:$LIBSPOT ./now"; do
+            same "$(SPOT_MODE=full LD_PRELOAD=${order% *} "${order##* }" | xargs)" "handler thrown"
+            arrays_have plain again aligned quiet
+        done
+    done
+    g++ -DPOOL -shared -fPIC -o pool.so "$PROGRAMS/harm/arrays.cpp"
+    SPOT_MODE=full LD_PRELOAD=$LIBSPOT:$PWD/pool.so ./now arrays
+    arrays_have plain again
+}
+
 # sanitized COMPILER SANITIZER BUG FINDING [FLAG...]: a clean run is unchanged and timed, and a bug is still found.
 sanitized() {
     rm -f checked

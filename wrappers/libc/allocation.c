@@ -1,8 +1,7 @@
 /* Names large allocations by their call path. Every call is forwarded unchanged to the next definition, which
  * may be another preloaded allocator's; a small allocation costs two comparisons more.
  *
- * operator new is reached through the malloc() that it calls. It is not wrapped itself: a plugin that was
- * opened privately may bring its own, and would be given another's. */
+ * For C++, see operator_new.c. */
 #include "libcollect/fingerprint/model/objects.h"
 #include "libcollect/interpose.h"
 #include "libcollect/memory.h"

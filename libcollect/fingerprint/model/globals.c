@@ -3,8 +3,6 @@
 #include "libcollect/memory.h"
 #include "libcollect/modules.h"
 #include "libcollect/process.h"
-#include "libcollect/restraint.h"
-#include "libcollect/settings.h"
 #include "profile/ids.h"
 
 #include <fcntl.h>
@@ -151,9 +149,8 @@ static bool make_room(struct object_list *list, size_t count)
 
 static void read_globals(void)
 {
-    bool traces =
-        (settings.mode == MODE_SAMPLE || settings.mode == MODE_FULL) && !restraint_holds(NO_TRANSLATION);
-    if (!traces || !objects_start() || !make_room(&globals, MAX_GLOBALS) || !make_room(&modules, MAX_MODULES))
+    if (!objects_are_wanted() || !objects_start() || !make_room(&globals, MAX_GLOBALS) ||
+        !make_room(&modules, MAX_MODULES))
         return;
     dl_iterate_phdr(add_module, NULL);
     sort_list(&globals);

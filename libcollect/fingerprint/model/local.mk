@@ -14,7 +14,7 @@ CACHE_MODEL_FILES = \
 	libcollect/fingerprint/model/unbundle.c libcollect/fingerprint/model/unbundle.h
 
 lib_libspot_so_SOURCES += $(CACHE_MODEL_FILES) libcollect/fingerprint/model/globals.c \
-	wrappers/libc/allocation.c
+	wrappers/libc/allocation.c wrappers/libc/operator_new.c
 
 check_PROGRAMS += tests/unit/cache_model_test
 tests_unit_cache_model_test_SOURCES = tests/unit/cache_model_test.c tests/unit/cache_rig.c \

@@ -1,6 +1,8 @@
 /* Which data object holds an address: a global, a stack or a large allocation. One map serves all threads. */
 #pragma once
 
+#include "libcollect/restraint.h"
+#include "libcollect/settings.h"
 #include "libcollect/thread.h"
 
 /* The columns of the table `objects`. Never freed. */
@@ -16,6 +18,12 @@ struct object_range {
     uintptr_t low, high;
     struct object *object;
 };
+
+/* Only traces have a use for them. */
+static inline bool objects_are_wanted(void)
+{
+    return (settings.mode == MODE_SAMPLE || settings.mode == MODE_FULL) && !restraint_holds(NO_TRANSLATION);
+}
 
 /* Until this has succeeded, no allocation is named. */
 bool objects_start(void);
