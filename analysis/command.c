@@ -22,7 +22,7 @@ static const struct report_option own_options[] = {
     {"output", "FILE", "Write to FILE, whose ending can stand for --format"},
     {"csv", "DIR", "Write every view to DIR/VIEW.csv"},
     {"csv-dialect", "NAME", "comma, or semicolon for spreadsheets with decimal commas"},
-    {"run", "ID|LABEL", "The run to show (default: the latest)"},
+    {"run", "ID|LABEL", "The run to show (default: the latest job's main run)"},
     {"rank", "N", "Only this rank"},
     {"thread", "N", "Only this thread of each rank"},
     {"by", "PART", "Split the view by rank, thread, loop or path"},

@@ -31,7 +31,9 @@ bin_spot_report_SOURCES += $(SHEET_FILES) \
 	analysis/trust.c analysis/trust.h \
 	analysis/unknown.c analysis/unknown.h \
 	analysis/view.c analysis/view.h \
+	analysis/model/default_run.c analysis/model/default_run.h \
 	analysis/model/facts.c analysis/model/facts.h \
+	analysis/model/hidden_waits.c analysis/model/hidden_waits.h \
 	analysis/model/names.c analysis/model/names.h \
 	analysis/render/html.c analysis/render/html.h \
 	analysis/render/html_front.c \

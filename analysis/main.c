@@ -1,6 +1,7 @@
 /* spot-report: reads profiles, and prints the default page or one view. */
 #include "config.h"
 
+#include "analysis/model/default_run.h"
 #include "analysis/model/facts.h"
 #include "analysis/output.h"
 #include "merge/naming.h"
@@ -21,14 +22,14 @@ static bool has_thread(const struct report *report, bool must_work)
 static bool choose_run(const struct command *command, struct report *report, GError **error)
 {
     const char *wanted = report_option(report, "run");
-    report->run =
-        wanted ? report_find_run(report, wanted, error) : report->runs->pdata[report->runs->len - 1];
+    report->run = wanted ? report_find_run(report, wanted, error) : default_run(report->runs);
     const struct run *run = report->run;
     if (!run)
         return false;
     bool takes_all_runs = command->export && command->export->takes_all_runs;
     if (!wanted && !command->view && !takes_all_runs && report->runs->len > 1)
-        report_warn(report, "showing the latest of %u runs; --view runs lists them, and --run picks one",
+        report_warn(report, "showing the %s of %u runs; --view runs lists them, and --run picks one",
+                    run == report->runs->pdata[report->runs->len - 1] ? "latest" : "main one",
                     report->runs->len);
     if (report->rank != EVERY_ID && !FIND_ROW(run, ranks, .rank = report->rank))
         return refuse_usage(error,

@@ -2,6 +2,7 @@
 
 #include "analysis/arguments.h"
 #include "analysis/model/call_tree.h"
+#include "analysis/model/default_run.h"
 #include "analysis/model/facts.h"
 #include "analysis/model/names.h"
 #include "analysis/model/placement.h"
@@ -296,6 +297,17 @@ static void pass_on_notes(const struct run *run, const struct run_facts *facts, 
                         tables->str);
 }
 
+static void mention_other_runs(const struct report *report, struct page *page)
+{
+    if (report->runs->len < 2)
+        return;
+    g_autofree char *others = describe_other_runs(report->runs, report->run);
+    page_add_caveat(
+        page,
+        "This is one of %u runs in the profile. Not shown: %s. --view runs lists them, and --run picks one.",
+        report->runs->len, others);
+}
+
 void trust_add_caveats(struct report *report, struct page *page)
 {
     g_autofree char *incompleteness = describe_incompleteness(report->run);
@@ -303,12 +315,17 @@ void trust_add_caveats(struct report *report, struct page *page)
         page_add_verdict(page, FIRST_WEIGHT, "%s", incompleteness);
     check_length(report, page);
     check_suspension(report, page);
+    mention_other_runs(report, page);
     check_samples(report, page);
     check_doubts(report, page);
     check_lines(report, page);
     check_debug_information(report, page);
     check_binding(report, page);
     check_preemption(report, page);
+    if (report_facts(report)->has_hidden_waits)
+        page_add_caveat(page, "Threads wait in code that reports nothing to spot, such as a statically "
+                              "linked OpenMP runtime. Their waiting is estimated from the time that they "
+                              "spun or slept. Link the runtime dynamically to have it measured.");
     if (report->rank != EVERY_ID || report->thread != EVERY_ID)
         page_add_caveat(
             page,

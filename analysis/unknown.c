@@ -35,7 +35,7 @@ static const struct dependence {
     {TABLE_ranks, PART(ORDER_TRUST), "ending", "runs.complete"},
     {TABLE_ranks, 0, "peak_memory_bytes", "*.peak_memory_bytes"},
     {TABLE_threads, EFFICIENCY_PARTS, "role", EFFICIENCIES "threads.role *.threads *.cores"},
-    {TABLE_threads, EFFICIENCY_PARTS, "cpu_ns", EFFICIENCIES "*.cpu_s"},
+    {TABLE_threads, EFFICIENCY_PARTS, "cpu_ns", EFFICIENCIES "*.cpu_s runs.weight"},
     {TABLE_threads, EFFICIENCY_PARTS, "activity_ns traced_ns", EFFICIENCIES},
     {TABLE_samples, TIME_PARTS, "samples", ADVICE "summary.samples summary.complete_paths"},
     {TABLE_samples, TIME_PARTS, "activity time_ns", CODE_TIMES},

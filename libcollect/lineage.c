@@ -17,7 +17,6 @@ static const char launchers[] =
     " mpirun mpiexec orterun orted prterun prted prte oshrun mpirun_rsh mpispawn hydra_pmi_proxy "
     "hydra_bstrap_proxy"
     " srun sbatch salloc slurmstepd aprun jsrun lrun palsd ssh rsh apptainer singularity"
-    " bash sh dash zsh ksh ksh93 mksh csh tcsh busybox"
     " env timeout numactl taskset hwloc-bind nice ionice chrt nohup stdbuf setsid setarch prlimit"
     " setpriv unshare flock xargs sudo su runuser chroot strace ltrace gdb"
     " spot-write spot-merge spot-report spot-roofs ";
@@ -25,11 +24,7 @@ static const char launchers[] =
 /* Names that users give their own programs too. They are launchers only in a folder named bin. */
 static const char ambiguous_launchers[] = " time flux fish ";
 
-static const char utilities[] = " awk basename cat chmod cp cut date dirname echo expr false find gawk "
-                                "getconf grep head hostname id ln locale"
-                                " ls mawk mkdir mktemp mv nproc printenv printf readlink realpath rm rmdir "
-                                "scontrol sed seq sleep sort stat"
-                                " tail tee test touch tr true uname wc which whoami ";
+static const char shells[] = " bash sh dash zsh ksh ksh93 mksh csh tcsh busybox ";
 
 static const char *base_name(const char *path)
 {
@@ -51,7 +46,7 @@ bool lineage_is_launcher(const char *program)
     /* Distributions add a suffix, as in mpiexec.hydra and mpirun.openmpi. */
     size_t length = strncmp(name, "mpi", 3) == 0 ? strcspn(name, ".") : strlen(name);
     bool is_installed = name - program >= 5 && strncmp(name - 5, "/bin/", 5) == 0;
-    return is_listed(launchers, name, length) ||
+    return is_listed(launchers, name, length) || is_listed(shells, name, length) ||
            (is_installed && is_listed(ambiguous_launchers, name, length));
 }
 
@@ -84,12 +79,23 @@ static bool is_preloaded(pid_t pid)
     return preloaded;
 }
 
+struct executable {
+    char path[256]; /* empty if it is unknown */
+};
+
+static struct executable executable_of(pid_t pid)
+{
+    char link[64];
+    struct executable executable = {""};
+    stpcpy(decimal_write(stpcpy(link, "/proc/"), pid), "/exe");
+    KERNEL(readlinkat, AT_FDCWD, link, executable.path, sizeof executable.path - 1);
+    return executable;
+}
+
 static bool would_be_profiled(pid_t pid)
 {
-    char path[64], program[256] = "";
-    stpcpy(decimal_write(stpcpy(path, "/proc/"), pid), "/exe");
-    return KERNEL(readlinkat, AT_FDCWD, path, program, sizeof program - 1) > 0 &&
-           !lineage_is_launcher(program) && is_preloaded(pid);
+    struct executable executable = executable_of(pid);
+    return *executable.path && !lineage_is_launcher(executable.path) && is_preloaded(pid);
 }
 
 /* A profiled process is known by its segment, so that nothing is added to the program's environment. */
@@ -117,11 +123,28 @@ static bool has_profiled_ancestor(void)
     return false;
 }
 
-bool lineage_is_child(const char *program)
+static bool is_in_preloaded_script(void)
 {
-    const char *name = base_name(program);
-    bool is_system =
-        strncmp(program, "/usr/", strlen("/usr/")) == 0 || strncmp(program, "/bin/", strlen("/bin/")) == 0;
-    return has_profiled_ancestor() ||
-           (is_system && is_listed(utilities, name, strlen(name)) && is_preloaded(KERNEL(getppid)));
+    pid_t pid = KERNEL(getppid);
+    for (int i = 0; i < MAX_ANCESTORS && pid > 0 && is_preloaded(pid); i++, pid = parent_of(pid)) {
+        struct executable executable = executable_of(pid);
+        const char *name = base_name(executable.path);
+        if (is_listed(shells, name, strlen(name)))
+            return true;
+    }
+    return false;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+enum lineage lineage_of(const char *program)
+{
+    if (has_profiled_ancestor())
+        return LINEAGE_CHILD;
+    bool is_system = (starts_with(program, "/usr/") && !starts_with(program, "/usr/local/")) ||
+                     starts_with(program, "/bin/") || starts_with(program, "/sbin/");
+    return is_system && is_in_preloaded_script() ? LINEAGE_UTILITY : LINEAGE_PROGRAM;
 }

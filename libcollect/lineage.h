@@ -6,5 +6,10 @@
 /* A launcher, shell or wrapper, or one of spot's own commands: it only passes the preload on. */
 bool lineage_is_launcher(const char *program);
 
-/* Started by a profiled program, however indirectly, or a small utility that a preloaded script calls. */
-bool lineage_is_child(const char *program);
+enum lineage {
+    LINEAGE_PROGRAM,
+    LINEAGE_UTILITY, /* a program of the system's, which has the preload from a shell script */
+    LINEAGE_CHILD    /* started by a profiled program, however indirectly */
+};
+
+enum lineage lineage_of(const char *program);

@@ -28,8 +28,9 @@
 
 #define SECOND_NS 1000000000ULL
 
-/* A child of a profiled program earns a file by computing for this long. */
-#define WORTHWHILE_CPU_NS SECOND_NS
+/* These earn a file by computing for so long. A script's real work may well be the system's Python. */
+#define CHILD_CPU_NS SECOND_NS
+#define UTILITY_CPU_NS (SECOND_NS / 5)
 
 /* How long a process waits for its file: a shared file system may stall, but a signal should act soon. */
 #define EXIT_PATIENCE_NS (60 * SECOND_NS)
@@ -44,6 +45,7 @@ const volatile bool *process_active = &never_active;
 static volatile bool *active;
 static pid_t own_pid;
 static uint64_t start_cpu_ns; /* what the process had used before its last exec */
+static uint64_t worthwhile_cpu_ns;
 static _Atomic bool dying, has_withdrawn;
 static _Atomic uint32_t ending_tid; /* the thread in process_end() */
 
@@ -67,7 +69,7 @@ static void find_folder(void)
         memcpy(end, chosen, strnlen(chosen, identity.folder + sizeof identity.folder - 1 - end));
 }
 
-static bool open_segment(bool is_child)
+static bool open_segment(enum lineage lineage)
 {
     if (!rows_create())
         return false;
@@ -75,7 +77,8 @@ static bool open_segment(bool is_child)
     segment->pid = own_pid = KERNEL(getpid);
     segment->mode = settings.mode;
     segment->checkpoint_ns = settings.checkpoint_ns;
-    segment->is_child = is_child;
+    segment->is_child = lineage != LINEAGE_PROGRAM;
+    worthwhile_cpu_ns = lineage == LINEAGE_UTILITY ? UTILITY_CPU_NS : CHILD_CPU_NS;
     stpcpy(segment->folder, identity.folder);
     stpcpy(segment->program, program_path());
     memcpy(segment->arguments, identity.arguments, identity.argument_bytes);
@@ -121,7 +124,7 @@ static void restart_in_child(void)
     keeper_forget();
     warn_set_quiet(true);
     signals_restart(old);
-    struct thread *thread = open_segment(true) && old ? attach_main_thread(old) : NULL;
+    struct thread *thread = open_segment(LINEAGE_CHILD) && old ? attach_main_thread(old) : NULL;
     if (thread)
         thread_release(thread);
     else if (old)
@@ -142,7 +145,8 @@ static void start(void)
     program_find();
     if (lineage_is_launcher(program_path()) || company_is_valgrind())
         return;
-    bool is_child = lineage_is_child(program_path());
+    enum lineage lineage = lineage_of(program_path());
+    bool is_child = lineage != LINEAGE_PROGRAM;
     warn_start();
     warn_set_quiet(is_child);
     settings_read();
@@ -156,7 +160,7 @@ static void start(void)
     keeper_prepare();
 
     active = memory_map(1);
-    if (!active || !open_segment(is_child)) {
+    if (!active || !open_segment(lineage)) {
         process_warn("no shared memory is to be had; running without a profile");
         return;
     }
@@ -228,7 +232,7 @@ void process_set_rank(int rank, int size)
 static bool has_done_real_work(void)
 {
     return rows_segment()->uses_mpi ||
-           clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns > WORTHWHILE_CPU_NS;
+           clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns > worthwhile_cpu_ns;
 }
 
 static void wait_for_ending_thread(void)

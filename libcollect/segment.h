@@ -42,7 +42,7 @@ struct segment {
     uint64_t start_ns;      /* CLOCK_REALTIME */
     uint64_t start_boot_ns; /* CLOCK_MONOTONIC */
     uint64_t checkpoint_ns;
-    int32_t is_child;  /* 1 if a profiled program started it */
+    int32_t is_child;  /* 1 unless it is of LINEAGE_PROGRAM */
     char folder[4096]; /* absolute */
     char program[4096];
     char cpus[1024];

@@ -3,6 +3,8 @@
 #include "merge/flow.h"
 #include "merge/sections.h"
 
+#include <string.h>
+
 static bool has_lines(Dwarf *dwarf)
 {
     GElf_Shdr header;
@@ -30,6 +32,20 @@ static void open_debug_data(struct binary *binary, const struct module_identity 
     binary->naming = NAMING_LINES;
 }
 
+/* A runtime reads the variables of the standard, so even a stripped one holds their names. */
+static bool holds_openmp(Elf *elf)
+{
+    static const char *const variables[] = {"OMP_WAIT_POLICY", "OMP_THREAD_LIMIT", "OMP_MAX_ACTIVE_LEVELS",
+                                            "OMP_STACKSIZE"};
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(elf, ".rodata", &header);
+    const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+    bool holds_all = data && data->d_buf;
+    for (size_t i = 0; holds_all && i < G_N_ELEMENTS(variables); i++)
+        holds_all = memmem(data->d_buf, data->d_size, variables[i], strlen(variables[i])) != NULL;
+    return holds_all;
+}
+
 struct binary *binary_open(const struct module_identity *module, enum wanted_lines lines)
 {
     struct binary *binary = g_new0(struct binary, 1);
@@ -47,6 +63,7 @@ struct binary *binary_open(const struct module_identity *module, enum wanted_lin
         binary->naming = elf || debug ? NAMING_SYMBOLS : rebuilt ? NAMING_REBUILT : NAMING_MISSING;
     if (!debug && !binary->debug_data && elf_file_section(elf, ".gnu_debuglink", &header))
         binary->debug_data = DEBUG_ELSEWHERE;
+    binary->holds_openmp = lines == LINES_ALL && holds_openmp(elf);
     binary->symbols = symbols_read(elf, debug);
     symbols_name_function(binary->symbols, flow_find_main(elf), "main");
     binary->sources = source_files_create(binary->debug_info, binary->file.path, module->folders);

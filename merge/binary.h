@@ -10,6 +10,7 @@ struct binary {
     enum naming naming;
     enum debug_data debug_data;
     struct elf_file file; /* the build that ran */
+    bool holds_openmp;    /* it has a runtime inside; looked for only with LINES_ALL */
     struct symbols *symbols;
     struct debug_info *debug_info; /* NULL if there is none */
     struct elf_file debug_file, shared_file;

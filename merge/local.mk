@@ -13,6 +13,7 @@ merge_libnaming_a_SOURCES = \
 	merge/naming.c merge/naming.h merge/source.c \
 	merge/nest.c merge/nest.h \
 	merge/plan.c merge/plan.h \
+	merge/runtime_samples.c merge/runtime_samples.h \
 	merge/sections.c merge/sections.h \
 	merge/source_files.c merge/source_files.h \
 	merge/source_text.c merge/source_text.h \

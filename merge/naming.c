@@ -2,6 +2,7 @@
 
 #include "merge/demangle.h"
 #include "merge/loops.h"
+#include "merge/runtime_samples.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -281,8 +282,9 @@ static struct module_naming start_module(const struct visit *visit, uint32_t id)
     naming.module.path = run_add_text(visit->run, run_text(visit->from, module->path));
     struct binary *binary = binary_of(visit->namer, visit->from, module);
     /* Names from a poorer copy of the binary would not fit those that the run has. */
-    const struct named_modules_row *named = ADD_ROW(
-        visit->run, named_modules, .module = id, .naming = binary->naming, .debug_data = binary->debug_data);
+    const struct named_modules_row *named =
+        ADD_ROW(visit->run, named_modules, .module = id, .naming = binary->naming,
+                .debug_data = binary->debug_data, .holds_openmp = binary->holds_openmp);
     if (named->naming == binary->naming)
         naming.binary = binary;
     return naming;
@@ -368,6 +370,7 @@ void namer_name_run(struct namer *namer, struct run *run)
         before = ROW_COUNT(run, codes);
         run_visit_cells(run, TYPE_CODE, name_cell, &(struct visit){namer, run, run});
     } while (ROW_COUNT(run, codes) != before);
+    runtime_samples_mark(run);
     note_unnamed_modules(run);
     run->named = true;
 }

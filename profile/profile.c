@@ -159,6 +159,14 @@ void run_mark_exited(struct run *run, const char *program)
     }
 }
 
+const char *run_symbol_at(const struct run *run, uint64_t code)
+{
+    const struct codes_row *place = FIND_ROW(run, codes, .code = code);
+    const struct functions_row *function =
+        place ? FIND_ROW(run, functions, .function = place->function) : NULL;
+    return function ? run_text(run, function->symbol) : "";
+}
+
 bool run_has_note(const struct run *run, const char *topic)
 {
     FOR_EACH_ROW (run, notes, note)

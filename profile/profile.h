@@ -123,6 +123,9 @@ void run_mark_exited(struct run *run, const char *program);
 
 bool run_has_note(const struct run *run, const char *topic);
 
+/* The symbol of the function that holds a code id; empty if it has none, or the run is not named. */
+const char *run_symbol_at(const struct run *run, uint64_t code);
+
 /* Stores a text and returns its id: text_id() of the bytes given. Bytes that are not UTF-8 are stored as
  * U+FFFD. */
 uint64_t run_add_text(struct run *run, const char *text);

@@ -16,6 +16,41 @@ setup_file() {
     [ "$(runs command)" = steps ]
 }
 
+@test "no list says what a utility is, and one that works for long leaves a file" {
+    spotted bash -c 'timeout 60 md5sum /dev/null; tsort /dev/null; steps; :'
+    [ "$(runs command)" = steps ]
+    spotted bash -c 'ulimit -c 0 -S -t 1; md5sum /dev/zero; :'
+    eventually files 2
+}
+
+shown() {
+    spot-report . 2>/dev/null | head -n 1 | cut -d: -f1
+}
+
+@test "the report is about the program that did a job's work, and names the others" {
+    mkdir bin
+    strip -o bin/packer "$(command -v steps)"
+    cp "$(command -v steps)" plotter
+    # A tool may take longer than the program.
+    spotted sh -c 'bin/packer; steps spin 0.1; bin/packer spin 0.2; ./plotter; :'
+    same "$(shown)" steps
+    spot-report . | xargs -d '\n' | tr -s ' ' | grep -F 'Not shown: plotter, packer (2 runs).'
+    rm run_*
+    sh -c 'export LD_PRELOAD=$LIBSPOT; steps spin 0.1; bin/packer spin 0.2; :'
+    same "$(shown)" steps
+}
+
+@test "the latest still wins as a repeat, under a label of its own, or in another job" {
+    cp "$(command -v steps)" other
+    spotted steps spin 0.3
+    spotted SPOT_LABEL=fast ./other
+    same "$(shown)" fast
+    spotted steps
+    same "$(metric elapsed_s .)" "$(runs elapsed_s | cut -d ' ' -f 3)"
+    setsid -w env LD_PRELOAD="$LIBSPOT" ./other
+    same "$(shown)" other
+}
+
 @test "a preloaded mpirun leaves only its ranks' files" {
     need steps-openmpi
     spotted timeout 60 mpirun.openmpi -n 2 steps-openmpi init finalize

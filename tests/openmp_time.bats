@@ -28,6 +28,23 @@ need_two_cpus() {
     done
 }
 
+@test "waiting in a static libgomp is no work, spun or slept, with symbols or without" {
+    need_two_cpus
+    archive=$(gcc -print-file-name=libgomp.a)
+    [ -f "$archive" ] || skip "libgomp.a is not installed"
+    gcc -o named "$TIMED.o" "$archive" -pthread -ldl
+    strip -o stripped named
+    for case in "active ./named" "passive ./stripped"; do
+        profile SPOT_MODE=time OMP_WAIT_POLICY="${case% *}" "${case#* }" steady
+        # The program plans 0.6 s, and its truth is blurred by what a busy machine adds.
+        holds "($(metric openmp_efficiency spot.h5) - $(truth efficiency)) ^ 2 <= (0.12 + $(truth elapsed_s) / 0.6 - 1) ^ 2"
+        spot-report spot.h5 | tr -s " \n" " " >page
+        [[ $(<page) == *"statically linked"* && $(<page) != *gomp_*barrier* ]]
+        spot-report --view summary --format csv spot.h5 >summary.csv
+        same "$(cell basis 'metric=^openmp(_serial)?_efficiency$' <summary.csv | xargs)" "weak unavailable"
+    done
+}
+
 @test "imbalance is found where the slow thread changes, at a region's end and at a barrier's line" {
     for runtime in $(runtimes timed llvm); do
         echo "$runtime"

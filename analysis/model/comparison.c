@@ -1,6 +1,7 @@
 #include "analysis/model/comparison.h"
 
 #include "analysis/advice/issue_list.h"
+#include "analysis/model/default_run.h"
 #include "analysis/model/function_times.h"
 #include "analysis/model/loop_pairs.h"
 #include "analysis/model/scaling.h"
@@ -22,17 +23,35 @@ static const struct run *run_before(const GPtrArray *runs, const struct run *aft
     return runs->pdata[place > 0 ? place - 1 : 1];
 }
 
+/* A faster version is lighter, so weights must not decide here. The tools that a script ran around the
+ * program are left out, if that leaves two runs. */
+static GPtrArray *comparable_runs(const struct report *report)
+{
+    GPtrArray *runs = g_ptr_array_new();
+    for (int takes_tools = 0; takes_tools <= 1 && runs->len < 2; takes_tools++) {
+        g_ptr_array_set_size(runs, 0);
+        for (size_t i = 0; i < report->runs->len; i++) {
+            const struct run *run = report->runs->pdata[i];
+            if (takes_tools || !run_is_tool(run) || run_is_tool(report->run))
+                g_ptr_array_add(runs, (void *)run);
+        }
+    }
+    return runs;
+}
+
 bool comparison_choose(struct report *report, struct report *runs[SIDES], GError **error)
 {
     const char *baseline = report_option(report, "baseline");
-    const struct run *after = report->run;
+    g_autoptr(GPtrArray) comparable = comparable_runs(report);
+    const struct run *after =
+        report_option(report, "run") ? report->run : comparable->pdata[comparable->len - 1];
     const struct run *before =
-        baseline ? report_find_run(report, baseline, error) : run_before(report->runs, after);
+        baseline ? report_find_run(report, baseline, error) : run_before(comparable, after);
     if (baseline && !before)
         return false;
     /* The baseline was made last, or both runs have its label. */
     if (baseline && before == after && !report_option(report, "run") && report->runs->len > 1) {
-        const struct run *other = run_before(report->runs, before);
+        const struct run *other = run_before(comparable, before);
         *(strcmp(run_label(other), baseline) == 0 ? &before : &after) = other;
     }
     if (before == after && report->runs->len > 1)

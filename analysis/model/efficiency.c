@@ -1,6 +1,7 @@
 #include "analysis/model/efficiency.h"
 
 #include "analysis/model/facts.h"
+#include "analysis/model/hidden_waits.h"
 #include "analysis/model/suspension.h"
 #include "profile/spread.h"
 
@@ -204,8 +205,9 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
             totals->longest_halt_s > 0 || facts->mode == MODE_COUNT || has_sampled_polls(report->run)
                 ? BASIS_SAMPLED
                 : BASIS_EXACT;
-    efficiency->openmp_basis =
-        basis_worst(efficiency->basis, run_has_note(report->run, "openmp") ? BASIS_WEAK : BASIS_EXACT);
+    efficiency->openmp_basis = basis_worst(
+        efficiency->basis,
+        run_has_note(report->run, "openmp") || facts->has_hidden_waits ? BASIS_WEAK : BASIS_EXACT);
 }
 
 /* Of the ranks that run `program`, or of all if it is NULL. */
@@ -221,6 +223,8 @@ static struct efficiency measure(struct report *report, const GArray *ranks, con
             add_rank(&efficiency, &totals, rank);
     }
     derive_ratios(&efficiency, &totals);
+    if (report_facts(report)->has_hidden_waits)
+        efficiency.amdahl = efficiency.regions = efficiency.serial_share = NAN;
     judge_basis(report, &efficiency, &totals);
     return efficiency;
 }
@@ -251,6 +255,8 @@ static void *build(struct report *report)
         struct thread_time time = time_thread(report->run, row);
         g_array_append_val(model->threads, time);
     }
+    if (report_facts(report)->has_hidden_waits)
+        hidden_waits_estimate(report->run, model->threads);
     time_ranks(model, report->run);
     model->whole = measure(report, model->ranks, NULL);
     measure_programs(report, model);

@@ -37,6 +37,7 @@ struct rank_time {
  *             amdahl          what serial code leaves
  *             regions         what waiting inside parallel regions leaves
  *
+ * Where waits are hidden, serial code cannot be told from other waiting, and its figures are NAN.
  * Without MPI its factors are 1. Means weigh each rank by its threads. */
 struct efficiency {
     const char *program; /* the executable's path; NULL for the whole run */

@@ -1,6 +1,9 @@
 #include "analysis/model/facts.h"
 
+#include "profile/ids.h"
 #include "profile/spread.h"
+
+#include <string.h>
 
 #define NS_PER_S 1e9
 
@@ -8,16 +11,47 @@
  */
 #define WORKING_SHARE 0.05
 
+/* Threads that spin for this share of their CPU time wait for each other. */
+#define NOTABLE_SPIN_SHARE 0.02
+
 const char *mode_name(enum mode mode)
 {
     static const char *const names[] = {"sample", "time", "count", "full"};
     return (unsigned)mode < G_N_ELEMENTS(names) ? names[mode] : "unknown";
 }
 
+/* Started by a runtime that is linked statically. Without symbols, any thread that starts in its file may be.
+ */
+static bool is_hidden_worker(const struct run *run, const struct threads_row *thread)
+{
+    const struct named_modules_row *module =
+        FIND_ROW(run, named_modules, .module = code_module(thread->start));
+    if (thread->role != ROLE_OTHER || !module || !module->holds_openmp)
+        return false;
+    const char *symbol = run_symbol_at(run, thread->start);
+    return !*symbol || strstr(symbol, "gomp_") || strstr(symbol, "kmp_");
+}
+
+static bool has_hidden_waits(const struct run *run)
+{
+    double spin_ns = 0, cpu_ns = 0;
+    bool has_pool = false;
+    FOR_EACH_ROW (run, threads, thread) {
+        if (is_hidden_worker(run, thread))
+            return true;
+        has_pool |= thread->role == ROLE_OTHER && thread_works(run, thread);
+        spin_ns += (double)thread->spin_ns;
+        cpu_ns += (double)thread->cpu_ns;
+    }
+    return has_pool && spin_ns > NOTABLE_SPIN_SHARE * cpu_ns;
+}
+
 bool thread_works(const struct run *run, const struct threads_row *thread)
 {
     if (thread->role != ROLE_OTHER)
         return thread->role == ROLE_MAIN || thread->role == ROLE_OPENMP;
+    if (is_hidden_worker(run, thread))
+        return true;
     const struct ranks_row *rank = FIND_ROW(run, ranks, .rank = thread->rank);
     return rank && (double)thread->cpu_ns > WORKING_SHARE * (double)rank->recorded_ns;
 }
@@ -69,6 +103,7 @@ static void *build_facts(struct report *report)
                                 .command = "",
                                 .start_ns = run_start_ns(run),
                                 .size = run_size(run),
+                                .has_hidden_waits = has_hidden_waits(run),
                                 .is_complete = run_is_complete(run)};
     read_ranks(facts, run);
     count_threads(facts, run);

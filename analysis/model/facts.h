@@ -14,10 +14,11 @@ struct run_facts {
     uint64_t cores;   /* working threads in all ranks */
     uint64_t nodes;
     bool uses_mpi;
-    bool has_unseen_mpi; /* in some rank, whose time in MPI is unknown */
-    bool is_complete;    /* every rank is there, and ended by itself */
-    double elapsed_s;    /* wall time of the longest rank */
-    double recorded_s;   /* the part of that inside the chosen interval */
+    bool has_unseen_mpi;   /* in some rank, whose time in MPI is unknown */
+    bool has_hidden_waits; /* threads wait in a runtime that reports nothing, so that can only be estimated */
+    bool is_complete;      /* every rank is there, and ended by itself */
+    double elapsed_s;      /* wall time of the longest rank */
+    double recorded_s;     /* the part of that inside the chosen interval */
 
     /* These follow --rank and --thread. */
     double samples;

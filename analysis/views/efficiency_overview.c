@@ -60,6 +60,8 @@ static bool mpi_matters(const struct efficiency *efficiency)
 
 static bool figure_matters(const struct figure *figure, const struct efficiency *efficiency)
 {
+    if (isnan(figure_value(figure, efficiency)))
+        return false;
     return figure->side == SIDE_MPI ? mpi_matters(efficiency)
                                     : figure->side == SIDE_BOTH || efficiency->threads > efficiency->ranks;
 }
@@ -83,6 +85,8 @@ static void add_figure(struct sheet *summary, const struct figure *figure,
         summary_add_unavailable(summary, &metric, NO_MPI);
     else if (efficiency->basis == BASIS_UNAVAILABLE)
         summary_add_unavailable(summary, &metric, efficiency->uses_mpi ? NO_TIME : "no time was recorded");
+    else if (isnan(figure_value(figure, efficiency)))
+        summary_add_unavailable(summary, &metric, "spot did not see the parallel regions");
     else
         summary_add(summary, &metric, figure_value(figure, efficiency),
                     figure->side == SIDE_MPI ? efficiency->basis : efficiency->openmp_basis);

@@ -1,3 +1,4 @@
+#include "analysis/model/default_run.h"
 #include "analysis/model/facts.h"
 #include "analysis/trust.h"
 #include "analysis/view.h"
@@ -14,15 +15,9 @@ static const struct sheet_column columns[] = {
     {"complete", "Complete", UNIT_INTEGER, SHOW_NEVER, "1 if every rank is there and ended by itself."},
     {"started", "Started (UTC)", UNIT_TEXT, SHOW_IF_ROOM, "When its first rank started."},
     {"cpu_s", "CPU time", UNIT_SECONDS, SHOW_NEVER, "CPU time of all its threads while spot was recording."},
+    {"weight", "Weight", UNIT_NUMBER, SHOW_NEVER,
+     "CPU seconds, times 100 with MPI, 1 for an installed tool, and else 10."},
     {0}};
-
-static double cpu_s(const struct run *run)
-{
-    double total_ns = 0;
-    FOR_EACH_ROW (run, threads, thread)
-        total_ns += (double)thread->cpu_ns;
-    return total_ns / 1e9;
-}
 
 static void set_start(struct sheet_row *row, uint64_t start_ns)
 {
@@ -48,7 +43,8 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
         row_set(row, "elapsed_s", facts->elapsed_s);
         row_set(row, "complete", facts->is_complete);
         set_start(row, facts->start_ns);
-        row_set(row, "cpu_s", cpu_s(run));
+        row_set(row, "cpu_s", run_cpu_s(run));
+        row_set(row, "weight", run_weight(run));
 
         g_autofree char *incompleteness = describe_incompleteness(run);
         if (incompleteness)

@@ -1,10 +1,16 @@
 #include "libcollect/writer/ancestry.h"
 
+#include <signal.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 /* Counted from the field after the command name in /proc/PID/stat. */
 #define STAT_PARENT 1
+#define STAT_SESSION 3
+#define STAT_TERMINAL 4
 #define STAT_START_TICKS 19
+#define STAT_IGNORED_SIGNALS 30
 
 static char *read_proc(int pid, const char *file, gsize *bytes)
 {
@@ -49,4 +55,47 @@ char *ancestry_variable(int pid, const char *name)
 {
     g_auto(GStrv) environment = ancestry_words(pid, "environ");
     return g_strdup(g_environ_getenv(environment, name));
+}
+
+/* A shell with job control. Each command that is typed there is a job of its own. */
+static bool is_interactive(int pid)
+{
+    return stat_field(pid, STAT_TERMINAL) && stat_field(pid, STAT_IGNORED_SIGNALS) >> (SIGTSTP - 1) & 1;
+}
+
+static bool passes_preload(int parent, int child G_GNUC_UNUSED)
+{
+    g_autofree char *preload = ancestry_variable(parent, "LD_PRELOAD");
+    return preload && strstr(preload, "libspot");
+}
+
+static bool shares_session(int parent, int child)
+{
+    return stat_field(parent, STAT_SESSION) == stat_field(child, STAT_SESSION);
+}
+
+static uint64_t outermost_start_ns(int pid, bool (*belongs)(int parent, int child))
+{
+    for (int i = 0; i < MAX_ANCESTORS; i++) {
+        int parent = ancestry_parent(pid);
+        if (parent <= 0 || !belongs(parent, pid) || is_interactive(parent))
+            break;
+        pid = parent;
+    }
+    struct timespec since_boot;
+    uint64_t ticks = ancestry_start_ticks(pid);
+    if (!ticks || clock_gettime(CLOCK_BOOTTIME, &since_boot) != 0)
+        return 0;
+    uint64_t boot_ns = g_get_real_time() * 1000 - (since_boot.tv_sec * 1000000000 + since_boot.tv_nsec);
+    return boot_ns + ticks * (1000000000 / sysconf(_SC_CLK_TCK));
+}
+
+uint64_t ancestry_script_start_ns(int pid)
+{
+    return outermost_start_ns(pid, passes_preload);
+}
+
+uint64_t ancestry_job_start_ns(int pid)
+{
+    return outermost_start_ns(pid, shares_session);
 }

@@ -18,3 +18,8 @@ GStrv ancestry_words(int pid, const char *file);
 
 /* A variable of the environment that it started with. */
 char *ancestry_variable(int pid, const char *name);
+
+/* Since 1970, when the outermost process began that has passed the preload down to it, and the outermost of
+ * its session. An interactive shell is neither. */
+uint64_t ancestry_script_start_ns(int pid);
+uint64_t ancestry_job_start_ns(int pid);

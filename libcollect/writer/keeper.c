@@ -1,6 +1,7 @@
 #include "libcollect/writer/keeper.h"
 
 #include "libcollect/counters/planner.h"
+#include "libcollect/writer/ancestry.h"
 #include "libcollect/writer/launch.h"
 #include "libcollect/writer/output.h"
 #include "libcollect/writer/schedule.h"
@@ -170,6 +171,8 @@ static void start(struct keeper *keeper, int segment_id)
     if (!segment->events.ready)
         planner_start(&segment->events, segment->pid);
     launch_identify(&keeper->launch, segment);
+    keeper->facts.script_start_ns = ancestry_script_start_ns(segment->pid);
+    keeper->facts.job_start_ns = ancestry_job_start_ns(segment->pid);
     keeper->meter = meter_start(keeper->first_chunk, keeper->launch.id, watch_now_ns());
     segment->keeper_state = KEEPER_READY;
     keeper->output.folder = SEGMENT_TEXT(segment, folder);
@@ -177,7 +180,8 @@ static void start(struct keeper *keeper, int segment_id)
     plan_checkpoint(keeper, segment->start_boot_ns);
     topology_load(&keeper->topology);
     leave_core();
-    keeper->facts = (struct snapshot_facts){.topology = &keeper->topology, .meter = keeper->meter};
+    keeper->facts.topology = &keeper->topology;
+    keeper->facts.meter = keeper->meter;
 }
 
 static void stop(struct keeper *keeper)

@@ -118,6 +118,7 @@ static void add_rank(struct run *run, const struct segment *segment, const struc
             .mpi_unseen = is_mpi_unseen(identity), .host = run_add_text(run, g_get_host_name()),
             .pid = segment->pid, .program = run_add_text(run, program), .command = run_add_text(run, command),
             .label = run_add_text(run, label && *label ? label : name), .mode = segment->mode,
+            .script_start_ns = facts->script_start_ns, .job_start_ns = facts->job_start_ns,
             .start_ns = segment->start_ns, .written_ns = (uint64_t)g_get_real_time() * 1000,
             .elapsed_ns = elapsed_ns, .recorded_ns = MIN(recorded_ns, elapsed_ns), .ending = facts->ending,
             .unprofiled_ns = segment->unprofiled_ns, .suspended_ns = MIN(suspended_ns, elapsed_ns),

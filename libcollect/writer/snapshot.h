@@ -7,6 +7,7 @@
 
 struct snapshot_facts {
     struct identity identity;
+    uint64_t script_start_ns, job_start_ns;
     enum ending ending;
     uint64_t end_ns; /* CLOCK_MONOTONIC */
     uint64_t peak_memory_bytes;

@@ -81,10 +81,10 @@ measure_roofs() {
     [ -s "$measured" ]
 }
 
-# A driver script, or a child that computed for long, is a run of its own. The one that worked most is reported.
+# A driver script, or a child that computed for long, is a run of its own. All are of one job, so the weightiest is reported.
 choose_run() {
     local runs
-    mapfile -t runs < <(column run --view runs --sort cpu_s:down)
+    mapfile -t runs < <(column run --view runs --sort weight:down)
     [ ${#runs[@]} -gt 1 ] || return 0
     report_options+=(--run "${runs[0]}")
     say "reporting the busiest of ${#runs[@]} runs; spot-report --view runs $folder/spot.h5 lists them"

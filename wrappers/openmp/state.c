@@ -104,8 +104,9 @@ static void check_observed(struct thread *thread, const struct sample *sample)
     static _Atomic unsigned samples;
     const struct module *module = modules_find_known(sample->registers->pc);
     if (module && module->kind == MODULE_OPENMP && ++samples == UNOBSERVED_SAMPLES)
-        rows_note(thread, "openmp",
-                  "An OpenMP runtime ran that reported nothing to spot, so its spinning counts as work.");
+        rows_note(
+            thread, "openmp",
+            "An OpenMP runtime ran that reported nothing to spot, so some of its waiting may count as work.");
 }
 
 static void take_sample(struct thread *thread, const struct sample *sample)
