@@ -24,7 +24,7 @@ static const char *path_if_mapped(const char *line, uintptr_t address)
 static void find_mapped_file(uintptr_t address)
 {
     long list = KERNEL(openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    char chunk[512];
+    char chunk[512] = "";
     const char *found = NULL;
     size_t length = 0;
     for (long got; !found && (got = KERNEL(read, list, chunk, sizeof chunk)) > 0;)

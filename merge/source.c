@@ -125,7 +125,7 @@ static void note_doubts(void *file, void *value, void *run)
                  " is the name of several source files, so no text is shown for it");
     else if (source->path && !source->lines->len && !has_text(run, GPOINTER_TO_SIZE(file)))
         add_note(run, source->path, MISFIT);
-    else if (source->lines->len && !source->is_certain && named->built_ns &&
+    else if (source->path && source->lines->len && !source->is_certain && named->built_ns &&
              stat(source->path, &status) == 0 && (uint64_t)status.st_mtime > named->built_ns / 1000000000)
         add_note(run, source->path, " is newer than the program, so its text may not match the line numbers");
 }
