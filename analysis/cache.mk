@@ -11,6 +11,7 @@ bin_spot_report_SOURCES += \
 	analysis/model/memory_sources.c analysis/model/memory_sources.h \
 	analysis/model/memory_steps.c \
 	analysis/model/memory_traffic.c \
+	analysis/model/memory_unknowns.c analysis/model/memory_unknowns.h \
 	analysis/model/memory_walks.c \
 	analysis/model/memory_residence.c analysis/model/memory_residence.h \
 	analysis/views/curves.c \

@@ -56,6 +56,29 @@ agrees_with_cachegrind() {
     holds "$(metric fetches profile/*.h5 --cache 16M) < 0.1 * $(metric fetches profile/*.h5 --cache 1M)"
 }
 
+# has_ratio FUNCTION SIZE RATIO: its loop has that fetch ratio, and a range that holds it and is not wide.
+has_ratio() {
+    local column figures=()
+    spot-report --view loops --format csv --cache "$2" profile/*.h5 >loops.csv
+    for column in fetch_ratio fetches_low fetches_high accesses; do
+        figures+=("$(cell $column "function=^$1\$" 'loop=^loop' <loops.csv)")
+    done
+    near "${figures[0]}" "$3" 0.1
+    holds "${figures[1]} <= $3 * ${figures[3]} && $3 * ${figures[3]} <= ${figures[2]}"
+    holds "${figures[2]} < 2 * ${figures[1]}"
+}
+
+@test "the default mode sees which arrays a last level keeps from one loop to the next" {
+    gcc -O1 -g -o steps "$PROGRAMS/cache/steps.c"
+    # The first long window has ended by then.
+    spotted SPOT_DIR=profile ./steps 10.7
+    has_ratio produce 32M 1/8
+    has_ratio consume 32M 1/16
+    has_ratio flood 32M 1/8
+    has_ratio consume 8M 1/8
+    has_ratio consume 32K 1/8
+}
+
 @test "full mode keeps to its limits on memory and file size with a large array" {
     local mebibytes=256
     spotted SPOT_MODE=full SPOT_DIR=profile "$BATS_FILE_TMPDIR/walks" 8 $mebibytes

@@ -41,6 +41,7 @@ struct traffic {
     double least, most;    /* the bounds without the error of sampling lines */
     double variance;       /* of that error */
     double run_error;      /* the standard error from what the windows missed */
+    double count_error;    /* that from the scaling of accesses */
     enum basis best_basis; /* were the range narrow */
 };
 

@@ -1,13 +1,5 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
-#include "analysis/model/memory_residence.h"
-
-#include <float.h>
-
-/* The guess from the objects' sizes counts as much as this many sampled reuses. */
-#define PRIOR_SAMPLES 2
-
-/* Unknown fetches may differ from the reuses that were seen, so this share of them is always in doubt. */
-#define DOUBT_SHARE 0.15
+#include "analysis/model/memory_unknowns.h"
 
 #define FEW_SAMPLES 16
 
@@ -22,23 +14,23 @@ static const double usual_weights[TIERS] = {32, 128, 512};
 /* The smallest caches hold so few sampled lines that this many more or less matter. */
 #define DEPTH_ERROR_LINES 0.5
 
-/* The standard error of a loop's fetch ratio from one window. */
-#define WINDOW_ERROR 0.15
+/* The standard error of a loop's fetches from one stretch of a window, for strided accesses and for others.
+ */
+#define REGULAR_STRETCH_ERROR 0.06
+#define STRETCH_ERROR 0.2
+
+/* Any run of lines holds its share of a sample to within a line or two, so a sweep's count varies far less
+ * than one of random lines: by this share of the variance. */
+#define SWEEP_VARIANCE_SHARE 0.25
 
 /* Code that was counted but never traced may fetch up to this many times as much as the code around it, or
  * else all that it reads and writes. */
 #define UNTRACED_FACTOR 4
 
-/* A cache this many times as large as the objects that windows saw is taken to hold what they did not see. */
-#define DATA_MARGIN 1.5
-
 struct estimator {
+    const struct memory *memory;
     bool is_full;
-    double footprint_bytes; /* a cache of this size loses nothing */
-    struct residence *residence;
-    double first_touch_share; /* of the unknown fetches, those that can be the run's first of their line */
-    double most_first_touch_share;     /* likewise, if the run touched all its memory */
-    double count_error, further_error; /* shares of the fetches: either way, and upwards only */
+    struct unknowns *unknowns;
 };
 
 struct curve_point *group_need_points(struct access_group *group)
@@ -48,87 +40,27 @@ struct curve_point *group_need_points(struct access_group *group)
     return group->curves->points;
 }
 
-static struct estimator make_estimator(const struct memory *memory)
+/* What the first tier's sample, or a later one's, is scaled by. */
+static double usual_scale(const struct access_group *group, unsigned tier)
 {
-    const struct memory_index *index = memory->index;
-    const struct run_facts *facts = report_facts(index->report);
-    double unknown = 0;
-    FOR_EACH_IN (memory->groups, struct access_group, group)
-        unknown += group->curves->measured ? group->curves->measured->unknown[CACHE_SIZES - 1] : 0;
-    double footprint_bytes = index->footprint_bytes > 0 ? index->footprint_bytes : DBL_MAX;
-    struct residence *residence = residence_create(memory, footprint_bytes, (double)MAX(facts->threads, 1));
-    bool is_full = facts->mode == MODE_FULL;
-    return (struct estimator){
-        .is_full = is_full,
-        .footprint_bytes = MIN(footprint_bytes, DATA_MARGIN * residence_data_bytes(residence)),
-        .most_first_touch_share =
-            is_full ? 0 : fmin(1, index->ranks * footprint_bytes / LINE_BYTES / unknown),
-        .residence = residence,
-        .first_touch_share =
-            is_full ? 0 : fmin(1, index->ranks * residence_data_bytes(residence) / LINE_BYTES / unknown),
-        .count_error = is_full ? 0 : COUNT_ERROR,
-        .further_error = index->uncovered_share,
-    };
-}
-
-/* The unknown fetches at `size` that are taken to be real, given those at the size before.
- *
- * A first touch in a window is a reuse whose distance is only known to exceed the depth of the stack at that
- * moment. As in the Kaplan-Meier estimator, it is taken to fare like the reuses that were seen to get as far.
- * Where there are none, the share `prior` goes on to miss the next size. */
-static double real_unknowns(const struct access_group *group, unsigned size, double real_before,
-                            double weight, double prior)
-{
-    const struct measured_curves *measured = group->curves->measured;
-    double certain = measured->fetches[size], unknown = measured->unknown[size];
-    if (size == 0)
-        return unknown * or_else(share_of(certain, certain + unknown), 0);
-    /* From one tier to the next the sample changes, and with it both counts. */
-    double newly_unknown = unknown - measured->unknown[size - 1];
-    double hits = MAX(measured->fetches[size - 1] - newly_unknown - certain, 0);
-    /* Irregular reuses spread over the step between two sizes, so those that became unknown within it got
-     * half the way. Regular ones all come at one distance, which a window that saw any of them had reached.
-     */
-    double half_way = group->pattern == PATTERN_STRIDED ? 0 : MAX(newly_unknown, 0) / 2;
-    double hit_share =
-        (hits + PRIOR_SAMPLES * weight * (1 - prior)) / (hits + certain + half_way + PRIOR_SAMPLES * weight);
-    return CLAMP((real_before + newly_unknown) * (1 - hit_share) + half_way * hit_share, 0, unknown);
-}
-
-/* Those, by the best guess and by the two extreme ones. */
-struct real_unknowns {
-    double likely, low, high;
-};
-
-static void follow_unknowns(const struct estimator *estimator, const struct access_group *group,
-                            unsigned size, double weight, struct real_unknowns *real)
-{
-    if ((double)cache_size_bytes(size) >= estimator->footprint_bytes) {
-        *real = (struct real_unknowns){0};
-        return;
-    }
-    double lost_before = size ? residence_lost_share(estimator->residence, group->object, size - 1) : 1;
-    double prior =
-        or_else(share_of(residence_lost_share(estimator->residence, group->object, size), lost_before), 0);
-    real->likely = real_unknowns(group, size, real->likely, weight, prior);
-    real->low = real_unknowns(group, size, real->low, weight, 0);
-    real->high = real_unknowns(group, size, real->high, weight, 1);
+    double traced = tier ? group->traced : group->curves->close_traced;
+    return or_else(share_of(group->accesses + group->prefetches, traced), 1);
 }
 
 static double usual_weight(const struct estimator *estimator, const struct access_group *group, unsigned tier)
 {
-    double scale = or_else(share_of(group->accesses + group->prefetches, group->traced), 1);
-    return estimator->is_full ? 1 : usual_weights[tier] * scale;
+    return estimator->is_full ? 1 : usual_weights[tier] * usual_scale(group, tier);
 }
 
-static double weight_of_sample(const struct estimator *estimator, const struct access_group *group,
-                               unsigned tier)
+static void weigh_samples(const struct estimator *estimator, const struct access_group *group)
 {
-    const struct measured_curves *measured = group->curves->measured;
-    unsigned first = tier * TIER_SIZES;
-    if (measured->samples[tier] > 0)
-        return MAX((measured->fetches[first] + measured->unknown[first]) / measured->samples[tier], 1);
-    return usual_weight(estimator, group, tier);
+    struct measured_curves *measured = group->curves->measured;
+    for (unsigned tier = 0, first = 0; tier < TIERS; tier++, first += TIER_SIZES) {
+        double lines = measured->fetches[first] + measured->unknown[first];
+        measured->lines_per_sample[tier] = measured->samples[tier] > 0
+                                               ? MAX(lines / measured->samples[tier], 1)
+                                               : usual_weight(estimator, group, tier);
+    }
 }
 
 /* Bytes per line. Halving a sample books some bytes on fewer lines than fetched them, hence the limit. */
@@ -154,33 +86,41 @@ static double plausible_fetches(const struct estimator *estimator, const struct 
     double most = samples < FEW_SAMPLES && events > 0 ? events : INFINITY;
     if (!estimator->is_full && accesses_bound_fetches(group)) /* unaligned, some accesses span two lines */
         most = MIN(most, events * (1 + MAX(group->access_bytes - 1, 0) / LINE_BYTES));
-    if (group->curves->measured->samples[0] > 0)
+    if (group->curves->measured->samples[0] > 0 || group->curves->close_traced < group->traced)
         return most;
-    return MIN(most, usual_weights[0] / 2 * or_else(share_of(events, group->traced), 1));
+    return MIN(most, usual_weights[0] / 2 * usual_scale(group, 0));
+}
+
+/* Whether the size before this one has the better sample: a denser one, of the same windows. */
+static bool follows_better_sample(const struct access_group *group, unsigned size)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    unsigned tier = size / TIER_SIZES;
+    if (size % TIER_SIZES)
+        return true;
+    return size > 0 && measured->samples[tier - 1] > 0 &&
+           (tier > 1 || 2 * group->curves->close_traced > group->traced);
 }
 
 static void estimate_group(const struct estimator *estimator, struct access_group *group)
 {
     const struct measured_curves *measured = group->curves->measured;
     struct curve_point *points = group_need_points(group);
-    struct real_unknowns real = {0};
+    struct settled settled[CACHE_SIZES];
+    unknowns_settle(estimator->unknowns, group, settled);
+    double variance_share = group->pattern == PATTERN_STRIDED ? SWEEP_VARIANCE_SHARE : 1;
     double used = 0, halves = 0, changed = 0;
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         struct curve_point *point = &points[size];
-        double weight = weight_of_sample(estimator, group, size / TIER_SIZES);
+        double weight = measured->lines_per_sample[size / TIER_SIZES];
         double certain = measured->fetches[size], unknown = measured->unknown[size];
-        double first_touches = estimator->first_touch_share * unknown;
-        bool holds_all = (double)cache_size_bytes(size) >= estimator->footprint_bytes;
-        follow_unknowns(estimator, group, size, weight, &real);
-        point->fetches = certain + MAX(real.likely, first_touches);
-        point->least = certain + (1 - DOUBT_SHARE) * real.low;
-        point->most = certain + MAX(estimator->most_first_touch_share * unknown,
-                                    holds_all ? 0 : real.high + DOUBT_SHARE * (unknown - real.high));
+        point->fetches = certain + settled[size].likely;
+        point->least = certain + settled[size].least;
+        point->most = certain + settled[size].most;
         point->samples = (certain + unknown) / weight;
-        point->variance = (certain + real.likely + weight) * (weight - 1);
-        double real_share = or_else(share_of(point->fetches - certain, unknown),
-                                    residence_lost_share(estimator->residence, group->object, size));
-        point->writebacks = measured->writebacks[size] + real_share * measured->unknown_writebacks[size];
+        point->variance = (variance_share * point->fetches + weight) * (weight - 1);
+        point->writebacks =
+            measured->writebacks[size] + settled[size].share * measured->unknown_writebacks[size];
 
         double plausible = plausible_fetches(estimator, group, point->samples);
         if (point->fetches > plausible) {
@@ -192,14 +132,14 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
             point->fetches = point->most = plausible;
         }
 
-        /* A larger cache cannot fetch more, and the smaller sizes have the denser sample. */
-        if (size > 0 && (size % TIER_SIZES || measured->samples[size / TIER_SIZES - 1] > 0)) {
+        /* A larger cache cannot fetch more. */
+        if (follows_better_sample(group, size)) {
             point->fetches = MIN(point->fetches, point[-1].fetches);
             point->least = MIN(point->least, point->fetches);
             point->most = MAX(MIN(point->most, point[-1].most), point->fetches);
             point->variance = MIN(point->variance, point[-1].variance + point[-1].most * point[-1].most);
         }
-        if (size > 0 && point[-1].writebacks > 0)
+        if (follows_better_sample(group, size) && point[-1].writebacks > 0)
             point->writebacks = MIN(point->writebacks, point[-1].writebacks);
         used = per_line(measured->used_bytes[size], certain + unknown, LINE_BYTES, used);
         halves = per_line(measured->used_halves[size], certain + unknown, 2, halves);
@@ -212,8 +152,11 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
     }
     /* Fetches that only a sparser sample happened to find were fetches of the smaller sizes too. */
     for (unsigned size = CACHE_SIZES - 1; size > 0; size--)
-        if (points[size - 1].fetches < points[size].fetches)
+        if (points[size - 1].fetches < points[size].fetches) {
+            double most = MAX(points[size - 1].most, points[size].most);
             points[size - 1] = points[size];
+            points[size - 1].most = most;
+        }
 }
 
 /* The traced groups' figures for each access. False if there are none. */
@@ -221,12 +164,13 @@ static bool mean_curve(const GPtrArray *groups, struct curve_point *mean)
 {
     double accesses = 0;
     FOR_EACH_IN (groups, struct access_group, group)
-        accesses += group->traced > 0 ? group->accesses : 0;
+        accesses += group->curves->close_traced > 0 ? group->accesses : 0;
     for (unsigned size = 0; size < CACHE_SIZES; size++)
         mean[size] = (struct curve_point){0};
     FOR_EACH_IN (groups, struct access_group, group) {
         for (unsigned size = 0;
-             size < CACHE_SIZES && accesses > 0 && group->traced > 0 && group->curves->points; size++) {
+             size < CACHE_SIZES && accesses > 0 && group->curves->close_traced > 0 && group->curves->points;
+             size++) {
             const struct curve_point *point = &group->curves->points[size];
             mean[size].fetches += point->fetches / accesses;
             mean[size].used_bytes += point->used_bytes / accesses;
@@ -239,22 +183,28 @@ static bool mean_curve(const GPtrArray *groups, struct curve_point *mean)
 }
 
 /* Code that no trace window saw is taken to behave like its loop, or else like the program, within wide
- * bounds. */
+ * bounds. So is code that was only skimmed, in the first `sizes`; it fetches no less there than in the next.
+ */
 static void guess_group(const struct estimator *estimator, struct access_group *group,
-                        const struct curve_point *program_mean)
+                        const struct curve_point *program_mean, unsigned sizes)
 {
     struct curve_point loop_mean[CACHE_SIZES];
     const struct curve_point *mean = mean_curve(group->loop->groups, loop_mean) ? loop_mean : program_mean;
     struct curve_point *points = group_need_points(group);
     double accesses = group->accesses;
-    for (unsigned size = 0; size < CACHE_SIZES; size++) {
+    struct curve_point known = sizes < CACHE_SIZES ? points[sizes] : (struct curve_point){0};
+    for (unsigned size = 0; size < sizes; size++) {
         double fetches = accesses * mean[size].fetches;
         double around = MAX(mean[size].fetches, program_mean[size].fetches);
-        double streaming = (double)cache_size_bytes(size) < estimator->footprint_bytes
-                               ? group->access_bytes / LINE_BYTES
-                               : 0;
+        double streaming = unknowns_all_fit(estimator->unknowns, size) ? 0 : group->access_bytes / LINE_BYTES;
         double most = accesses * MIN(1, MAX(UNTRACED_FACTOR * around, streaming));
+        if (fetches < known.fetches) {
+            points[size] = known;
+            points[size].most = MAX(most, known.most);
+            continue;
+        }
         points[size] = (struct curve_point){.fetches = fetches,
+                                            .least = known.least,
                                             .most = MAX(most, fetches),
                                             .used_bytes = accesses * mean[size].used_bytes,
                                             .used_halves = accesses * mean[size].used_halves,
@@ -264,38 +214,53 @@ static void guess_group(const struct estimator *estimator, struct access_group *
 }
 
 /* Threads have their windows at the same moments, and so tell less than as many windows of one thread. */
-static double run_error(const struct memory *memory, const struct access_group *group)
+static double run_error(const struct memory *memory, const struct access_group *group, unsigned size)
 {
-    double window_share = MIN(group->curves->window_share * sqrt(memory->index->traced_threads), 1);
-    return hypot(WINDOW_ERROR * sqrt(window_share), memory_count_error(memory, &group->loop->work));
+    double share = size < TIER_SIZES ? group->curves->look_share : group->curves->stretch_share;
+    return (group->pattern == PATTERN_STRIDED ? REGULAR_STRETCH_ERROR : STRETCH_ERROR) *
+           sqrt(MIN(share * sqrt(memory->index->traced_threads), 1));
+}
+
+/* Adds the errors that no count of samples shows. */
+static void widen_group(const struct estimator *estimator, struct access_group *group)
+{
+    for (unsigned size = 0; size < CACHE_SIZES; size++) {
+        struct curve_point *point = &group->curves->points[size];
+        double sampled_lines = (double)cache_size_bytes(size) / LINE_BYTES / usual_weights[size / TIER_SIZES];
+        double error =
+            MAX(DEPTH_ERROR, DEPTH_ERROR_LINES / sampled_lines) + (estimator->is_full ? 0 : COUNT_ERROR);
+        point->least *= 1 - error;
+        point->most *= 1 + error + estimator->memory->index->uncovered_share;
+        point->run_error =
+            estimator->is_full ? 0 : point->fetches * run_error(estimator->memory, group, size);
+    }
 }
 
 void memory_estimate_curves(struct memory *memory)
 {
-    struct estimator estimator = make_estimator(memory);
+    struct estimator estimator = {memory, report_facts(memory->index->report)->mode == MODE_FULL, NULL};
+    FOR_EACH_IN (memory->groups, struct access_group, group)
+        if (group->curves->measured)
+            weigh_samples(&estimator, group);
+    estimator.unknowns = unknowns_create(memory);
     FOR_EACH_IN (memory->groups, struct access_group, group) {
-        group->curves->run_error = estimator.is_full ? 0 : run_error(memory, group);
-        if (!group->curves->measured) {
-            if (group->traced > 0 && group->curves->streamed_bytes == 0)
-                group->curves->unseen_lines =
-                    MIN(usual_weight(&estimator, group, 0) - 1, group->accesses / 2);
-            continue;
+        struct group_curves *curves = group->curves;
+        curves->count_error = estimator.is_full ? 0 : memory_count_error(memory, &group->loop->work);
+        if (curves->measured) {
+            estimate_group(&estimator, group);
+            widen_group(&estimator, group);
+            g_clear_pointer(&curves->measured, g_free);
+        } else if (group->traced > 0 && curves->streamed_bytes == 0) {
+            double weight = MIN(usual_weight(&estimator, group, 1),
+                                curves->close_traced > 0 ? usual_weight(&estimator, group, 0) : INFINITY);
+            curves->unseen_lines = MIN(weight - 1, group->accesses / 2);
         }
-        estimate_group(&estimator, group);
-        for (unsigned size = 0; size < CACHE_SIZES; size++) {
-            double sampled_lines =
-                (double)cache_size_bytes(size) / LINE_BYTES / usual_weights[size / TIER_SIZES];
-            double error = MAX(DEPTH_ERROR, DEPTH_ERROR_LINES / sampled_lines) + estimator.count_error;
-            group->curves->points[size].least *= 1 - error;
-            group->curves->points[size].most *= 1 + error + estimator.further_error;
-        }
-        g_clear_pointer(&group->curves->measured, g_free);
     }
-    residence_destroy(estimator.residence);
     struct curve_point program_mean[CACHE_SIZES];
     mean_curve(memory->groups, program_mean);
     FOR_EACH_IN (memory->groups, struct access_group, group)
-        if (group->traced == 0 && group->accesses > 0 && !group->curves->points &&
-            group->curves->streamed_bytes == 0)
-            guess_group(&estimator, group, program_mean);
+        if (group->curves->close_traced == 0 && group->accesses > 0 && group->curves->streamed_bytes == 0 &&
+            (group->traced > 0 || !group->curves->points))
+            guess_group(&estimator, group, program_mean, group->traced > 0 ? TIER_SIZES : CACHE_SIZES);
+    unknowns_destroy(estimator.unknowns);
 }

@@ -111,9 +111,16 @@ static void join(struct memory *memory, struct gathering *gathering, struct sour
     g_array_append_val(group->members, member);
     if (evidence)
         walk_evidence_add(&gathering->evidence, evidence);
+    group->curves->presence = MAX(group->curves->presence, share);
     group->traits |= instruction->traits;
     group->traced += share * instruction->traced;
-    group->curves->window_share += events * instruction->window_share; /* a sum until all have joined */
+    group->curves->stretch_share += events * instruction->stretch_share; /* sums until all have joined */
+    if (instruction->close_scale > 0) {
+        group->curves->look_share += events * instruction->look_share;
+        group->curves->close_events += events;
+        group->curves->close_traced +=
+            share * instruction->traced * instruction->scale / instruction->close_scale;
+    }
     if (gathering->key.role == GROUP_PREFETCHES) {
         group->prefetches += events;
         return;
@@ -166,8 +173,10 @@ static void gather(struct memory *memory, const struct sources *sources)
         const struct gathering *gathering = each->data;
         struct access_group *group = gathering->group;
         group->access_bytes = share_of(group->access_bytes, group->accesses);
-        group->curves->window_share =
-            or_else(share_of(group->curves->window_share, group->accesses + group->prefetches), 1);
+        struct group_curves *curves = group->curves;
+        curves->stretch_share =
+            or_else(share_of(curves->stretch_share, group->accesses + group->prefetches), 1);
+        curves->look_share = or_else(share_of(curves->look_share, curves->close_events), 1);
         walk_evidence_describe(&gathering->evidence, group);
     }
 }
@@ -186,33 +195,65 @@ static void add_tier(double *curve, const uint64_t *cells, uint64_t tier, double
         curve[size] += scale * (double)cells[i];
 }
 
+static void add_fetches(const struct source *source, const void *data, double scale)
+{
+    const struct fetches_row *row = data;
+    struct measured_curves *curves = need_measured(source);
+    curves->samples[row->tier] += (double)row->samples;
+    add_tier(curves->fetches, row->fetches, row->tier, scale);
+    add_tier(curves->unknown, row->unknown, row->tier, scale);
+    add_tier(curves->used_bytes, row->used_bytes, row->tier, scale);
+    add_tier(curves->used_halves, row->used_halves, row->tier, scale);
+    if (row->tier == 0)
+        g_array_index(source->group->members, struct group_member, source->member).fetches +=
+            scale * (double)row->fetches[0];
+}
+
+static void add_writebacks(const struct source *source, const void *data, double scale)
+{
+    const struct writebacks_row *row = data;
+    struct measured_curves *curves = need_measured(source);
+    add_tier(curves->writebacks, row->writebacks, row->tier, scale);
+    add_tier(curves->unknown_writebacks, row->unknown, row->tier, scale);
+    add_tier(curves->changed_bytes, row->changed_bytes, row->tier, scale);
+}
+
+static void add_hits_between(const struct source *source, const void *data, double scale)
+{
+    const struct reuses_row *row = data;
+    need_measured(source)->hits_between[row->distance / TIER_SIZES] += scale * (double)row->lines;
+}
+
+/* Close looks are short, and may miss an instruction's work on some object. In the first tier that is taken
+ * to be like its other work, and so is that of a group's instructions which they missed altogether. */
+static void add_row(const struct source *source, const void *row, uint64_t tier,
+                    void (*add)(const struct source *source, const void *row, double scale))
+{
+    if (tier > 0) {
+        if (tier < TIERS)
+            add(source, row, source_scale(source, (unsigned)tier));
+        return;
+    }
+    FOR_EACH_IN (source->instruction->sources, struct source, each) {
+        const struct access_group *group = each->group;
+        double events = group->accesses + group->prefetches;
+        double stand_in = or_else(share_of(events, group->curves->close_events), 1);
+        if (each == source)
+            add(each, row, stand_in * source_scale(source, 0));
+        else if (each->touches > 0 && each->close_touches == 0 && source->close_touches > 0)
+            add(each, row, stand_in * source_share(each) * source->instruction->close_scale);
+    }
+}
+
 static void add_curves(const struct sources *sources)
 {
-    FOR_EACH_ROW (sources->pool, fetches, row) {
-        if (row->tier >= TIERS)
-            continue;
-        const struct source *source = SOURCE_OF(sources, row);
-        struct measured_curves *curves = need_measured(source);
-        double scale = source->instruction->scale;
-        curves->samples[row->tier] += (double)row->samples;
-        add_tier(curves->fetches, row->fetches, row->tier, scale);
-        add_tier(curves->unknown, row->unknown, row->tier, scale);
-        add_tier(curves->used_bytes, row->used_bytes, row->tier, scale);
-        add_tier(curves->used_halves, row->used_halves, row->tier, scale);
-        if (row->tier == 0)
-            g_array_index(source->group->members, struct group_member, source->member).fetches +=
-                scale * (double)row->fetches[0];
-    }
-    FOR_EACH_ROW (sources->pool, writebacks, row) {
-        if (row->tier >= TIERS)
-            continue;
-        const struct source *source = SOURCE_OF(sources, row);
-        struct measured_curves *curves = need_measured(source);
-        double scale = source->instruction->scale;
-        add_tier(curves->writebacks, row->writebacks, row->tier, scale);
-        add_tier(curves->unknown_writebacks, row->unknown, row->tier, scale);
-        add_tier(curves->changed_bytes, row->changed_bytes, row->tier, scale);
-    }
+    FOR_EACH_ROW (sources->pool, fetches, row)
+        add_row(SOURCE_OF(sources, row), row, row->tier, add_fetches);
+    FOR_EACH_ROW (sources->pool, writebacks, row)
+        add_row(SOURCE_OF(sources, row), row, row->tier, add_writebacks);
+    FOR_EACH_ROW (sources->pool, reuses, row)
+        if (row->distance == TIER_SIZES || row->distance == 2 * TIER_SIZES)
+            add_row(SOURCE_OF(sources, row), row, row->distance / TIER_SIZES - 1, add_hits_between);
 }
 
 static int compare_members(const void *left, const void *right)

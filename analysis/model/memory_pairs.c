@@ -24,8 +24,9 @@ static void add_reuses(struct memory *memory, const struct sources *sources)
         if (!from || !from->code || !to->code || row->distance > CACHE_SIZES || row->same_bytes > row->lines)
             continue;
         struct reuse *reuse = need_reuse(memory, from->group, to->group);
-        reuse->same_bytes[row->distance] += to->instruction->scale * (double)row->same_bytes;
-        reuse->same_line[row->distance] += to->instruction->scale * (double)(row->lines - row->same_bytes);
+        double scale = source_scale(to, row->distance > TIER_SIZES);
+        reuse->same_bytes[row->distance] += scale * (double)row->same_bytes;
+        reuse->same_line[row->distance] += scale * (double)(row->lines - row->same_bytes);
     }
 }
 
@@ -67,7 +68,7 @@ static void add_prefetch_uses(const struct memory *memory, const struct sources 
             continue;
         FOR_EACH_IN (instruction->sources, struct source, source) {
             struct prefetch_use *use = &source->group->prefetch;
-            double scale = instruction->scale * source_share(source);
+            double scale = instruction->close_scale * source_share(source);
             use->lines += scale * (double)row->lines;
             use->unused_lines += row->use ? 0 : scale * (double)row->lines;
             for (int i = 0; i < LEAD_CLASSES; i++)

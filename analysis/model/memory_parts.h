@@ -10,12 +10,14 @@
 struct measured_curves {
     double fetches[CACHE_SIZES], unknown[CACHE_SIZES], used_bytes[CACHE_SIZES], used_halves[CACHE_SIZES];
     double writebacks[CACHE_SIZES], unknown_writebacks[CACHE_SIZES], changed_bytes[CACHE_SIZES];
-    double samples[TIERS];
+    double hits_between[TIERS]; /* reuses that miss the tier before, and that this one's first size holds */
+    double samples[TIERS], lines_per_sample[TIERS];
 };
 
 /* A group's figures for one size, in lines of 64 bytes. Every field is a double, to be interpolated. */
 struct curve_point {
     double fetches, least, most, variance, samples;
+    double run_error; /* the standard error from what the windows missed */
     double used_bytes, used_halves;
     double writebacks, changed_bytes;
     double transfers, transfer_used_bytes;
@@ -26,11 +28,14 @@ struct group_curves {
     struct curve_point *points;       /* CACHE_SIZES of them; NULL if all are zero */
     double pair_share, quad_share;    /* lines of 128 and 256 bytes fetched for each of 64; NAN if unknown */
     double line_change_share;         /* accesses that miss a direct-mapped cache of 4 KiB; NAN likewise */
-    double window_share;              /* as in struct instruction */
-    double run_error;      /* the standard error from what windows missed, as a share of the fetches */
-    double unseen_lines;   /* without points: the fetches that one sample would have stood for */
-    double streamed_bytes; /* by stores that pass the caches */
-    struct readership *readership; /* see memory_shared.h; may be NULL */
+    double close_traced;              /* the accesses and prefetches that close looks saw */
+    double close_events;              /* in the whole run, those of the instructions that they saw */
+    double stretch_share, look_share; /* as in struct instruction */
+    double presence;                  /* the largest share of an instruction's accesses that is the group's */
+    double count_error;               /* the standard error of its accesses, as a share of them */
+    double unseen_lines;              /* without points: the fetches that one sample would have stood for */
+    double streamed_bytes;            /* by stores that pass the caches */
+    struct readership *readership;    /* see memory_shared.h; may be NULL */
 };
 
 struct memory_index {

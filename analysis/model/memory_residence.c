@@ -101,6 +101,12 @@ double residence_lost_share(const struct residence *residence, const struct data
     return region->random_share * exp(-turns) + (1 - region->random_share) * (turns < 1);
 }
 
+double residence_object_bytes(const struct residence *residence, const struct data_object *object)
+{
+    const struct region *region = g_hash_table_lookup(residence->regions, object);
+    return region->lines * LINE_BYTES;
+}
+
 double residence_data_bytes(const struct residence *residence)
 {
     return residence->data_bytes;

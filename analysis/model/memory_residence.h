@@ -14,5 +14,8 @@ void residence_destroy(struct residence *residence);
 double residence_lost_share(const struct residence *residence, const struct data_object *object,
                             unsigned size);
 
+/* One thread's part of the object. */
+double residence_object_bytes(const struct residence *residence, const struct data_object *object);
+
 /* What one rank touches in the whole run. */
 double residence_data_bytes(const struct residence *residence);

@@ -300,6 +300,7 @@ struct curve_point group_shared_point(const struct access_group *group, double p
     point.least = MIN(fetches[BEST], point.fetches);
     point.most = MAX(fetches[WORST], point.fetches);
     point.variance *= left * left;
+    point.run_error *= left;
     point.used_bytes *= left;
     point.used_halves *= left;
     point.transfers = alone.transfers;

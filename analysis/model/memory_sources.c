@@ -36,11 +36,17 @@ static void destroy_instruction(void *instruction)
     g_free(instruction);
 }
 
+static double share_of_one(double weighted, double squares)
+{
+    return fmin(1, squares * WEIGHTED_SQUARE_UNIT / (weighted * weighted));
+}
+
 static struct instruction *add_instruction(struct sources *sources, uint64_t code, double usual_scale)
 {
     const struct instructions_row *row = FIND_ROW(sources->pool, instructions, .code = code);
     struct instruction *instruction = g_new(struct instruction, 1);
-    *instruction = (struct instruction){.code = code, .scale = usual_scale, .sources = g_ptr_array_new()};
+    *instruction = (struct instruction){
+        .code = code, .scale = usual_scale, .close_scale = usual_scale, .sources = g_ptr_array_new()};
     if (row) {
         bool is_prefetch = row->traits & TRAIT_PREFETCH && code;
         instruction->traits = code ? (unsigned)row->traits : 0;
@@ -48,10 +54,13 @@ static struct instruction *add_instruction(struct sources *sources, uint64_t cod
         instruction->events = (double)(is_prefetch ? row->executions : row->accesses);
         instruction->traced = (double)(is_prefetch ? row->traced : row->traced_accesses);
         double weighted = (double)row->weighted;
-        instruction->window_share =
-            fmin(1, (double)row->weighted_squares * WEIGHTED_SQUARE_UNIT / (weighted * weighted));
+        double close = MAX(weighted - (double)row->skimmed, 0), squares = (double)row->weighted_squares;
+        instruction->stretch_share = share_of_one(weighted, squares);
+        instruction->look_share = share_of_one(close, MAX(squares - (double)row->skimmed_squares, 0));
         if (code && row->weighted)
             instruction->scale = instruction->events / weighted;
+        if (row->weighted)
+            instruction->close_scale = close > 0 ? instruction->scale * weighted / close : 0;
     }
     g_hash_table_insert(sources->instructions, &instruction->code, instruction);
     return instruction;
@@ -159,8 +168,11 @@ struct sources *sources_create(const struct memory *memory, const struct run *po
                         (uint64_t[]){row->code, 0, instruction->traits & TRAIT_STACK ? STACK_OBJECT : 0},
                         usual_scale);
     }
-    FOR_EACH_ROW (pool, touches, row)
-        SOURCE_OF(sources, row)->touches += (double)row->accesses;
+    FOR_EACH_ROW (pool, touches, row) {
+        struct source *source = SOURCE_OF(sources, row);
+        source->touches += (double)row->accesses;
+        source->close_touches += MAX((double)row->accesses - (double)row->skimmed, 0);
+    }
     FOR_EACH_ROW (pool, patterns, row)
         walk_evidence_add_pattern(need_evidence(SOURCE_OF(sources, row)), row);
     FOR_EACH_ROW (pool, strides, row)
@@ -182,6 +194,22 @@ double source_share(const struct source *source)
     FOR_EACH_IN (source->instruction->sources, struct source, each)
         touches += each->touches;
     return touches > 0 ? source->touches / touches : 1.0 / source->instruction->sources->len;
+}
+
+double source_close_share(const struct source *source)
+{
+    double touches = 0;
+    FOR_EACH_IN (source->instruction->sources, struct source, each)
+        touches += each->close_touches;
+    return touches > 0 ? source->close_touches / touches : source_share(source);
+}
+
+double source_scale(const struct source *source, unsigned tier)
+{
+    const struct instruction *instruction = source->instruction;
+    if (tier > 0)
+        return instruction->scale;
+    return instruction->close_scale * or_else(share_of(source_share(source), source_close_share(source)), 1);
 }
 
 static uint64_t steps_of(const struct walk_evidence *evidence)

@@ -6,7 +6,7 @@
 struct source {
     uint64_t code, caller, object;
     struct instruction *instruction;
-    double touches;                 /* its accesses to sampled lines */
+    double touches, close_touches;  /* its accesses to sampled lines, and those in close looks */
     struct walk_evidence *evidence; /* NULL if no burst saw it */
     struct access_group *group;
     guint member; /* its index in the group */
@@ -17,7 +17,10 @@ struct instruction {
     unsigned traits, access_bytes;
     double events, traced; /* accesses, or executions of a prefetch */
     double scale;          /* from trace windows to the run */
-    double window_share;   /* one over the number of equal windows that would tell as much of it */
+    double close_scale;    /* from close looks, which alone feed the first tier; 0 if none saw it */
+    double
+        stretch_share; /* one over the number of equal stretches of windows that would tell as much of it */
+    double look_share; /* likewise for close looks */
     uint64_t usual_caller; /* of library code in a window that began inside the library */
     GPtrArray *sources;
 };
@@ -43,6 +46,12 @@ struct source *sources_find_nearest(const struct sources *sources, uint64_t code
 
 /* Its part of its instruction's accesses. */
 double source_share(const struct source *source);
+
+/* Its part of those that close looks saw. */
+double source_close_share(const struct source *source);
+
+/* From what a tier measured of it to the run. */
+double source_scale(const struct source *source, unsigned tier);
 
 /* What bursts showed of it, or else of its instruction; NULL if nothing. */
 const struct walk_evidence *source_evidence(const struct source *source);

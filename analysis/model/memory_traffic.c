@@ -51,9 +51,11 @@ double traffic_communication_utilization(const struct traffic *traffic)
 
 static void set_range(struct traffic *traffic)
 {
-    double error = STANDARD_ERRORS * hypot(sqrt(traffic->variance), traffic->run_error);
-    traffic->fetches_low = MAX(traffic->least - error, 0);
-    traffic->fetches_high = traffic->most + error;
+    /* The sources of error have nothing to do with each other, so their squares add. */
+    double error =
+        STANDARD_ERRORS * hypot(hypot(sqrt(traffic->variance), traffic->run_error), traffic->count_error);
+    traffic->fetches_low = MAX(traffic->fetches - hypot(traffic->fetches - traffic->least, error), 0);
+    traffic->fetches_high = traffic->fetches + hypot(traffic->most - traffic->fetches, error);
     double distance = MAX(traffic->fetches_high - traffic->fetches, traffic->fetches - traffic->fetches_low);
     bool is_weak = distance > WEAK_DISTANCE * traffic->fetches &&
                    traffic->fetches_high > NEGLIGIBLE_RATIO * traffic->accesses;
@@ -80,6 +82,7 @@ void traffic_add(struct traffic *sum, const struct traffic *part)
     sum->most += part->most;
     sum->variance += part->variance;
     sum->run_error += part->run_error;
+    sum->count_error += part->count_error;
     sum->best_basis = basis_worst(sum->best_basis, part->best_basis);
     set_range(sum);
 }
@@ -98,17 +101,10 @@ struct curve_point group_point(const struct access_group *group, double bytes)
     double lower_share = (upper_bytes - bytes) / (upper_bytes - (double)cache_size_bytes(upper - 1));
     const struct curve_point *a = &points[upper - 1], *b = &points[upper];
 #define BETWEEN(field) .field = (b->field + lower_share * (a->field - b->field))
-    return (struct curve_point){BETWEEN(fetches),
-                                BETWEEN(least),
-                                BETWEEN(most),
-                                BETWEEN(variance),
-                                BETWEEN(samples),
-                                BETWEEN(used_bytes),
-                                BETWEEN(used_halves),
-                                BETWEEN(writebacks),
-                                BETWEEN(changed_bytes),
-                                BETWEEN(transfers),
-                                BETWEEN(transfer_used_bytes)};
+    return (struct curve_point){BETWEEN(fetches),       BETWEEN(least),       BETWEEN(most),
+                                BETWEEN(variance),      BETWEEN(samples),     BETWEEN(run_error),
+                                BETWEEN(used_bytes),    BETWEEN(used_halves), BETWEEN(writebacks),
+                                BETWEEN(changed_bytes), BETWEEN(transfers),   BETWEEN(transfer_used_bytes)};
 #undef BETWEEN
 }
 
@@ -203,7 +199,8 @@ struct traffic group_traffic(const struct access_group *group, const struct cach
         .least = factor * point.least + conflicts,
         .most = factor * point.most + conflicts,
         .variance = factor * factor * point.variance,
-        .run_error = group->curves->run_error * (fetches + conflicts),
+        .run_error = factor * point.run_error,
+        .count_error = group->curves->count_error * (fetches + conflicts),
         .best_basis = cache_target_is_modelled(target) ? BASIS_MODELLED : BASIS_SAMPLED,
     };
     /* Other line sizes are estimated apart from the bytes in them. */
@@ -253,8 +250,8 @@ struct traffic memory_traffic(const struct memory *memory, const struct cache_ta
     FOR_EACH_IN (memory->loops, struct loop, loop) {
         /* The groups of a loop share their windows, and so their error; different loops seldom do. */
         struct traffic part = groups_traffic(loop->groups, target);
-        part.variance += part.run_error * part.run_error;
-        part.run_error = 0;
+        part.variance += part.run_error * part.run_error + part.count_error * part.count_error;
+        part.run_error = part.count_error = 0;
         traffic_add(&traffic, &part);
     }
     traffic.basis = basis_worst(traffic.basis, memory->work.basis);

@@ -37,8 +37,11 @@ void fingerprint_begin_dispatch(struct translator *translator)
         fingerprint->dispatch_began_ns = windows_see_all() ? 0 : sampler_cpu_ns(fingerprint->thread);
         return;
     }
-    if (buffer->cursor >= buffer->entries->addresses + TRACE_FULL)
+    if (buffer->cursor >= buffer->entries->addresses + TRACE_FULL) {
         trace_buffer_drain(buffer, fingerprint->model);
+        if (translator->open)
+            looks_count_batch(fingerprint);
+    }
     if (!windows_see_all() && translator->open)
         windows_end_trace_if_due(fingerprint);
 }

@@ -72,8 +72,14 @@ static void book_tally(uint64_t code, struct tally *tally, int64_t passes, int64
     int64_t weighted =
         (tally->traits & TRAIT_PREFETCH ? passes : repeats * tally->accesses) * booking->trace_weight;
     add(&row->weighted, weighted);
-    if (settings.mode == MODE_SAMPLE)
-        row->weighted_squares += (uint64_t)((double)weighted * (double)weighted / WEIGHTED_SQUARE_UNIT);
+    if (settings.mode != MODE_SAMPLE)
+        return;
+    uint64_t square = (uint64_t)((double)weighted * (double)weighted / WEIGHTED_SQUARE_UNIT);
+    row->weighted_squares += square;
+    if (booking->skims) {
+        add(&row->skimmed, weighted);
+        row->skimmed_squares += square;
+    }
 }
 
 void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, const struct booking *booking)
@@ -141,6 +147,7 @@ void counts_book(struct blocks *blocks, const struct booking *booking)
         struct block *block = &blocks->list[i];
         bool has_run = blocks->counters[i].entries != block->booked.entries ||
                        blocks->counters[i].extra != block->booked.extra;
+        block->looks += has_run && !booking->skims && block->looks < UINT8_MAX;
         if (has_run && !(booking->may_wait && is_unworthy(blocks, block, booking->thread)))
             counts_book_partial(blocks, block, (struct cut){0}, booking);
     }

@@ -9,6 +9,7 @@ struct booking {
     double scale;          /* what one counted execution stands for */
     unsigned trace_weight; /* 0 outside trace windows */
     bool may_wait;         /* blocks that are too cold for rows keep their counts, and may yet earn some */
+    bool skims;            /* see looks.h */
 };
 
 /* Books what has been counted since the last time. The thread may go on counting meanwhile. */

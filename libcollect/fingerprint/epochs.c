@@ -86,7 +86,8 @@ struct booking epochs_booking(const struct translator *translator)
     bool is_exact = translator->traces || settings.mode != MODE_SAMPLE || !has_window(epoch);
     return (struct booking){translator->owner->thread,
                             is_exact ? 1 : (double)epoch->total_ns / (double)epoch->window_ns,
-                            translator->traces ? translator->owner->trace_weight : 0, false};
+                            translator->traces ? translator->owner->trace_weight : 0, false,
+                            translator->owner->looks.is_skimming};
 }
 
 void epochs_book_trace(struct translator *tracer)
@@ -104,11 +105,12 @@ void epochs_book(struct fingerprint *fingerprint, bool is_last)
     if (fingerprint->counter) {
         double scale = is_covered && settings.mode == MODE_SAMPLE ? scale_of_epoch(fingerprint) : 1;
         counts_book(&fingerprint->counter->blocks,
-                    &(struct booking){fingerprint->thread, scale, 0, may_wait});
+                    &(struct booking){fingerprint->thread, scale, 0, may_wait, false});
     }
     if (fingerprint->tracer)
         counts_book(&fingerprint->tracer->blocks,
-                    &(struct booking){fingerprint->thread, 1, fingerprint->trace_weight, may_wait});
+                    &(struct booking){fingerprint->thread, 1, fingerprint->trace_weight, may_wait,
+                                      fingerprint->looks.is_skimming});
     uint64_t uncovered_ns = is_covered ? lost_work_ns(epoch) : epoch->work_ns;
     fingerprint->row->uncovered_ns += uncovered_ns;
     fingerprint->row->covered_ns += epoch->work_ns - uncovered_ns;

@@ -6,6 +6,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/fingerprint/callbacks.c \
 	libcollect/fingerprint/counts.c libcollect/fingerprint/counts.h \
 	libcollect/fingerprint/epochs.c \
+	libcollect/fingerprint/looks.c libcollect/fingerprint/looks.h \
 	libcollect/fingerprint/probes.c libcollect/fingerprint/probes.h \
 	libcollect/fingerprint/schedule.c libcollect/fingerprint/schedule.h \
 	libcollect/fingerprint/sequences.c libcollect/fingerprint/sequences.h \

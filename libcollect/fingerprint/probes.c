@@ -8,12 +8,16 @@
 
 #define REGION_BYTES 256
 
-static bool has_run(const struct blocks *blocks, uintptr_t pc)
+/* Code that has been looked at gets another probe only from this part of the budget. */
+#define REPEAT_SHARE 0.75
+
+static unsigned looks_at(const struct blocks *blocks, uintptr_t pc)
 {
-    for (uint32_t i = 0; i < blocks->count; i++)
-        if (pc - blocks->list[i].pc <= blocks->list[i].last_offset && blocks->counters[i].entries)
-            return true;
-    return false;
+    unsigned looks = 0;
+    for (const struct block *block = blocks->list; block < blocks->list + blocks->count; block++)
+        if (pc - block->pc <= block->last_offset && block->looks > looks)
+            looks = block->looks;
+    return looks;
 }
 
 /* Rounded up in some threads and down in others, so that a job of any size spends its budget. */
@@ -30,9 +34,13 @@ static uint32_t allowed_probes(const struct thread *thread)
 bool probes_take(struct probes *probes, const struct thread *thread, const struct blocks *traced,
                  uintptr_t pc)
 {
-    /* Code that one tick has found may never run again. Later looks get rarer, as each reads all blocks. */
+    /* Code that one tick has found may never run again. From then on, each doubling earns it one more look.
+     */
     unsigned ticks = ++probes->ticks[id_mix(0, pc / REGION_BYTES) % PROBE_REGIONS];
-    if (ticks < 2 || ticks & (ticks - 1) || has_run(traced, pc) || probes->taken >= allowed_probes(thread))
+    if (ticks < 2 || ticks & (ticks - 1))
+        return false;
+    unsigned looks = looks_at(traced, pc), earned = ticks < 8 ? 1 : __builtin_ctz(ticks) - 1;
+    if (looks >= earned || probes->taken >= (looks ? REPEAT_SHARE : 1) * allowed_probes(thread))
         return false;
     probes->taken++;
     return true;

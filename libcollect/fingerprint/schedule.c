@@ -8,7 +8,7 @@
 
 #define MS 1000000ULL
 
-/* Shares of SPOT_OVERHEAD. About four fifths of a trace window are overhead. */
+/* Shares of SPOT_OVERHEAD. About two thirds of a trace window are overhead. */
 #define TRACE_SHARE 0.5
 #define COUNT_SHARE 0.25
 #define PROBE_SHARE 0.05
@@ -26,16 +26,32 @@
 /* The allowance for short runs: seconds of tracing, of which half is spent by the given age. */
 static const struct {
     double seconds, half_age_s;
-} allowances[] = {{0.08, 0.25}, {0.32, 3}};
+} allowances[] = {{0.08, 0.25}, {0.08, 1.5}};
 
 #define PROBE_ALLOWANCE_NS (72 * MS)
 
-/* Short windows see many phases, and long ones fill large caches. Each length waits until the run is old
- * enough to bear it, and until then leaves its share to the shortest. */
+/* Windows that fill a last-level cache many times. Lots would give a short run anything from none to several,
+ * so the first few have fixed ages: each starts on the first line of its grid after that age. The allowance
+ * pays for most of them. One that spans a whole time step meets every loop, which two of half the length do
+ * not. */
+static const struct {
+    uint64_t length_ns, grid_ns, from_age_ns;
+} first_long[] = {{48 * MS, 512 * MS, 1250 * MS}, {512 * MS, 4096 * MS, 6000 * MS}};
+#define FIRST_LONG_UNTIL_S 18
+
+/* Until this age little is known of any code, so no window skims. */
+#define SKIM_FROM_AGE_S 1
+
+/* Short windows see many phases, and long ones fill large caches. Those that never skim see the strides of
+ * outer loops. Each length waits until the run is old enough to bear it. */
 static const struct {
     uint64_t slot_ns;
     double share, from_age_s;
-} lengths[] = {{1024 * MS, 0.15, 300}, {128 * MS, 0.25, 1}, {32 * MS, 0.3, 0.25}, {8 * MS, 0.3, 0}};
+    bool may_skim;
+} lengths[] = {{1024 * MS, 0.15, 300, true},
+               {384 * MS, 0.3, FIRST_LONG_UNTIL_S, true},
+               {32 * MS, 0.2, 0.25, false},
+               {8 * MS, 0.35, 0, true}};
 #define LENGTHS (sizeof lengths / sizeof *lengths)
 
 static _Atomic uint64_t origin_ns;
@@ -91,18 +107,40 @@ static double trace_density(double age_s)
     return least(density, MAX_TRACE_DENSITY);
 }
 
-unsigned schedule_trace_weight(void)
+/* Of the first long windows, as if they were spread over the time that they stand for. */
+static double first_long_density(double age_s)
 {
-    double density = trace_density((double)schedule_age_ns() * 1e-9);
-    return density > 0 ? (unsigned)(trace_density(0) / density + 0.5) : 1;
+    double seconds = 0;
+    for (size_t i = 0; i < sizeof first_long / sizeof *first_long; i++)
+        seconds += (double)first_long[i].length_ns * 1e-9;
+    return age_s < FIRST_LONG_UNTIL_S ? allowance_factor() * seconds / FIRST_LONG_UNTIL_S : 0;
 }
 
-uint64_t schedule_trace_ns(void)
+unsigned schedule_trace_weight(void)
+{
+    double age_s = (double)schedule_age_ns() * 1e-9;
+    double density = trace_density(age_s) + first_long_density(age_s);
+    return density > 0 ? (unsigned)((trace_density(0) + first_long_density(0)) / density + 0.5) : 1;
+}
+
+static struct trace_slot first_long_slot(uint64_t now_ns, uint64_t age_ns)
+{
+    for (size_t i = 0; i < sizeof first_long / sizeof *first_long; i++) {
+        uint64_t into_ns = now_ns % first_long[i].grid_ns, from_ns = first_long[i].from_age_ns + into_ns;
+        uint64_t length_ns = (uint64_t)(allowance_factor() * (double)first_long[i].length_ns);
+        if (into_ns < length_ns && age_ns >= from_ns && age_ns < from_ns + first_long[i].grid_ns)
+            return (struct trace_slot){length_ns - into_ns, length_ns - into_ns, true};
+    }
+    return (struct trace_slot){0};
+}
+
+struct trace_slot schedule_trace_slot(void)
 {
     const uint64_t golden_step = 0x9e3779b97f4a7c15U;
     uint64_t now_ns = clock_read_ns(CLOCK_REALTIME), age_ns = schedule_age_ns();
+    struct trace_slot slot = first_long_slot(now_ns, age_ns);
     double unspent = 0;
-    for (size_t i = 0; i < LENGTHS; i++) {
+    for (size_t i = 0; i < LENGTHS && !slot.left_ns; i++) {
         uint64_t into_ns = now_ns % lengths[i].slot_ns;
         double age_s = age_ns > into_ns ? (double)(age_ns - into_ns) * 1e-9 : 0;
         if (age_s < lengths[i].from_age_s) {
@@ -111,9 +149,10 @@ uint64_t schedule_trace_ns(void)
         }
         double share = lengths[i].share + (i == LENGTHS - 1 ? unspent : 0);
         if (priority(now_ns / lengths[i].slot_ns, golden_step) < share * trace_density(age_s))
-            return lengths[i].slot_ns - into_ns;
+            slot = (struct trace_slot){.left_ns = lengths[i].slot_ns - into_ns,
+                                       .may_skim = lengths[i].may_skim && age_s >= SKIM_FROM_AGE_S};
     }
-    return 0;
+    return slot;
 }
 
 double schedule_probe_budget_ns(void)

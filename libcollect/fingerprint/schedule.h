@@ -11,8 +11,14 @@ void schedule_restart(void);
 /* The recorded time since then. */
 uint64_t schedule_age_ns(void);
 
-/* How much longer the present trace slot lasts; 0 outside one. */
-uint64_t schedule_trace_ns(void);
+struct trace_slot {
+    uint64_t left_ns; /* 0 outside one */
+    uint64_t owed_ns; /* the CPU time that a thread should have in it, if it is one of the few long ones */
+    bool may_skim;
+};
+
+/* The present one. */
+struct trace_slot schedule_trace_slot(void);
 
 /* How much of the run a trace window stands for now, from 1 on: the allowance makes early ones denser. */
 unsigned schedule_trace_weight(void);

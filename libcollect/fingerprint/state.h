@@ -2,6 +2,7 @@
 #pragma once
 
 #include "libcollect/fingerprint/counts.h"
+#include "libcollect/fingerprint/looks.h"
 #include "libcollect/fingerprint/probes.h"
 #include "libcollect/fingerprint/translator.h"
 #include "libcollect/settings.h"
@@ -23,9 +24,12 @@ struct fingerprint {
     struct windows_row *row;
     _Atomic bool lock; /* against a flush by another thread; all below needs it */
     bool cannot_count, cannot_trace;
-    bool is_in_gap;          /* it had to leave its window, and has not been seen in it since */
-    bool has_stopped;        /* for a restraint */
-    uint64_t trace_until_ns; /* on clock_ns() */
+    bool is_in_gap;             /* it had to leave its window, and has not been seen in it since */
+    bool has_stopped;           /* for a restraint */
+    uint64_t trace_until_ns;    /* on clock_ns() */
+    uint64_t owed_cpu_ns;       /* the CPU time up to which a long window should last */
+    uint64_t overtime_until_ns; /* on clock_ns(): when it ends all the same */
+    struct looks looks;
     uint64_t accounted_cpu_ns, dispatch_began_ns;
     uint64_t booked_age_ns;
     uint64_t ticks, work_ticks; /* since the schedule began */

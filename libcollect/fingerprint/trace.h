@@ -77,6 +77,9 @@ void cache_model_begin_window(struct cache_model *model, unsigned weight);
 void cache_model_consume(struct cache_model *model, const struct trace_batch *batch);
 void cache_model_end_window(struct cache_model *model);
 
+/* While it skims, the first tier and the bursts see nothing. A window begins without. */
+void cache_model_skim(struct cache_model *model, bool skims);
+
 /* The translations were dropped, and their sites with them. */
 void cache_model_forget_sites(struct cache_model *model);
 

@@ -9,11 +9,15 @@
 #include "libcollect/restraint.h"
 #include "libcollect/rows.h"
 #include "libcollect/sampler/sampler.h"
+#include "libcollect/segment.h"
 #include "libcollect/settings.h"
 #include "libcollect/signals/signals.h"
 
 /* A trace window shorter than this would see little more than its own start. */
 #define SHORTEST_TRACE_NS 1500000
+
+/* On a shared core a long window may last this many times as long, in steps of at least SHORTEST_TRACE_NS. */
+#define MOST_OVERTIME 3
 
 /* A thread computes if it was found at work this often. */
 #define FEWEST_WORK_TICKS 3
@@ -63,6 +67,7 @@ static void open_window(struct fingerprint *fingerprint, struct translator *tran
     if (translator->traces) {
         fingerprint->trace_weight = windows_see_all() ? 1 : schedule_trace_weight();
         cache_model_begin_window(fingerprint->model, fingerprint->trace_weight);
+        looks_begin(fingerprint);
     }
     *(translator->traces ? &fingerprint->row->trace_windows : &fingerprint->row->count_windows) += 1;
     fingerprint->current = translator;
@@ -80,22 +85,44 @@ static bool only_waits(const struct fingerprint *fingerprint)
             fingerprint->work_ticks * TICKS_PER_WORK_TICK < fingerprint->ticks);
 }
 
-static void trace_for(struct fingerprint *fingerprint, uint64_t length_ns)
+static void trace_for(struct fingerprint *fingerprint, uint64_t length_ns, bool may_skim)
 {
+    fingerprint->looks.may_skim = may_skim;
     fingerprint->trace_until_ns = clock_ns() + length_ns;
     open_window(fingerprint, fingerprint->tracer);
     thread_freeze_clock(fingerprint->thread, fingerprint->trace_until_ns);
 }
 
+/* The CPU time that the open window still owes the thread. Only a job of one rank can make up for it: other
+ * ranks would wait with their clocks running. */
+static uint64_t overtime_ns(const struct fingerprint *fingerprint)
+{
+    const struct segment *segment = rows_segment();
+    uint64_t now_ns = clock_ns();
+    if (now_ns >= fingerprint->overtime_until_ns || (segment->uses_mpi && segment->size > 1))
+        return 0;
+    uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread), most_ns = fingerprint->overtime_until_ns - now_ns;
+    uint64_t owed_ns = fingerprint->owed_cpu_ns > cpu_ns ? fingerprint->owed_cpu_ns - cpu_ns : 0;
+    return owed_ns < SHORTEST_TRACE_NS ? 0 : owed_ns < most_ns ? owed_ns : most_ns;
+}
+
 /* Opens a trace window, or makes the open one longer, if the schedule says so. */
 static bool follow_trace_slot(struct fingerprint *fingerprint)
 {
-    uint64_t left_ns = recording_now() ? schedule_trace_ns() : 0;
+    if (!recording_now())
+        return false;
+    struct trace_slot slot = schedule_trace_slot();
     bool is_tracing = fingerprint->current && fingerprint->current->traces;
-    if (left_ns <= (is_tracing ? 0 : SHORTEST_TRACE_NS) || only_waits(fingerprint) ||
+    if (is_tracing && !slot.left_ns)
+        slot = (struct trace_slot){.left_ns = overtime_ns(fingerprint), .may_skim = true};
+    if (slot.left_ns <= (is_tracing ? 0 : SHORTEST_TRACE_NS) || only_waits(fingerprint) ||
         !translators_get(fingerprint, true))
         return false;
-    trace_for(fingerprint, left_ns);
+    if (slot.owed_ns && clock_ns() >= fingerprint->overtime_until_ns) {
+        fingerprint->owed_cpu_ns = fingerprint->accounted_cpu_ns + slot.owed_ns;
+        fingerprint->overtime_until_ns = clock_ns() + MOST_OVERTIME * slot.owed_ns;
+    }
+    trace_for(fingerprint, slot.left_ns, slot.may_skim);
     return true;
 }
 
@@ -114,7 +141,7 @@ static bool follow_probe(struct fingerprint *fingerprint, uintptr_t pc)
         return clock_ns() < fingerprint->trace_until_ns;
     if (!probes_take(&fingerprint->probes, fingerprint->thread, &tracer->blocks, pc))
         return false;
-    trace_for(fingerprint, PROBE_NS);
+    trace_for(fingerprint, PROBE_NS, false);
     return true;
 }
 
@@ -201,6 +228,8 @@ void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated)
         }
         if (!windows_see_all() && !follow_trace_slot(fingerprint) && !follow_probe(fingerprint, pc))
             follow_count_slot(fingerprint);
+        if (fingerprint->current && fingerprint->current->traces)
+            looks_tick(fingerprint);
         if (fingerprint->current && !was_translated && (!was_open || thread->activity == ACTIVITY_WORK))
             look_for_stray_handlers(fingerprint);
     }

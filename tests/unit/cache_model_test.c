@@ -193,7 +193,7 @@ static void test_chosen_accesses_are_those_to_sampled_lines(void)
         selection_use_vectors(round % 3);
         for (unsigned i = 0; i < 3; i++)
             choices[i].sample = line_sample_make(3 * round + i, (round + i) % 8);
-        selection_open(&selection, &batch, choices);
+        selection_open(&selection, &batch, choices, 2);
         selection_choose(&selection, &choices[2]);
         CU_ASSERT_EQUAL(selection.call_count, calls);
         for (unsigned i = 0; i < 3; i++)
@@ -266,6 +266,24 @@ static void test_a_window_counts_by_its_weight(void)
     ASSERT_NEAR(AT_SIZE(rig, fetches, fetches, AT_1M), 5 * 3.0 * MIB / 64, 0.01);
     ASSERT_NEAR(AT_SIZE(rig, fetches, used_bytes, AT_32K), 5 * 4.0 * MIB / 8, 0.01);
     ASSERT_NEAR(AT_SIZE(rig, writebacks, changed_bytes, AT_32K), 5 * 4.0 * MIB / 8, 0.01);
+    rig_destroy(rig);
+}
+
+static void test_skimming_feeds_only_the_large_caches(void)
+{
+    const double lines = 4.0 * MIB / 64;
+    struct rig *rig = rig_create(false);
+    for (int pass = 0; pass < 3; pass++) {
+        sweep(rig, 0, 0, 4 * MIB, 64);
+        rig_drain(rig);
+        cache_model_skim(rig->model, pass == 0);
+    }
+    rig_end_window(rig);
+    ASSERT_NEAR(AT_SIZE(rig, fetches, fetches, AT_32K), 2 * lines, 0.02);
+    ASSERT_NEAR(AT_SIZE(rig, fetches, fetches, AT_1M), 2.75 * lines, 0.01);
+    ASSERT_NEAR(AT_SIZE(rig, fetches, unknown, AT_8M), lines, 0.01);
+    ASSERT_NEAR(RIG_SUM(rig, touches, true, row->accesses), 3 * lines, 0.01);
+    ASSERT_NEAR(RIG_SUM(rig, touches, true, row->skimmed), lines, 0.01);
     rig_destroy(rig);
 }
 
@@ -428,6 +446,7 @@ CU_TestInfo unit_tests[] = {
     {"sweeps over a large array match a hand count", test_sweeps_over_a_large_array},
     {"first touches of a window are unknown", test_first_touches_of_a_window_are_unknown},
     {"a window counts by its weight", test_a_window_counts_by_its_weight},
+    {"skimming feeds only the large caches", test_skimming_feeds_only_the_large_caches},
     {"long mixtures follow a plain simulator", test_long_mixtures_follow_a_plain_simulator},
     {"a column walk shows strides, conflicts and TLB misses", test_column_walk},
     {"masks, prefetches and streaming stores", test_masks_prefetches_and_streaming_stores},

@@ -50,7 +50,8 @@ struct burst {
 };
 
 struct cache_model {
-    bool is_cold; /* nothing ran before the window that comes next */
+    bool is_cold;           /* nothing ran before the window that comes next */
+    uint64_t close_entries; /* the clock of what does not run while it skims */
     uint64_t random;
     struct tier tiers[TIERS];
     uint64_t renew_at[SAMPLES]; /* the access at which other lines are chosen */
@@ -99,12 +100,30 @@ static void draw_sample(struct cache_model *model, unsigned sample, bool is_in_w
         tier_begin(&model->tiers[i], seed, model->is_cold);
     }
     model->renew_at[sample] =
-        model->selection.first_entry + (sample == DENSE ? DENSE_SAMPLE_ACCESSES : SPARSE_SAMPLE_ACCESSES);
+        model->close_entries + (sample == DENSE ? DENSE_SAMPLE_ACCESSES : SPARSE_SAMPLE_ACCESSES);
+}
+
+static void set_skimming(struct cache_model *model, bool skims)
+{
+    model->sources.skims = skims;
+    model->tiers[0].counts_accesses = !skims;
+    model->tiers[1].counts_accesses = skims;
+}
+
+void cache_model_skim(struct cache_model *model, bool skims)
+{
+    sources_flush(&model->sources);
+    set_skimming(model, skims);
+    if (skims)
+        strides_end_burst(model->strides);
+    else
+        draw_sample(model, DENSE, true);
 }
 
 void cache_model_begin_window(struct cache_model *model, unsigned weight)
 {
     model->sources.window_weight = weight;
+    set_skimming(model, false);
     draw_sample(model, DENSE, false);
     draw_sample(model, SPARSE, false);
     model->is_cold = false;
@@ -115,7 +134,7 @@ void cache_model_begin_window(struct cache_model *model, unsigned weight)
 static void burst_start_if_due(struct cache_model *model, struct burst *burst, const struct burst_plan *plan,
                                bool is_wanted)
 {
-    uint64_t now = model->selection.first_entry;
+    uint64_t now = model->close_entries;
     if (now >= burst->next_at) {
         uint64_t pause = now / plan->growth < plan->longest_pause ? now / plan->growth : plan->longest_pause;
         /* A fixed pause could fall into step with the program. */
@@ -141,7 +160,7 @@ static bool grant_wish(struct cache_model *model)
     model->sources.burst_wish = 0;
     model->refused_lines += lines;
     if (lines * MAJOR_SOURCES < all && model->refused_lines * MAJOR_CROWDS < all) {
-        if (model->minor_wishes >= FREE_WISHES + model->selection.first_entry / ACCESSES_PER_WISH)
+        if (model->minor_wishes >= FREE_WISHES + model->close_entries / ACCESSES_PER_WISH)
             return false;
         model->minor_wishes++;
     }
@@ -181,11 +200,12 @@ static void open_batch(struct cache_model *model, const struct trace_batch *batc
     _Static_assert(TIERS == 3, "two tiers share the sparse sample");
     const struct tier *tiers = model->tiers;
     for (unsigned sample = 0; sample < SAMPLES; sample++)
-        if (model->selection.first_entry >= model->renew_at[sample])
+        if (model->close_entries >= model->renew_at[sample])
             draw_sample(model, sample, true);
     model->choices[DENSE].sample = tiers[0].sample;
     model->choices[SPARSE].sample = tiers[tiers[1].sample.shift <= tiers[2].sample.shift ? 1 : 2].sample;
-    selection_open(&model->selection, batch, model->choices);
+    unsigned first = model->sources.skims ? SPARSE : DENSE;
+    selection_open(&model->selection, batch, model->choices + first, SAMPLES - first);
     /* The sparse sample lasts long, and may hold a hot line all that time. Its caches are too large to care.
      */
     if (model->choices[SPARSE].count > HOT_FACTOR * batch->count >> model->choices[SPARSE].sample.shift)
@@ -200,13 +220,17 @@ void cache_model_consume(struct cache_model *model, const struct trace_batch *ba
         reset_sources(model);
     model->sources.generation = atomic_load_explicit(&objects_generation, memory_order_relaxed);
     open_batch(model, batch);
-    tier_consume(&model->tiers[0], &model->selection, &model->choices[DENSE]);
+    if (!model->sources.skims)
+        tier_consume(&model->tiers[0], &model->selection, &model->choices[DENSE]);
     tier_consume(&model->tiers[1], &model->selection, &model->choices[SPARSE]);
     selection_narrow(&model->selection, &model->choices[SPARSE], model->tiers[2].sample);
     tier_consume(&model->tiers[2], &model->selection, &model->choices[SPARSE]);
     /* Lines age by what a cache of the second tier fetches: the first would count each reuse as new data. */
     sharing_consume(model->sharing, &model->selection, model->tiers[1].fetched_lines);
-    run_bursts(model);
+    if (!model->sources.skims) {
+        run_bursts(model);
+        model->close_entries += batch->count;
+    }
     selection_close(&model->selection);
 }
 

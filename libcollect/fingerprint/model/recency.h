@@ -66,6 +66,17 @@ static inline uint32_t recency_find(const struct recency *stack, uint64_t key)
     return entry;
 }
 
+/* The entry that has `below` others under it, after recency_oldest(). Only a hint: 0 if that is far to seek.
+ */
+static inline uint32_t recency_near_bottom(const struct recency *stack, unsigned below)
+{
+    for (uint32_t word = stack->oldest / 64, end = word + 2; word < end; word++)
+        for (uint64_t bits = stack->live[word]; bits; bits &= bits - 1)
+            if (below-- == 0)
+                return stack->log[word * 64 + __builtin_ctzll(bits)];
+    return 0;
+}
+
 /* The number of other keys that were touched since this one. */
 static inline uint32_t recency_depth(const struct recency *stack, uint32_t entry)
 {

@@ -41,15 +41,15 @@ static void choose_plainly(const struct trace_batch *batch, struct choice *choic
     choice->count = count;
 }
 
-static void open_plainly(struct selection *selection, struct choice *choices)
+static void open_plainly(struct selection *selection, struct choice *choices, unsigned count)
 {
     const struct trace_batch *batch = selection->batch;
     selection->call_count = 0;
     for (size_t i = 0; i < batch->count; i++)
         if (batch->tags[i].last_byte < 0)
             selection->calls[selection->call_count++] = (uint16_t)i;
-    choose_plainly(batch, &choices[0]);
-    choose_plainly(batch, &choices[1]);
+    for (unsigned i = 0; i < count; i++)
+        choose_plainly(batch, &choices[i]);
 }
 
 #ifdef __x86_64__
@@ -114,13 +114,15 @@ static uint32_t count_before(const uint16_t *list, const uint16_t *end, size_t l
     return (uint32_t)(end - list);
 }
 
-/* With a `selection` it fills two choices and the calls, and without one a single choice. */
-AVX2 __attribute__((always_inline)) static inline void
-pass_with_vectors(const struct trace_batch *batch, struct choice *choices, struct selection *selection)
+/* With a `selection` it fills the calls too. */
+AVX2 __attribute__((always_inline)) static inline void pass_with_vectors(const struct trace_batch *batch,
+                                                                         struct choice *choices,
+                                                                         bool has_second,
+                                                                         struct selection *selection)
 {
     const uint64_t *addresses = batch->addresses;
     const struct trace_tag *tags = batch->tags;
-    struct choice *second = selection ? &choices[1] : choices;
+    struct choice *second = has_second ? &choices[1] : choices;
     const struct vector_sample samples[] = {spread_sample(choices->sample), spread_sample(second->sample)};
     uint16_t *ends[] = {choices->indexes, second->indexes}, *calls_end = selection ? selection->calls : NULL;
     const __m256i last_in_line = _mm256_set1_epi32(LINE_BYTES - 1);
@@ -134,31 +136,34 @@ pass_with_vectors(const struct trace_batch *batch, struct choice *choices, struc
         if (__builtin_expect(selection && calls, 0))
             calls_end = append_lanes(calls_end, calls, first);
         ends[0] = append_lanes(ends[0], accesses & ~lanes_outside(&samples[0], lines, crosses), first);
-        if (selection)
+        if (has_second)
             ends[1] = append_lanes(ends[1], accesses & ~lanes_outside(&samples[1], lines, crosses), first);
         first = _mm_add_epi16(first, _mm_set1_epi16(8));
     }
     choices->count = count_before(choices->indexes, ends[0], batch->count);
-    if (!selection)
-        return;
-    second->count = count_before(second->indexes, ends[1], batch->count);
-    selection->call_count = count_before(selection->calls, calls_end, batch->count);
+    if (has_second)
+        second->count = count_before(second->indexes, ends[1], batch->count);
+    if (selection)
+        selection->call_count = count_before(selection->calls, calls_end, batch->count);
 }
 
 AVX2 __attribute__((nonnull)) static void open_with_vectors(struct selection *selection,
-                                                            struct choice *choices)
+                                                            struct choice *choices, unsigned count)
 {
-    pass_with_vectors(selection->batch, choices, selection);
+    if (count > 1)
+        pass_with_vectors(selection->batch, choices, true, selection);
+    else
+        pass_with_vectors(selection->batch, choices, false, selection);
 }
 
 AVX2 static void choose_with_vectors(const struct trace_batch *batch, struct choice *choice)
 {
-    pass_with_vectors(batch, choice, NULL);
+    pass_with_vectors(batch, choice, false, NULL);
 }
 #endif
 
 static const struct passes {
-    void (*open)(struct selection *selection, struct choice *choices);
+    void (*open)(struct selection *selection, struct choice *choices, unsigned count);
     void (*choose)(const struct trace_batch *batch, struct choice *choice);
 } plain_passes = {open_plainly, choose_plainly}, *_Atomic passes = &plain_passes;
 
@@ -176,14 +181,15 @@ void selection_use_vectors(bool wanted)
 #endif
 }
 
-void selection_open(struct selection *selection, const struct trace_batch *batch, struct choice *choices)
+void selection_open(struct selection *selection, const struct trace_batch *batch, struct choice *choices,
+                    unsigned count)
 {
     selection->batch = batch;
     uint32_t entries = 0, accesses = 0;
     for (size_t i = 0; i < batch->count; i += BUNDLE_POLL_STEP, entries++)
         accesses += 1 + batch->tags[i].followers;
     selection->accesses_per_entry = entries ? (float)accesses / (float)entries : 1;
-    passes->open(selection, choices);
+    passes->open(selection, choices, count);
 }
 
 void selection_close(struct selection *selection)

@@ -54,8 +54,9 @@ struct selection {
 /* Uses the processor's vector unit from now on if it has one; only tests ask for less. */
 void selection_use_vectors(bool wanted);
 
-/* Fills two choices, whose samples are set, in one pass over the batch. */
-void selection_open(struct selection *selection, const struct trace_batch *batch, struct choice *choices);
+/* Fills one or two choices, whose samples are set, in one pass over the batch. */
+void selection_open(struct selection *selection, const struct trace_batch *batch, struct choice *choices,
+                    unsigned count);
 void selection_close(struct selection *selection);
 
 /* Fills a further choice. */

@@ -128,6 +128,7 @@ void sources_flush(struct sources *sources)
         if (!source->accesses || !source->touches)
             continue;
         source->touches->accesses += source->accesses;
+        source->touches->skimmed += sources->skims ? source->accesses : 0;
         source->accesses = 0;
         if (source->has_row) /* later allocations may have been larger */
             describe_object(sources->thread, source->object);

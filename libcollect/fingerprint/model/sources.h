@@ -39,6 +39,7 @@ struct sources {
     uint32_t count;      /* number 0 is "other", and takes what has no room */
     uint32_t generation; /* of the objects, when the batch began */
     uint64_t window_weight;
+    bool skims;
     uint64_t refused_reuses; /* lines, since a pair last got a row */
     uint64_t burst_wish;     /* the lines fetched by sources that have just asked for a burst */
     struct source_slot slots[SOURCE_SLOTS];

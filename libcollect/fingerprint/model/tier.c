@@ -114,6 +114,34 @@ static inline unsigned sizes_missed(const struct tier *tier, uint32_t depth)
     return missed < tier->sizes ? missed : tier->sizes;
 }
 
+/* Between two uses of a large tier's state, the program's data pushes it out of the processor's caches. GCC
+ * drops a call that only prefetches, unless it must inline it. */
+__attribute__((always_inline)) static inline void prefetch_entry(const struct tier *tier, uint32_t entry)
+{
+    __builtin_prefetch(&tier->stack.entries[entry]);
+    __builtin_prefetch(&tier->lines[entry]);
+    __builtin_prefetch(stay_at(tier, entry, 0));
+    __builtin_prefetch(&stay_at(tier, entry, 0)->booked_changed);
+}
+
+__attribute__((always_inline)) static inline void prefetch_next_to_leave(const struct tier *tier)
+{
+    const struct recency *stack = &tier->stack;
+    uint32_t next = recency_near_bottom(stack, 1), later = recency_near_bottom(stack, 3);
+    __builtin_prefetch(recency_chain(stack, stack->entries[next].key));
+    prefetch_entry(tier, later);
+}
+
+__attribute__((always_inline)) static inline void
+prefetch_chosen(const struct tier *tier, const struct selection *selection, const struct choice *choice)
+{
+    const uint64_t *addresses = selection->batch->addresses;
+    for (uint32_t i = 0; i < choice->count; i++) {
+        uint64_t line = addresses[choice->indexes[i]] / LINE_BYTES;
+        __builtin_prefetch(recency_chain(&tier->stack, line + !line_sample_has(tier->sample, line)));
+    }
+}
+
 /* Returns 0 if the line has left the sample. */
 static inline uint32_t admit_line(struct tier *tier, const struct touch *touch)
 {
@@ -125,6 +153,8 @@ static inline uint32_t admit_line(struct tier *tier, const struct touch *touch)
         end_stays(tier, oldest, tier->sizes);
         recency_remove(stack, oldest);
         tier->saw_all = true;
+        if (tier->number > 0)
+            prefetch_next_to_leave(tier);
     }
     while (stack->count == stack->capacity)
         halve_sample(tier);
@@ -212,7 +242,7 @@ touch_any(struct tier *tier, const struct selection *selection, uint32_t index)
     uint64_t span = access_span(selection, &access), rest = span_in_next_line(span, access.address);
     struct touch touch = touch_of(tier, selection, &access);
     touch.bytes = span_in_line(span, access.address);
-    if (tier->number == 0 && line_sample_has(tier->sample, touch.line))
+    if (tier->counts_accesses && line_sample_has(tier->sample, touch.line))
         tier->sources->list[touch.source].accesses += weight_of(tier);
     if (site_streams(access.site))
         return;
@@ -321,7 +351,7 @@ static inline void touch_bundle(struct tier *tier, const struct selection *selec
 FOR_EACH_CPU __attribute__((flatten)) static void
 touch_chosen(struct tier *tier, const struct selection *selection, const struct choice *choice)
 {
-    uint64_t weight = tier->number == 0 ? weight_of(tier) : 0;
+    uint64_t weight = tier->counts_accesses ? weight_of(tier) : 0;
     for (const uint16_t *index = choice->indexes, *end = index + choice->count; index < end; index++)
         if (selection->batch->tags[*index].followers)
             touch_bundle(tier, selection, *index, weight);
@@ -331,6 +361,8 @@ touch_chosen(struct tier *tier, const struct selection *selection, const struct 
 
 void tier_consume(struct tier *tier, const struct selection *selection, const struct choice *choice)
 {
+    if (tier->number > 0)
+        prefetch_chosen(tier, selection, choice);
     touch_chosen(tier, selection, choice);
     if (tier->sample.shift >= plans[tier->number].shift)
         return;

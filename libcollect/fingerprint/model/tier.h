@@ -20,6 +20,7 @@ struct tier {
     uint64_t reach_lines; /* lines further down the stack are dropped */
     struct line_sample sample;
     bool saw_all;          /* a line that is not in the stack is in none of the tier's caches */
+    bool counts_accesses;  /* for `touches`: it is the densest that runs */
     uint64_t ramp_touches; /* left until a sample that is denser than usual is halved */
     uint64_t touches;
     uint64_t fetched_lines; /* by the smallest size, ever */

@@ -1,0 +1,234 @@
+#include "analysis/model/memory_unknowns.h"
+
+#include "analysis/model/memory_residence.h"
+
+#include <float.h>
+
+/* Evidence from elsewhere counts as much as this many sampled reuses. */
+#define PRIOR_SAMPLES 2
+
+/* A group may hit this many times as often as the others did, or miss this many times as often. */
+#define PEER_FACTOR 3
+
+/* A loop that sweeps this many times the cache has pushed out what it found there before it gets far. */
+#define FLOOD_FACTOR 2
+
+/* Groups are peers at a size if their objects have the same prospects of staying in it from loop to loop. */
+enum prospect {
+    NO_ROOM,     /* the object is larger, or its loop floods the cache */
+    SELDOM_USED, /* it would be lost if its uses were evenly spaced */
+    OFTEN_USED,
+    PROSPECTS
+};
+
+/* Unknown touches may come from another call of the loop than the reuses that were seen, unless a window
+ * filled the cache and then went on for a whole time step. That is taken to be so if groups with no such
+ * reuses have at most STRAY_SHARE of all touches. Beyond that doubt grows, to a limit that is higher where
+ * what ran before matters. */
+#define STRAY_SHARE 0.1
+static const double doubt_limits[] = {[NO_ROOM] = 0.05, [SELDOM_USED] = 0.2, [OFTEN_USED] = 0.2};
+
+/* A cache this many times as large as the objects that windows saw is taken to hold what they did not see. */
+#define DATA_MARGIN 1.5
+
+/* Of the reuses that were seen to miss one size, those that the next size holds and those that it does not.
+ */
+struct fates {
+    double hits, misses;
+    double samples;
+};
+
+struct unknowns {
+    struct residence *residence;
+    double data_bytes;        /* a cache of this size loses nothing */
+    double first_touch_share; /* of the unknown touches, those that can be the run's first of their line */
+    double most_first_touch_share; /* likewise, if the run touched all its memory */
+    GHashTable *loop_bytes;        /* struct loop -> what one thread sweeps in one call */
+    struct fates peers[CACHE_SIZES][PROSPECTS];
+    double touches[CACHE_SIZES],
+        blind_touches[CACHE_SIZES]; /* the latter of groups that saw no reuse get so far */
+};
+
+/* From the size before to this one. */
+struct step {
+    struct fates fates;
+    double carried, fresh; /* touches that were unknown already, and those that have become so */
+};
+
+static struct step step_to(const struct access_group *group, unsigned size)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    double certain = measured->fetches[size], unknown = measured->unknown[size];
+    double certain_before = measured->fetches[size - 1], carried = measured->unknown[size - 1];
+    double hits = MAX(certain_before + carried - certain - unknown, 0);
+    if (size % TIER_SIZES == 0) { /* the sample changes here, so only shares compare */
+        hits = measured->hits_between[size / TIER_SIZES];
+        double share = or_else(share_of(carried, MAX(certain_before - hits, 0) + carried), 0);
+        carried = MIN(share * (certain + unknown), unknown);
+    }
+    double samples = (hits + certain) / measured->lines_per_sample[size / TIER_SIZES];
+    return (struct step){{hits, certain, samples}, carried, MAX(unknown - carried, 0)};
+}
+
+/* An instruction that goes through several objects takes one in each call. */
+static double swept_bytes(const struct residence *residence, const struct loop *loop)
+{
+    g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL); /* struct data_object -> its bytes so far */
+    double sum = 0;
+    for (; loop; loop = loop->parent) {
+        FOR_EACH_IN (loop->groups, struct access_group, group) {
+            double before = (double)GPOINTER_TO_SIZE(g_hash_table_lookup(largest, group->object));
+            double bytes =
+                MIN(group->curves->presence * residence_object_bytes(residence, group->object), G_MAXSSIZE);
+            if (group->curves->measured && group->pattern < PATTERN_INDEXED && bytes > before) {
+                g_hash_table_insert(largest, group->object, GSIZE_TO_POINTER((gsize)bytes));
+                sum += bytes - before;
+            }
+        }
+    }
+    return sum;
+}
+
+static enum prospect prospect_of(const struct unknowns *unknowns, const struct access_group *group,
+                                 unsigned size)
+{
+    const double *loop_bytes = g_hash_table_lookup(unknowns->loop_bytes, group->loop);
+    double bytes = (double)cache_size_bytes(size);
+    if (residence_object_bytes(unknowns->residence, group->object) > bytes ||
+        *loop_bytes > FLOOD_FACTOR * bytes)
+        return NO_ROOM;
+    return residence_lost_share(unknowns->residence, group->object, size) > 0.5 ? SELDOM_USED : OFTEN_USED;
+}
+
+static void add_peer(struct unknowns *unknowns, const struct access_group *group)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    for (unsigned size = 1; size < CACHE_SIZES; size++) {
+        struct fates own = step_to(group, size).fates,
+                     *sum = &unknowns->peers[size][prospect_of(unknowns, group, size)];
+        sum->hits += own.hits;
+        sum->misses += own.misses;
+        sum->samples += own.samples;
+        unknowns->touches[size] += measured->fetches[size] + measured->unknown[size];
+        unknowns->blind_touches[size] += own.samples > 0 ? 0 : measured->unknown[size];
+    }
+}
+
+struct unknowns *unknowns_create(const struct memory *memory)
+{
+    const struct memory_index *index = memory->index;
+    const struct run_facts *facts = report_facts(index->report);
+    double footprint_bytes = index->footprint_bytes > 0 ? index->footprint_bytes : DBL_MAX, touches = 0;
+    struct unknowns *unknowns = g_new0(struct unknowns, 1);
+    unknowns->residence = residence_create(memory, footprint_bytes, (double)MAX(facts->threads, 1));
+    unknowns->loop_bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH_IN (memory->loops, struct loop, loop) {
+        double bytes = swept_bytes(unknowns->residence, loop);
+        g_hash_table_insert(unknowns->loop_bytes, loop, g_memdup2(&bytes, sizeof bytes));
+    }
+    FOR_EACH_IN (memory->groups, struct access_group, group) {
+        if (group->curves->measured) {
+            touches += group->curves->measured->unknown[CACHE_SIZES - 1];
+            add_peer(unknowns, group);
+        }
+    }
+    double data_bytes = residence_data_bytes(unknowns->residence);
+    unknowns->data_bytes = MIN(footprint_bytes, DATA_MARGIN * data_bytes);
+    if (facts->mode != MODE_FULL) {
+        unknowns->first_touch_share = fmin(1, index->ranks * data_bytes / LINE_BYTES / touches);
+        unknowns->most_first_touch_share = fmin(1, index->ranks * footprint_bytes / LINE_BYTES / touches);
+    }
+    return unknowns;
+}
+
+void unknowns_destroy(struct unknowns *unknowns)
+{
+    residence_destroy(unknowns->residence);
+    g_hash_table_unref(unknowns->loop_bytes);
+    g_free(unknowns);
+}
+
+bool unknowns_all_fit(const struct unknowns *unknowns, unsigned size)
+{
+    return (double)cache_size_bytes(size) >= unknowns->data_bytes;
+}
+
+/* The best guess and the two extreme ones: of a share of hits, or of the fetches that follow from it. */
+struct guesses {
+    double likely, low, high;
+};
+
+static double weigh(double share, double samples, double prior)
+{
+    return (or_else(share, 0) * samples + PRIOR_SAMPLES * prior) / (samples + PRIOR_SAMPLES);
+}
+
+/* The share of hits in a step, if the group itself has seen no reuse get that far. */
+static struct guesses borrow_hit_shares(const struct unknowns *unknowns, const struct access_group *group,
+                                        unsigned size)
+{
+    const struct fates *peers = &unknowns->peers[size][prospect_of(unknowns, group, size)];
+    double hit_share = or_else(share_of(peers->hits, peers->hits + peers->misses), 0);
+    double lost_share = share_of(residence_lost_share(unknowns->residence, group->object, size),
+                                 residence_lost_share(unknowns->residence, group->object, size - 1));
+    return (struct guesses){
+        .likely = weigh(hit_share, peers->samples, 1 - or_else(lost_share, 0)),
+        .low = weigh(MIN(PEER_FACTOR * hit_share, 1), peers->samples, 1),
+        .high = weigh(MAX(1 - PEER_FACTOR * (1 - hit_share), 0), peers->samples, 0),
+    };
+}
+
+/* The unknown touches that miss the size after a step, of which `real_share` missed the one before. */
+static double take_step(const struct access_group *group, const struct step *step, double real_share,
+                        double prior, double lines_per_sample)
+{
+    /* Irregular reuses spread over the step between two sizes, so those that became unknown within it got
+     * half the way. Regular ones all come at one distance, which a window that saw any of them had reached.
+     */
+    double half_way = group->pattern == PATTERN_STRIDED || step->fates.hits == 0 ? 0 : step->fresh / 2;
+    double at_risk = step->fates.hits + step->fates.misses + half_way;
+    double hit_share = weigh(share_of(step->fates.hits, at_risk), at_risk / lines_per_sample, prior);
+    return (real_share * step->carried + step->fresh) * (1 - hit_share) + half_way * hit_share;
+}
+
+/* Moves the shares of the unknown touches that are real on to `size`. */
+static void follow(const struct unknowns *unknowns, const struct access_group *group, unsigned size,
+                   struct guesses *real)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    double unknown = measured->unknown[size], lines = measured->lines_per_sample[size / TIER_SIZES];
+    if (unknown == 0) {
+        *real = (struct guesses){0};
+    } else if (size == 0) {
+        double share = measured->fetches[0] / (measured->fetches[0] + unknown);
+        *real = (struct guesses){share, share, share};
+    } else {
+        struct step step = step_to(group, size);
+        struct guesses prior = borrow_hit_shares(unknowns, group, size);
+        real->likely = MIN(take_step(group, &step, real->likely, prior.likely, lines) / unknown, 1);
+        real->low = MIN(take_step(group, &step, real->low, prior.low, lines) / unknown, 1);
+        real->high = MIN(take_step(group, &step, real->high, prior.high, lines) / unknown, 1);
+    }
+}
+
+void unknowns_settle(const struct unknowns *unknowns, const struct access_group *group, struct settled *sizes)
+{
+    struct guesses real = {0};
+    for (unsigned size = 0; size < CACHE_SIZES; size++) {
+        double unknown = group->curves->measured->unknown[size];
+        double blind_share = share_or_zero(unknowns->blind_touches[size], unknowns->touches[size]);
+        double doubt = CLAMP(blind_share - STRAY_SHARE, 0, doubt_limits[prospect_of(unknowns, group, size)]);
+        follow(unknowns, group, size, &real);
+        /* A line's first touch in the run misses every size, so the reuses that were seen limit those too. */
+        double most = real.high + doubt * (1 - real.high),
+               share = MIN(unknowns->first_touch_share, real.high);
+        bool all_fit = unknowns_all_fit(unknowns, size);
+        share = all_fit ? share : MAX(share, real.likely);
+        sizes[size] = (struct settled){
+            .likely = share * unknown,
+            .least = all_fit ? 0 : (1 - doubt) * real.low * unknown,
+            .most = (all_fit ? MIN(most, unknowns->most_first_touch_share) : most) * unknown,
+            .share = unknown > 0 ? share : residence_lost_share(unknowns->residence, group->object, size),
+        };
+    }
+}
