@@ -12,10 +12,10 @@ const struct launcher launchers[] = {
     {"PMI_ID", "PMI_SIZE", NAMED_BY_HYDRA, {"I_MPI_HYDRA_UUID"}},
     {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", NAMED_BY_VARIABLES, {"MPIRUN_ID"}},
     {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", NAMED_BY_VARIABLES, {"FLUX_JOB_ID"}},
+    /* On Cray's machines, srun sets the variables of PALS too. */
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", NAMED_BY_STEP, {NULL}},
     {"PALS_RANKID", "PMI_SIZE", NAMED_BY_VARIABLES, {"PALS_APID"}},
     {"ALPS_APP_PE", "PMI_SIZE", NAMED_BY_VARIABLES, {"ALPS_APP_ID"}},
-    /* A batch script has a rank too, but no step. */
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", NAMED_BY_STEP, {NULL}},
     {"PMIX_RANK", "PMI_SIZE", NAMED_BY_VARIABLES, {"PMIX_NAMESPACE"}},
     {"PMI_RANK", "PMI_SIZE", NAMED_BY_VARIABLES, {"PMI_KVSNAME", "PMI_JOBID"}},
     {0}};
@@ -23,7 +23,9 @@ const struct launcher launchers[] = {
 const char *launchers_rank(void)
 {
     const char *rank = NULL;
+    /* A batch script has a rank too, but no step. */
     for (const struct launcher *launcher = launchers; !rank && launcher->rank_variable; launcher++)
-        rank = getenv(launcher->rank_variable);
+        if (launcher->naming != NAMED_BY_STEP || getenv("SLURM_STEP_ID"))
+            rank = getenv(launcher->rank_variable);
     return rank;
 }

@@ -53,9 +53,9 @@ tasks() {
 
 @test "or from srun, PALS, or Flux inside a step of Slurm" {
     step=(SLURM_JOB_ID=77 SLURM_STEP_ID=3 SLURM_STEP_NUM_TASKS=2)
-    tasks SLURM_PROCID "${step[@]}" foreign
+    tasks SLURM_PROCID "${step[@]}" PALS_APID=77.3 PALS_RANKID=0 foreign
     files 2 'run_77.3_[01].h5'
-    tasks PALS_RANKID PALS_APID=5e0f-31c2 foreign
+    tasks PALS_RANKID SLURM_JOB_ID=77 SLURM_PROCID=0 PALS_APID=5e0f-31c2 foreign
     for job in f2Ab f9Xy; do
         tasks FLUX_TASK_RANK "${step[@]}" SLURM_PROCID=0 FLUX_JOB_SIZE=2 FLUX_JOB_ID=$job foreign
     done
