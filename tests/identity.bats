@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Which processes are the ranks of one run, where MPI_Init of a known MPI does not say.
-# shellcheck disable=SC2154,SC2016 # build sets program; some variables are for inner shells
+# shellcheck disable=SC2154,SC2016,SC2034 # build sets program and launch reads family; some variables are for inner shells
 load common
 load keeper
 load mpi

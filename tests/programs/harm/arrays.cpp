@@ -53,7 +53,7 @@ int main(int argc, char **)
     delete aligned;
     void *quiet = operator new(sizeof(Block), std::nothrow); // quiet
     fill(static_cast<double *>(quiet));
-    operator delete(quiet, sizeof(Block));
+    operator delete(quiet, std::nothrow);
 
     std::set_new_handler(give_up);
     try {

@@ -2,6 +2,7 @@
  * With an argument, the session begins before MPI_Init and the message follows MPI_Finalize. */
 #include <mpi.h>
 
+#if MPI_VERSION >= 4
 int main(int argc, char **argv)
 {
     MPI_Session session;
@@ -26,3 +27,4 @@ int main(int argc, char **argv)
     MPI_Group_free(&everyone);
     return MPI_Session_finalize(&session);
 }
+#endif

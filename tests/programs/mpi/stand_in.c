@@ -5,6 +5,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#ifndef ABI_MAJOR
+#define ABI_MAJOR 1
+#endif
+
 #ifdef CORE
 char ompi_mpi_comm_world[64];
 #else
