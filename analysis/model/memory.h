@@ -68,6 +68,7 @@ struct data_object {
     struct code_place site; /* the allocation, or the global's definition */
     double bytes;           /* the global's size, or the largest allocation's */
     double live_bytes;      /* the most that one rank held at a time */
+    double copies; /* the mean number of a rank's threads that read a line of it; 1 if they divide it */
     GPtrArray *groups;
 };
 

@@ -294,6 +294,7 @@ void memory_add_groups(struct memory *memory, const struct run *pool)
     gather(memory, sources);
     memory_number_namesakes(memory);
     add_curves(sources);
+    memory_count_copies(memory, sources);
     memory_estimate_curves(memory);
     memory_add_pairs(memory, sources);
     memory->index->shared = shared_data_create(memory, sources);

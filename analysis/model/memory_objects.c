@@ -115,6 +115,7 @@ struct data_object *memory_need_object(struct memory *memory, uint64_t id)
         .site = {.function = "", .inlined = "", .file = ""},
         .bytes = row && row->bytes ? (double)row->bytes : NAN,
         .live_bytes = row && row->live_bytes ? (double)row->live_bytes : NAN,
+        .copies = 1,
         .groups = g_ptr_array_new(),
     };
     if (id == STACK_OBJECT)

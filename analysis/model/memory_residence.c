@@ -77,7 +77,7 @@ struct residence *residence_create(const struct memory *memory, double footprint
         else if (isnan(object->live_bytes))
             bytes = MAX(footprint_bytes - named_bytes, UNNAMED_SHARE * footprint_bytes) *
                     MIN(1, or_else(share_of(region->rate, UNNAMED_SHARE * rate), 0));
-        region->lines = MAX(bytes / threads / LINE_BYTES, 1);
+        region->lines = MAX(bytes * object->copies / threads / LINE_BYTES, 1);
         residence->data_bytes += MIN(bytes, region->rate * LINE_BYTES);
     }
     residence->data_bytes = MIN(residence->data_bytes, footprint_bytes);

@@ -6,7 +6,7 @@
 
 struct residence;
 
-/* Needs the groups' measured curves. The threads of a rank are taken to divide each object among them. */
+/* Needs the groups' measured curves. The threads of a rank divide the copies of each object among them. */
 struct residence *residence_create(const struct memory *memory, double footprint_bytes, double threads);
 void residence_destroy(struct residence *residence);
 

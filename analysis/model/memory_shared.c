@@ -55,25 +55,39 @@ static double in_step_share(double followers, double missing)
     return CLAMP((filled - ROUNDS_BY_CHANCE) / (ROUNDS_IN_STEP - ROUNDS_BY_CHANCE), 0, 1);
 }
 
+/* A line's first reader could not know of the others. */
+static double shared_share(const struct readers_row *sum)
+{
+    return MIN(share_or_zero((double)sum->shared_visits + (double)MIN(sum->shared_lines, sum->lines),
+                             (double)sum->visits),
+               1);
+}
+
+static double mean_readers(const struct readers_row *sum, double threads)
+{
+    double readers = share_or_zero((double)sum->readers, (double)sum->shared_visits);
+    if (threads > READER_SEATS && 2 * readers > READER_SEATS) /* several of them have one seat */
+        readers *= threads / READER_SEATS;
+    return CLAMP(readers, 2, threads);
+}
+
 static struct reading describe_reading(const struct shared_data *shared, const struct readers_row *sum,
                                        double random)
 {
     double visits = (double)sum->visits, shared_visits = (double)sum->shared_visits;
     double followers = (double)sum->followers, absent = (double)sum->absent, excused = (double)sum->excused;
-    /* A line's first reader could not know of the others. */
-    double seen = MIN(share_or_zero(shared_visits + (double)MIN(sum->shared_lines, sum->lines), visits), 1);
-    double possible = MIN(share_or_zero(shared_visits + (double)sum->lines, visits), 1);
-    double readers = or_else(share_of((double)sum->readers, shared_visits), 2);
-    /* Threads beyond the seats share them. */
-    if (readers > READER_SEATS / 2 && shared->holdings.threads > READER_SEATS)
-        readers *= shared->holdings.threads / READER_SEATS;
+    double seen = shared_share(sum), probable = seen, possible = seen;
+    if (!shared->is_full && seen > WIDELY_SHARED) {
+        probable = CLAMP(share_or_zero(shared_visits, visits - (double)sum->lines), seen, 1);
+        possible = CLAMP(share_or_zero(shared_visits + (double)sum->lines, visits), probable, 1);
+    }
     double telling = TELLING_ROUNDS * shared_visits;
     double likely = followers + absent + excused > telling ? in_step_share(followers, absent + excused) : 0;
     double best = followers + absent > telling ? in_step_share(followers, absent) : 1;
     return (struct reading){
-        .shared = {[BEST] = !shared->is_full && seen > WIDELY_SHARED ? possible : seen, seen, seen},
+        .shared = {[BEST] = possible, [LIKELY] = probable, [WORST] = seen},
         .in_step = {[BEST] = MAX(likely, best * (1 - random)), [LIKELY] = likely, [WORST] = 0},
-        .readers = CLAMP(readers, 2, shared->holdings.threads),
+        .readers = mean_readers(sum, shared->holdings.threads),
         .random = random};
 }
 
@@ -104,8 +118,6 @@ static GHashTable *sum_readers(const struct memory *memory, const struct sources
 static void size_holding(const struct shared_data *shared, struct holding *holding,
                          const struct readers_row *sum, double ranks)
 {
-    const struct reading *reading = &holding->reading;
-    double copies = 1 / (1 - reading->shared[LIKELY] + reading->shared[LIKELY] / reading->readers);
     double live = holding->object->live_bytes;
     double seen = (double)sum->lines * (LINE_BYTES << READERS_SHIFT) / ranks;
     double covered = shared->is_full ? 1 : 1 - share_or_zero((double)sum->lines, (double)sum->visits);
@@ -114,7 +126,7 @@ static void size_holding(const struct shared_data *shared, struct holding *holdi
     holding->bytes[BEST] = MIN(seen, likely);
     holding->bytes[LIKELY] = likely;
     holding->bytes[WORST] = shared->is_full ? likely : or_else(live, likely);
-    holding->thread_bytes = likely * copies / shared->holdings.threads;
+    holding->thread_bytes = likely * holding->object->copies / shared->holdings.threads;
 }
 
 static struct holding *describe_holding(const struct shared_data *shared, const struct data_object *object,
@@ -209,6 +221,18 @@ static double threads_at_work(struct report *report)
     }
     double mean = round(share_or_zero(threads, visits));
     return mean >= READER_SEATS - 1 ? all : MIN(mean, all);
+}
+
+void memory_count_copies(struct memory *memory, const struct sources *sources)
+{
+    double threads = threads_at_work(memory->index->report);
+    g_autoptr(GHashTable) sums = sum_readers(memory, sources);
+    FOR_EACH_IN (memory->objects, struct data_object, object) {
+        const struct readers_row *sum = need_sum(sums, object);
+        double shared = shared_share(sum);
+        if (threads >= 2 && shared >= LEAST_SHARED)
+            object->copies = 1 / (1 - shared + shared / mean_readers(sum, threads));
+    }
 }
 
 struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources)

@@ -4,6 +4,9 @@
 
 #include "analysis/model/memory_sources.h"
 
+/* Sets the objects' `copies`. */
+void memory_count_copies(struct memory *memory, const struct sources *sources);
+
 /* Sets each group's `curves->readership`, unless threads share next to nothing. Needs the groups' points. */
 struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources);
 void shared_data_destroy(struct shared_data *shared);
