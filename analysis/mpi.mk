@@ -14,5 +14,6 @@ bin_spot_report_SOURCES += \
 check_PROGRAMS += tests/unit/efficiency_test
 tests_unit_efficiency_test_SOURCES = tests/unit/efficiency_test.c \
 	analysis/basis.c analysis/chart.c analysis/report.c analysis/arguments.c analysis/sheet.c analysis/units.c \
-	analysis/model/efficiency.c analysis/model/facts.c analysis/model/hidden_waits.c analysis/render/words.c
+	analysis/model/efficiency.c analysis/model/facts.c analysis/model/hidden_waits.c \
+	analysis/model/suspension.c analysis/render/words.c
 tests_unit_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm

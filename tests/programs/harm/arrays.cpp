@@ -57,7 +57,7 @@ int main(int argc, char **)
 
     std::set_new_handler(give_up);
     try {
-        std::printf("%p\n", operator new(std::size_t(1) << 60));
+        operator delete(operator new(std::size_t(1) << 60));
     } catch (const std::bad_alloc &) {
         std::puts("thrown");
     }
