@@ -36,7 +36,7 @@ EXTRA_DIST = .clang-format .clang-tidy autogen.sh $(call in_source,bench/*)
 lib_libspot_so_SOURCES =
 nodist_lib_libspot_so_SOURCES =
 lib_libspot_so_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec -fexceptions \
-	-U_FORTIFY_SOURCE
+	-fno-math-errno -U_FORTIFY_SOURCE
 lib_libspot_so_CCASFLAGS = -fPIC
 # Lazy binding would run the loader inside signal handlers.
 lib_libspot_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libspot.so -Wl,-z,now -Wl,-z,nodelete \

@@ -1,15 +1,9 @@
 /* Loops and their work, from the time samples and the translator's counts. */
+#include "analysis/model/count_errors.h"
 #include "analysis/model/memory_shared.h"
 #include "analysis/model/names.h"
 
 #include <string.h>
-
-/* Totals are weak if windows stand for less of the work than this. */
-#define ENOUGH_COVERAGE 0.8
-
-/* And a loop's counts if their standard error is larger than this. */
-#define WEAK_COUNT_ERROR 0.1
-#define EVEN_SPACING_GAIN 0.7
 
 static const enum table_id pooled_tables[] = {TABLE_instructions, TABLE_touches,    TABLE_fetches,
                                               TABLE_writebacks,   TABLE_reuses,     TABLE_patterns,
@@ -24,6 +18,12 @@ static struct code_place to_code_place(uint64_t code, struct place place)
 struct code_place code_place_of(const struct run *run, uint64_t code)
 {
     return to_code_place(code, place_of_code(run, code));
+}
+
+static void add_error(struct count_error *sum, struct count_error part)
+{
+    sum->scatter += part.scatter;
+    sum->doubt += part.doubt;
 }
 
 void work_add(struct work *sum, const struct work *part)
@@ -48,7 +48,16 @@ void work_add(struct work *sum, const struct work *part)
     sum->divide_flops += part->divide_flops;
     sum->flop_instructions += part->flop_instructions;
     sum->vector_bytes += part->vector_bytes;
+    sum->counted += part->counted;
+    add_error(&sum->accesses_error, part->accesses_error);
+    add_error(&sum->flops_error, part->flops_error);
     sum->basis = basis_worst(sum->basis, part->basis);
+}
+
+static struct count_error error_of(const struct instructions_row *row, double count)
+{
+    double each = or_else(share_of(count, (double)row->executions), 0);
+    return (struct count_error){each * (double)row->scatter, each * (double)row->doubt};
 }
 
 static struct work work_of_instruction(const struct instructions_row *row)
@@ -71,21 +80,12 @@ static struct work work_of_instruction(const struct instructions_row *row)
         .divide_flops = row->traits & TRAIT_DIVIDE ? flops : 0,
         .flop_instructions = flops > 0 ? executions : 0,
         .vector_bytes = flops > 0 ? executions * (double)row->lanes * element_bytes[precision] : 0,
+        .counted = (double)row->counted,
+        .accesses_error = error_of(row, accesses),
+        .flops_error = error_of(row, flops),
     };
     work.flops_by_precision[precision] = flops;
     return work;
-}
-
-static void forget_counts(struct work *work)
-{
-    struct work unknown = {.time_s = work->time_s, .samples = work->samples, .basis = BASIS_UNAVAILABLE};
-    unknown.instructions = unknown.accesses = unknown.reads = unknown.writes = unknown.accessed_bytes = NAN;
-    unknown.prefetches = unknown.flops = unknown.vector_flops = unknown.fma_flops = unknown.divide_flops =
-        NAN;
-    unknown.flop_instructions = unknown.vector_bytes = NAN;
-    for (int i = 0; i < PRECISIONS; i++)
-        unknown.flops_by_precision[i] = NAN;
-    *work = unknown;
 }
 
 static void destroy_loop(void *data)
@@ -201,7 +201,7 @@ static struct run *pool_rows(const struct report *selection)
     return pool;
 }
 
-static void judge_windows(struct memory *memory, const struct report *selection)
+static struct windows_row sum_windows(struct memory *memory, const struct report *selection)
 {
     struct memory_index *index = memory->index;
     struct windows_row sum = {0};
@@ -221,10 +221,8 @@ static void judge_windows(struct memory *memory, const struct report *selection)
     enum mode mode = report_facts(index->report)->mode;
     index->counted_share = fmin(1, (double)sum.count_ns / (double)sum.covered_ns);
     index->uncovered_share = or_else(share_of((double)sum.uncovered_ns, (double)sum.covered_ns), 0);
-    if (1 / (1 + index->uncovered_share) < ENOUGH_COVERAGE)
-        index->count_basis = BASIS_WEAK;
-    else
-        index->count_basis = mode == MODE_SAMPLE || sum.gaps ? BASIS_SAMPLED : BASIS_EXACT;
+    index->count_basis = mode == MODE_SAMPLE || sum.gaps ? BASIS_SAMPLED : BASIS_EXACT;
+    return sum;
 }
 
 static const char *why_no_counts(const struct report *selection, const struct run_facts *facts)
@@ -256,31 +254,6 @@ static void add_work(struct memory *memory, const struct report *selection, cons
         struct work work = work_of_instruction(row);
         work_add(&memory_need_loop(memory, row->code)->work, &work);
     }
-}
-
-/* A count window lasts about as long as a time sample stands for. Were windows drawn at random, and each
- * wholly inside or outside the loop, this would be the error of their number in it; even spacing makes it
- * less. */
-double memory_count_error(const struct memory *memory, const struct work *work)
-{
-    double counted = memory->index->counted_share,
-           share = or_else(share_of(work->time_s, memory->work.time_s), 0);
-    return EVEN_SPACING_GAIN * sqrt((1 - counted) * MAX(1 - share, 0) / MAX(work->samples * counted, 1));
-}
-
-/* Sampled counts are only as good as the share of time that windows found in the code. */
-static void judge_work(const struct memory *memory, struct work *work)
-{
-    enum basis basis = memory->index->count_basis;
-    bool is_sampled = report_facts(memory->index->report)->mode == MODE_SAMPLE;
-    if (memory->no_counts || (basis != BASIS_EXACT && work->instructions == 0 && work->accesses == 0))
-        forget_counts(work);
-    else if (work == &memory->work)
-        work->basis = is_sampled ? basis_worst(basis, basis_of_samples(work->samples)) : basis;
-    else if (is_sampled && memory_count_error(memory, work) > WEAK_COUNT_ERROR)
-        work->basis = BASIS_WEAK;
-    else
-        work->basis = is_sampled ? basis_of_samples(work->samples) : MIN(basis, BASIS_SAMPLED);
 }
 
 static int compare_loops(const void *left, const void *right)
@@ -320,16 +293,14 @@ struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thre
                                            .functions = g_hash_table_new(g_int64_hash, g_int64_equal),
                                            .objects = g_hash_table_new(g_int64_hash, g_int64_equal)};
     struct run *pool = pool_rows(&selection);
-    judge_windows(memory, &selection);
+    struct windows_row windows = sum_windows(memory, &selection);
     add_work(memory, &selection, pool);
     FOR_EACH_IN (memory->loops, struct loop, loop)
         work_add(&memory->work, &loop->work);
     explain_gaps(memory, &selection, pool);
-    judge_work(memory, &memory->work);
     if (!memory->no_traffic)
         memory_add_groups(memory, pool);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
-        judge_work(memory, &loop->work);
+    count_errors_judge(memory, &windows);
     g_ptr_array_sort(memory->loops, compare_loops);
     run_destroy(pool);
     return memory;

@@ -9,6 +9,11 @@
 
 #define PRECISIONS (PRECISION_EXTENDED + 1)
 
+/* Standard errors of an estimated count, as in the table `instructions`. Those of parts add up. */
+struct count_error {
+    double scatter, doubt;
+};
+
 /* What does not depend on the cache. */
 struct work {
     double time_s, samples; /* CPU time of ACTIVITY_WORK, and the timer signals behind it */
@@ -22,7 +27,9 @@ struct work {
     double vector_flops, fma_flops, divide_flops;
     double flop_instructions; /* executions of instructions that compute */
     double vector_bytes;      /* the sum of their widths, so that the mean is this over flop_instructions */
-    enum basis basis;         /* of the counts; report_time_basis() gives that of the time */
+    double counted;           /* the executions that count windows saw */
+    struct count_error accesses_error, flops_error;
+    enum basis basis; /* of the counts; report_time_basis() gives that of the time */
 };
 
 /* Traffic between one target cache and the next level. Fetches and write-backs are in the target's lines. */
@@ -184,7 +191,8 @@ struct loop {
 struct memory {
     /* NULL, or a sentence on why there are no counts (as in time mode), or no cache figures. */
     const char *no_counts, *no_traffic;
-    struct work work;
+    struct work work; /* its basis is that of the accesses */
+    enum basis flops_basis;
     GPtrArray *loops;  /* by falling time */
     GPtrArray *groups; /* of all loops */
     GPtrArray *objects;

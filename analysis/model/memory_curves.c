@@ -1,4 +1,5 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
+#include "analysis/model/count_errors.h"
 #include "analysis/model/memory_unknowns.h"
 
 #define FEW_SAMPLES 16
@@ -245,7 +246,7 @@ void memory_estimate_curves(struct memory *memory)
     estimator.unknowns = unknowns_create(memory);
     FOR_EACH_IN (memory->groups, struct access_group, group) {
         struct group_curves *curves = group->curves;
-        curves->count_error = estimator.is_full ? 0 : memory_count_error(memory, &group->loop->work);
+        curves->count_error = estimator.is_full ? 0 : count_errors_of_loop(memory, &group->loop->work);
         if (curves->measured) {
             estimate_group(&estimator, group);
             widen_group(&estimator, group);

@@ -43,17 +43,14 @@ struct memory_index {
     GHashTable *loops, *functions; /* code -> struct loop */
     GHashTable *objects;           /* id -> struct data_object */
     struct shared_data *shared;    /* NULL without groups */
-    enum basis count_basis;
-    double uncovered_share; /* work that no window stands for, over that which one does */
-    double counted_share;   /* of the work that windows stand for, what they saw */
+    enum basis count_basis;        /* at best */
+    double uncovered_share;        /* work that no window stands for, over that which one does */
+    double counted_share;          /* of the work that windows stand for, what they saw */
     double traced_threads;
     double footprint_bytes; /* the largest rank's peak */
     double ranks;
     bool is_one_thread; /* of each rank */
 };
-
-/* The standard error of a loop's counts in sample mode, as a share of them. */
-double memory_count_error(const struct memory *memory, const struct work *work);
 
 /* Creates it, and the loops around it, if need be. */
 struct loop *memory_need_loop(struct memory *memory, uint64_t code);

@@ -88,6 +88,7 @@ static void gather_loops(struct gathering *gathering, const struct memory *memor
         }
     }
     program->work = memory->work;
+    program->work.basis = basis_worst(memory->work.basis, memory->flops_basis);
 }
 
 /* Rows are sorted by rank and thread, so a thread's samples follow one another. */

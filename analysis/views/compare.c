@@ -95,7 +95,7 @@ static void add_whole(struct sheet *sheet, struct report *const runs[SIDES], con
         const struct run_energy *used = report_energy(runs[side]);
         bool is_distorted = report_facts(runs[side])->mode == MODE_FULL;
         set_side(&elapsed, side, elapsed_s[side], is_distorted ? BASIS_WEAK : BASIS_EXACT);
-        set_side(&flops, side, memory->work.flops, memory->work.basis);
+        set_side(&flops, side, memory->work.flops, memory->flops_basis);
         set_side(&energy, side, used->energy_j, used->basis);
         sides[side] = (struct compared_side){true, memory->work.time_s, memory->work.samples, true,
                                              memory_traffic(memory, target)};

@@ -30,7 +30,7 @@ static void add_metrics(struct report *report, struct sheet *summary)
         summary_add_unavailable(summary, &yield_metric, memory->no_counts);
     else if (report->rank == EVERY_ID && report->thread == EVERY_ID)
         summary_add(summary, &yield_metric, memory->work.flops / 1e9 / energy->energy_j,
-                    basis_worst(energy->basis, memory->work.basis));
+                    basis_worst(energy->basis, memory->flops_basis));
 }
 
 static void add_to_page(struct report *report, struct page *page)

@@ -25,7 +25,7 @@ static void add_metrics(struct report *report, struct sheet *summary)
         summary_add_unavailable(summary, &flops_metric, memory->no_counts);
         summary_add_unavailable(summary, &accesses_metric, memory->no_counts);
     } else {
-        summary_add(summary, &flops_metric, memory->work.flops, memory->work.basis);
+        summary_add(summary, &flops_metric, memory->work.flops, memory->flops_basis);
         summary_add(summary, &accesses_metric, memory->work.accesses, memory->work.basis);
     }
     if (memory->no_traffic) {

@@ -1,6 +1,19 @@
 #include "libcollect/fingerprint/blocks.h"
 
+#include "libcollect/fingerprint/trace_buffer.h"
+
 #include <string.h>
+#include <sys/param.h>
+
+struct runs block_runs(const struct block *block, struct counters before, struct counters after)
+{
+    int64_t entries = (int64_t)(after.entries - before.entries),
+            extra = (int64_t)(after.extra - before.extra);
+    if (block->element_bytes)
+        return (struct runs){entries, MAX(extra * block->element_bytes / STRING_ACCESS_BYTES, entries)};
+    int64_t passes = block->step.amount ? extra / block->step.amount : entries * block->copies - extra;
+    return (struct runs){passes, passes};
+}
 
 static uint32_t *bucket_of(const struct blocks *blocks, uintptr_t pc)
 {
@@ -28,5 +41,7 @@ void blocks_clear(struct blocks *blocks)
 {
     memset(blocks->buckets, 0, blocks->bucket_count * sizeof *blocks->buckets);
     memset(blocks->counters, 0, blocks->count * sizeof *blocks->counters);
+    if (blocks->estimates)
+        memset(blocks->estimates, 0, blocks->count * sizeof *blocks->estimates);
     blocks->count = blocks->tally_count = 0;
 }

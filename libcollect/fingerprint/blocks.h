@@ -21,6 +21,22 @@ struct counters {
     uint64_t extra;
 };
 
+static inline bool counters_are_equal(struct counters a, struct counters b)
+{
+    return a.entries == b.entries && a.extra == b.extra;
+}
+
+/* Weighted sums over count windows of one amount. See estimates.h. */
+struct series {
+    float weighted, variance, doubt;
+    float rate; /* for each nanosecond, in the last few windows */
+};
+
+struct estimate {
+    struct counters seen; /* at the end of the last window */
+    struct series repeats;
+};
+
 /* A constant that is added to a register. */
 struct step {
     int32_t amount; /* 0 for none */
@@ -40,9 +56,10 @@ struct block {
     struct step step; /* that its trips are counted by */
     uint32_t start;   /* of its translation, from the start of all */
     uint32_t first_point, first_tally;
-    uint32_t next_alike;  /* in its hash chain, plus one */
-    uint16_t last_offset; /* of its last instruction */
-    uint16_t cost_ps;     /* what counting adds to one entry */
+    uint32_t next_alike;      /* in its hash chain, plus one */
+    uint16_t last_offset;     /* of its last instruction */
+    uint16_t cost_ps;         /* what counting adds to one entry */
+    uint16_t flops, accesses; /* of all its tallies */
     uint8_t tallies;
     uint8_t copies;        /* trips for each entry */
     uint8_t element_bytes; /* not 0 for a repeated instruction */
@@ -57,13 +74,23 @@ struct cut {
 
 struct blocks {
     struct block *list;
-    struct counters *counters; /* by the same index */
+    struct counters *counters;  /* by the same index */
+    struct estimate *estimates; /* likewise; NULL where counts are exact */
     struct tally *tallies;
     uint32_t *buckets;
     uint32_t count, capacity;
     uint32_t tally_count, tally_capacity;
     uint32_t bucket_count; /* a power of two */
 };
+
+/* How often a block has run. A repeated instruction has a repeat for each of its accesses; any other block
+ * one for each pass. */
+struct runs {
+    int64_t passes, repeats;
+};
+
+/* Between two readings of its counters. */
+struct runs block_runs(const struct block *block, struct counters before, struct counters after);
 
 /* The block that branches to `pc` should enter, or NULL. */
 struct block *blocks_find(const struct blocks *blocks, uintptr_t pc);

@@ -6,8 +6,10 @@
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
 
+#include <sys/param.h>
+
 /* Entering and leaving the dispatcher, which its own clock readings miss. */
-#define DISPATCH_NS 700
+#define DISPATCH_NS 1200
 
 #define UNLOAD_NAP_NS 50000
 #define UNLOAD_NAPS 100
@@ -49,9 +51,11 @@ void fingerprint_begin_dispatch(struct translator *translator)
 void fingerprint_end_dispatch(struct translator *translator)
 {
     struct fingerprint *fingerprint = translator->owner;
-    if (!translator->traces && !windows_see_all())
-        fingerprint->epoch.dispatch_ns +=
-            sampler_cpu_ns(fingerprint->thread) - fingerprint->dispatch_began_ns + DISPATCH_NS;
+    if (translator->estimates) {
+        uint64_t began_ns = MAX(fingerprint->dispatch_began_ns, fingerprint->accounted_cpu_ns);
+        uint64_t now_ns = MAX(sampler_cpu_ns(fingerprint->thread), began_ns);
+        fingerprint->window.dispatch_ns += (double)(now_ns - began_ns + DISPATCH_NS);
+    }
     kernel_unlock(&fingerprint->lock);
 }
 
@@ -63,7 +67,7 @@ void fingerprint_retire_blocks(struct translator *translator)
         cache_model_forget_sites(fingerprint->model);
         epochs_book_trace(translator);
     } else {
-        epochs_account(fingerprint);
+        epochs_account(fingerprint, NULL);
         epochs_book(fingerprint, true);
     }
 }
@@ -94,6 +98,5 @@ void fingerprint_cut_block(struct translator *translator, struct block *block, s
 
 void fingerprint_add_call(struct translator *translator, uint64_t site, uintptr_t callee)
 {
-    struct booking booking = epochs_booking(translator);
-    counts_add_call(site, modules_code(callee), 1, &booking);
+    counts_add_call(site, modules_code(callee), 1, translator->owner->thread);
 }

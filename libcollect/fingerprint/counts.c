@@ -1,6 +1,5 @@
 #include "libcollect/fingerprint/counts.h"
 
-#include "libcollect/fingerprint/trace_buffer.h"
 #include "libcollect/modules.h"
 #include "libcollect/rows.h"
 #include "libcollect/settings.h"
@@ -25,9 +24,10 @@ static void add(uint64_t *cell, int64_t amount)
     *cell = amount < 0 && *cell < (uint64_t)-amount ? 0 : *cell + amount;
 }
 
-static int64_t scaled(int64_t count, const struct booking *booking)
+/* `guess` is for one run that was counted. */
+static int64_t scaled(int64_t count, const struct guess *guess)
 {
-    return booking->scale == 1 ? count : (int64_t)((double)count * booking->scale + 0.5);
+    return count + (int64_t)((double)count * guess->amount + 0.5);
 }
 
 static void *row_for(struct thread *thread, enum table_id table, const void *key, int64_t executions)
@@ -54,18 +54,22 @@ static struct instructions_row *row_of_tally(uint64_t code, struct tally *tally,
 }
 
 static void book_tally(uint64_t code, struct tally *tally, int64_t passes, int64_t repeats,
-                       int unrun_instructions, const struct booking *booking)
+                       int unrun_instructions, const struct guess *guess, const struct booking *booking)
 {
-    int64_t executions = scaled(passes, booking);
+    int64_t executions = scaled(passes, guess);
     struct instructions_row *row =
-        tally->row ? tally->row : row_of_tally(code, tally, scaled(repeats, booking), booking->thread);
+        tally->row ? tally->row : row_of_tally(code, tally, scaled(repeats, guess), booking->thread);
     add(&row->executions, executions);
     if (!row->code && row->executions > NEGLIGIBLE_EXECUTIONS)
         rows_other(booking->thread, TABLE_instructions);
     add(&row->instructions, executions * tally->instructions - unrun_instructions);
-    add(&row->accesses, scaled(repeats, booking) * tally->accesses);
+    add(&row->accesses, scaled(repeats, guess) * tally->accesses);
     add(&row->flops, executions * tally->flops);
     add(booking->trace_weight ? &row->traced : &row->counted, passes);
+    if (guess->amount > 0) {
+        estimates_add_scatter(&row->scatter, (double)passes * guess->scatter);
+        add(&row->doubt, (int64_t)((double)passes * guess->doubt + 0.5));
+    }
     if (!booking->trace_weight)
         return;
     add(&row->traced_accesses, repeats * tally->accesses);
@@ -82,13 +86,12 @@ static void book_tally(uint64_t code, struct tally *tally, int64_t passes, int64
     }
 }
 
-void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, const struct booking *booking)
+void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, struct thread *thread)
 {
-    calls = scaled(calls, booking);
-    struct calls_row *row = row_for(booking->thread, TABLE_calls, &(struct calls_key){site, callee}, calls);
+    struct calls_row *row = row_for(thread, TABLE_calls, &(struct calls_key){site, callee}, calls);
     add(&row->calls, calls);
     if (!row->site && row->calls > NEGLIGIBLE_EXECUTIONS)
-        rows_other(booking->thread, TABLE_calls);
+        rows_other(thread, TABLE_calls);
 }
 
 /* The loader fills the slot during the first call, so it can be read only afterwards. */
@@ -105,33 +108,42 @@ static void follow_link(struct block *block)
     block->link_slot = 0;
 }
 
+/* What ran outside the windows for each of the block's repeats in them. */
+static struct guess take_guess(struct blocks *blocks, const struct block *block, int64_t repeats,
+                               struct extension extension)
+{
+    if (!blocks->estimates)
+        return (struct guess){0};
+    struct guess all = estimates_take_guess(&blocks->estimates[block - blocks->list].repeats, extension);
+    double share = repeats > 0 ? 1 / (double)repeats : 0;
+    return (struct guess){share * all.amount, share * all.scatter, share * all.doubt};
+}
+
 void counts_book_partial(struct blocks *blocks, struct block *block, struct cut cut,
                          const struct booking *booking)
 {
     struct counters now = blocks->counters[block - blocks->list];
-    int64_t entries = (int64_t)(now.entries - block->booked.entries),
-            extra = (int64_t)(now.extra - block->booked.extra);
-    int64_t complete = (block->element_bytes ? entries : entries * block->copies - extra) - cut.ahead;
-    if (block->step.amount)
-        complete = extra / block->step.amount;
+    struct runs runs = block_runs(block, block->booked, now);
+    struct guess guess = take_guess(blocks, block, runs.repeats, booking->extension);
+    int64_t complete = runs.passes - cut.ahead;
     block->booked = now;
 
     int unrun = -(int)cut.instructions;
     for (struct tally *tally = blocks->tallies + block->first_tally, *end = tally + block->tallies;
          tally < end; tally++) {
-        int64_t passes = complete + (tally->offset < cut.offset), repeats = passes;
+        int64_t passes = complete + (tally->offset < cut.offset);
+        int64_t repeats = runs.repeats > runs.passes ? runs.repeats : passes;
         unrun += tally->instructions;
-        if (block->element_bytes && extra * block->element_bytes / STRING_ACCESS_BYTES > passes)
-            repeats = extra * block->element_bytes / STRING_ACCESS_BYTES;
         if (passes || repeats)
             book_tally(block->code + tally->offset, tally, passes, repeats,
-                       tally->offset < cut.offset && unrun > 0 ? unrun : 0, booking);
+                       tally->offset < cut.offset && unrun > 0 ? unrun : 0, &guess, booking);
     }
     int64_t calls = complete + (block->last_offset < cut.offset);
     if (block->link_slot && calls > 0)
         follow_link(block);
     if (block->callee && calls)
-        counts_add_call(block->code + block->last_offset, block->callee, calls, booking);
+        counts_add_call(block->code + block->last_offset, block->callee, scaled(calls, &guess),
+                        booking->thread);
 }
 
 static bool is_unworthy(const struct blocks *blocks, const struct block *block, const struct thread *thread)
@@ -145,18 +157,9 @@ void counts_book(struct blocks *blocks, const struct booking *booking)
 {
     for (uint32_t i = 0; i < blocks->count; i++) {
         struct block *block = &blocks->list[i];
-        bool has_run = blocks->counters[i].entries != block->booked.entries ||
-                       blocks->counters[i].extra != block->booked.extra;
+        bool has_run = !counters_are_equal(blocks->counters[i], block->booked);
         block->looks += has_run && !booking->skims && block->looks < UINT8_MAX;
         if (has_run && !(booking->may_wait && is_unworthy(blocks, block, booking->thread)))
             counts_book_partial(blocks, block, (struct cut){0}, booking);
     }
-}
-
-uint64_t counts_cost_ns(const struct blocks *blocks)
-{
-    uint64_t cost_ps = 0;
-    for (uint32_t i = 0; i < blocks->count; i++)
-        cost_ps += (blocks->counters[i].entries - blocks->list[i].booked.entries) * blocks->list[i].cost_ps;
-    return cost_ps / 1000;
 }

@@ -2,24 +2,21 @@
  * lock. */
 #pragma once
 
-#include "libcollect/fingerprint/blocks.h"
+#include "libcollect/fingerprint/estimates.h"
 
 struct booking {
     struct thread *thread;
-    double scale;          /* what one counted execution stands for */
-    unsigned trace_weight; /* 0 outside trace windows */
-    bool may_wait;         /* blocks that are too cold for rows keep their counts, and may yet earn some */
-    bool skims;            /* see looks.h */
+    struct extension extension; /* to the time outside windows; zeros add nothing */
+    unsigned trace_weight;      /* 0 outside trace windows */
+    bool may_wait; /* blocks that are too cold for rows keep their counts, and may yet earn some */
+    bool skims;    /* see looks.h */
 };
 
 /* Books what has been counted since the last time. The thread may go on counting meanwhile. */
 void counts_book(struct blocks *blocks, const struct booking *booking);
 
-/* An estimate of the time that counting has added since then. */
-uint64_t counts_cost_ns(const struct blocks *blocks);
-
 /* Books one block whose last pass was cut short. */
 void counts_book_partial(struct blocks *blocks, struct block *block, struct cut cut,
                          const struct booking *booking);
 
-void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, const struct booking *booking);
+void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, struct thread *thread);

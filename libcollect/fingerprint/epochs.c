@@ -1,36 +1,69 @@
-/* Total count = count in windows x CPU time / native time of the windows, worked out for each epoch of at
- * most a second, so that a change in the density of windows biases nothing. */
-#include "libcollect/fingerprint/schedule.h"
+/* Divides a thread's CPU time into windows and the rest, and books counts for each epoch of at most a second,
+ * so that a change in the density of windows biases nothing. */
 #include "libcollect/fingerprint/state.h"
 #include "libcollect/recording.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/settings.h"
 
+#include <sys/param.h>
+
 #define SHORTEST_EPOCH_NS 200000000
 #define LONGEST_EPOCH_NS 1000000000
 
-/* The estimate of counting's cost is rough, so it may explain no more of a window than this. */
-#define MAX_CORRECTION 0.5
+/* Windows with less weight than this say too little about rates. */
+#define LEAST_WEIGHT_NS 20000
 
-/* Leaving translated code for a call of MPI or OpenMP, and coming back. */
-#define RETURN_COST_NS 13
+/* Of the CPU time since the last call, what was not spent waiting in MPI or OpenMP. Counts follow that part
+ * alone, and a window in one rank makes the others wait. Activities are timed by the wall clock, so this is
+ * too much if the thread lost its CPU at work and spun as well. */
+static uint64_t take_work_ns(struct fingerprint *fingerprint, uint64_t spent_ns)
+{
+    const struct thread *thread = fingerprint->thread;
+    uint64_t work_ns = thread->row->activity_ns[ACTIVITY_WORK], all_ns = 0;
+    for (size_t i = 0; i < sizeof thread->row->activity_ns / sizeof *thread->row->activity_ns; i++)
+        all_ns += thread->row->activity_ns[i];
+    uint64_t worked_ns = work_ns - fingerprint->accounted_work_ns;
+    bool has_waited = all_ns - work_ns != fingerprint->accounted_wait_ns || thread->activity != ACTIVITY_WORK;
+    fingerprint->accounted_work_ns = work_ns;
+    fingerprint->accounted_wait_ns = all_ns - work_ns;
+    return has_waited ? MIN(worked_ns, spent_ns) : spent_ns;
+}
 
-/* A window with less native time than this says too little about rates. */
-#define LEAST_WINDOW_NS 20000
+static struct pace_readings read_pace(struct fingerprint *fingerprint, const struct registers *registers,
+                                      uint64_t work_ns)
+{
+    const struct translator *current = fingerprint->current;
+    bool is_whole = fingerprint->was_accounted_at_tick && recording_now() && !fingerprint->is_in_gap;
+    fingerprint->was_accounted_at_tick = registers;
+    if (!registers || !fingerprint->pace)
+        return (struct pace_readings){0};
+    enum pace_kind kind = !is_whole || (current && current->traces) ? PACE_MIXED
+                          : current                                 ? PACE_COUNTED
+                                                                    : PACE_NATIVE;
+    return pace_read(fingerprint->pace, fingerprint->thread, registers, kind,
+                     (double)work_ns - fingerprint->window.dispatch_ns);
+}
 
-void epochs_account(struct fingerprint *fingerprint)
+void epochs_skip(struct fingerprint *fingerprint)
+{
+    uint64_t cpu_ns = MAX(sampler_cpu_ns(fingerprint->thread), fingerprint->accounted_cpu_ns);
+    fingerprint->epoch.added_ns += (double)(cpu_ns - fingerprint->accounted_cpu_ns);
+    fingerprint->accounted_cpu_ns = cpu_ns;
+}
+
+void epochs_account(struct fingerprint *fingerprint, const struct registers *registers)
 {
     uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread);
     if (cpu_ns <= fingerprint->accounted_cpu_ns)
         return;
-    uint64_t spent_ns = cpu_ns - fingerprint->accounted_cpu_ns;
+    uint64_t spent_ns = cpu_ns - fingerprint->accounted_cpu_ns, work_ns = take_work_ns(fingerprint, spent_ns);
     fingerprint->accounted_cpu_ns = cpu_ns;
+    fingerprint->window.readings = read_pace(fingerprint, registers, work_ns);
     if (!recording_now())
         return;
 
-    const struct translator *current = fingerprint->current;
+    struct translator *current = fingerprint->current;
     struct epoch *epoch = &fingerprint->epoch;
-    uint64_t work_ns = fingerprint->thread->activity == ACTIVITY_WORK ? spent_ns : 0;
     if (current && current->traces) {
         fingerprint->row->trace_ns += spent_ns;
         if (settings.mode == MODE_FULL)
@@ -40,54 +73,39 @@ void epochs_account(struct fingerprint *fingerprint)
     }
     epoch->total_ns += spent_ns;
     epoch->work_ns += work_ns;
-    if (current) {
-        epoch->window_ns += spent_ns;
-        epoch->lost_ns += fingerprint->is_in_gap ? work_ns : 0;
-        fingerprint->row->count_ns += spent_ns;
+    if (!current) {
+        epoch->unlike_ns += fingerprint->estimator.was_spoiled ? work_ns : 0;
+        return;
     }
+    epoch->dispatch_ns += fingerprint->window.dispatch_ns;
+    epoch->window_ns += spent_ns;
+    epoch->window_work_ns += work_ns;
+    epoch->lost_ns += fingerprint->is_in_gap ? work_ns : 0;
+    fingerprint->row->count_ns += spent_ns;
+    fingerprint->window.work_ns = (double)work_ns;
+    if (current->estimates && work_ns)
+        epoch->added_ns +=
+            estimates_add_window(&fingerprint->estimator, &current->blocks, &fingerprint->window);
+    fingerprint->window = (struct window){0};
 }
 
-static bool has_window(const struct epoch *epoch)
+static bool is_covered(const struct fingerprint *fingerprint)
 {
-    return epoch->window_ns > epoch->dispatch_ns + LEAST_WINDOW_NS;
+    return fingerprint->counter && (windows_see_all() ? fingerprint->epoch.window_work_ns > 0
+                                                      : fingerprint->estimator.weight_ns > LEAST_WEIGHT_NS);
 }
 
 bool epochs_are_due(const struct fingerprint *fingerprint)
 {
     uint64_t age_ns = schedule_age_ns();
-    uint64_t length_ns = age_ns / 4 < SHORTEST_EPOCH_NS ? SHORTEST_EPOCH_NS : age_ns / 4;
-    if (length_ns > LONGEST_EPOCH_NS)
-        length_ns = LONGEST_EPOCH_NS;
-    return age_ns - fingerprint->booked_age_ns >= length_ns &&
-           (settings.mode != MODE_SAMPLE || has_window(&fingerprint->epoch));
-}
-
-static double scale_of_epoch(struct fingerprint *fingerprint)
-{
-    const struct epoch *epoch = &fingerprint->epoch;
-    double counting_ns = (double)(epoch->window_ns - epoch->dispatch_ns);
-    double cost_ns =
-        (double)(counts_cost_ns(&fingerprint->counter->blocks) + epoch->returns * RETURN_COST_NS);
-    if (cost_ns > MAX_CORRECTION * counting_ns)
-        cost_ns = MAX_CORRECTION * counting_ns;
-    fingerprint->count_cost = (cost_ns + (double)epoch->dispatch_ns) / (double)epoch->window_ns;
-    return 1 + (double)(epoch->total_ns - epoch->window_ns) / (counting_ns - cost_ns);
-}
-
-/* The work that is like that in the windows' gaps. */
-static uint64_t lost_work_ns(const struct epoch *epoch)
-{
-    return epoch->lost_ns ? (unsigned __int128)epoch->work_ns * epoch->lost_ns / epoch->window_ns : 0;
+    uint64_t length_ns = MIN(MAX(age_ns / 4, SHORTEST_EPOCH_NS), LONGEST_EPOCH_NS);
+    return age_ns - fingerprint->booked_age_ns >= length_ns;
 }
 
 struct booking epochs_booking(const struct translator *translator)
 {
-    const struct epoch *epoch = &translator->owner->epoch;
-    bool is_exact = translator->traces || settings.mode != MODE_SAMPLE || !has_window(epoch);
-    return (struct booking){translator->owner->thread,
-                            is_exact ? 1 : (double)epoch->total_ns / (double)epoch->window_ns,
-                            translator->traces ? translator->owner->trace_weight : 0, false,
-                            translator->owner->looks.is_skimming};
+    return (struct booking){.thread = translator->owner->thread,
+                            .trace_weight = translator->traces ? translator->owner->trace_weight : 0};
 }
 
 void epochs_book_trace(struct translator *tracer)
@@ -96,24 +114,58 @@ void epochs_book_trace(struct translator *tracer)
     counts_book(&tracer->blocks, &booking);
 }
 
+/* Books the totals' errors and the cost of counting. Windows that are too few to cover the epoch are dropped.
+ */
+static struct extension extend_windows(struct fingerprint *fingerprint, bool covers)
+{
+    const struct epoch *epoch = &fingerprint->epoch;
+    struct estimator *estimator = &fingerprint->estimator;
+    struct extension extension = {0};
+    double window_ns = (double)epoch->window_ns;
+    if (covers)
+        extension =
+            estimates_extend(estimator, (double)epoch->window_work_ns,
+                             (double)(epoch->work_ns - epoch->window_work_ns), (double)epoch->unlike_ns);
+    if (window_ns > 0)
+        fingerprint->count_cost =
+            (struct count_cost){epoch->added_ns / window_ns, epoch->dispatch_ns / window_ns,
+                                (double)epoch->work_ns / (double)epoch->total_ns};
+    estimates_add_scatter(&fingerprint->row->flops_scatter,
+                          estimates_take_guess(&estimator->flops, extension).scatter);
+    estimates_add_scatter(&fingerprint->row->accesses_scatter,
+                          estimates_take_guess(&estimator->accesses, extension).scatter);
+    estimator->weight_ns = 0;
+    return extension;
+}
+
+/* Work that no window stands for yet waits for the next one, perhaps in the next thread with this state. */
+static void book_coverage(struct fingerprint *fingerprint, bool has_window)
+{
+    struct epoch *epoch = &fingerprint->epoch;
+    uint64_t uncovered_ns = has_window
+                                ? (unsigned __int128)epoch->work_ns * epoch->lost_ns / epoch->window_work_ns
+                                : epoch->work_ns;
+    fingerprint->row->uncovered_ns += uncovered_ns - epoch->declared_ns;
+    fingerprint->row->covered_ns += epoch->work_ns - uncovered_ns;
+    epoch->declared_ns = uncovered_ns;
+    if (has_window)
+        *epoch = (struct epoch){0};
+}
+
 void epochs_book(struct fingerprint *fingerprint, bool is_last)
 {
-    bool may_wait = !is_last && settings.mode != MODE_SAMPLE;
-    struct epoch *epoch = &fingerprint->epoch;
-    bool is_covered =
-        fingerprint->counter && (settings.mode != MODE_SAMPLE ? epoch->window_ns > 0 : has_window(epoch));
-    if (fingerprint->counter) {
-        double scale = is_covered && settings.mode == MODE_SAMPLE ? scale_of_epoch(fingerprint) : 1;
-        counts_book(&fingerprint->counter->blocks,
-                    &(struct booking){fingerprint->thread, scale, 0, may_wait, false});
-    }
+    bool may_wait = !is_last && windows_see_all(), has_window = is_covered(fingerprint);
+    if (fingerprint->counter)
+        counts_book(
+            &fingerprint->counter->blocks,
+            &(struct booking){.thread = fingerprint->thread,
+                              .extension = extend_windows(fingerprint, has_window && !windows_see_all()),
+                              .may_wait = may_wait});
     if (fingerprint->tracer)
-        counts_book(&fingerprint->tracer->blocks,
-                    &(struct booking){fingerprint->thread, 1, fingerprint->trace_weight, may_wait,
-                                      fingerprint->looks.is_skimming});
-    uint64_t uncovered_ns = is_covered ? lost_work_ns(epoch) : epoch->work_ns;
-    fingerprint->row->uncovered_ns += uncovered_ns;
-    fingerprint->row->covered_ns += epoch->work_ns - uncovered_ns;
-    *epoch = (struct epoch){0};
+        counts_book(&fingerprint->tracer->blocks, &(struct booking){.thread = fingerprint->thread,
+                                                                    .trace_weight = fingerprint->trace_weight,
+                                                                    .may_wait = may_wait,
+                                                                    .skims = fingerprint->looks.is_skimming});
+    book_coverage(fingerprint, has_window);
     fingerprint->booked_age_ns = schedule_age_ns();
 }

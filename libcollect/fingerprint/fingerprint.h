@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+struct registers;
 struct thread;
 
 /* Returns to its caller in native code. Does nothing in a thread that already runs natively. */
@@ -22,8 +23,8 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context);
 /* For signal handlers, last of all: makes `context` continue in translated code if a window is open. */
 void fingerprint_resume(struct thread *thread, ucontext_t *context);
 
-/* Opens and closes windows, between those two calls. `pc` is where the program stands. */
-void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated);
+/* Opens and closes windows, between those two calls. `registers` are the program's. */
+void fingerprint_tick(struct thread *thread, const struct registers *registers, bool was_translated);
 
 /* The thread has long been running natively, whatever its window: its counts are not exact. */
 void fingerprint_lose_thread(struct thread *thread);

@@ -6,7 +6,9 @@ lib_libspot_so_SOURCES += \
 	libcollect/fingerprint/callbacks.c \
 	libcollect/fingerprint/counts.c libcollect/fingerprint/counts.h \
 	libcollect/fingerprint/epochs.c \
+	libcollect/fingerprint/estimates.c libcollect/fingerprint/estimates.h \
 	libcollect/fingerprint/looks.c libcollect/fingerprint/looks.h \
+	libcollect/fingerprint/pace.c libcollect/fingerprint/pace.h \
 	libcollect/fingerprint/probes.c libcollect/fingerprint/probes.h \
 	libcollect/fingerprint/schedule.c libcollect/fingerprint/schedule.h \
 	libcollect/fingerprint/sequences.c libcollect/fingerprint/sequences.h \
@@ -22,6 +24,7 @@ lib_libspot_so_SOURCES += \
 	libcollect/fingerprint/x86_64/bundles.c libcollect/fingerprint/x86_64/bundles.h \
 	libcollect/fingerprint/x86_64/dispatch.c \
 	libcollect/fingerprint/x86_64/emit.c libcollect/fingerprint/x86_64/emit.h \
+	libcollect/fingerprint/x86_64/far_operands.c libcollect/fingerprint/x86_64/far_operands.h \
 	libcollect/fingerprint/x86_64/flops.c \
 	libcollect/fingerprint/x86_64/gate.c \
 	libcollect/fingerprint/x86_64/instruction.c libcollect/fingerprint/x86_64/instruction.h \

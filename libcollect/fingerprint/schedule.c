@@ -5,6 +5,7 @@
 #include "libcollect/settings.h"
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #define MS 1000000ULL
 
@@ -20,13 +21,20 @@
 #define MAX_COUNT_DENSITY 0.9
 
 /* Counting never looks cheaper than this, to allow for cold caches and predictors at a window's start. */
-#define LEAST_COUNT_COST 0.02
+#define LEAST_COUNT_COST 0.015
 #define COUNT_SLOT_NS (4 * MS)
 
-/* The allowance for short runs: seconds of tracing, of which half is spent by the given age. */
-static const struct {
+/* The allowance for short runs: seconds, of which half is spent by the given age. */
+struct allowance {
     double seconds, half_age_s;
-} allowances[] = {{0.08, 0.25}, {0.08, 1.5}};
+};
+
+/* Of tracing; of what counting adds; and of count windows, whatever they cost. */
+static const struct allowance allowances[] = {{0.08, 0.25}, {0.08, 1.5}};
+static const struct allowance count_allowance = {0.18, 8}, first_count_windows = {1, 1};
+
+/* Of translating, which only a large code uses. Its windows measure nothing until that is done. */
+static const struct allowance translation_allowance = {1.5, 6};
 
 #define PROBE_ALLOWANCE_NS (72 * MS)
 
@@ -96,14 +104,17 @@ static double priority(uint64_t slot, uint64_t step)
     return (double)(slot * step >> 11) * 0x1p-53;
 }
 
+static double allowance_rate(const struct allowance *allowance, double age_s)
+{
+    double spread_s = age_s + allowance->half_age_s;
+    return allowance_factor() * allowance->seconds * allowance->half_age_s / (spread_s * spread_s);
+}
+
 static double trace_density(double age_s)
 {
     double density = TRACE_SHARE * budget();
-    for (size_t i = 0; i < sizeof allowances / sizeof *allowances; i++) {
-        double spread_s = age_s + allowances[i].half_age_s;
-        density +=
-            allowance_factor() * allowances[i].seconds * allowances[i].half_age_s / (spread_s * spread_s);
-    }
+    for (size_t i = 0; i < sizeof allowances / sizeof *allowances; i++)
+        density += allowance_rate(&allowances[i], age_s);
     return least(density, MAX_TRACE_DENSITY);
 }
 
@@ -160,12 +171,14 @@ double schedule_probe_budget_ns(void)
     return allowance_factor() * PROBE_ALLOWANCE_NS + PROBE_SHARE * budget() * (double)schedule_age_ns();
 }
 
-bool schedule_counts(double cost)
+bool schedule_counts(struct count_cost cost)
 {
     const uint64_t root_two_step = 0x6a09e667f3bcc909U;
-    double older_s = 1 + (double)schedule_age_ns() * 1e-9;
-    double density = least(COUNT_SHARE * budget() / (cost > LEAST_COUNT_COST ? cost : LEAST_COUNT_COST),
-                           MAX_COUNT_DENSITY);
-    density += allowance_factor() / (older_s * older_s);
+    double age_s = (double)schedule_age_ns() * 1e-9, least_cost = LEAST_COUNT_COST * cost.work;
+    double affordable = COUNT_SHARE * budget() + allowance_rate(&count_allowance, age_s);
+    double density = least(affordable / MAX(cost.added - cost.dispatch, least_cost), MAX_COUNT_DENSITY);
+    density = least(density, (affordable + allowance_rate(&translation_allowance, age_s)) /
+                                 MAX(cost.added, least_cost));
+    density += allowance_rate(&first_count_windows, age_s);
     return priority(clock_read_ns(CLOCK_REALTIME) / COUNT_SLOT_NS, root_two_step) < density;
 }

@@ -26,5 +26,12 @@ unsigned schedule_trace_weight(void);
 /* The time that the whole job may have spent in probes by now. */
 double schedule_probe_budget_ns(void);
 
-/* Whether to count until the next tick, in a thread that counting slows by `cost`, a share of its time. */
-bool schedule_counts(double cost);
+/* Shares of a thread's CPU time in count windows. */
+struct count_cost {
+    double added;    /* by counting */
+    double dispatch; /* the part of that for translating */
+    double work;     /* not spent waiting in MPI or OpenMP, where counting is free */
+};
+
+/* Whether to count until the next tick. */
+bool schedule_counts(struct count_cost cost);

@@ -4,16 +4,18 @@
 #include "libcollect/fingerprint/counts.h"
 #include "libcollect/fingerprint/looks.h"
 #include "libcollect/fingerprint/probes.h"
+#include "libcollect/fingerprint/schedule.h"
 #include "libcollect/fingerprint/translator.h"
 #include "libcollect/settings.h"
 
 /* CPU times since counts were last booked, without trace windows and pauses. */
 struct epoch {
     uint64_t total_ns, window_ns;
-    uint64_t work_ns;
-    uint64_t lost_ns;     /* of the windows', spent in code that cannot be translated */
-    uint64_t dispatch_ns; /* spent translating, inside windows */
-    uint64_t returns;     /* to a count window, from a wrapped call */
+    uint64_t work_ns, window_work_ns; /* the same without waits in MPI and OpenMP */
+    uint64_t lost_ns;                 /* of the windows' work, spent in code that cannot be translated */
+    uint64_t declared_ns;             /* of the work, booked as uncovered for the time being */
+    uint64_t unlike_ns;               /* of the work outside windows, what came after a spoiled one */
+    double added_ns, dispatch_ns;     /* by counting, and the part of that for translating */
 };
 
 struct fingerprint {
@@ -21,22 +23,27 @@ struct fingerprint {
     struct translator *counter, *tracer; /* made when first needed */
     struct translator *volatile current; /* the one whose window is open */
     struct cache_model *model;
+    struct pace *pace; /* comes with the counter, if that only estimates */
     struct windows_row *row;
     _Atomic bool lock; /* against a flush by another thread; all below needs it */
     bool cannot_count, cannot_trace;
-    bool is_in_gap;             /* it had to leave its window, and has not been seen in it since */
-    bool has_stopped;           /* for a restraint */
+    bool is_in_gap;   /* it had to leave its window, and has not been seen in it since */
+    bool has_stopped; /* for a restraint */
+    bool was_accounted_at_tick;
     uint64_t trace_until_ns;    /* on clock_ns() */
     uint64_t owed_cpu_ns;       /* the CPU time up to which a long window should last */
     uint64_t overtime_until_ns; /* on clock_ns(): when it ends all the same */
     struct looks looks;
-    uint64_t accounted_cpu_ns, dispatch_began_ns;
+    uint64_t accounted_cpu_ns, accounted_work_ns, accounted_wait_ns;
+    uint64_t dispatch_began_ns;
     uint64_t booked_age_ns;
     uint64_t ticks, work_ticks; /* since the schedule began */
     struct epoch epoch;
+    struct window window; /* the open count window, since the last tick */
+    struct estimator estimator;
     struct probes probes;
     unsigned trace_weight; /* of the open or the last trace window */
-    double count_cost;     /* the share of a count window that is overhead */
+    struct count_cost count_cost;
 };
 
 /* In count and full mode one window spans the run. */
@@ -54,6 +61,9 @@ static inline bool translators_are_running(const struct fingerprint *fingerprint
            (fingerprint->tracer && fingerprint->tracer->running);
 }
 
+/* Replaces those that have been full. Neither may be running. */
+void translators_grow(struct fingerprint *fingerprint);
+
 /* Stops, and unmaps both. The thread must be outside translated code, and not on its way in. */
 void translators_release(struct fingerprint *fingerprint);
 
@@ -63,8 +73,12 @@ void windows_stop(struct fingerprint *fingerprint);
 /* Closes the open trace window if its time is up and no other follows at once. */
 void windows_end_trace_if_due(struct fingerprint *fingerprint);
 
-/* Gives the CPU time since the last call to the open window, if any, and to the epoch. */
-void epochs_account(struct fingerprint *fingerprint);
+/* Gives the CPU time since the last call to the open window, if any, and to the epoch. `registers` are the
+ * program's at a tick, and else NULL. */
+void epochs_account(struct fingerprint *fingerprint, const struct registers *registers);
+
+/* Leaves out the CPU time since then, which spot has spent on its own work. */
+void epochs_skip(struct fingerprint *fingerprint);
 
 /* Whether it is time for epochs_book(). */
 bool epochs_are_due(const struct fingerprint *fingerprint);

@@ -15,11 +15,11 @@ struct fingerprint;
 struct translator {
     struct fingerprint *owner;
     bool traces;
-    bool estimates;     /* its counts may be a little off if that keeps its speed closer to native; set by the
-                           owner */
+    bool estimates;     /* its counts may be a little off if that keeps its speed closer to native */
     volatile bool open; /* may be entered; set by the owner */
     volatile bool
         running;         /* the thread is inside, or in a signal handler that spot did not see interrupt it */
+    bool was_full;       /* it has had to drop its translations for want of room */
     void (*enter)(void); /* returns to its caller in translated code, if `open` */
     struct blocks blocks;
     struct trace_buffer buffer;
@@ -30,8 +30,12 @@ const char *translator_load(void);
 
 /* NULL if there is no memory, or none that can be executed. It lasts until memory_release(memory_owner). Safe
  * in a signal handler. */
-struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks,
-                                     const void *memory_owner);
+struct translator *translator_create(struct fingerprint *owner, bool traces, bool estimates,
+                                     uint32_t max_blocks, const void *memory_owner);
+
+/* Gives back the pages of one that is not running and will not be opened again. A thread that is on its way
+ * into `enter` returns natively. */
+void translator_abandon(struct translator *translator);
 
 /* Whether the signal came in this translator's code. */
 bool translator_holds(const struct translator *translator, const ucontext_t *context);

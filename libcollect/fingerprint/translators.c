@@ -8,10 +8,17 @@
 #include "libcollect/sampler/waits.h"
 #include "libcollect/signals/signals.h"
 
-/* By mode. A block takes about 250 bytes, or 450 when traced; count mode has no cache model to leave room
- * for. The main thread, which runs the start-up code, gets more. */
-static const uint32_t max_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 32768, [MODE_FULL] = 16384};
+#include <sys/param.h>
+
+/* To begin with, by mode. A block takes about 300 bytes, or 450 when traced; count mode has no cache model to
+ * leave room for. The main thread, which runs the start-up code, gets more. */
+static const uint32_t first_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 32768, [MODE_FULL] = 16384};
 #define MAIN_THREAD_FACTOR 4
+
+/* A translator that has been full is replaced by a larger one, so only large codes take much memory. */
+#define GROWTH_FACTOR 16
+#define MOST_COUNTED_BLOCKS (1U << 19)
+#define MOST_TRACED_BLOCKS (1U << 17)
 
 /* Under a limit on memory, one translator gets up to half of what there is to spare, and less if a cache
  * model is to follow. */
@@ -48,6 +55,21 @@ static const void *memory_owner(const struct fingerprint *fingerprint, bool trac
     return traces ? (const void *)fingerprint->thread : fingerprint;
 }
 
+static uint32_t affordable_blocks(uint32_t blocks, bool traces)
+{
+    size_t room_bytes = memory_spare_bytes() / (traces || windows_see_all() ? 2 : 6);
+    blocks = MIN(blocks, traces ? MOST_TRACED_BLOCKS : MOST_COUNTED_BLOCKS);
+    while (blocks > FEWEST_BLOCKS && (size_t)blocks * LARGE_BLOCK_BYTES > room_bytes)
+        blocks /= 2;
+    return blocks;
+}
+
+static struct translator *create(struct fingerprint *fingerprint, bool traces, uint32_t blocks)
+{
+    return translator_create(fingerprint, traces, !traces && !windows_see_all(), blocks,
+                             memory_owner(fingerprint, traces));
+}
+
 struct translator *translators_get(struct fingerprint *fingerprint, bool traces)
 {
     struct translator **translator = traces ? &fingerprint->tracer : &fingerprint->counter;
@@ -55,21 +77,43 @@ struct translator *translators_get(struct fingerprint *fingerprint, bool traces)
         return *translator;
     if (traces)
         fingerprint->model = cache_model_create(fingerprint->thread, windows_see_all());
-    uint32_t blocks = max_blocks[settings.mode] * (fingerprint->thread->number ? 1 : MAIN_THREAD_FACTOR);
-    size_t room_bytes = memory_spare_bytes() / (traces || windows_see_all() ? 2 : 6);
-    while (blocks > FEWEST_BLOCKS && (size_t)blocks * LARGE_BLOCK_BYTES > room_bytes)
-        blocks /= 2;
+    uint32_t blocks = first_blocks[settings.mode] * (fingerprint->thread->number ? 1 : MAIN_THREAD_FACTOR);
     if (!traces || fingerprint->model)
-        *translator = translator_create(fingerprint, traces, blocks, memory_owner(fingerprint, traces));
-    if (*translator) {
-        (*translator)->estimates = !traces && !windows_see_all();
+        *translator = create(fingerprint, traces, affordable_blocks(blocks, traces));
+    if (*translator && (*translator)->estimates)
+        fingerprint->pace = pace_create(memory_owner(fingerprint, traces));
+    if (*translator)
         return *translator;
-    }
     if (traces)
         fingerprint->model = NULL;
     memory_release(memory_owner(fingerprint, traces));
     give_up(fingerprint, traces);
     return NULL;
+}
+
+static void grow(struct fingerprint *fingerprint, struct translator **translator)
+{
+    struct translator *old = *translator;
+    if (!old || !old->was_full)
+        return;
+    old->was_full = false;
+    uint32_t blocks = affordable_blocks(GROWTH_FACTOR * old->blocks.capacity, old->traces);
+    struct translator *larger =
+        blocks > old->blocks.capacity ? create(fingerprint, old->traces, blocks) : NULL;
+    if (!larger)
+        return;
+    fingerprint_retire_blocks(old);
+    larger->open = old->open;
+    *translator = larger;
+    if (fingerprint->current == old)
+        fingerprint->current = larger;
+    translator_abandon(old);
+}
+
+void translators_grow(struct fingerprint *fingerprint)
+{
+    grow(fingerprint, &fingerprint->counter);
+    grow(fingerprint, &fingerprint->tracer);
 }
 
 void translators_release(struct fingerprint *fingerprint)
@@ -79,6 +123,7 @@ void translators_release(struct fingerprint *fingerprint)
         return;
     fingerprint->counter = fingerprint->tracer = NULL;
     fingerprint->model = NULL;
+    fingerprint->pace = NULL;
     atomic_thread_fence(memory_order_seq_cst);
     for (int naps = 0; forgetting && naps < RELEASE_NAPS; naps++)
         KERNEL(nanosleep, &(struct timespec){.tv_nsec = RELEASE_NAP_NS});

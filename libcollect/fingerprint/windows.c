@@ -1,5 +1,4 @@
 /* Opens and closes each thread's windows. */
-#include "libcollect/fingerprint/schedule.h"
 #include "libcollect/fingerprint/state.h"
 #include "libcollect/interpose.h"
 #include "libcollect/kernel.h"
@@ -37,7 +36,7 @@ static void close_window(struct fingerprint *fingerprint)
         trace_buffer_drain(&translator->buffer, fingerprint->model);
         cache_model_end_window(fingerprint->model);
         epochs_book_trace(translator);
-        epochs_account(fingerprint);
+        epochs_account(fingerprint, NULL);
         if (!windows_see_all()) {
             thread_freeze_clock(thread, 0);
             thread->sampled_cpu_ns = fingerprint->accounted_cpu_ns;
@@ -51,7 +50,7 @@ void windows_stop(struct fingerprint *fingerprint)
     if (fingerprint->has_stopped)
         return;
     fingerprint->has_stopped = true;
-    epochs_account(fingerprint);
+    epochs_account(fingerprint, NULL);
     close_window(fingerprint);
     epochs_book(fingerprint, true);
     fingerprint->row->gaps++;
@@ -174,7 +173,7 @@ void fingerprint_enter(void)
     struct translator *translator = translator_to_enter(thread_self());
     if (!translator)
         return;
-    translator->owner->epoch.returns += !translator->traces;
+    translator->owner->window.returns += !translator->traces;
     translator->enter();
 }
 
@@ -200,14 +199,14 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context)
     return true;
 }
 
-void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated)
+void fingerprint_tick(struct thread *thread, const struct registers *registers, bool was_translated)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
     if (!fingerprint)
         return;
     kernel_lock(&fingerprint->lock);
     fingerprint->is_in_gap &= !was_translated;
-    epochs_account(fingerprint);
+    epochs_account(fingerprint, registers);
     fingerprint->is_in_gap = false;
     fingerprint->ticks++;
     fingerprint->work_ticks += thread->activity == ACTIVITY_WORK;
@@ -217,21 +216,26 @@ void fingerprint_tick(struct thread *thread, uintptr_t pc, bool was_translated)
         fingerprint->row->gaps++;
     } else if (restraint_holds(NO_TRANSLATION)) {
         windows_stop(fingerprint);
-        if (!interpose_is_own((const void *)pc))
+        if (!interpose_is_own((const void *)registers->pc))
             translators_release(fingerprint);
     } else {
         bool was_open = fingerprint->current;
-        if (epochs_are_due(fingerprint)) {
+        translators_grow(fingerprint);
+        bool is_due = epochs_are_due(fingerprint);
+        if (is_due) {
             epochs_book(fingerprint, false);
             if (settings.mode == MODE_FULL && fingerprint->model)
                 cache_model_flush(fingerprint->model);
         }
-        if (!windows_see_all() && !follow_trace_slot(fingerprint) && !follow_probe(fingerprint, pc))
+        if (!windows_see_all() && !follow_trace_slot(fingerprint) &&
+            !follow_probe(fingerprint, registers->pc))
             follow_count_slot(fingerprint);
         if (fingerprint->current && fingerprint->current->traces)
             looks_tick(fingerprint);
         if (fingerprint->current && !was_translated && (!was_open || thread->activity == ACTIVITY_WORK))
             look_for_stray_handlers(fingerprint);
+        if ((is_due || was_open) && !windows_see_all() && !fingerprint_distorts(thread))
+            epochs_skip(fingerprint);
     }
     kernel_unlock(&fingerprint->lock);
 }
@@ -304,7 +308,7 @@ static void flush_thread(struct thread *thread)
         trace_buffer_drain(&fingerprint->current->buffer, fingerprint->model);
         cache_model_flush(fingerprint->model);
     }
-    epochs_account(fingerprint);
+    epochs_account(fingerprint, NULL);
     epochs_book(fingerprint, true);
     kernel_unlock(&fingerprint->lock);
 }

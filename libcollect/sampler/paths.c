@@ -121,6 +121,22 @@ uint64_t paths_of_open_call(struct thread *thread, const struct thread *owner,
     return find_path(thread, owner, registers, false, MAX_FRAMES);
 }
 
+void paths_visit_frames(struct thread *thread, const struct registers *registers, unsigned most,
+                        frame_visitor *visit, void *data)
+{
+    if (!thread->paths || thread->paths->in_use)
+        return;
+    struct unwinder *unwinder = &thread->paths->unwinder;
+    unwind_begin(unwinder, registers);
+    for (struct frame frame = unwinder->frame; most-- && unwind_step(unwinder) == UNWIND_CALLER;
+         frame = unwinder->frame) {
+        uintptr_t low = frame.registers[REGISTER_SP], top = unwinder->frame.registers[REGISTER_SP];
+        if (low < top && top % sizeof top == 0 && stack_holds(&unwinder->stack, low) &&
+            stack_holds(&unwinder->stack, top))
+            visit(data, &frame, &unwinder->frame);
+    }
+}
+
 static uint64_t find_own_path(struct thread *thread, bool inside_body)
 {
     struct registers registers = {0};

@@ -23,3 +23,10 @@ uint64_t paths_of_wrapped_call(struct thread *thread);
  * is the calling one, and is held. */
 uint64_t paths_of_open_call(struct thread *thread, const struct thread *owner,
                             const struct registers *registers);
+
+/* Shows up to `most` frames that lie on the thread's own stack, from `registers` outwards. For the signal
+ * handler. */
+struct frame;
+typedef void frame_visitor(void *data, const struct frame *frame, const struct frame *caller);
+void paths_visit_frames(struct thread *thread, const struct registers *registers, unsigned most,
+                        frame_visitor *visit, void *data);

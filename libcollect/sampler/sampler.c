@@ -205,7 +205,7 @@ void sampler_tick(struct thread *thread, ucontext_t *context)
     if (*process_active) {
         registers_from_context(&registers, context);
         take_sample(thread, &registers);
-        fingerprint_tick(thread, registers.pc, was_translated);
+        fingerprint_tick(thread, &registers, was_translated);
         modules_publish(thread);
     }
     thread->held_ticks = 0;

@@ -2,8 +2,6 @@
  * jump. */
 #include "libcollect/fingerprint/x86_64/builder.h"
 
-#define LOOKUP_GPRS (1U << RAX | 1U << RCX | 1U << RDX)
-
 /* Spreads the call sites of one function over the lookup table. */
 #define SALT_STEP 40503
 
@@ -37,8 +35,7 @@ void branches_add_entry(struct zone *zone, uintptr_t key)
     emit_jump(builder.code, zone->miss + *first);
     emit_land(builder.code, matches);
     if (key != zone->pc) {
-        const struct block *caller = &zone->translator.blocks.list[(key - zone->pc) >> SALT_SHIFT];
-        builder.block->code = caller->code + caller->last_offset;
+        builder.block->code = zone_call_site(zone, key);
         builder.block->callee = modules_code(zone->pc);
         builder.scratch = RCX;
         builder_add(&builder, &builder_counters(&builder)->entries, NO_GPR, 1, 0);
@@ -97,7 +94,8 @@ static void emit_indirect(struct builder *builder, const struct instruction *ins
     borrow_take(builder, instruction->gprs, 0);
     emit_store(builder->code, slot(&builder->zone->pc), RAX);
     if (is_call && builder->block->code) {
-        uint64_t number = builder->block - builder->zone->translator.blocks.list;
+        uint64_t number = ++builder->zone->caller_count;
+        builder->zone->callers[number] = builder->block - builder->zone->translator.blocks.list;
         emit_constant(builder->code, RCX, number << SALT_SHIFT | number * SALT_STEP % LOOKUP_SLOTS);
         emit_lea(builder->code, RAX, indexed(RAX, RCX, 1, 0));
     }

@@ -1,9 +1,10 @@
 #include "libcollect/fingerprint/x86_64/builder.h"
 
+#include "libcollect/fingerprint/x86_64/far_operands.h"
+
 #include <string.h>
 
-#define MODRM_REGISTER_FIELD 0x38
-#define MODRM_DISPLACEMENT32 0x80
+#define COUNTING_GPRS (1U << R8 | 1U << R9 | 1U << R10 | 1U << R11)
 
 struct builder builder_begin(struct zone *zone, uintptr_t pc, enum place place, unsigned spilled)
 {
@@ -19,7 +20,8 @@ struct builder builder_begin(struct zone *zone, uintptr_t pc, enum place place, 
                               .block = block,
                               .state = {.spilled = spilled, .place = place},
                               .scratch = zone->borrowed ? BORROWED_SCRATCH : NO_GPR,
-                              .first_site = zone->translator.buffer.site_count};
+                              .first_site = zone->translator.buffer.site_count,
+                              .far_base = NO_GPR};
     builder_mark(&builder);
     return builder;
 }
@@ -70,21 +72,19 @@ struct counters *builder_counters(const struct builder *builder)
     return &blocks->counters[builder->block - blocks->list];
 }
 
-/* A value that is spilled, restored and spilled again waits for memory each time, so the registers take
- * turns. Lookups have the first three to themselves. */
-static enum gpr next_to_spill(struct zone *zone, enum gpr first, enum gpr last, unsigned taken)
+enum gpr builder_next_to_spill(struct zone *zone, unsigned gprs)
 {
-    taken |= 1U << RSP | 1U << R12; /* as a base, these need a longer instruction */
     for (;;) {
-        enum gpr gpr = first + zone->spill_turn++ % (last - first + 1);
-        if (!(taken >> gpr & 1))
+        enum gpr gpr = zone->spill_turn++ % GPR_COUNT;
+        if (gprs >> gpr & 1)
             return gpr;
     }
 }
 
 void builder_add(struct builder *builder, uint64_t *counter, enum gpr plus, int amount, unsigned ahead)
 {
-    enum gpr gpr = builder->scratch == NO_GPR ? next_to_spill(builder->zone, R8, R11, 0) : builder->scratch;
+    enum gpr gpr =
+        builder->scratch == NO_GPR ? builder_next_to_spill(builder->zone, COUNTING_GPRS) : builder->scratch;
     if (builder->scratch == NO_GPR)
         builder_spill(builder, gpr);
     emit_load(builder->code, gpr, slot(counter));
@@ -107,46 +107,24 @@ static uint8_t *copy_bytes(struct builder *builder, const struct instruction *in
     return copy;
 }
 
-/* A register that can stand in the ModRM byte without a change of prefix or length. */
-static enum gpr choose_base(const struct builder *builder, const struct instruction *instruction)
+static void copy_with_operand(struct builder *builder, const struct instruction *instruction)
 {
-    if (!instruction->extends_base) {
-        unsigned preferred = 1U << RBX | 1U << RBP | 1U << RSI | 1U << RDI;
-        return next_to_spill(builder->zone, preferred & ~instruction->gprs ? RBX : RAX, RDI,
-                             instruction->gprs);
-    }
-    return next_to_spill(builder->zone, R8, R11, instruction->gprs);
-}
-
-static void copy_with_far_operand(struct builder *builder, const struct instruction *instruction)
-{
-    if (instruction->lea_gpr != NO_GPR) {
+    if (instruction->lea_gpr != NO_GPR && builder->far_base == NO_GPR &&
+        far_operands_has(builder->zone, instruction)) {
         emit_constant(builder->code, instruction->lea_gpr, instruction->target);
         builder_move_to(builder, PLACE_FIXED, builder->state.native_offset + instruction->length);
         return;
     }
-    enum gpr base = choose_base(builder, instruction);
-    builder_spill(builder, base);
-    emit_constant(builder->code, base, instruction->target);
+    bool is_far = far_operands_prepare(builder, instruction);
     uint8_t *copy = copy_bytes(builder, instruction);
-    copy[instruction->modrm_at] =
-        MODRM_DISPLACEMENT32 | (copy[instruction->modrm_at] & MODRM_REGISTER_FIELD) | (base & 7);
-    memset(copy + instruction->displacement_at, 0, sizeof(int32_t));
-    builder_restore(builder, base);
-    builder->block->cost_ps += SPILL_COST_PS;
-}
-
-static void copy_with_operand(struct builder *builder, const struct instruction *instruction)
-{
-    if (instruction->displacement_at && !emit_reaches(builder->zone->code_start, instruction->target)) {
-        copy_with_far_operand(builder, instruction);
-        return;
-    }
-    uint8_t *copy = copy_bytes(builder, instruction);
-    if (instruction->displacement_at) {
+    if (is_far) {
+        far_operands_rebase(builder, instruction, copy);
+    } else if (instruction->displacement_at) {
         int32_t displacement = (int32_t)(instruction->target - (uintptr_t)builder->code->at);
         memcpy(copy + instruction->displacement_at, &displacement, sizeof displacement);
     }
+    if (!builder->lookahead)
+        far_operands_end(builder);
 }
 
 void builder_copy(struct builder *builder, const struct instruction *instruction)

@@ -16,6 +16,11 @@ struct builder {
     const struct bundles *bundles; /* NULL if the pass has none */
     unsigned accesses;             /* of theirs, so far */
     uint32_t first_site;           /* of the block */
+
+    /* See far_operands.h. Without instructions to look ahead to, each one gives the register back. */
+    enum gpr far_base; /* NO_GPR if none is taken */
+    uintptr_t far_origin;
+    const struct instruction *lookahead, *lookahead_end;
 };
 
 /* Starts a block at the end of the code, with these registers spilled. */
@@ -23,6 +28,10 @@ struct builder builder_begin(struct zone *zone, uintptr_t pc, enum place place, 
 
 void builder_mark(struct builder *builder);
 void builder_move_to(struct builder *builder, enum place place, unsigned native_offset);
+
+/* One of a set of registers, in turn: a value that is spilled, restored and spilled again waits for memory
+ * each time. */
+enum gpr builder_next_to_spill(struct zone *zone, unsigned gprs);
 
 void builder_spill(struct builder *builder, enum gpr gpr);
 void builder_restore(struct builder *builder, enum gpr gpr);
@@ -42,10 +51,10 @@ void builder_link(struct builder *builder, uint8_t *distance, uintptr_t target);
 /* A stub through which the dispatcher goes on at `target`, natively or not. */
 uint8_t *builder_exit(struct builder *builder, uintptr_t target, bool goes_native);
 
-/* What counting adds to a pass, in picoseconds, as measured on branchy code. */
-#define INCREMENT_COST_PS 150
-#define SPILL_COST_PS 250
-#define LOOKUP_COST_PS 1700
+/* The model of what counting adds to a pass, in picoseconds, for windows whose cost cannot be measured. */
+#define INCREMENT_COST_PS 225
+#define SPILL_COST_PS 375
+#define LOOKUP_COST_PS 2550
 
 /* borrow.c. Sets of registers are masks; those that the zone does not borrow are ignored. */
 
@@ -62,6 +71,8 @@ unsigned borrow_rename(struct builder *builder, struct address *address, bool ma
 void borrow_end_rename(struct builder *builder, unsigned stand_ins);
 
 /* branches.c */
+
+#define LOOKUP_GPRS (1U << RAX | 1U << RCX | 1U << RDX)
 
 /* Ends the block with this instruction. False if control never goes on to the next one. */
 bool branches_emit(struct builder *builder, const struct instruction *instruction);

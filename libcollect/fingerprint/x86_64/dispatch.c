@@ -7,14 +7,13 @@
 
 void zone_count_call(struct zone *zone, uintptr_t key)
 {
-    if (key == zone->pc)
-        return;
-    const struct block *caller = &zone->translator.blocks.list[(key - zone->pc) >> SALT_SHIFT];
-    fingerprint_add_call(&zone->translator, caller->code + caller->last_offset, zone->pc);
+    if (key != zone->pc)
+        fingerprint_add_call(&zone->translator, zone_call_site(zone, key), zone->pc);
 }
 
 static void start_afresh(struct zone *zone)
 {
+    zone->translator.was_full |= !zone_has_room(zone);
     fingerprint_retire_blocks(&zone->translator);
     zone_clear(zone);
 }

@@ -102,8 +102,7 @@ static void emit_dispatch_call(struct zone *zone, unsigned spilled)
 static void build_dispatcher(struct zone *zone)
 {
     zone->miss = zone->code.at;
-    struct builder builder =
-        builder_begin(zone, 0, PLACE_KEY, 1U << RAX | 1U << RCX | 1U << RDX | zone->borrowed);
+    struct builder builder = builder_begin(zone, 0, PLACE_KEY, LOOKUP_GPRS | zone->borrowed);
     emit_store(builder.code, slot(&zone->key), RAX);
     emit_store32_constant(builder.code, slot(&zone->exit), EXIT_LOOKUP);
     builder_move_to(&builder, PLACE_EXIT, 0);

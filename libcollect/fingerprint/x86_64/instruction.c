@@ -150,9 +150,11 @@ static enum flow flow_of(struct instruction *instruction, const struct decoded *
         return flow_of_branch(instruction, decoded);
     if (z->mnemonic == ZYDIS_MNEMONIC_SYSCALL)
         return FLOW_SYSCALL;
-    /* Traps and invalid instructions run natively, where the kernel reports their true address. */
-    if (!is_movable || z->meta.category == ZYDIS_CATEGORY_INTERRUPT || z->mnemonic == ZYDIS_MNEMONIC_UD2 ||
-        (z->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED))
+    /* Traps and invalid instructions run natively, where the kernel reports their true address. So do
+     * calls of a hypervisor, which may read any register. */
+    if (!is_movable || z->meta.category == ZYDIS_CATEGORY_INTERRUPT ||
+        z->meta.category == ZYDIS_CATEGORY_IO || z->meta.category == ZYDIS_CATEGORY_VTX ||
+        z->mnemonic == ZYDIS_MNEMONIC_UD2 || (z->attributes & ZYDIS_ATTRIB_IS_PRIVILEGED))
         return FLOW_UNKNOWN;
     bool repeats = z->meta.category == ZYDIS_CATEGORY_STRINGOP && (z->attributes & ZYDIS_ATTRIB_HAS_REP);
     return repeats && z->address_width == 64 ? FLOW_REPEAT : FLOW_PLAIN;

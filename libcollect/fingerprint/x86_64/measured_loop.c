@@ -3,6 +3,8 @@
  * relies on. */
 #include "libcollect/fingerprint/x86_64/measured_loop.h"
 
+#include "libcollect/fingerprint/x86_64/far_operands.h"
+
 #include <stdlib.h>
 
 #define LONGEST_EXECUTED_PADDING 16
@@ -23,14 +25,11 @@ static bool only_steps(const struct plan *plan, const struct instruction *steppe
 const struct step *measured_loop_step(const struct zone *zone, const struct plan *plan)
 {
     const struct step *step = NULL;
-    for (const struct instruction *each = plan->instructions; each < plan->instructions + plan->count;
-         each++) {
-        if (each->displacement_at && !emit_reaches(zone->code_start, each->target))
-            return NULL;
+    for (const struct instruction *each = plan->instructions; each < plan->instructions + plan->count; each++)
         if (each->step.amount && only_steps(plan, each))
             step = &each->step;
-    }
-    return step;
+    return far_operands_fit_one_base(zone, plan->instructions, plan->instructions + plan->count) ? step
+                                                                                                 : NULL;
 }
 
 static void align_like(struct code *code, uintptr_t pc)
@@ -66,10 +65,14 @@ void measured_loop_emit(struct builder *builder, const struct plan *plan, const 
     builder->block->step = *step;
     builder->block->cost_ps = 2 * (INCREMENT_COST_PS + SPILL_COST_PS);
     emit_store(builder->code, slot(&builder->zone->loop_start), step->gpr);
+    builder->lookahead = plan->instructions;
+    for (const struct instruction *each = plan->instructions; each <= last; each++)
+        far_operands_prepare(builder, each);
     align_like(builder->code, builder->block->pc);
     builder->state.ahead = 1;
     for (const struct instruction *each = plan->instructions; each <= last; each++)
         builder_copy(builder, each);
+    far_operands_end(builder);
     add_distance(builder, step);
 }
 

@@ -33,7 +33,8 @@ static bool stands_alone(const struct instruction *instruction)
     return instruction->flow == FLOW_SYSCALL || instruction->flow == FLOW_REPEAT;
 }
 
-void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, bool traces)
+void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, unsigned most_instructions,
+               bool traces)
 {
     plan->module = module;
     plan->is_counted = module->kind == MODULE_PROGRAM || module->kind == MODULE_LIBRARY;
@@ -41,7 +42,7 @@ void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, boo
     plan->entries = 0;
     plan->has_accesses = false;
     size_t room = room_at(module, pc);
-    while (plan->count < BLOCK_MAX_INSTRUCTIONS && !sequences_hold(module, pc)) {
+    while (plan->count < most_instructions && !sequences_hold(module, pc)) {
         struct instruction *instruction = &plan->instructions[plan->count];
         instruction_decode(instruction, pc, room);
         unsigned entries = traces ? plan->entries + tracing_entries(instruction) : 0;
@@ -144,6 +145,10 @@ bool plan_describe(const struct plan *plan, struct blocks *blocks, struct block 
             block->tallies++;
         }
         blocks->tallies[blocks->tally_count - 1].instructions++;
+    }
+    for (uint32_t i = block->first_tally; i < blocks->tally_count; i++) {
+        block->flops += blocks->tallies[i].flops;
+        block->accesses += blocks->tallies[i].accesses;
     }
     describe_call(plan, block);
     return plan->module->kind == MODULE_PROGRAM && (block->link_slot || last->flow == FLOW_INDIRECT_CALL);

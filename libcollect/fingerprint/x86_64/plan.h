@@ -16,7 +16,8 @@ struct plan {
 /* The module of code that may be translated, or NULL. */
 const struct module *plan_module(uintptr_t pc);
 
-void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, bool traces);
+void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, unsigned most_instructions,
+               bool traces);
 
 /* The first instruction before which a counter may change the flags, or `count`. */
 unsigned plan_counter_position(const struct plan *plan);

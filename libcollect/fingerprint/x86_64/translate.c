@@ -1,6 +1,6 @@
 /* Lays translated blocks out in their native order, so that branches fall through as they do natively. */
 #include "libcollect/fingerprint/sequences.h"
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/fingerprint/x86_64/far_operands.h"
 #include "libcollect/fingerprint/x86_64/measured_loop.h"
 
 /* How far to translate ahead of what has run: further in a loop, to keep its body in one piece. */
@@ -80,9 +80,13 @@ static void emit_body(struct work *work, bool counts)
             tracing_emit(builder, instruction, plan->module);
         if (counts && i == work->counter_position)
             count_with_flags(builder);
+        /* Tracing spills registers of its own between the instructions. */
+        builder->lookahead = builder->zone->translator.traces ? NULL : instruction;
         if (instruction->flow == FLOW_PLAIN)
             builder_copy(builder, instruction);
     }
+    far_operands_end(builder);
+    builder->lookahead = NULL;
     if (work->is_traced && work->marks_call)
         tracing_mark_call(builder, work->last);
     if (work->is_traced && (!builder->bundles || builder->accesses == builder->bundles->access_count))
@@ -145,6 +149,7 @@ static bool translate_block(struct zone *zone, const struct plan *plan, struct b
                         .last = &plan->instructions[plan->count - 1],
                         .counter_position = plan_counter_position(plan)};
     struct block *block = work.builder.block;
+    work.builder.lookahead_end = work.last + 1;
     work.marks_call = plan_describe(plan, blocks, block);
     work.is_traced = zone->translator.traces && plan->is_counted && (plan->has_accesses || work.marks_call);
     block->copies = copies_for(plan, work.is_traced);
@@ -183,6 +188,20 @@ bool translate_is_possible(uintptr_t pc)
     return first.flow != FLOW_UNKNOWN;
 }
 
+/* A window may begin anywhere in a straight run of many blocks. Unless its first block ends where an earlier
+ * one begins, the whole run is translated again. */
+static void join_known_code(const struct zone *zone, struct plan *plan)
+{
+    if (!plan->count || plan->instructions[plan->count - 1].flow != FLOW_PLAIN)
+        return;
+    for (unsigned count = plan->count - 1; count > 0; count--) {
+        if (blocks_find(&zone->translator.blocks, plan->instructions[count].pc)) {
+            plan_read(plan, plan->module, plan->instructions[0].pc, count, zone->translator.traces);
+            return;
+        }
+    }
+}
+
 bool translate_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
 {
     if (pc == (uintptr_t)fingerprint_leave) {
@@ -192,13 +211,17 @@ bool translate_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
     const struct module *module = plan_module(pc);
     struct plan plan;
     struct builder builder = {0};
-    for (int blocks = 0;
-         module && blocks < (is_loop_head ? LOOP_CHAIN_BLOCKS : CHAIN_BLOCKS) && zone_has_room(zone);
-         blocks++) {
+    for (int blocks = 0;; blocks++) {
+        int most_blocks = is_loop_head ? LOOP_CHAIN_BLOCKS : CHAIN_BLOCKS;
+        if (!module || blocks >= most_blocks || !zone_has_room(zone))
+            break;
         bool is_known = blocks && blocks_find(&zone->translator.blocks, pc);
         if (is_known && !is_loop_head)
             break;
-        plan_read(&plan, module, pc, zone->translator.traces);
+        plan_read(&plan, module, pc, BLOCK_MAX_INSTRUCTIONS, zone->translator.traces);
+        /* Strides are told best if all of an unrolled loop's copies are traced together. */
+        if (!zone->translator.traces || blocks == most_blocks - 1)
+            join_known_code(zone, &plan);
         if (!plan.count || (is_known && is_own_loop(&plan)))
             break;
         /* The padding belongs to whatever came before, which by now stands at `pc`. */

@@ -5,6 +5,7 @@
 #include "libcollect/modules.h"
 
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #define STACK_BYTES (128U << 10)
 #define VECTOR_STATE_BYTES 4096
@@ -40,8 +41,9 @@ static void *take(uintptr_t *end, size_t bytes, size_t alignment)
 #define TAKE(array, count) ((array) = take(&end, (count) * sizeof *(array), 64))
 
 /* Places every part from `end` on, and returns where they end. */
-static uintptr_t lay_out(struct zone *zone, uintptr_t end, bool traces, uint32_t max_blocks)
+static uintptr_t lay_out(struct zone *zone, uintptr_t end, uint32_t max_blocks)
 {
+    bool traces = zone->translator.traces;
     struct blocks *blocks = &zone->translator.blocks;
     struct trace_buffer *buffer = &zone->translator.buffer;
     zone->vector_state = take(&end, VECTOR_STATE_BYTES, 64);
@@ -50,10 +52,13 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, bool traces, uint32_t
     TAKE(zone->native_syscalls, SYSCALL_SLOTS);
     TAKE(blocks->list, blocks->capacity = max_blocks);
     TAKE(blocks->counters, max_blocks);
+    if (zone->translator.estimates)
+        TAKE(blocks->estimates, max_blocks);
     TAKE(blocks->buckets, blocks->bucket_count = max_blocks / 2);
     TAKE(blocks->tallies, blocks->tally_capacity = TALLIES_PER_BLOCK * max_blocks);
     TAKE(zone->points, zone->point_capacity = POINTS_PER_BLOCK * max_blocks);
     TAKE(zone->exits, zone->exit_capacity = EXITS_PER_BLOCK * max_blocks);
+    TAKE(zone->callers, max_blocks);
     if (traces) {
         TAKE(buffer->sites, buffer->site_capacity = TALLIES_PER_BLOCK * max_blocks);
         TAKE(buffer->element_bytes, buffer->site_capacity);
@@ -68,17 +73,18 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, bool traces, uint32_t
     return end;
 }
 
-struct translator *translator_create(struct fingerprint *owner, bool traces, uint32_t max_blocks,
-                                     const void *memory_owner)
+struct translator *translator_create(struct fingerprint *owner, bool traces, bool estimates,
+                                     uint32_t max_blocks, const void *memory_owner)
 {
     if (traces && TALLIES_PER_BLOCK * max_blocks > 1U << TRACE_SITE_BITS)
         return NULL;
-    struct zone trial = {0};
-    size_t bytes = lay_out(&trial, sizeof trial, traces, max_blocks) + (1U << 16);
+    struct zone trial = {.translator = {.owner = owner, .traces = traces, .estimates = estimates}};
+    size_t bytes = lay_out(&trial, sizeof trial, max_blocks) + (1U << 16);
     struct zone *zone = memory_map_spare(bytes, memory_owner);
     if (!zone)
         return NULL;
-    lay_out(zone, (uintptr_t)(zone + 1), traces, max_blocks);
+    zone->translator = trial.translator;
+    lay_out(zone, (uintptr_t)(zone + 1), max_blocks);
     if (KERNEL(mprotect, zone->code_start, zone->code_end - zone->code_start,
                PROT_READ | PROT_WRITE | PROT_EXEC) < 0) {
         memory_unmap(zone, bytes);
@@ -86,8 +92,6 @@ struct translator *translator_create(struct fingerprint *owner, bool traces, uin
     }
     for (size_t i = 0; i < sizeof native_syscalls / sizeof *native_syscalls; i++)
         zone->native_syscalls[native_syscalls[i]] = 1;
-    zone->translator.owner = owner;
-    zone->translator.traces = traces;
     if (traces) {
         zone->translator.buffer.cursor = zone->translator.buffer.entries->addresses;
         zone->borrowed = 1U << BORROWED_SCRATCH | 1U << BORROWED_CURSOR;
@@ -111,7 +115,7 @@ bool zone_has_room(const struct zone *zone)
 {
     const struct blocks *blocks = &zone->translator.blocks;
     const struct trace_buffer *buffer = &zone->translator.buffer;
-    return blocks->count + 4 <= blocks->capacity &&
+    return blocks->count + 4 <= blocks->capacity && zone->caller_count + 1 < MAX_CALLERS &&
            blocks->tally_count + BLOCK_MAX_INSTRUCTIONS <= blocks->tally_capacity &&
            zone->point_count + BLOCK_MAX_POINTS <= zone->point_capacity &&
            zone->exit_count + BLOCK_MAX_EXITS <= zone->exit_capacity &&
@@ -134,8 +138,23 @@ void zone_clear(struct zone *zone)
     translator_forget_targets(&zone->translator);
     blocks_clear(&zone->translator.blocks);
     zone->translator.blocks.count = zone->gate_blocks;
-    zone->translator.buffer.site_count = 0;
+    zone->translator.buffer.site_count = zone->caller_count = 0;
     zone->point_count = zone->gate_points;
     zone->exit_count = FIRST_EXIT;
     zone->code = (struct code){.at = zone->gate_end};
+}
+
+static void give_back(const void *low, const void *high)
+{
+    uintptr_t first = roundup((uintptr_t)low, PAGE_BYTES), end = (uintptr_t)high / PAGE_BYTES * PAGE_BYTES;
+    if (first < end)
+        memory_clear((void *)first, end - first);
+}
+
+void translator_abandon(struct translator *translator)
+{
+    const struct zone *zone = (struct zone *)translator;
+    translator->open = false;
+    give_back(zone->vector_state, zone->code_start);
+    give_back(zone->gate_end, zone->code_end);
 }

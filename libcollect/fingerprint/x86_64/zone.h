@@ -51,8 +51,9 @@ enum {
 #define STUB_BYTES 16
 #define LOOKUP_SLOTS 65536
 
-/* An indirect call's key is its target plus a salt, whose upper bits are the number of the calling block. */
+/* An indirect call's key is its target plus a salt, whose upper bits are an index into zone.callers. */
 #define SALT_SHIFT 47
+#define MAX_CALLERS (1U << (64 - SALT_SHIFT))
 
 /* Compilers use these two least. See borrow.c. */
 #define BORROWED_SCRATCH R13
@@ -78,6 +79,8 @@ struct zone {
     struct code code;
     struct point *points;
     struct exit *exits;
+    uint32_t *callers; /* from index 1 on: the numbers of the blocks that end in an indirect call */
+    uint32_t caller_count;
     uint32_t point_count, point_capacity;
     uint32_t exit_count, exit_capacity;
 
@@ -101,6 +104,13 @@ void zone_clear(struct zone *zone);
 static inline uint8_t *zone_translation(const struct zone *zone, const struct block *block)
 {
     return zone->code_start + block->start;
+}
+
+/* The code id of the indirect call that a key for zone.pc comes from. */
+static inline uint64_t zone_call_site(const struct zone *zone, uintptr_t key)
+{
+    const struct block *caller = &zone->translator.blocks.list[zone->callers[(key - zone->pc) >> SALT_SHIFT]];
+    return caller->code + caller->last_offset;
 }
 
 /* Whether every branch to `pc` must go through the dispatcher: it is the loader's breakpoint. */
