@@ -55,12 +55,18 @@ static double in_step_share(double followers, double missing)
     return CLAMP((filled - ROUNDS_BY_CHANCE) / (ROUNDS_IN_STEP - ROUNDS_BY_CHANCE), 0, 1);
 }
 
-/* A line's first reader could not know of the others. */
-static double shared_share(const struct readers_row *sum)
+static double shared_share(const struct readers_row *sum, enum outlook outlook, bool is_full)
 {
-    return MIN(share_or_zero((double)sum->shared_visits + (double)MIN(sum->shared_lines, sum->lines),
-                             (double)sum->visits),
-               1);
+    double visits = (double)sum->visits, shared_visits = (double)sum->shared_visits;
+    double lines = (double)sum->lines, shared_lines = MIN((double)sum->shared_lines, lines);
+    /* A line's first reader could not know of the others. */
+    double seen = MIN(share_or_zero(shared_visits + shared_lines, visits), 1);
+    if (is_full || outlook == WORST || seen <= WIDELY_SHARED)
+        return seen;
+    /* Windows may have seen a line only once, or only one of the threads for a long time. */
+    double likely = MAX(share_or_zero(shared_visits, visits - lines), share_or_zero(shared_lines, lines));
+    double best = MAX(likely, share_or_zero(shared_visits + lines, visits));
+    return CLAMP(outlook == BEST ? best : likely, seen, 1);
 }
 
 static double mean_readers(const struct readers_row *sum, double threads)
@@ -74,18 +80,14 @@ static double mean_readers(const struct readers_row *sum, double threads)
 static struct reading describe_reading(const struct shared_data *shared, const struct readers_row *sum,
                                        double random)
 {
-    double visits = (double)sum->visits, shared_visits = (double)sum->shared_visits;
     double followers = (double)sum->followers, absent = (double)sum->absent, excused = (double)sum->excused;
-    double seen = shared_share(sum), probable = seen, possible = seen;
-    if (!shared->is_full && seen > WIDELY_SHARED) {
-        probable = CLAMP(share_or_zero(shared_visits, visits - (double)sum->lines), seen, 1);
-        possible = CLAMP(share_or_zero(shared_visits + (double)sum->lines, visits), probable, 1);
-    }
-    double telling = TELLING_ROUNDS * shared_visits;
+    double telling = TELLING_ROUNDS * (double)sum->shared_visits;
     double likely = followers + absent + excused > telling ? in_step_share(followers, absent + excused) : 0;
     double best = followers + absent > telling ? in_step_share(followers, absent) : 1;
     return (struct reading){
-        .shared = {[BEST] = possible, [LIKELY] = probable, [WORST] = seen},
+        .shared = {[BEST] = shared_share(sum, BEST, shared->is_full),
+                   [LIKELY] = shared_share(sum, LIKELY, shared->is_full),
+                   [WORST] = shared_share(sum, WORST, shared->is_full)},
         .in_step = {[BEST] = MAX(likely, best * (1 - random)), [LIKELY] = likely, [WORST] = 0},
         .readers = mean_readers(sum, shared->holdings.threads),
         .random = random};
@@ -229,7 +231,7 @@ void memory_count_copies(struct memory *memory, const struct sources *sources)
     g_autoptr(GHashTable) sums = sum_readers(memory, sources);
     FOR_EACH_IN (memory->objects, struct data_object, object) {
         const struct readers_row *sum = need_sum(sums, object);
-        double shared = shared_share(sum);
+        double shared = shared_share(sum, LIKELY, report_facts(memory->index->report)->mode == MODE_FULL);
         if (threads >= 2 && shared >= LEAST_SHARED)
             object->copies = 1 / (1 - shared + shared / mean_readers(sum, threads));
     }
