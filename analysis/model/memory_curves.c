@@ -1,11 +1,11 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
 #include "analysis/model/count_errors.h"
-#include "analysis/model/memory_unknowns.h"
+#include "analysis/model/memory_coverage.h"
 
 #define FEW_SAMPLES 16
 
-/* Lines for each sample in the three tiers, for a group that had none. */
-static const double usual_weights[TIERS] = {32, 128, 512};
+/* Two samples of the same lines differ by at most this many standard errors. */
+#define CHANCE_ERRORS 3
 
 /* What no count of samples shows, as a share of the fetches: the blur of sampled depths, and in sample mode a
  * bias of the scaled counts. bench/accuracy checks these and the next. */
@@ -14,11 +14,6 @@ static const double usual_weights[TIERS] = {32, 128, 512};
 
 /* The smallest caches hold so few sampled lines that this many more or less matter. */
 #define DEPTH_ERROR_LINES 0.5
-
-/* The standard error of a loop's fetches from one stretch of a window, for strided accesses and for others.
- */
-#define REGULAR_STRETCH_ERROR 0.06
-#define STRETCH_ERROR 0.2
 
 /* Any run of lines holds its share of a sample to within a line or two, so a sweep's count varies far less
  * than one of random lines: by this share of the variance. */
@@ -50,18 +45,52 @@ static double usual_scale(const struct access_group *group, unsigned tier)
 
 static double usual_weight(const struct estimator *estimator, const struct access_group *group, unsigned tier)
 {
-    return estimator->is_full ? 1 : usual_weights[tier] * usual_scale(group, tier);
+    return estimator->is_full ? 1 : usual_sample_lines[tier] * usual_scale(group, tier);
+}
+
+/* The last tier's sample is a part of the middle one's, which so tells better how many touches get that far.
+ * The last is brought to that number, as far as chance explains the difference. */
+static void anchor_last_tier(struct measured_curves *measured)
+{
+    const unsigned tier = TIERS - 1, first = tier * TIER_SIZES;
+    double arriving =
+        measured->fetches[first - 1] + measured->unknown[first - 1] - measured->hits_between[tier];
+    double seen = measured->fetches[first] + measured->unknown[first];
+    if (!(seen > 0 && measured->samples[tier] > 0))
+        return;
+    double most = 1 + CHANCE_ERRORS / sqrt(measured->samples[tier]),
+           factor = CLAMP(arriving / seen, 1 / most, most);
+    measured->is_anchored = factor == arriving / seen;
+    double *curves[] = {measured->fetches, measured->unknown, measured->used_bytes, measured->used_halves};
+    for (size_t i = 0; i < G_N_ELEMENTS(curves); i++)
+        for (unsigned size = first; size < CACHE_SIZES; size++)
+            curves[i][size] *= factor;
 }
 
 static void weigh_samples(const struct estimator *estimator, const struct access_group *group)
 {
     struct measured_curves *measured = group->curves->measured;
+    if (!estimator->is_full)
+        anchor_last_tier(measured);
     for (unsigned tier = 0, first = 0; tier < TIERS; tier++, first += TIER_SIZES) {
         double lines = measured->fetches[first] + measured->unknown[first];
         measured->lines_per_sample[tier] = measured->samples[tier] > 0
                                                ? MAX(lines / measured->samples[tier], 1)
                                                : usual_weight(estimator, group, tier);
     }
+}
+
+/* Of the count of sampled lines behind so many fetches. */
+static double sampling_variance(const struct access_group *group, unsigned size, double fetches)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    unsigned tier = size / TIER_SIZES, first = tier * TIER_SIZES;
+    double weight = measured->lines_per_sample[tier];
+    if (tier == TIERS - 1 && measured->is_anchored) { /* only the share that hits rests on its own sample */
+        double kept = MIN(fetches / (measured->fetches[first] + measured->unknown[first]), 1);
+        weight += kept * (measured->lines_per_sample[tier - 1] - weight);
+    }
+    return ((group_sweeps(group, size) ? SWEEP_VARIANCE_SHARE : 1) * fetches + weight) * (weight - 1);
 }
 
 /* Bytes per line. Halving a sample books some bytes on fewer lines than fetched them, hence the limit. */
@@ -89,7 +118,7 @@ static double plausible_fetches(const struct estimator *estimator, const struct 
         most = MIN(most, events * (1 + MAX(group->access_bytes - 1, 0) / LINE_BYTES));
     if (group->curves->measured->samples[0] > 0 || group->curves->close_traced < group->traced)
         return most;
-    return MIN(most, usual_weights[0] / 2 * usual_scale(group, 0));
+    return MIN(most, usual_sample_lines[0] / 2 * usual_scale(group, 0));
 }
 
 /* Whether the size before this one has the better sample: a denser one, of the same windows. */
@@ -109,7 +138,6 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
     struct curve_point *points = group_need_points(group);
     struct settled settled[CACHE_SIZES];
     unknowns_settle(estimator->unknowns, group, settled);
-    double variance_share = group->pattern == PATTERN_STRIDED ? SWEEP_VARIANCE_SHARE : 1;
     double used = 0, halves = 0, changed = 0;
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         struct curve_point *point = &points[size];
@@ -119,7 +147,7 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
         point->least = certain + settled[size].least;
         point->most = certain + settled[size].most;
         point->samples = (certain + unknown) / weight;
-        point->variance = (variance_share * point->fetches + weight) * (weight - 1);
+        point->variance = sampling_variance(group, size, point->fetches);
         point->writebacks =
             measured->writebacks[size] + settled[size].share * measured->unknown_writebacks[size];
 
@@ -214,26 +242,17 @@ static void guess_group(const struct estimator *estimator, struct access_group *
     }
 }
 
-/* Threads have their windows at the same moments, and so tell less than as many windows of one thread. */
-static double run_error(const struct memory *memory, const struct access_group *group, unsigned size)
-{
-    double share = size < TIER_SIZES ? group->curves->look_share : group->curves->stretch_share;
-    return (group->pattern == PATTERN_STRIDED ? REGULAR_STRETCH_ERROR : STRETCH_ERROR) *
-           sqrt(MIN(share * sqrt(memory->index->traced_threads), 1));
-}
-
 /* Adds the errors that no count of samples shows. */
 static void widen_group(const struct estimator *estimator, struct access_group *group)
 {
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         struct curve_point *point = &group->curves->points[size];
-        double sampled_lines = (double)cache_size_bytes(size) / LINE_BYTES / usual_weights[size / TIER_SIZES];
+        double sampled_lines =
+            (double)cache_size_bytes(size) / LINE_BYTES / usual_sample_lines[size / TIER_SIZES];
         double error =
             MAX(DEPTH_ERROR, DEPTH_ERROR_LINES / sampled_lines) + (estimator->is_full ? 0 : COUNT_ERROR);
         point->least *= 1 - error;
         point->most *= 1 + error + estimator->memory->index->uncovered_share;
-        point->run_error =
-            estimator->is_full ? 0 : point->fetches * run_error(estimator->memory, group, size);
     }
 }
 
@@ -244,19 +263,23 @@ void memory_estimate_curves(struct memory *memory)
         if (group->curves->measured)
             weigh_samples(&estimator, group);
     estimator.unknowns = unknowns_create(memory);
+    struct coverage coverage = coverage_of(memory, estimator.unknowns);
     FOR_EACH_IN (memory->groups, struct access_group, group) {
         struct group_curves *curves = group->curves;
         curves->count_error = estimator.is_full ? 0 : count_errors_of_loop(memory, &group->loop->work);
         if (curves->measured) {
             estimate_group(&estimator, group);
             widen_group(&estimator, group);
-            g_clear_pointer(&curves->measured, g_free);
+            if (!estimator.is_full)
+                coverage_add_errors(&coverage, group);
         } else if (group->traced > 0 && curves->streamed_bytes == 0) {
             double weight = MIN(usual_weight(&estimator, group, 1),
                                 curves->close_traced > 0 ? usual_weight(&estimator, group, 0) : INFINITY);
             curves->unseen_lines = MIN(weight - 1, group->accesses / 2);
         }
     }
+    FOR_EACH_IN (memory->groups, struct access_group, group)
+        g_clear_pointer(&group->curves->measured, g_free);
     struct curve_point program_mean[CACHE_SIZES];
     mean_curve(memory->groups, program_mean);
     FOR_EACH_IN (memory->groups, struct access_group, group)

@@ -12,6 +12,7 @@ struct measured_curves {
     double writebacks[CACHE_SIZES], unknown_writebacks[CACHE_SIZES], changed_bytes[CACHE_SIZES];
     double hits_between[TIERS]; /* reuses that miss the tier before, and that this one's first size holds */
     double samples[TIERS], lines_per_sample[TIERS];
+    bool is_anchored; /* the last tier's first size has the middle tier's count */
 };
 
 /* A group's figures for one size, in lines of 64 bytes. Every field is a double, to be interpolated. */

@@ -28,6 +28,8 @@ enum prospect {
 #define STRAY_SHARE 0.1
 static const double doubt_limits[] = {[NO_ROOM] = 0.05, [SELDOM_USED] = 0.2, [OFTEN_USED] = 0.2};
 
+#define LATE_ROUNDS 8
+
 /* A cache this many times as large as the objects that windows saw is taken to hold what they did not see. */
 #define DATA_MARGIN 1.5
 
@@ -100,6 +102,11 @@ static enum prospect prospect_of(const struct unknowns *unknowns, const struct a
     return residence_lost_share(unknowns->residence, group->object, size) > 0.5 ? SELDOM_USED : OFTEN_USED;
 }
 
+bool unknowns_may_stay(const struct unknowns *unknowns, const struct access_group *group, unsigned size)
+{
+    return prospect_of(unknowns, group, size) != NO_ROOM;
+}
+
 static void add_peer(struct unknowns *unknowns, const struct access_group *group)
 {
     const struct measured_curves *measured = group->curves->measured;
@@ -148,6 +155,11 @@ void unknowns_destroy(struct unknowns *unknowns)
     g_free(unknowns);
 }
 
+double unknowns_object_bytes(const struct unknowns *unknowns, const struct access_group *group)
+{
+    return residence_object_bytes(unknowns->residence, group->object);
+}
+
 bool unknowns_all_fit(const struct unknowns *unknowns, unsigned size)
 {
     return (double)cache_size_bytes(size) >= unknowns->data_bytes;
@@ -178,17 +190,27 @@ static struct guesses borrow_hit_shares(const struct unknowns *unknowns, const s
     };
 }
 
-/* The unknown touches that miss the size after a step, of which `real_share` missed the one before. */
-static double take_step(const struct access_group *group, const struct step *step, double real_share,
-                        double prior, double lines_per_sample)
+/* A window sees a step's hits as soon as it is as deep as their distance, which lies `late_share` of the step
+ * before its end. The touches that became unknown after that are misses. How many those are depends on the
+ * share of hits, which in turn depends on them. */
+static double late_misses(const struct step *step, double late_share)
 {
-    /* Irregular reuses spread over the step between two sizes, so those that became unknown within it got
-     * half the way. Regular ones all come at one distance, which a window that saw any of them had reached.
-     */
-    double half_way = group->pattern == PATTERN_STRIDED || step->fates.hits == 0 ? 0 : step->fresh / 2;
-    double at_risk = step->fates.hits + step->fates.misses + half_way;
+    double late = late_share * step->fresh;
+    for (int round = 0; round < LATE_ROUNDS; round++) {
+        double hit_share = step->fates.hits / (step->fates.hits + step->fates.misses + late);
+        late = step->fresh * late_share * (1 - hit_share) / (1 - late_share * hit_share);
+    }
+    return late;
+}
+
+/* The unknown touches that miss the size after a step, of which `real_share` missed the one before. */
+static double take_step(const struct step *step, double real_share, double prior, double late_share,
+                        double lines_per_sample)
+{
+    double late = step->fates.hits > 0 && step->fresh > 0 ? late_misses(step, late_share) : 0;
+    double at_risk = step->fates.hits + step->fates.misses + late;
     double hit_share = weigh(share_of(step->fates.hits, at_risk), at_risk / lines_per_sample, prior);
-    return (real_share * step->carried + step->fresh) * (1 - hit_share) + half_way * hit_share;
+    return (real_share * step->carried + step->fresh - late) * (1 - hit_share) + late;
 }
 
 /* Moves the shares of the unknown touches that are real on to `size`. */
@@ -205,9 +227,11 @@ static void follow(const struct unknowns *unknowns, const struct access_group *g
     } else {
         struct step step = step_to(group, size);
         struct guesses prior = borrow_hit_shares(unknowns, group, size);
-        real->likely = MIN(take_step(group, &step, real->likely, prior.likely, lines) / unknown, 1);
-        real->low = MIN(take_step(group, &step, real->low, prior.low, lines) / unknown, 1);
-        real->high = MIN(take_step(group, &step, real->high, prior.high, lines) / unknown, 1);
+        /* Regular reuses all come at one distance, anywhere in the step; others spread over it. */
+        double spread = group->pattern == PATTERN_STRIDED ? 0.4 : 0.2;
+        real->likely = MIN(take_step(&step, real->likely, prior.likely, 0.5, lines) / unknown, 1);
+        real->low = MIN(take_step(&step, real->low, prior.low, 0.5 - spread, lines) / unknown, 1);
+        real->high = MIN(take_step(&step, real->high, prior.high, 0.5 + spread, lines) / unknown, 1);
     }
 }
 

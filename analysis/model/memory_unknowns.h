@@ -24,5 +24,11 @@ struct settled {
 void unknowns_settle(const struct unknowns *unknowns, const struct access_group *group,
                      struct settled *sizes);
 
+/* One thread's part of the group's object. */
+double unknowns_object_bytes(const struct unknowns *unknowns, const struct access_group *group);
+
+/* Whether the group may find a part of its object in a size of the grid, left there by the loops before. */
+bool unknowns_may_stay(const struct unknowns *unknowns, const struct access_group *group, unsigned size);
+
 /* Whether a size of the grid holds all of a rank's data, and so fetches each line once. */
 bool unknowns_all_fit(const struct unknowns *unknowns, unsigned size);

@@ -63,7 +63,7 @@ struct block {
     uint8_t tallies;
     uint8_t copies;        /* trips for each entry */
     uint8_t element_bytes; /* not 0 for a repeated instruction */
-    uint8_t looks;         /* the close looks in which it ran; see looks.h */
+    uint8_t stretches[2];  /* in which it ran: close looks, and skims; see looks.h */
 };
 
 /* Where a signal has ended a pass through a block. */

@@ -158,7 +158,7 @@ void counts_book(struct blocks *blocks, const struct booking *booking)
     for (uint32_t i = 0; i < blocks->count; i++) {
         struct block *block = &blocks->list[i];
         bool has_run = !counters_are_equal(blocks->counters[i], block->booked);
-        block->looks += has_run && !booking->skims && block->looks < UINT8_MAX;
+        block->stretches[booking->skims] += has_run && block->stretches[booking->skims] < UINT8_MAX;
         if (has_run && !(booking->may_wait && is_unworthy(blocks, block, booking->thread)))
             counts_book_partial(blocks, block, (struct cut){0}, booking);
     }

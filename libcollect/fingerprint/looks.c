@@ -1,9 +1,10 @@
 #include "libcollect/fingerprint/state.h"
 
-/* A look takes about 1.5 ms. Both lengths are in the thread's own work, so that a shared core changes
+/* A look takes about 2 ms. Both lengths are in the thread's own work, so that a shared core changes
  * neither. */
-#define LOOK_BATCHES 48
-#define LOOK_INTERVAL_CPU_NS 24000000
+#define LOOK_BATCHES 32
+#define SHORT_LOOK_BATCHES 8
+#define LOOK_INTERVAL_CPU_NS 48000000
 
 /* Each kind of stretch has its own count of accesses to be divided by. */
 static void turn(struct fingerprint *fingerprint, bool skims)
@@ -20,6 +21,11 @@ void looks_begin(struct fingerprint *fingerprint)
     looks->is_skimming = false;
     looks->batches_left = LOOK_BATCHES;
     looks->next_cpu_ns = fingerprint->accounted_cpu_ns + LOOK_INTERVAL_CPU_NS;
+}
+
+void looks_shorten(struct fingerprint *fingerprint)
+{
+    fingerprint->looks.batches_left = SHORT_LOOK_BATCHES;
 }
 
 void looks_count_batch(struct fingerprint *fingerprint)

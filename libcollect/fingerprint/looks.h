@@ -18,6 +18,9 @@ struct looks {
 /* A window starts with a close look. */
 void looks_begin(struct fingerprint *fingerprint);
 
+/* For a window that is there to skim: the look that it began with ends soon. */
+void looks_shorten(struct fingerprint *fingerprint);
+
 /* After each full batch of an open trace window. */
 void looks_count_batch(struct fingerprint *fingerprint);
 

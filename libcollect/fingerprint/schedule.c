@@ -9,10 +9,10 @@
 
 #define MS 1000000ULL
 
-/* Shares of SPOT_OVERHEAD. About two thirds of a trace window are overhead. */
-#define TRACE_SHARE 0.5
+/* Shares of SPOT_OVERHEAD. About three quarters of a trace window are overhead. */
+#define TRACE_SHARE 0.4
 #define COUNT_SHARE 0.25
-#define PROBE_SHARE 0.05
+#define PROBE_SHARE 0.15
 #define LIMITED_INTERVAL_FACTOR 10
 #define DEFAULT_OVERHEAD 0.02
 
@@ -44,7 +44,7 @@ static const struct allowance translation_allowance = {1.5, 6};
  * not. */
 static const struct {
     uint64_t length_ns, grid_ns, from_age_ns;
-} first_long[] = {{48 * MS, 512 * MS, 1250 * MS}, {512 * MS, 4096 * MS, 6000 * MS}};
+} first_long[] = {{48 * MS, 512 * MS, 1250 * MS}, {512 * MS, 2048 * MS, 8000 * MS}};
 #define FIRST_LONG_UNTIL_S 18
 
 /* Until this age little is known of any code, so no window skims. */
@@ -127,6 +127,13 @@ static double first_long_density(double age_s)
     return age_s < FIRST_LONG_UNTIL_S ? allowance_factor() * seconds / FIRST_LONG_UNTIL_S : 0;
 }
 
+/* The density from which the longer lengths' shares go to the first long windows, while those lengths wait.
+ */
+static double first_long_cost(double age_s)
+{
+    return age_s < FIRST_LONG_UNTIL_S ? TRACE_SHARE * least(budget(), DEFAULT_OVERHEAD) : 0;
+}
+
 unsigned schedule_trace_weight(void)
 {
     double age_s = (double)schedule_age_ns() * 1e-9;
@@ -140,7 +147,8 @@ static struct trace_slot first_long_slot(uint64_t now_ns, uint64_t age_ns)
         uint64_t into_ns = now_ns % first_long[i].grid_ns, from_ns = first_long[i].from_age_ns + into_ns;
         uint64_t length_ns = (uint64_t)(allowance_factor() * (double)first_long[i].length_ns);
         if (into_ns < length_ns && age_ns >= from_ns && age_ns < from_ns + first_long[i].grid_ns)
-            return (struct trace_slot){length_ns - into_ns, length_ns - into_ns, true};
+            return (struct trace_slot){
+                .left_ns = length_ns - into_ns, .has_overtime = true, .may_skim = true};
     }
     return (struct trace_slot){0};
 }
@@ -158,8 +166,10 @@ struct trace_slot schedule_trace_slot(void)
             unspent += lengths[i].share;
             continue;
         }
-        double share = lengths[i].share + (i == LENGTHS - 1 ? unspent : 0);
-        if (priority(now_ns / lengths[i].slot_ns, golden_step) < share * trace_density(age_s))
+        double density = lengths[i].share * trace_density(age_s);
+        if (i == LENGTHS - 1)
+            density += unspent * (trace_density(age_s) - first_long_cost(age_s));
+        if (priority(now_ns / lengths[i].slot_ns, golden_step) < density)
             slot = (struct trace_slot){.left_ns = lengths[i].slot_ns - into_ns,
                                        .may_skim = lengths[i].may_skim && age_s >= SKIM_FROM_AGE_S};
     }

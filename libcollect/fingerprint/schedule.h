@@ -12,8 +12,8 @@ void schedule_restart(void);
 uint64_t schedule_age_ns(void);
 
 struct trace_slot {
-    uint64_t left_ns; /* 0 outside one */
-    uint64_t owed_ns; /* the CPU time that a thread should have in it, if it is one of the few long ones */
+    uint64_t left_ns;  /* 0 outside one */
+    bool has_overtime; /* it is one of the first long ones, which a thread should have in full */
     bool may_skim;
 };
 

@@ -18,6 +18,12 @@ struct epoch {
     double added_ns, dispatch_ns;     /* by counting, and the part of that for translating */
 };
 
+/* A long window goes on past its slot until one of these clocks has come so far. */
+struct overtime {
+    uint64_t user_ns, cpu_ns; /* the thread's */
+    uint64_t wall_ns;         /* clock_ns() */
+};
+
 struct fingerprint {
     struct thread *thread;
     struct translator *counter, *tracer; /* made when first needed */
@@ -30,9 +36,8 @@ struct fingerprint {
     bool is_in_gap;   /* it had to leave its window, and has not been seen in it since */
     bool has_stopped; /* for a restraint */
     bool was_accounted_at_tick;
-    uint64_t trace_until_ns;    /* on clock_ns() */
-    uint64_t owed_cpu_ns;       /* the CPU time up to which a long window should last */
-    uint64_t overtime_until_ns; /* on clock_ns(): when it ends all the same */
+    uint64_t trace_until_ns; /* on clock_ns() */
+    struct overtime overtime;
     struct looks looks;
     uint64_t accounted_cpu_ns, accounted_work_ns, accounted_wait_ns;
     uint64_t dispatch_began_ns;

@@ -12,11 +12,15 @@
 #include "libcollect/settings.h"
 #include "libcollect/signals/signals.h"
 
+#include <sys/param.h>
+
 /* A trace window shorter than this would see little more than its own start. */
 #define SHORTEST_TRACE_NS 1500000
 
-/* On a shared core a long window may last this many times as long, in steps of at least SHORTEST_TRACE_NS. */
-#define MOST_OVERTIME 3
+/* A long window gets no further while its thread waits for a core, or is in the kernel, and costs nothing
+ * then. It makes up for that, in up to this many times its length of wall time and of CPU time. */
+#define MOST_WALL_TIME 3
+#define MOST_CPU_TIME 1.5
 
 /* A thread computes if it was found at work this often. */
 #define FEWEST_WORK_TICKS 3
@@ -92,17 +96,28 @@ static void trace_for(struct fingerprint *fingerprint, uint64_t length_ns, bool 
     thread_freeze_clock(fingerprint->thread, fingerprint->trace_until_ns);
 }
 
-/* The CPU time that the open window still owes the thread. Only a job of one rank can make up for it: other
- * ranks would wait with their clocks running. */
+static void allow_overtime(struct fingerprint *fingerprint, uint64_t length_ns)
+{
+    fingerprint->overtime = (struct overtime){
+        .user_ns = sampler_user_ns(fingerprint->thread) + length_ns,
+        .cpu_ns = fingerprint->accounted_cpu_ns + (uint64_t)(MOST_CPU_TIME * (double)length_ns),
+        .wall_ns = clock_ns() + MOST_WALL_TIME * length_ns,
+    };
+}
+
+/* What the open window has left of it. Only a job of one rank can have any: other ranks would wait with their
+ * clocks running. */
 static uint64_t overtime_ns(const struct fingerprint *fingerprint)
 {
     const struct segment *segment = rows_segment();
-    uint64_t now_ns = clock_ns();
-    if (now_ns >= fingerprint->overtime_until_ns || (segment->uses_mpi && segment->size > 1))
+    const struct overtime *overtime = &fingerprint->overtime;
+    int64_t wall_ns = (int64_t)(overtime->wall_ns - clock_ns());
+    if (wall_ns <= 0 || (segment->uses_mpi && segment->size > 1))
         return 0;
-    uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread), most_ns = fingerprint->overtime_until_ns - now_ns;
-    uint64_t owed_ns = fingerprint->owed_cpu_ns > cpu_ns ? fingerprint->owed_cpu_ns - cpu_ns : 0;
-    return owed_ns < SHORTEST_TRACE_NS ? 0 : owed_ns < most_ns ? owed_ns : most_ns;
+    int64_t user_ns = (int64_t)(overtime->user_ns - sampler_user_ns(fingerprint->thread));
+    int64_t cpu_ns = (int64_t)(overtime->cpu_ns - sampler_cpu_ns(fingerprint->thread));
+    int64_t left_ns = MIN(wall_ns, MIN(user_ns, cpu_ns));
+    return left_ns < SHORTEST_TRACE_NS ? 0 : (uint64_t)left_ns;
 }
 
 /* Opens a trace window, or makes the open one longer, if the schedule says so. */
@@ -117,10 +132,8 @@ static bool follow_trace_slot(struct fingerprint *fingerprint)
     if (slot.left_ns <= (is_tracing ? 0 : SHORTEST_TRACE_NS) || only_waits(fingerprint) ||
         !translators_get(fingerprint, true))
         return false;
-    if (slot.owed_ns && clock_ns() >= fingerprint->overtime_until_ns) {
-        fingerprint->owed_cpu_ns = fingerprint->accounted_cpu_ns + slot.owed_ns;
-        fingerprint->overtime_until_ns = clock_ns() + MOST_OVERTIME * slot.owed_ns;
-    }
+    if (slot.has_overtime && clock_ns() >= fingerprint->overtime.wall_ns)
+        allow_overtime(fingerprint, slot.left_ns);
     trace_for(fingerprint, slot.left_ns, slot.may_skim);
     return true;
 }
@@ -138,9 +151,12 @@ static bool follow_probe(struct fingerprint *fingerprint, uintptr_t pc)
         return false;
     if (fingerprint->current == tracer)
         return clock_ns() < fingerprint->trace_until_ns;
-    if (!probes_take(&fingerprint->probes, fingerprint->thread, &tracer->blocks, pc))
+    struct probe probe = probes_take(&fingerprint->probes, fingerprint->thread, &tracer->blocks, pc);
+    if (!probe.length_ns)
         return false;
-    trace_for(fingerprint, PROBE_NS, false);
+    trace_for(fingerprint, probe.length_ns, probe.skims);
+    if (probe.skims)
+        looks_shorten(fingerprint);
     return true;
 }
 

@@ -27,10 +27,12 @@
 
 static const char timer_cookie;
 
-/* The kernel's two CPU clocks of a thread: the sum of the ticks that met it, and the scheduler's exact one.
+/* The kernel's CPU clocks of a thread: the sum of the ticks that met it, of those outside the kernel, and the
+ * scheduler's exact one.
  */
 enum cpu_clock {
     BY_TICKS = 4,
+    BY_USER_TICKS = 5,
     BY_SCHEDULER = 6
 };
 
@@ -42,6 +44,11 @@ static clockid_t thread_cpu_clock(const struct thread *thread, enum cpu_clock wh
 uint64_t sampler_cpu_ns(const struct thread *thread)
 {
     return clock_read_ns(thread_cpu_clock(thread, BY_SCHEDULER));
+}
+
+uint64_t sampler_user_ns(const struct thread *thread)
+{
+    return clock_read_ns(thread_cpu_clock(thread, BY_USER_TICKS));
 }
 
 static struct tick_reading read_clocks(const struct thread *thread)

@@ -23,5 +23,8 @@ uint64_t sampler_unprofiled_ns(void);
 /* The CPU time of a live thread, or 0. */
 uint64_t sampler_cpu_ns(const struct thread *thread);
 
+/* Its part outside the kernel, to within some ticks. */
+uint64_t sampler_user_ns(const struct thread *thread);
+
 /* Sends a thread a tick now. It breaks into a sleep, so that must be one which is taken up again. */
 void sampler_nudge(const struct thread *thread);

@@ -52,6 +52,7 @@ struct burst {
 struct cache_model {
     bool is_cold;           /* nothing ran before the window that comes next */
     uint64_t close_entries; /* the clock of what does not run while it skims */
+    bool look_begins;       /* it gets bursts at once: it may be the only one of its code */
     uint64_t random;
     struct tier tiers[TIERS];
     uint64_t renew_at[SAMPLES]; /* the access at which other lines are chosen */
@@ -106,6 +107,7 @@ static void draw_sample(struct cache_model *model, unsigned sample, bool is_in_w
 static void set_skimming(struct cache_model *model, bool skims)
 {
     model->sources.skims = skims;
+    model->look_begins = !skims && !model->is_cold;
     model->tiers[0].counts_accesses = !skims;
     model->tiers[1].counts_accesses = skims;
 }
@@ -170,7 +172,8 @@ static bool grant_wish(struct cache_model *model)
 
 static void run_bursts(struct cache_model *model)
 {
-    bool is_wanted = grant_wish(model);
+    bool is_wanted = grant_wish(model) || model->look_begins;
+    model->look_begins = false;
     burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted);
     burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted);
     const struct selection *part = &model->part.selection;

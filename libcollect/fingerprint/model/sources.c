@@ -130,7 +130,7 @@ void sources_flush(struct sources *sources)
         source->touches->accesses += source->accesses;
         source->touches->skimmed += sources->skims ? source->accesses : 0;
         source->accesses = 0;
-        if (source->has_row) /* later allocations may have been larger */
+        if (source->has_row && !sources->skims) /* later allocations may have been larger */
             describe_object(sources->thread, source->object);
     }
 }
