@@ -105,7 +105,8 @@ bool epochs_are_due(const struct fingerprint *fingerprint)
 struct booking epochs_booking(const struct translator *translator)
 {
     return (struct booking){.thread = translator->owner->thread,
-                            .trace_weight = translator->traces ? translator->owner->trace_weight : 0};
+                            .trace_weight = translator->traces ? translator->owner->trace_weight : 0,
+                            .skims = translator->owner->looks.is_skimming};
 }
 
 void epochs_book_trace(struct translator *tracer)
