@@ -14,7 +14,7 @@
 #define SHORT_RUN_S 10.0
 /* With fewer samples, a share of the time is uncertain by over 5 points. */
 #define FEW_SAMPLES 400
-/* Missing lines matter in a module that takes this share of the work. */
+/* Missing lines or counts matter for this share of the work. */
 #define NOTABLE_SHARE 0.1
 /* Recording that covers less of the run was limited on purpose. */
 #define WHOLE_RUN_SHARE 0.95
@@ -165,6 +165,19 @@ static void check_doubts(struct report *report, struct page *page)
         page_add_caveat(page,
                         "Threads that spot does not follow took %s of CPU time, shown as (other threads).",
                         READABLE(doubts->unprofiled_s, UNIT_SECONDS));
+}
+
+static void check_coverage(struct report *report, struct page *page)
+{
+    struct windows_row sum = {0};
+    FOR_EACH_ROW (report->run, windows, row)
+        if (report_keeps(report, row->rank, row->thread))
+            row_add(TABLE_windows, &sum, row);
+    double share = (double)sum.uncovered_ns / (double)(sum.uncovered_ns + sum.covered_ns);
+    if (share >= NOTABLE_SHARE && sum.count_windows + sum.trace_windows > 0 && !report_facts(report)->is_too_short)
+        page_add_caveat(page, "Accesses, FLOPs and fetches leave out %s of the work. %s", READABLE(share, UNIT_RATIO),
+                        sum.gaps ? "spot does not follow code that is made at run time, can be changed or cannot be read."
+                                 : "It ran too briefly for windows to measure it. Profile a longer run, or set SPOT_MODE=count.");
 }
 
 static void check_binding(struct report *report, struct page *page)
@@ -318,6 +331,7 @@ void trust_add_caveats(struct report *report, struct page *page)
     mention_other_runs(report, page);
     check_samples(report, page);
     check_doubts(report, page);
+    check_coverage(report, page);
     check_lines(report, page);
     check_debug_information(report, page);
     check_binding(report, page);

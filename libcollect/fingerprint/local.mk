@@ -40,6 +40,12 @@ check_PROGRAMS += tests/unit/bundles_test
 tests_unit_bundles_test_SOURCES = tests/unit/bundles_test.c libcollect/fingerprint/x86_64/bundles.c
 tests_unit_bundles_test_CFLAGS = $(AM_CFLAGS)
 tests_unit_bundles_test_LDADD = $(UNIT_LIBS) $(GLIB_LIBS)
+
+check_PROGRAMS += tests/unit/estimates_test
+tests_unit_estimates_test_SOURCES = tests/unit/estimates_test.c libcollect/fingerprint/blocks.c \
+	libcollect/fingerprint/estimates.c libcollect/fingerprint/pace.c
+tests_unit_estimates_test_CFLAGS = $(AM_CFLAGS)
+tests_unit_estimates_test_LDADD = $(UNIT_LIBS) $(GLIB_LIBS) -lm
 else
 lib_libspot_so_SOURCES += libcollect/fingerprint/absent.c
 endif
