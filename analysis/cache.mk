@@ -1,5 +1,6 @@
 bin_spot_report_SOURCES += \
 	analysis/model/cache_target.c analysis/model/cache_target.h \
+	analysis/model/count_balance.c analysis/model/count_balance.h \
 	analysis/model/count_errors.c analysis/model/count_errors.h \
 	analysis/model/memory.c analysis/model/memory.h \
 	analysis/model/memory_coverage.c analysis/model/memory_coverage.h \

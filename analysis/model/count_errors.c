@@ -20,7 +20,7 @@ static bool is_sampled(const struct memory *memory)
 
 static double relative(struct count_error error, double count)
 {
-    return hypot(EVEN_SPACING_GAIN * error.scatter, error.doubt) / MAX(count, 1);
+    return hypot(error.scatter, error.doubt) / MAX(count, 1);
 }
 
 /* For a profile without measured errors. A count window lasts about as long as a time sample stands for, so

@@ -1,4 +1,5 @@
 /* Loops and their work, from the time samples and the translator's counts. */
+#include "analysis/model/count_balance.h"
 #include "analysis/model/count_errors.h"
 #include "analysis/model/memory_shared.h"
 #include "analysis/model/names.h"
@@ -294,6 +295,7 @@ struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thre
                                            .objects = g_hash_table_new(g_int64_hash, g_int64_equal)};
     struct run *pool = pool_rows(&selection);
     struct windows_row windows = sum_windows(memory, &selection);
+    count_balance_apply(memory, &selection, pool);
     add_work(memory, &selection, pool);
     FOR_EACH_IN (memory->loops, struct loop, loop)
         work_add(&memory->work, &loop->work);

@@ -22,9 +22,9 @@ void fingerprint_resume(struct thread *thread, ucontext_t *context)
     (void)thread, (void)context;
 }
 
-void fingerprint_tick(struct thread *thread, const struct registers *registers, bool was_translated)
+void fingerprint_tick(struct thread *thread, struct tick_place place, bool was_translated)
 {
-    (void)thread, (void)registers, (void)was_translated;
+    (void)thread, (void)place, (void)was_translated;
 }
 
 void fingerprint_lose_thread(struct thread *thread)

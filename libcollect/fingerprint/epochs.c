@@ -46,46 +46,60 @@ static struct pace_readings read_pace(struct fingerprint *fingerprint, const str
 
 void epochs_skip(struct fingerprint *fingerprint)
 {
-    uint64_t cpu_ns = MAX(sampler_cpu_ns(fingerprint->thread), fingerprint->accounted_cpu_ns);
-    fingerprint->epoch.added_ns += (double)(cpu_ns - fingerprint->accounted_cpu_ns);
-    fingerprint->accounted_cpu_ns = cpu_ns;
+    uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread);
+    fingerprint->accounted_cpu_ns = MAX(cpu_ns, fingerprint->accounted_cpu_ns);
 }
 
-void epochs_account(struct fingerprint *fingerprint, const struct registers *registers)
+static void account_trace(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
+{
+    struct windows_row *row = fingerprint->row;
+    row->trace_ns += spent_ns;
+    if (settings.mode == MODE_FULL)
+        *(fingerprint->is_in_gap ? &row->uncovered_ns : &row->covered_ns) += work_ns;
+}
+
+static enum stretch account_count_window(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
+{
+    struct epoch *epoch = &fingerprint->epoch;
+    struct window *window = &fingerprint->window;
+    epoch->window_ns += spent_ns;
+    epoch->window_work_ns += work_ns;
+    epoch->lost_ns += fingerprint->is_in_gap ? work_ns : 0;
+    fingerprint->row->count_ns += spent_ns;
+    if (!fingerprint->counter->estimates || !work_ns)
+        return STRETCH_IGNORED;
+    window->work_ns = (double)work_ns;
+    epoch->dispatch_ns += window->dispatch_ns;
+    epoch->added_ns += estimates_add_window(&fingerprint->estimator, &fingerprint->counter->blocks, window);
+    fingerprint->all_dispatch_ns += window->dispatch_ns;
+    return fingerprint->estimator.was_spoiled ? STRETCH_IGNORED : STRETCH_WINDOW;
+}
+
+static enum stretch account_stretch(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
+{
+    struct epoch *epoch = &fingerprint->epoch;
+    if (fingerprint->current && fingerprint->current->traces) {
+        account_trace(fingerprint, spent_ns, work_ns);
+        return STRETCH_IGNORED;
+    }
+    epoch->total_ns += spent_ns;
+    epoch->work_ns += work_ns;
+    if (fingerprint->current)
+        return account_count_window(fingerprint, spent_ns, work_ns);
+    epoch->unlike_ns += fingerprint->estimator.was_spoiled ? work_ns : 0;
+    return STRETCH_NATIVE;
+}
+
+void epochs_account(struct fingerprint *fingerprint, const struct tick_place *place)
 {
     uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread);
     if (cpu_ns <= fingerprint->accounted_cpu_ns)
         return;
     uint64_t spent_ns = cpu_ns - fingerprint->accounted_cpu_ns, work_ns = take_work_ns(fingerprint, spent_ns);
     fingerprint->accounted_cpu_ns = cpu_ns;
-    fingerprint->window.readings = read_pace(fingerprint, registers, work_ns);
-    if (!recording_now())
-        return;
-
-    struct translator *current = fingerprint->current;
-    struct epoch *epoch = &fingerprint->epoch;
-    if (current && current->traces) {
-        fingerprint->row->trace_ns += spent_ns;
-        if (settings.mode == MODE_FULL)
-            *(fingerprint->is_in_gap ? &fingerprint->row->uncovered_ns : &fingerprint->row->covered_ns) +=
-                work_ns;
-        return;
-    }
-    epoch->total_ns += spent_ns;
-    epoch->work_ns += work_ns;
-    if (!current) {
-        epoch->unlike_ns += fingerprint->estimator.was_spoiled ? work_ns : 0;
-        return;
-    }
-    epoch->dispatch_ns += fingerprint->window.dispatch_ns;
-    epoch->window_ns += spent_ns;
-    epoch->window_work_ns += work_ns;
-    epoch->lost_ns += fingerprint->is_in_gap ? work_ns : 0;
-    fingerprint->row->count_ns += spent_ns;
-    fingerprint->window.work_ns = (double)work_ns;
-    if (current->estimates && work_ns)
-        epoch->added_ns +=
-            estimates_add_window(&fingerprint->estimator, &current->blocks, &fingerprint->window);
+    fingerprint->window.readings = read_pace(fingerprint, place ? place->registers : NULL, work_ns);
+    enum stretch kind = recording_now() ? account_stretch(fingerprint, spent_ns, work_ns) : STRETCH_IGNORED;
+    anchors_add(&fingerprint->anchors, place ? place->work : NULL, kind, work_ns);
     fingerprint->window = (struct window){0};
 }
 
@@ -99,7 +113,7 @@ bool epochs_are_due(const struct fingerprint *fingerprint)
 {
     uint64_t age_ns = schedule_age_ns();
     uint64_t length_ns = MIN(MAX(age_ns / 4, SHORTEST_EPOCH_NS), LONGEST_EPOCH_NS);
-    return age_ns - fingerprint->booked_age_ns >= length_ns;
+    return age_ns - fingerprint->booked_age_ns >= length_ns || anchors_are_full(&fingerprint->anchors);
 }
 
 struct booking epochs_booking(const struct translator *translator)
@@ -128,13 +142,14 @@ static struct extension extend_windows(struct fingerprint *fingerprint, bool cov
             estimates_extend(estimator, (double)epoch->window_work_ns,
                              (double)(epoch->work_ns - epoch->window_work_ns), (double)epoch->unlike_ns);
     if (window_ns > 0)
-        fingerprint->count_cost =
-            (struct count_cost){epoch->added_ns / window_ns, epoch->dispatch_ns / window_ns,
-                                (double)epoch->work_ns / (double)epoch->total_ns};
+        fingerprint->count_cost = (struct count_cost){
+            epoch->added_ns / window_ns, epoch->dispatch_ns / window_ns,
+            (double)epoch->work_ns / (double)epoch->total_ns, fingerprint->all_dispatch_ns};
     estimates_add_scatter(&fingerprint->row->flops_scatter,
                           estimates_take_guess(&estimator->flops, extension).scatter);
     estimates_add_scatter(&fingerprint->row->accesses_scatter,
                           estimates_take_guess(&estimator->accesses, extension).scatter);
+    anchors_book(&fingerprint->anchors, extension);
     estimator->weight_ns = 0;
     return extension;
 }

@@ -8,6 +8,9 @@
 #define RETURN_COST_NS 20
 #define COLD_BLOCK_COST_NS 60
 
+/* Of going through the blocks after a window, for each. */
+#define SURVEY_COST_NS 4
+
 /* The model's standard error as a share of itself, and what measurements in other windows leave of that at
  * best. */
 #define MODEL_ERROR 0.4
@@ -106,7 +109,7 @@ static void add_to_series(struct series *series, double amount, const struct wei
     double surprise = amount - series->rate * weighing->native_ns;
     series->weighted += (float)(weighing->gain * amount);
     series->doubt += (float)(weighing->gain * amount * weighing->doubt);
-    series->variance += (float)(weighing->gain * weighing->gain * surprise * surprise);
+    series->variance += (float)(weighing->gain * weighing->gain * surprise * surprise / RATE_NOISE);
     series->rate += (float)(weighing->novelty * surprise / weighing->native_ns);
     if (series->rate < NEGLIGIBLE_RATE)
         series->rate = 0;
@@ -147,14 +150,14 @@ double estimates_add_window(struct estimator *estimator, struct blocks *blocks, 
     }
     add_to_series(&estimator->flops, flops, &weighing);
     add_to_series(&estimator->accesses, accesses, &weighing);
-    return window->work_ns - weighing.native_ns;
+    return window->work_ns - weighing.native_ns + SURVEY_COST_NS * (double)blocks->count;
 }
 
 /* The time outside windows varies as they do, which adds to the error of their mean. */
 struct extension estimates_extend(const struct estimator *estimator, double inside_ns, double outside_ns,
                                   double unlike_ns)
 {
-    double scatter_ns = __builtin_sqrt(outside_ns * (inside_ns + outside_ns) / RATE_NOISE);
+    double scatter_ns = __builtin_sqrt(outside_ns * (inside_ns + outside_ns));
     return (struct extension){outside_ns / estimator->weight_ns, scatter_ns / estimator->weight_ns,
                               UNLIKE_ERROR * unlike_ns / MAX(outside_ns, 1)};
 }

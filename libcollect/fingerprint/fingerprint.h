@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 struct registers;
+struct samples_row;
 struct thread;
 
 /* Returns to its caller in native code. Does nothing in a thread that already runs natively. */
@@ -23,8 +24,14 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context);
 /* For signal handlers, last of all: makes `context` continue in translated code if a window is open. */
 void fingerprint_resume(struct thread *thread, ucontext_t *context);
 
-/* Opens and closes windows, between those two calls. `registers` are the program's. */
-void fingerprint_tick(struct thread *thread, const struct registers *registers, bool was_translated);
+/* Where a tick has found the program. */
+struct tick_place {
+    const struct registers *registers;
+    struct samples_row *work; /* of its sample, if it took one and the thread is at work */
+};
+
+/* Opens and closes windows, between those two calls. */
+void fingerprint_tick(struct thread *thread, struct tick_place place, bool was_translated);
 
 /* The thread has long been running natively, whatever its window: its counts are not exact. */
 void fingerprint_lose_thread(struct thread *thread);

@@ -2,6 +2,7 @@ lib_libspot_so_SOURCES += libcollect/fingerprint/fingerprint.h libcollect/finger
 
 if TRANSLATOR
 lib_libspot_so_SOURCES += \
+	libcollect/fingerprint/anchors.c libcollect/fingerprint/anchors.h \
 	libcollect/fingerprint/blocks.c libcollect/fingerprint/blocks.h \
 	libcollect/fingerprint/callbacks.c \
 	libcollect/fingerprint/counts.c libcollect/fingerprint/counts.h \

@@ -31,10 +31,13 @@ struct allowance {
 
 /* Of tracing; of what counting adds; and of count windows, whatever they cost. */
 static const struct allowance allowances[] = {{0.08, 0.25}, {0.08, 1.5}};
-static const struct allowance count_allowance = {0.18, 8}, first_count_windows = {1, 1};
+static const struct allowance count_allowance = {0.25, 10}, first_count_windows = {1, 1};
 
-/* Of translating, which only a large code uses. Its windows measure nothing until that is done. */
-static const struct allowance translation_allowance = {1.5, 6};
+/* A large code's windows measure little until it is translated. While that takes over the first share of
+ * them, it may have the second of a thread's time, up to a total. */
+#define BUSY_TRANSLATING 0.25
+#define TRANSLATION_SHARE 0.25
+#define TRANSLATION_ALLOWANCE_NS (3000 * MS)
 
 #define PROBE_ALLOWANCE_NS (72 * MS)
 
@@ -184,11 +187,11 @@ double schedule_probe_budget_ns(void)
 bool schedule_counts(struct count_cost cost)
 {
     const uint64_t root_two_step = 0x6a09e667f3bcc909U;
-    double age_s = (double)schedule_age_ns() * 1e-9, least_cost = LEAST_COUNT_COST * cost.work;
+    double age_s = (double)schedule_age_ns() * 1e-9;
     double affordable = COUNT_SHARE * budget() + allowance_rate(&count_allowance, age_s);
-    double density = least(affordable / MAX(cost.added - cost.dispatch, least_cost), MAX_COUNT_DENSITY);
-    density = least(density, (affordable + allowance_rate(&translation_allowance, age_s)) /
-                                 MAX(cost.added, least_cost));
+    if (cost.dispatch > BUSY_TRANSLATING && cost.all_dispatch_ns < TRANSLATION_ALLOWANCE_NS)
+        affordable += allowance_factor() * TRANSLATION_SHARE;
+    double density = least(affordable / MAX(cost.added, LEAST_COUNT_COST * cost.work), MAX_COUNT_DENSITY);
     density += allowance_rate(&first_count_windows, age_s);
     return priority(clock_read_ns(CLOCK_REALTIME) / COUNT_SLOT_NS, root_two_step) < density;
 }

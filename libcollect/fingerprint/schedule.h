@@ -31,6 +31,8 @@ struct count_cost {
     double added;    /* by counting */
     double dispatch; /* the part of that for translating */
     double work;     /* not spent waiting in MPI or OpenMP, where counting is free */
+
+    double all_dispatch_ns; /* since the thread began */
 };
 
 /* Whether to count until the next tick. */

@@ -1,6 +1,7 @@
 /* One thread's fingerprint. windows.c opens and closes its windows; epochs.c scales what they counted. */
 #pragma once
 
+#include "libcollect/fingerprint/anchors.h"
 #include "libcollect/fingerprint/counts.h"
 #include "libcollect/fingerprint/looks.h"
 #include "libcollect/fingerprint/probes.h"
@@ -41,11 +42,13 @@ struct fingerprint {
     struct looks looks;
     uint64_t accounted_cpu_ns, accounted_work_ns, accounted_wait_ns;
     uint64_t dispatch_began_ns;
+    double all_dispatch_ns; /* in count windows */
     uint64_t booked_age_ns;
     uint64_t ticks, work_ticks; /* since the schedule began */
     struct epoch epoch;
     struct window window; /* the open count window, since the last tick */
     struct estimator estimator;
+    struct anchors anchors;
     struct probes probes;
     unsigned trace_weight; /* of the open or the last trace window */
     struct count_cost count_cost;
@@ -78,9 +81,9 @@ void windows_stop(struct fingerprint *fingerprint);
 /* Closes the open trace window if its time is up and no other follows at once. */
 void windows_end_trace_if_due(struct fingerprint *fingerprint);
 
-/* Gives the CPU time since the last call to the open window, if any, and to the epoch. `registers` are the
- * program's at a tick, and else NULL. */
-void epochs_account(struct fingerprint *fingerprint, const struct registers *registers);
+/* Gives the CPU time since the last call to the open window, if any, and to the epoch. `place` is NULL
+ * except at a tick. */
+void epochs_account(struct fingerprint *fingerprint, const struct tick_place *place);
 
 /* Leaves out the CPU time since then, which spot has spent on its own work. */
 void epochs_skip(struct fingerprint *fingerprint);

@@ -215,14 +215,14 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context)
     return true;
 }
 
-void fingerprint_tick(struct thread *thread, const struct registers *registers, bool was_translated)
+void fingerprint_tick(struct thread *thread, struct tick_place place, bool was_translated)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
     if (!fingerprint)
         return;
     kernel_lock(&fingerprint->lock);
     fingerprint->is_in_gap &= !was_translated;
-    epochs_account(fingerprint, registers);
+    epochs_account(fingerprint, &place);
     fingerprint->is_in_gap = false;
     fingerprint->ticks++;
     fingerprint->work_ticks += thread->activity == ACTIVITY_WORK;
@@ -232,7 +232,7 @@ void fingerprint_tick(struct thread *thread, const struct registers *registers, 
         fingerprint->row->gaps++;
     } else if (restraint_holds(NO_TRANSLATION)) {
         windows_stop(fingerprint);
-        if (!interpose_is_own((const void *)registers->pc))
+        if (!interpose_is_own((const void *)place.registers->pc))
             translators_release(fingerprint);
     } else {
         bool was_open = fingerprint->current;
@@ -244,7 +244,7 @@ void fingerprint_tick(struct thread *thread, const struct registers *registers, 
                 cache_model_flush(fingerprint->model);
         }
         if (!windows_see_all() && !follow_trace_slot(fingerprint) &&
-            !follow_probe(fingerprint, registers->pc))
+            !follow_probe(fingerprint, place.registers->pc))
             follow_count_slot(fingerprint);
         if (fingerprint->current && fingerprint->current->traces)
             looks_tick(fingerprint);

@@ -141,15 +141,17 @@ static uint64_t weigh(const struct thread *thread, struct tick_reading now)
                : excess(now.ticked_ns, thread->last_tick.ticked_ns);
 }
 
-static void add_samples(struct thread *thread, uint64_t code, uint64_t path, uint64_t samples,
-                        uint64_t time_ns)
+static struct samples_row *add_samples(struct thread *thread, uint64_t code, uint64_t path, uint64_t samples,
+                                       uint64_t time_ns)
 {
     struct samples_row *row = ROW(thread, samples, .code = code, .path = path, .activity = thread->activity);
     row->samples += samples;
     row->time_ns += time_ns;
+    return row;
 }
 
-static void record(struct thread *thread, const struct registers *registers, struct tick_reading now)
+static struct samples_row *record(struct thread *thread, const struct registers *registers,
+                                  struct tick_reading now)
 {
     struct sample sample = {registers, modules_code(registers->pc), paths_of_sample(thread, registers),
                             now.cpu_ns - thread->sampled_cpu_ns};
@@ -157,17 +159,20 @@ static void record(struct thread *thread, const struct registers *registers, str
     uint64_t held_ns = time_ns / (held + 1) * held;
     if (held)
         add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns);
-    add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
+    struct samples_row *row = add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->sample)
             (*part)->sample(thread, &sample);
+    return row;
 }
 
-static void take_sample(struct thread *thread, const struct registers *registers)
+/* Returns its row, if it is one of work. */
+static struct samples_row *take_sample(struct thread *thread, const struct registers *registers)
 {
     struct tick_reading now = read_clocks(thread);
+    struct samples_row *row = NULL;
     if (recording_now() && !fingerprint_distorts(thread)) {
-        record(thread, registers, now);
+        row = record(thread, registers, now);
     } else {
         if (recording_now())
             counters_traced_tick(thread, registers);
@@ -184,6 +189,7 @@ static void take_sample(struct thread *thread, const struct registers *registers
         thread_book_activity(thread);
     if (thread->ticks++ % TICKS_BETWEEN_BINDINGS == 0)
         thread_note_binding(thread);
+    return thread->activity == ACTIVITY_WORK ? row : NULL;
 }
 
 static void note_loss(struct thread *thread)
@@ -211,8 +217,8 @@ void sampler_tick(struct thread *thread, ucontext_t *context)
     process_tick();
     if (*process_active) {
         registers_from_context(&registers, context);
-        take_sample(thread, &registers);
-        fingerprint_tick(thread, &registers, was_translated);
+        fingerprint_tick(thread, (struct tick_place){&registers, take_sample(thread, &registers)},
+                         was_translated);
         modules_publish(thread);
     }
     thread->held_ticks = 0;

@@ -53,6 +53,7 @@ uint8_t *builder_exit(struct builder *builder, uintptr_t target, bool goes_nativ
 
 /* The model of what counting adds to a pass, in picoseconds, for windows whose cost cannot be measured. */
 #define INCREMENT_COST_PS 225
+#define HIDDEN_INCREMENT_COST_PS 75 /* beside floating-point arithmetic, which leaves integer units idle */
 #define SPILL_COST_PS 375
 #define LOOKUP_COST_PS 2550
 

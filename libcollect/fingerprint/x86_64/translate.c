@@ -59,7 +59,7 @@ static void count_with_flags(struct builder *builder)
     emit_increment(builder->code, slot(&builder_counters(builder)->entries));
     builder->state.ahead = builder->block->copies;
     builder_mark(builder);
-    builder->block->cost_ps += INCREMENT_COST_PS;
+    builder->block->cost_ps += builder->block->flops ? HIDDEN_INCREMENT_COST_PS : INCREMENT_COST_PS;
 }
 
 /* Everything but the last instruction, if that is not a plain one. */
@@ -202,7 +202,19 @@ static void join_known_code(const struct zone *zone, struct plan *plan)
     }
 }
 
-bool translate_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
+/* Saves a visit to the dispatcher for each branch to a later block of the chain. */
+static void link_new_exits(struct zone *zone, uint32_t first)
+{
+    for (const struct exit *exit = zone->exits + first; exit < zone->exits + zone->exit_count; exit++) {
+        const struct block *block = exit->distance_at && !zone_watches(exit->target)
+                                        ? blocks_find(&zone->translator.blocks, exit->target)
+                                        : NULL;
+        if (block)
+            emit_aim(zone->code_start + exit->distance_at, zone_translation(zone, block));
+    }
+}
+
+static bool write_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
 {
     if (pc == (uintptr_t)fingerprint_leave) {
         translate_leave(zone);
@@ -236,4 +248,12 @@ bool translate_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
     if (builder.block)
         builder_link(&builder, emit_jump(builder.code, NULL), pc);
     return builder.block;
+}
+
+bool translate_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
+{
+    uint32_t first_exit = zone->exit_count;
+    bool is_written = write_chain(zone, pc, is_loop_head);
+    link_new_exits(zone, first_exit);
+    return is_written;
 }
