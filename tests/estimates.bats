@@ -14,8 +14,8 @@ profile() {
 }
 
 @test "a code of thousands of functions has its FLOPs" {
-    profile sample large 720000000
-    near "$flops" 720000000 0.25
+    profile sample large 480000000
+    near "$flops" 480000000 0.25
 }
 
 @test "count mode stays exact when a translator grows" {
@@ -26,6 +26,8 @@ profile() {
 @test "a straight run of 60,000 instructions has its FLOPs" {
     profile sample long-block 2000000000
     near "$flops" 2000000000 0.25
+    # The table has no room for all of its instructions.
+    same "$(spot-report --view loops --format csv run_*.h5 | cell basis | sort -u | grep -vx unavailable)" weak
 }
 
 @test "a kernel on globals has its FLOPs" {

@@ -9,6 +9,9 @@
 /* Evenly spaced windows miss less of a loop that comes and goes than random ones would. */
 #define EVEN_SPACING_GAIN 0.7
 
+/* An instruction that ran this often has a row of its own. Rarer ones may be in the row without a place. */
+#define KEPT_EXECUTIONS 0x1p23
+
 /* What code that no count window saw might do in a second, and how long it can run without a time sample. */
 #define UNSEEN_PER_S 5e8
 #define UNSAMPLED_S 0.001
@@ -73,12 +76,16 @@ static bool was_seen(const struct memory *memory, const struct work *work)
            (memory->index->count_basis == BASIS_EXACT || work->instructions > 0 || work->accesses > 0);
 }
 
-static void judge_loop(const struct memory *memory, struct work *work)
+static void judge_loop(const struct memory *memory, struct work *work, double unplaced_instructions)
 {
+    double missing =
+        work->most_executions < KEPT_EXECUTIONS
+            ? or_else(share_of(unplaced_instructions, unplaced_instructions + work->instructions), 0)
+            : 0;
     double error =
         MAX(count_errors_of_loop(memory, work), error_of(memory, work, work->flops_error, work->flops));
     if (was_seen(memory, work))
-        work->basis = basis_of(memory, work, error, 0);
+        work->basis = basis_of(memory, work, error, missing);
     else
         forget_counts(work);
 }
@@ -120,7 +127,9 @@ static void judge_totals(struct memory *memory, const struct windows_row *sum)
 
 void count_errors_judge(struct memory *memory, const struct windows_row *sum)
 {
+    const struct loop *unplaced = memory_loop_of_code(memory, 0);
+    double unplaced_instructions = unplaced ? unplaced->work.instructions : 0;
     judge_totals(memory, sum);
     FOR_EACH_IN (memory->loops, struct loop, loop)
-        judge_loop(memory, &loop->work);
+        judge_loop(memory, &loop->work, unplaced_instructions);
 }

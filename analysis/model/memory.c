@@ -49,6 +49,7 @@ void work_add(struct work *sum, const struct work *part)
     sum->divide_flops += part->divide_flops;
     sum->flop_instructions += part->flop_instructions;
     sum->vector_bytes += part->vector_bytes;
+    sum->most_executions = MAX(sum->most_executions, part->most_executions);
     sum->counted += part->counted;
     add_error(&sum->accesses_error, part->accesses_error);
     add_error(&sum->flops_error, part->flops_error);
@@ -81,6 +82,7 @@ static struct work work_of_instruction(const struct instructions_row *row)
         .divide_flops = row->traits & TRAIT_DIVIDE ? flops : 0,
         .flop_instructions = flops > 0 ? executions : 0,
         .vector_bytes = flops > 0 ? executions * (double)row->lanes * element_bytes[precision] : 0,
+        .most_executions = executions,
         .counted = (double)row->counted,
         .accesses_error = error_of(row, accesses),
         .flops_error = error_of(row, flops),

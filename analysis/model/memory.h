@@ -27,6 +27,7 @@ struct work {
     double vector_flops, fma_flops, divide_flops;
     double flop_instructions; /* executions of instructions that compute */
     double vector_bytes;      /* the sum of their widths, so that the mean is this over flop_instructions */
+    double most_executions;   /* of one instruction */
     double counted;           /* the executions that count windows saw */
     struct count_error accesses_error, flops_error;
     enum basis basis; /* of the counts; report_time_basis() gives that of the time */

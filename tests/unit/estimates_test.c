@@ -1,6 +1,5 @@
 /* Estimates and their errors against a simulated program, whose counts and slowdowns are known. */
 #include "libcollect/fingerprint/estimates.h"
-#include "libcollect/kernel.h"
 #include "libcollect/memory.h"
 #include "libcollect/sampler/paths.h"
 #include "libcollect/sampler/unwind/eh_frame.h"
@@ -41,12 +40,6 @@ void *memory_map_spare(size_t bytes, const void *owner)
 {
     (void)owner;
     return g_malloc0(bytes);
-}
-
-bool kernel_can_read(uintptr_t address)
-{
-    (void)address;
-    return true;
 }
 
 const struct module *modules_find_known(uintptr_t address)
