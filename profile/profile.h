@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 /* Raised only when an older reader would misread a file; added tables and columns need no raise. */
-#define PROFILE_FORMAT 1
+#define PROFILE_FORMAT 2
 
 #define PROFILE_MAX_RANKS (1 << 24)
 #define MAX_LOOP_DEPTH 64
