@@ -91,7 +91,7 @@ static void write_arc(struct writer *writer, const struct call_arc *arc)
     write_name(writer, "cfi", 'f', callee->file);
     write_name(writer, "cfn", 'n', callee->function);
     g_string_append_printf(writer->out, "calls=%.0f %" G_GUINT64_FORMAT "\n",
-                           isnan(arc->calls) ? 1 : arc->calls, callee->line);
+                           isnan(arc->calls.calls) ? 1 : arc->calls.calls, callee->line);
     write_costs(writer, line, &arc->total);
 }
 

@@ -41,17 +41,17 @@ char *call_node_path(const struct call_node *node, const char *separator)
 static bool may_have_other_callers(const struct call_node *node)
 {
     return node->function->callers->len > 1 ||
-           (isnan(node->arc->calls) && node->function->place.module_kind != MODULE_PROGRAM);
+           (isnan(node->arc->calls.calls) && node->function->place.module_kind != MODULE_PROGRAM);
 }
 
-double call_node_calls(const struct call_node *node)
+struct call_count call_node_calls(const struct call_node *node)
 {
     if (!node->arc)
-        return NAN;
+        return (struct call_count){.calls = NAN};
     for (const struct call_node *above = node->parent; above->arc && !call_node_is_startup(above);
          above = above->parent)
         if (may_have_other_callers(above))
-            return NAN;
+            return (struct call_count){.calls = NAN};
     return node->arc->calls;
 }
 

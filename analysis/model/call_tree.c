@@ -1,5 +1,6 @@
 #include "analysis/model/call_tree.h"
 
+#include "analysis/model/count_errors.h"
 #include "analysis/numbers.h"
 
 #include <string.h>
@@ -88,7 +89,7 @@ static struct call_function *function_of_place(struct call_tree *tree, struct pl
         return function;
     function = g_new(struct call_function, 1);
     *function = (struct call_function){
-        .place = place, .calls = NAN, .callers = g_ptr_array_new(), .callees = g_ptr_array_new()};
+        .place = place, .calls = {.calls = NAN}, .callers = g_ptr_array_new(), .callees = g_ptr_array_new()};
     g_hash_table_insert(tree->builder->functions, &function->place.function_id, function);
     g_ptr_array_add(tree->functions, function);
     return function;
@@ -143,7 +144,8 @@ static struct call_function *function_at(struct call_tree *tree, uint64_t code)
 static struct call_arc *arc_between(struct call_tree *tree, struct call_function *caller,
                                     struct call_function *callee, uint64_t site)
 {
-    struct call_arc key = {caller, callee, tree->builder->selection.by_site ? site : 0, .calls = NAN};
+    struct call_arc key = {caller, callee, tree->builder->selection.by_site ? site : 0,
+                           .calls = {.calls = NAN}};
     struct call_arc *arc = g_hash_table_lookup(tree->builder->arcs, &key);
     if (arc)
         return arc;
@@ -308,9 +310,10 @@ static struct call_function *callee_of(struct call_tree *tree, const struct call
     return function_of_place(tree, place);
 }
 
-static void count_calls(double *sum, uint64_t calls)
+static void count_calls(struct call_count *sum, const struct run *run, const struct calls_row *row)
 {
-    *sum = (isnan(*sum) ? 0 : *sum) + (double)calls;
+    sum->calls = or_else(sum->calls, 0) + (double)row->calls;
+    sum->error += count_errors_of_calls(run, row);
 }
 
 static void add_calls(struct call_tree *tree, const struct run *run)
@@ -324,8 +327,8 @@ static void add_calls(struct call_tree *tree, const struct run *run)
         struct call_function *callee = callee_of(tree, row);
         if (!callee)
             continue;
-        count_calls(&callee->calls, row->calls);
-        count_calls(&arc_between(tree, function_at(tree, row->site), callee, row->site)->calls, row->calls);
+        count_calls(&callee->calls, run, row);
+        count_calls(&arc_between(tree, function_at(tree, row->site), callee, row->site)->calls, run, row);
     }
 }
 

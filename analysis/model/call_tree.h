@@ -9,14 +9,19 @@ struct call_figures {
     double wait_s, preempted_s, voluntary_switches, involuntary_switches;
 };
 
+struct call_count {
+    double calls; /* NAN if none was counted */
+    double error; /* the standard error of an estimate */
+};
+
 /* A function, or a stand-in with a name in brackets, such as "(unknown calls)" or "(unattributed)". */
 struct call_function {
     struct place place;
     bool is_stand_in;
     struct call_figures self;
     struct call_figures total; /* with its callees; recursion counts once */
-    double calls;              /* NAN if none was counted */
-    GPtrArray *callers;        /* struct call_arc, heaviest first */
+    struct call_count calls;
+    GPtrArray *callers; /* struct call_arc, heaviest first */
     GPtrArray *callees;
     unsigned active; /* while the tree is built */
 };
@@ -25,7 +30,7 @@ struct call_arc {
     struct call_function *caller, *callee;
     uint64_t site;             /* the call instruction if the tree is by_site, else 0 */
     struct call_figures total; /* in the callee and below, when it was called along this arc */
-    double calls;              /* NAN if none was counted */
+    struct call_count calls;
     unsigned active;
 };
 
@@ -70,7 +75,7 @@ double call_figures_weight(const struct call_figures *figures);
 char *call_node_path(const struct call_node *node, const char *separator);
 
 /* Calls are counted by instruction and not by path, so this is NAN if the node's caller has several paths. */
-double call_node_calls(const struct call_node *node);
+struct call_count call_node_calls(const struct call_node *node);
 
 /* Whether the node only starts the process or a thread, as _start and start_thread do. */
 bool call_node_is_startup(const struct call_node *node);

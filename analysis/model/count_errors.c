@@ -50,6 +50,21 @@ double count_errors_of_loop(const struct memory *memory, const struct work *work
     return error_of(memory, work, work->accesses_error, work->accesses);
 }
 
+double count_errors_of_calls(const struct run *run, const struct calls_row *calls)
+{
+    const struct instructions_row *site =
+        FIND_ROW(run, instructions, .rank = calls->rank, .thread = calls->thread, .code = calls->site);
+    return site ? (double)calls->calls *
+                      relative((struct count_error){(double)site->scatter, (double)site->doubt},
+                               (double)site->executions)
+                : 0;
+}
+
+bool count_errors_are_large(double count, double error)
+{
+    return 2 * error > WEAK_ERROR * count;
+}
+
 static void forget_counts(struct work *work)
 {
     struct work unknown = {.time_s = work->time_s, .samples = work->samples, .basis = BASIS_UNAVAILABLE};

@@ -75,7 +75,7 @@ static double avoided_s(struct report *report)
 static bool is_paced(const struct call_node *node)
 {
     for (; node->arc; node = node->parent) {
-        double call_s = node->arc->total.cpu_s / node->arc->calls;
+        double call_s = node->arc->total.cpu_s / node->arc->calls.calls;
         if (call_s >= SHORTEST_PACE_S && call_s <= LONGEST_PACE_S)
             return true;
     }

@@ -1,5 +1,6 @@
 #include "analysis/views/call_columns.h"
 
+#include "analysis/model/count_errors.h"
 #include "analysis/model/facts.h"
 #include "analysis/numbers.h"
 #include "profile/spread.h"
@@ -126,10 +127,12 @@ struct sheet_row *call_rows_add(const struct call_rows *rows)
     return row;
 }
 
-void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, double calls)
+void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count)
 {
+    double calls = count.calls;
     bool is_fair =
-        calls * rows->counted_share >= FAIR_SEEN_CALLS || report_facts(rows->report)->mode != MODE_SAMPLE;
+        (calls * rows->counted_share >= FAIR_SEEN_CALLS && !count_errors_are_large(calls, count.error)) ||
+        report_facts(rows->report)->mode != MODE_SAMPLE;
     enum basis basis = rows->counts_are_exact ? BASIS_EXACT : is_fair ? BASIS_SAMPLED : BASIS_WEAK;
     row_set(row, "calls", calls);
     row_set_text(row, "calls_basis", basis_name(isnan(calls) ? BASIS_UNAVAILABLE : basis));

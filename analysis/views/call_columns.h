@@ -38,7 +38,7 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 struct sheet_row *call_rows_add(const struct call_rows *rows);
 
 /* Sets calls and calls_basis. */
-void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, double calls);
+void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count);
 
 /* Sets self_s, total_s, the wait columns and the basis. */
 void call_rows_set_figures(const struct call_rows *rows, struct sheet_row *row,

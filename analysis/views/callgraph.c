@@ -64,7 +64,7 @@ static void add_relatives(struct sheet *sheet, const struct call_tree *tree,
             break;
         struct sheet_row *row =
             add_member(sheet, are_callers ? "called by" : "calls", are_callers ? arc->caller : arc->callee,
-                       arc->total.cpu_s, arc->calls);
+                       arc->total.cpu_s, arc->calls.calls);
         row_set(row, "part", arc->total.cpu_s / function->total.cpu_s);
         row->depth = 1;
     }
@@ -80,8 +80,8 @@ static void add_families(struct sheet *sheet, const struct call_tree *tree)
                               (function->place.module_kind == MODULE_PROGRAM && function->callers->len > 0);
         if (!is_of_interest || call_tree_share(tree, &function->total) < LISTED_FUNCTION_SHARE)
             continue;
-        row_set(add_member(sheet, "function", function, function->total.cpu_s, function->calls), "self_s",
-                function->self.cpu_s);
+        row_set(add_member(sheet, "function", function, function->total.cpu_s, function->calls.calls),
+                "self_s", function->self.cpu_s);
         add_relatives(sheet, tree, function, function->callers);
         add_relatives(sheet, tree, function, function->callees);
         listed++;

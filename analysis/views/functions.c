@@ -41,7 +41,7 @@ static void add_traced_row(const struct call_rows *rows)
     row_set_text(row, "function", "(trace windows)");
     call_rows_set_figures(rows, row, &(struct call_figures){.cpu_s = traced_s},
                           &(struct call_figures){.cpu_s = traced_s});
-    call_rows_set_calls(rows, row, NAN);
+    call_rows_set_calls(rows, row, (struct call_count){.calls = NAN});
     row_set_basis(row, BASIS_EXACT);
     row_set_text(row, "total_basis", basis_name(BASIS_EXACT));
 }
