@@ -8,6 +8,8 @@
 #include "libcollect/sampler/sampler.h"
 #include "profile/ids.h"
 
+#include <sys/param.h>
+
 /* The parts into which the time between two ticks is divided. */
 #define PHASES 16
 
@@ -31,8 +33,10 @@
 struct lockstep_thread {
     const struct threads_row *row; /* a forked child has a new one */
 
-    /* The CPU time that followed wakings, up to a tick for each, by the phase of the waking. */
-    double burst_ns[PHASES], burst_squares;
+    /* The CPU time that followed wakings, up to a tick for each, by the phase of the waking. Integers,
+     * since wrappers add to them, and the program may trap inexact results. */
+    uint64_t burst_ns[PHASES];
+    unsigned __int128 burst_squares;
     uint64_t woke_cpu_ns;
     unsigned woke_phase;
 
@@ -47,9 +51,9 @@ static uint64_t tick_ns;
 
 static void end_burst(struct lockstep_thread *state, uint64_t cpu_ns)
 {
-    double burst_ns = recording_now() ? (double)smaller(excess(cpu_ns, state->woke_cpu_ns), tick_ns) : 0;
+    uint64_t burst_ns = recording_now() ? smaller(excess(cpu_ns, state->woke_cpu_ns), tick_ns) : 0;
     state->burst_ns[state->woke_phase] += burst_ns;
-    state->burst_squares += burst_ns * burst_ns;
+    state->burst_squares += (unsigned __int128)burst_ns * burst_ns;
     state->woke_cpu_ns = cpu_ns;
 }
 
@@ -68,10 +72,10 @@ static double crowded_ns(const struct lockstep_thread *state)
 {
     double all_ns = 0, above_ns = 0;
     for (unsigned phase = 0; phase < PHASES; phase++)
-        all_ns += state->burst_ns[phase];
+        all_ns += (double)state->burst_ns[phase];
     for (unsigned phase = 0; phase < PHASES; phase++)
-        above_ns += state->burst_ns[phase] > all_ns / PHASES ? state->burst_ns[phase] - all_ns / PHASES : 0;
-    double chance_squares = CHANCE_PHASES * state->burst_squares;
+        above_ns += MAX((double)state->burst_ns[phase] - all_ns / PHASES, 0);
+    double chance_squares = CHANCE_PHASES * (double)state->burst_squares;
     return above_ns * above_ns > chance_squares ? above_ns - chance_squares / above_ns : 0;
 }
 
