@@ -202,14 +202,37 @@ def loop(depth):
     put(f"jnz {top}")
 
 
+def with_globals(names):
+    """Far from its translation, this needs a register to stand in for RIP. It changes only those named."""
+    a, b = rng.sample(names, 2)
+    m, vector = f"[rip + arena + {rng.randrange(0, 2048, 16)}]", f"xmm{rng.randrange(16)}"
+    choices = [[(f"adc {a}, {b}", 0)], [(f"adc {a}, {m}", 1)], [(f"xor {m}, {D[a]}", 1)],
+               [(f"add dword ptr {m}, 77", 1)], [(f"paddq {vector}, {m}", 1)],
+               [(f".byte 0x41; paddd xmm{rng.randrange(8)}, {m}", 1)],  # REX.B, which RIP ignores
+               [(f"lea {a}, {m}", 0), (f"lea {b}, [rip + arena]", 0), (f"sub {a}, {b}", 0),
+                (f"mov {b}, {a}", 0)]]
+    if {"rax", "rcx", "rdx", "rbx"} <= set(names):
+        choices += [[(f"mul qword ptr {m}", 1)], [(f"cmpxchg16b {m}", 1)], [("cqo", 0)]]
+    for instruction in pick(choices):
+        put(*instruction)
+
+
+def straight_run():
+    names = rng.sample(Q, rng.randint(2, len(Q)))
+    for _ in range(rng.randrange(100)):
+        with_globals(names)
+
+
 def counted_loop():
-    top, (counter, other) = new_label(), rng.sample(Q, 2)
+    top, (counter, *others) = new_label(), rng.sample(Q, rng.randint(3, len(Q)))
     name, trips = pick([counter, D[counter]]), rng.randrange(1, 40)
     start, step = pick([(trips, f"dec {name}"), (-8 * trips, f"add {name}, 8"),
                         (3 * trips, f"sub {name}, 3")])
     put(f"mov {name}, {start}")
     print(f"{top}:")
-    put(*pick([(f"adc {other}, {counter}", 0), (f"adc {other}, [rip + arena + 16]", 1)]))
+    put(f"adc {others[0]}, {counter}")
+    for _ in range(pick([0, 1, 3, 6])):
+        with_globals(others)
     put(step)
     put(f"jnz {top}")
 
@@ -249,7 +272,7 @@ def call():
 PLAIN = [arithmetic] * 8 + [integer_memory] * 5 + [prefetch, stack, sse, string, short_loop, counted_loop]
 PLAIN += [avx2, avx2, avx2_gather] * HAS_AVX2 + [avx512, avx512, avx512_gather] * HAS_AVX512
 NESTING = [branch, branch, loop, switch]
-ON_TOP = [red_zone, red_zone, call, call, x87, all_registers, system_call]
+ON_TOP = [red_zone, red_zone, call, call, x87, all_registers, straight_run, system_call]
 
 
 def block(most, depth, more=()):
