@@ -146,6 +146,7 @@ setup_file() {
 @test "threads are cancelled asleep and at work" { scene threads cancel; }
 @test "longjmp" { scene threads jump; }
 @test "coroutines on tiny stacks" { scene threads coroutines; }
+@test "a coroutine's stack and guard page lie within the thread's" { scene threads guarded-coroutine; }
 @test "the main thread ends first" { scene threads main-leaves-first; }
 @test "exit while other threads compute" { scene threads exit-among-threads 3; }
 

@@ -131,10 +131,18 @@ void paths_visit_frames(struct thread *thread, const struct registers *registers
     for (struct frame frame = unwinder->frame; most-- && unwind_step(unwinder) == UNWIND_CALLER;
          frame = unwinder->frame) {
         uintptr_t low = frame.registers[REGISTER_SP], top = unwinder->frame.registers[REGISTER_SP];
+        uintptr_t last_word;
         if (low < top && top % sizeof top == 0 && stack_holds(&unwinder->stack, low) &&
-            stack_holds(&unwinder->stack, top))
+            stack_holds(&unwinder->stack, top) && stack_read(&unwinder->stack, top - sizeof top, &last_word))
             visit(data, &frame, &unwinder->frame);
     }
+}
+
+void paths_note_hole(uintptr_t low, size_t bytes)
+{
+    FOR_EACH_THREAD (thread)
+        if (thread->alive && low < thread->stack_high && low + bytes > thread->stack_low)
+            stack_may_have_holes = true;
 }
 
 static uint64_t find_own_path(struct thread *thread, bool inside_body)

@@ -24,8 +24,11 @@ uint64_t paths_of_wrapped_call(struct thread *thread);
 uint64_t paths_of_open_call(struct thread *thread, const struct thread *owner,
                             const struct registers *registers);
 
-/* Shows up to `most` frames that lie on the thread's own stack, from `registers` outwards. For the signal
- * handler. */
+/* Before the program makes memory unreadable. That may be on a stack, as a coroutine's guard page can be. */
+void paths_note_hole(uintptr_t low, size_t bytes);
+
+/* Shows up to `most` frames that lie on the thread's own stack, from `registers` outwards. The last word of
+ * each can be read. For the signal handler. */
 struct frame;
 typedef void frame_visitor(void *data, const struct frame *frame, const struct frame *caller);
 void paths_visit_frames(struct thread *thread, const struct registers *registers, unsigned most,

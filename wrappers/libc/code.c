@@ -6,6 +6,7 @@
 #include "libcollect/module_file.h"
 #include "libcollect/modules.h"
 #include "libcollect/restraint.h"
+#include "libcollect/sampler/paths.h"
 #include "libcollect/thread.h"
 
 #include <linux/magic.h>
@@ -38,6 +39,8 @@ void code_before_change(const void *address, size_t bytes, int protection)
 {
     if (protection == PLAIN_CODE || !*process_active)
         return;
+    if (!(protection & PROT_READ))
+        paths_note_hole((uintptr_t)address, bytes);
     unsigned generation = modules_generation;
     modules_unprotect((uintptr_t)address, bytes);
     forget_if_changed(generation);

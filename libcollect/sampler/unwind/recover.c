@@ -128,9 +128,11 @@ static bool search(struct unwinder *unwinder)
     unsigned candidates = 0;
     for (uintptr_t slot = start; slot - start < MAX_SEARCH_BYTES && stack_holds(&unwinder->stack, slot);
          slot += sizeof slot) {
-        if (best && (best_seam == UINTPTR_MAX || slot > best_seam))
+        uintptr_t word;
+        if ((best && (best_seam == UINTPTR_MAX || slot > best_seam)) ||
+            !stack_read(&unwinder->stack, slot, &word))
             break;
-        if (!is_candidate(*(const uintptr_t *)slot))
+        if (!is_candidate(word))
             continue;
         assume_return(unwinder, &lost, slot);
         uintptr_t seam = find_seam(unwinder);

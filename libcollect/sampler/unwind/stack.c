@@ -8,6 +8,8 @@
 /* No page is smaller. */
 #define BLOCK_BYTES 4096U
 
+_Atomic bool stack_may_have_holes;
+
 void stack_reader_init(struct stack_reader *reader, uintptr_t limit, uintptr_t high)
 {
     *reader = (struct stack_reader){.limit = limit, .low = high, .high = high};

@@ -12,6 +12,9 @@ struct stack_reader {
     uintptr_t probed_block; /* the last other memory found readable */
 };
 
+/* Once this is set, threads' own stacks are not trusted either. */
+extern _Atomic bool stack_may_have_holes;
+
 void stack_reader_init(struct stack_reader *reader, uintptr_t limit, uintptr_t high);
 
 /* Before each walk. */
@@ -28,7 +31,8 @@ static inline bool stack_holds(const struct stack_reader *reader, uintptr_t addr
 /* Leaves `*word` alone if it fails. */
 static inline bool stack_read(struct stack_reader *reader, uintptr_t address, uintptr_t *word)
 {
-    if (!address || (!stack_holds(reader, address) && !stack_probe(reader, address)))
+    if (!address ||
+        ((stack_may_have_holes || !stack_holds(reader, address)) && !stack_probe(reader, address)))
         return false;
     memcpy(word, (const void *)address, sizeof *word);
     return true;

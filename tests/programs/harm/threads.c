@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -135,6 +136,24 @@ static void coroutines(void)
     printf("%u\n", turns);
 }
 
+static void burn_briefly(void)
+{
+    burn(0.05);
+}
+
+/* The coroutine's stack is part of the thread's, and ends at the guard page of another. */
+static void guarded_coroutine(void)
+{
+    _Alignas(4096) char stacks[2][16384];
+    mprotect(stacks[1], 4096, PROT_NONE);
+    getcontext(routines);
+    routines->uc_stack = (stack_t){.ss_sp = stacks[0], .ss_size = sizeof stacks[0]};
+    routines->uc_link = &scheduler;
+    makecontext(routines, burn_briefly, 0);
+    swapcontext(&scheduler, routines);
+    mprotect(stacks[1], 4096, PROT_READ | PROT_WRITE);
+}
+
 static void *outlive(void *first)
 {
     pthread_join((pthread_t)first, NULL);
@@ -174,6 +193,7 @@ int main(int argc, char **argv)
                                  {"cancel", cancel},
                                  {"jump", jump},
                                  {"coroutines", coroutines},
+                                 {"guarded-coroutine", guarded_coroutine},
                                  {"main-leaves-first", main_leaves_first},
                                  {"exit-among-threads", exit_among_threads},
                                  {0}},
