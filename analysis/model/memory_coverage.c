@@ -2,8 +2,8 @@
 
 /* The standard error of a loop's fetches from one stretch of a window: for strided accesses that always go to
  * one object, for other sweeps, and for irregular accesses. */
-#define REGULAR_STRETCH_ERROR 0.06
-#define MIXED_STRETCH_ERROR 0.12
+#define REGULAR_STRETCH_ERROR 0.05
+#define MIXED_STRETCH_ERROR 0.1
 #define STRETCH_ERROR 0.16
 #define ONE_OBJECT_PRESENCE 0.95
 #define DENSE_SHARE 0.85
@@ -17,7 +17,7 @@
 
 /* The standard error for calls of a loop that no long window saw, if what ran before them matters or
  * they go to other objects. */
-#define UNSEEN_CALLS_ERROR 0.2
+#define UNSEEN_CALLS_ERROR 0.22
 
 /* Some loops were met twice, so one with this share of the usual had all its calls traced. */
 #define ALL_CALLS_SHARE 0.6
@@ -64,18 +64,25 @@ static double unseen_calls(const struct coverage *coverage, const struct loop *l
     return MAX(1 - seen / ALL_CALLS_SHARE, 0);
 }
 
+/* Such code works on other data in each call, of which windows may have seen one only. */
+static bool serves_many(const struct access_group *group)
+{
+    return group->curves->presence < ONE_OBJECT_PRESENCE || group->caller.code;
+}
+
 /* One over the number of equal stretches that the size's figure rests on. Threads have their windows at the
  * same moments, and so tell less than as many windows of one thread. */
 static double stretch_share(const struct coverage *coverage, const struct access_group *group, unsigned size)
 {
     double share = size < TIER_SIZES ? group->curves->look_share : group->curves->stretch_share;
-    bool saw_step = size >= TIER_SIZES && coverage->spans_step && unseen_calls(coverage, group->loop) < 0.5;
+    bool saw_step = size >= TIER_SIZES && coverage->spans_step && !group->caller.code &&
+                    unseen_calls(coverage, group->loop) < 0.5;
     return MIN(share * sqrt(coverage->traced_threads), saw_step ? 1.0 / STEP_STRETCHES : 1);
 }
 
 static double stretch_error(const struct access_group *group, unsigned size)
 {
-    if (group->pattern == PATTERN_STRIDED && group->curves->presence >= ONE_OBJECT_PRESENCE)
+    if (group->pattern == PATTERN_STRIDED && !serves_many(group))
         return REGULAR_STRETCH_ERROR;
     return group_sweeps(group, size) ? MIXED_STRETCH_ERROR : STRETCH_ERROR;
 }
@@ -151,8 +158,7 @@ void coverage_add_errors(const struct coverage *coverage, struct access_group *g
                    share_or_zero(points[size].fetches, points[in_sweep].fetches);
             leftover = share * leftover_variance(points, in_sweep, size);
         }
-        if (size >= TIER_SIZES && (unknowns_may_stay(coverage->unknowns, group, size) ||
-                                   group->curves->presence < ONE_OBJECT_PRESENCE))
+        if (size >= TIER_SIZES && (unknowns_may_stay(coverage->unknowns, group, size) || serves_many(group)))
             error = hypot(error, UNSEEN_CALLS_ERROR * unseen_calls(coverage, group->loop));
         points[size].run_error = hypot(hypot(error * points[size].fetches, edge), depth_error(group, size));
         points[size].variance += MAX(leftover, knee_variance(points, size));

@@ -7,10 +7,8 @@
 /* Two samples of the same lines differ by at most this many standard errors. */
 #define CHANCE_ERRORS 3
 
-/* What no count of samples shows, as a share of the fetches: the blur of sampled depths, and in sample mode a
- * bias of the scaled counts. bench/accuracy checks these and the next. */
+/* The blur of sampled depths, as a share of the fetches. bench/accuracy checks it. */
 #define DEPTH_ERROR 0.02
-#define COUNT_ERROR 0.03
 
 /* The smallest caches hold so few sampled lines that this many more or less matter. */
 #define DEPTH_ERROR_LINES 0.5
@@ -249,8 +247,7 @@ static void widen_group(const struct estimator *estimator, struct access_group *
         struct curve_point *point = &group->curves->points[size];
         double sampled_lines =
             (double)cache_size_bytes(size) / LINE_BYTES / usual_sample_lines[size / TIER_SIZES];
-        double error =
-            MAX(DEPTH_ERROR, DEPTH_ERROR_LINES / sampled_lines) + (estimator->is_full ? 0 : COUNT_ERROR);
+        double error = MAX(DEPTH_ERROR, DEPTH_ERROR_LINES / sampled_lines);
         point->least *= 1 - error;
         point->most *= 1 + error + estimator->memory->index->uncovered_share;
     }
