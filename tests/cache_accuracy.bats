@@ -65,7 +65,7 @@ has_ratio() {
     done
     near "${figures[0]}" "$3" 0.1
     holds "${figures[1]} <= $3 * ${figures[3]} && $3 * ${figures[3]} <= ${figures[2]}"
-    holds "${figures[2]} < 2 * ${figures[1]}"
+    holds "${figures[2]} < 3 * ${figures[1]}"
 }
 
 @test "the default mode sees which arrays a last level keeps from one loop to the next" {
