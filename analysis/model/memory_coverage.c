@@ -32,6 +32,9 @@
 #define SWEPT_DEPTH_LINES 1.5
 #define SCATTERED_DEPTH_ERROR 0.7
 
+/* In a cache of so few sampled lines, one sample may hide a knee altogether. */
+#define HIDDEN_KNEE_LINES 0.7
+
 static double traced_share_of(const struct loop *loop)
 {
     return share_or_zero(loop->work.traced, loop->work.accesses + loop->work.prefetches);
@@ -138,7 +141,8 @@ static double depth_error(const struct access_group *group, unsigned size)
     double scattered = SCATTERED_DEPTH_ERROR / sqrt(lines);
     double error = group_sweeps(group, size) ? MIN(SWEPT_DEPTH_LINES / lines, scattered) : scattered;
     double drops = size ? drop_to(points, size) + drop_to(points, size + 1) : 2 * drop_to(points, 1);
-    return error * drops / M_LN2 * (size < TIER_SIZES ? sqrt(group->curves->look_share) : 1);
+    double shift = hypot(error * drops / M_LN2, points[size].fetches * HIDDEN_KNEE_LINES / lines);
+    return shift * (size < TIER_SIZES ? sqrt(group->curves->look_share) : 1);
 }
 
 void coverage_add_errors(const struct coverage *coverage, struct access_group *group)
