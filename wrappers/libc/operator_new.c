@@ -24,6 +24,8 @@
 /* It has been if the operator called malloc(), or another operator. */
 static bool is_named(uintptr_t start, size_t bytes)
 {
+    if (!objects_may_start_at((const void *)start))
+        return false;
     struct object_range range = objects_find(start);
     return range.object->kind == OBJECT_ALLOCATION && range.low == start && range.high - start >= bytes;
 }
