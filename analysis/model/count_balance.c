@@ -16,7 +16,12 @@
 /* With fewer windows in the loop, that estimate is worthless. */
 #define FEWEST_WINDOWS 3
 
+/* The loops inside one whose trips are shorter than this alternate within each window. They are corrected as
+ * one, which is more exact, and blind to how counting shifts the time among them. */
+#define LONGEST_MIXING_TRIP_NS 1e6
+
 struct balance {
+    double nest_ns, trips; /* with its inner loops, and of the loop itself */
     double uncounted_us, stood_for_us;
     double spread_us;      /* the scatter of the second if all windows were pure; threads' add up */
     double thread_squares; /* what the thread at hand will add to that */
@@ -30,12 +35,41 @@ struct balancing {
     GHashTable *by_loop;
 };
 
-static struct balance *balance_of(struct balancing *balancing, uint64_t code)
+static struct balance *own_balance(struct balancing *balancing, struct loop *loop)
 {
-    struct loop *loop = memory_need_loop(balancing->memory, code);
     struct balance *balance = g_hash_table_lookup(balancing->by_loop, loop);
     if (!balance)
         g_hash_table_insert(balancing->by_loop, loop, balance = g_new0(struct balance, 1));
+    return balance;
+}
+
+static bool is_selected(const struct report *selection, const struct samples_row *sample)
+{
+    return sample->activity == ACTIVITY_WORK && report_keeps(selection, sample->rank, sample->thread);
+}
+
+static void time_nests(struct balancing *balancing, const struct report *selection, const struct run *pool)
+{
+    FOR_EACH_ROW (selection->run, samples, sample)
+        if (is_selected(selection, sample))
+            for (struct loop *loop = memory_need_loop(balancing->memory, sample->code); loop;
+                 loop = loop->parent)
+                own_balance(balancing, loop)->nest_ns += (double)sample->time_ns;
+    FOR_EACH_ROW (pool, instructions, row) {
+        struct balance *balance = own_balance(balancing, memory_need_loop(balancing->memory, row->code));
+        balance->trips = MAX(balance->trips, (double)row->executions);
+    }
+}
+
+static struct balance *balance_of(struct balancing *balancing, uint64_t code)
+{
+    struct loop *loop = memory_need_loop(balancing->memory, code);
+    struct balance *balance = own_balance(balancing, loop);
+    while ((loop = loop->parent)) {
+        struct balance *outer = own_balance(balancing, loop);
+        if (outer->nest_ns < LONGEST_MIXING_TRIP_NS * outer->trips)
+            balance = outer;
+    }
     return balance;
 }
 
@@ -105,9 +139,10 @@ void count_balance_apply(struct memory *memory, const struct report *selection, 
         return;
     g_autoptr(GHashTable) by_loop = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct balancing balancing = {memory, by_loop};
+    time_nests(&balancing, selection, pool);
     double all_us = 0;
     FOR_EACH_ROW (run, samples, sample) {
-        if (sample->activity == ACTIVITY_WORK && report_keeps(selection, sample->rank, sample->thread)) {
+        if (is_selected(selection, sample)) {
             add_sample(balance_of(&balancing, sample->code), sample);
             all_us += (double)sample->stood_for_us;
         }

@@ -46,11 +46,12 @@ struct traffic {
     enum basis basis;
 
     /* What traffic_add() makes the range and the basis from. */
-    double least, most;    /* the bounds without the error of sampling lines */
-    double variance;       /* of that error */
-    double run_error;      /* the standard error from what the windows missed */
-    double count_error;    /* that from the scaling of accesses */
-    enum basis best_basis; /* were the range narrow */
+    double least, most;     /* the bounds without the error of sampling lines */
+    double variance;        /* of that error */
+    double unseen_variance; /* beside it, for one sample that might have been: a sum has that only once */
+    double run_error;       /* the standard error from what the windows missed */
+    double count_error;     /* that from the scaling of accesses */
+    enum basis best_basis;  /* were the range narrow */
 };
 
 /* Each is NAN where it has no meaning, as utilization without fetches. */

@@ -146,6 +146,7 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
         point->most = certain + settled[size].most;
         point->samples = (certain + unknown) / weight;
         point->variance = sampling_variance(group, size, point->fetches);
+        point->unseen_variance = weight * (weight - 1);
         point->writebacks =
             measured->writebacks[size] + settled[size].share * measured->unknown_writebacks[size];
 

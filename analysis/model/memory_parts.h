@@ -18,7 +18,8 @@ struct measured_curves {
 /* A group's figures for one size, in lines of 64 bytes. Every field is a double, to be interpolated. */
 struct curve_point {
     double fetches, least, most, variance, samples;
-    double run_error; /* the standard error from what the windows missed */
+    double unseen_variance; /* the part of that for one sample that might have been */
+    double run_error;       /* the standard error from what the windows missed */
     double used_bytes, used_halves;
     double writebacks, changed_bytes;
     double transfers, transfer_used_bytes;

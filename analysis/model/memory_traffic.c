@@ -53,7 +53,8 @@ static void set_range(struct traffic *traffic)
 {
     /* The sources of error have nothing to do with each other, so their squares add. */
     double error =
-        STANDARD_ERRORS * hypot(hypot(sqrt(traffic->variance), traffic->run_error), traffic->count_error);
+        STANDARD_ERRORS * hypot(hypot(sqrt(traffic->variance + traffic->unseen_variance), traffic->run_error),
+                                traffic->count_error);
     traffic->fetches_low = MAX(traffic->fetches - hypot(traffic->fetches - traffic->least, error), 0);
     traffic->fetches_high = traffic->fetches + hypot(traffic->most - traffic->fetches, error);
     double distance = MAX(traffic->fetches_high - traffic->fetches, traffic->fetches - traffic->fetches_low);
@@ -81,6 +82,7 @@ void traffic_add(struct traffic *sum, const struct traffic *part)
     sum->least += part->least;
     sum->most += part->most;
     sum->variance += part->variance;
+    sum->unseen_variance = MAX(sum->unseen_variance, part->unseen_variance);
     sum->run_error += part->run_error;
     sum->count_error += part->count_error;
     sum->best_basis = basis_worst(sum->best_basis, part->best_basis);
@@ -90,8 +92,9 @@ void traffic_add(struct traffic *sum, const struct traffic *part)
 struct curve_point group_point(const struct access_group *group, double bytes)
 {
     const struct curve_point *points = group->curves->points;
+    double unseen_variance = group->curves->unseen_lines * group->curves->unseen_lines;
     if (!points)
-        return (struct curve_point){.variance = group->curves->unseen_lines * group->curves->unseen_lines};
+        return (struct curve_point){.variance = unseen_variance, .unseen_variance = unseen_variance};
     unsigned upper = 0;
     while (upper < CACHE_SIZES - 1 && (double)cache_size_bytes(upper) < bytes)
         upper++;
@@ -101,10 +104,11 @@ struct curve_point group_point(const struct access_group *group, double bytes)
     double lower_share = (upper_bytes - bytes) / (upper_bytes - (double)cache_size_bytes(upper - 1));
     const struct curve_point *a = &points[upper - 1], *b = &points[upper];
 #define BETWEEN(field) .field = (b->field + lower_share * (a->field - b->field))
-    return (struct curve_point){BETWEEN(fetches),       BETWEEN(least),       BETWEEN(most),
-                                BETWEEN(variance),      BETWEEN(samples),     BETWEEN(run_error),
-                                BETWEEN(used_bytes),    BETWEEN(used_halves), BETWEEN(writebacks),
-                                BETWEEN(changed_bytes), BETWEEN(transfers),   BETWEEN(transfer_used_bytes)};
+    return (struct curve_point){BETWEEN(fetches),        BETWEEN(least),       BETWEEN(most),
+                                BETWEEN(variance),       BETWEEN(samples),     BETWEEN(run_error),
+                                BETWEEN(used_bytes),     BETWEEN(used_halves), BETWEEN(writebacks),
+                                BETWEEN(changed_bytes),  BETWEEN(transfers),   BETWEEN(transfer_used_bytes),
+                                BETWEEN(unseen_variance)};
 #undef BETWEEN
 }
 
@@ -182,6 +186,7 @@ struct traffic group_traffic(const struct access_group *group, const struct cach
     double conflict_bytes = or_else(group->access_bytes, 0);
     double writebacks = factor * point.writebacks + (point.writebacks > 0 ? conflicts : 0);
     double streamed_bytes = group->curves->streamed_bytes;
+    double unseen_variance = MIN(point.unseen_variance, point.variance);
     struct traffic traffic = {
         .accesses = group->accesses,
         .fetches = fetches + conflicts,
@@ -198,7 +203,8 @@ struct traffic group_traffic(const struct access_group *group, const struct cach
         .samples = point.samples,
         .least = factor * point.least + conflicts,
         .most = factor * point.most + conflicts,
-        .variance = factor * factor * point.variance,
+        .variance = factor * factor * (point.variance - unseen_variance),
+        .unseen_variance = factor * factor * unseen_variance,
         .run_error = factor * point.run_error,
         .count_error = group->curves->count_error * (fetches + conflicts),
         .best_basis = cache_target_is_modelled(target) ? BASIS_MODELLED : BASIS_SAMPLED,

@@ -6,7 +6,12 @@
 /* The model of counting's cost, beside each block's own: leaving for a call of MPI or OpenMP and coming back,
  * and fetching a block and its counter for the first time in a window. */
 #define RETURN_COST_NS 20
-#define COLD_BLOCK_COST_NS 60
+#define COLD_BLOCK_COST_NS 30
+
+/* More blocks than this overflow the caches and predictors for code. Each of them then costs this much more,
+ * give or take all of it. */
+#define CACHED_BLOCKS 2000
+#define UNCACHED_BLOCK_COST_NS 120
 
 /* Of going through the blocks after a window, for each. */
 #define SURVEY_COST_NS 4
@@ -31,6 +36,11 @@
 /* Counting does not speed code up by more than this, so such a reading is of something else. */
 #define LARGEST_SPEEDUP 1.5
 
+/* A word that has turned is less sure than the model of a small slowdown. Nor is it believed if it shows over
+ * this many times the modelled speed. */
+#define LEAST_TURNING_SLOWDOWN 0.4
+#define LARGEST_TURNING_SPEEDUP 1.25
+
 /* A block's count may be off by one for each interruption, which for a few steps would match too much. */
 #define STEPS_PER_MISCOUNT 32
 #define MOST_MISCOUNTS 4
@@ -42,7 +52,7 @@
 #define NEGLIGIBLE_RATE 1e-9F
 
 struct survey {
-    double modelled_ns;
+    double modelled_ns, uncached_ns;    /* the second is a part of the first */
     const struct pace_reading *reading; /* the first that a block confirms */
 };
 
@@ -77,9 +87,17 @@ static struct survey survey_blocks(const struct blocks *blocks, const struct win
             if (confirms(&blocks->list[i], passes, reading))
                 confirmed = reading;
     }
-    return (struct survey){(double)cost_ps / 1000 +
-                               (double)(cold_blocks * COLD_BLOCK_COST_NS + window->returns * RETURN_COST_NS),
+    double uncached_ns = (double)(MAX(cold_blocks, CACHED_BLOCKS) - CACHED_BLOCKS) * UNCACHED_BLOCK_COST_NS;
+    double other_ns = (double)(cold_blocks * COLD_BLOCK_COST_NS + window->returns * RETURN_COST_NS);
+    return (struct survey){(double)cost_ps / 1000 + other_ns + uncached_ns, uncached_ns,
                            confirmed < first + window->readings.count ? confirmed : NULL};
+}
+
+static bool is_plausible(const struct pace_reading *reading, double modelled)
+{
+    if (reading && reading->has_turned)
+        return modelled > LEAST_TURNING_SLOWDOWN && reading->speed * (1 + modelled) < LARGEST_TURNING_SPEEDUP;
+    return reading && reading->speed < LARGEST_SPEEDUP;
 }
 
 /* The model's costs overlap with the program's own work, so it yields a slowdown and not a time to subtract.
@@ -91,7 +109,7 @@ static struct weighing find_native_time(struct estimator *estimator, const struc
     double modelled = survey.modelled_ns / counting_ns;
     estimator->products *= MEASUREMENT_MEMORY;
     estimator->squares *= MEASUREMENT_MEMORY;
-    if (survey.reading && survey.reading->speed < LARGEST_SPEEDUP) {
+    if (is_plausible(survey.reading, modelled)) {
         estimator->products += modelled * (1 / survey.reading->speed - 1);
         estimator->squares += modelled * modelled;
         return (struct weighing){.native_ns = survey.reading->speed * counting_ns};
@@ -99,7 +117,8 @@ static struct weighing find_native_time(struct estimator *estimator, const struc
     double unmeasured = MODEL_WEIGHT / (estimator->squares + MODEL_WEIGHT);
     double slowdown = modelled * MAX(unmeasured * (estimator->products / MODEL_WEIGHT + 1), 0);
     double native_ns = counting_ns / (1 + slowdown);
-    double doubt = slowdown / (1 + slowdown) * MAX(unmeasured * MODEL_ERROR, LEAST_MODEL_ERROR) +
+    double model_error = MODEL_ERROR + survey.uncached_ns / MAX(survey.modelled_ns, 1);
+    double doubt = slowdown / (1 + slowdown) * MAX(unmeasured * model_error, LEAST_MODEL_ERROR) +
                    DISPATCH_ERROR * window->dispatch_ns / counting_ns;
     return (struct weighing){.native_ns = native_ns, .doubt = doubt};
 }

@@ -16,16 +16,21 @@
 #define WORDS (REGISTER_COUNT + STACK_WORDS)
 #define DEEPEST_WALK 128
 
-/* A word's native pace is a mean over about ten ticks. It needs three, which differ by little more than
- * rounding to whole steps explains. */
+/* A word's native pace is a mean over about ten ticks. It needs three, or nine if the word has turned, which
+ * differ by little more than rounding to whole steps explains. */
 #define MEMORY 0.9F
 #define FEWEST_TICKS 2.5F
+#define FEWEST_TURNING_TICKS 6
 #define LARGEST_VARIATION 0.15F
 #define ROUNDING_VARIANCE 0.25F
 
 /* For the same reason its pace in windows is a mean over as many of them as hold this many steps. */
 #define FEWEST_STEPS 12
 #define ENOUGH_STEPS 40
+
+/* A word may serve several loops of a function, each with its own pace. A window counts for it only this near
+ * to where native ticks have found the function. */
+#define SAME_LOOP_BYTES 64
 
 #define LEAST_WORK_NS 500000
 
@@ -36,18 +41,20 @@ struct snapshot {
     unsigned stack_words;
 };
 
-/* Fading sums over ticks. */
+/* Fading sums over the ticks at which a word had moved one way. */
 struct gauge {
     float ticks, ns, distance, squares_per_ns; /* outside windows */
     float window_ns, window_distance;
-    uint32_t step; /* the greatest common divisor of all its moves */
+    uint32_t step;            /* the greatest common divisor of all its moves */
+    uint32_t low_pc, high_pc; /* where native ticks have found its frame, by the low bits */
 };
 
 struct watched_frame {
     uintptr_t top, return_address;
     uint32_t values[WORDS];
-    int8_t directions[WORDS]; /* 0 for a word that stands still, whose gauge is not in use */
-    struct gauge gauges[WORDS];
+    bool is_moving[WORDS]; /* else its gauges are not in use */
+    struct gauge gauges[WORDS]
+                       [2]; /* down and up: it counts one way, and goes back when its loop begins anew */
 };
 
 struct pace {
@@ -60,7 +67,8 @@ struct pace {
 struct tick {
     enum pace_kind kind;
     float work_ns;
-    uintptr_t pc; /* in the frame at hand */
+    uintptr_t pc;    /* in the frame at hand */
+    bool has_turned; /* the word at hand */
     struct pace_readings readings;
 };
 
@@ -97,9 +105,9 @@ static uint32_t common_divisor(uint32_t a, uint32_t b)
     return a;
 }
 
-static bool is_steady(const struct gauge *gauge)
+static bool is_steady(const struct gauge *gauge, bool has_turned)
 {
-    if (gauge->ticks < FEWEST_TICKS)
+    if (gauge->ticks < (has_turned ? FEWEST_TURNING_TICKS : FEWEST_TICKS))
         return false;
     float variance = gauge->squares_per_ns / gauge->distance * gauge->ns / gauge->distance - 1;
     float step = (float)gauge->step * gauge->ticks / gauge->distance;
@@ -112,8 +120,8 @@ static void add_reading(struct tick *tick, int64_t steps, double speed)
     const struct module *module = modules_find_known(tick->pc);
     struct frame_description function;
     if (tick->readings.count < PACE_READINGS && module && eh_frame_find(module, tick->pc, &function))
-        tick->readings.list[tick->readings.count++] =
-            (struct pace_reading){function.start, function.start + function.code_bytes, steps, speed};
+        tick->readings.list[tick->readings.count++] = (struct pace_reading){
+            function.start, function.start + function.code_bytes, steps, speed, tick->has_turned};
 }
 
 static void follow_window(struct gauge *gauge, uint32_t distance, struct tick *tick)
@@ -121,7 +129,7 @@ static void follow_window(struct gauge *gauge, uint32_t distance, struct tick *t
     float kept = 1 - (float)MIN(distance / gauge->step, ENOUGH_STEPS) / ENOUGH_STEPS;
     gauge->window_ns = kept * gauge->window_ns + tick->work_ns;
     gauge->window_distance = kept * gauge->window_distance + (float)distance;
-    if (gauge->window_distance >= FEWEST_STEPS * (float)gauge->step && is_steady(gauge))
+    if (gauge->window_distance >= FEWEST_STEPS * (float)gauge->step && is_steady(gauge, tick->has_turned))
         add_reading(tick, distance / gauge->step,
                     gauge->window_distance / gauge->window_ns * gauge->ns / gauge->distance);
 }
@@ -129,32 +137,39 @@ static void follow_window(struct gauge *gauge, uint32_t distance, struct tick *t
 static void follow_gauge(struct gauge *gauge, uint32_t distance, struct tick *tick)
 {
     float moved = (float)distance;
+    uint32_t pc = (uint32_t)tick->pc;
     gauge->step = common_divisor(distance, gauge->step);
     if (tick->kind == PACE_NATIVE) {
+        gauge->low_pc = gauge->ticks > 0 ? MIN(gauge->low_pc, pc) : pc;
+        gauge->high_pc = MAX(gauge->high_pc, pc);
         gauge->ticks = MEMORY * gauge->ticks + 1;
         gauge->ns = MEMORY * gauge->ns + tick->work_ns;
         gauge->distance = MEMORY * gauge->distance + moved;
         gauge->squares_per_ns = MEMORY * gauge->squares_per_ns + moved * moved / tick->work_ns;
-    } else if (tick->kind == PACE_COUNTED && gauge->step) {
+    } else if (tick->kind == PACE_COUNTED && gauge->step && gauge->ticks > 0 &&
+               pc + SAME_LOOP_BYTES >= gauge->low_pc && pc <= gauge->high_pc + SAME_LOOP_BYTES) {
         follow_window(gauge, distance, tick);
     }
 }
 
-/* A word that turns back has begun a new loop, or is no counter. One that rests outside windows is too slow.
- */
+/* A word that rests from one native tick to the next is too slow, or its loop has ended. */
 static void follow_word(struct watched_frame *frame, unsigned word, uint32_t value, struct tick *tick)
 {
     int32_t move = (int32_t)(value - frame->values[word]);
-    int8_t direction = (int8_t)((move > 0) - (move < 0));
-    if (!move && !frame->directions[word])
+    if (!move && !frame->is_moving[word])
         return;
+    struct gauge *gauges = frame->gauges[word];
     frame->values[word] = value;
-    if (direction == frame->directions[word] || (!move && tick->kind != PACE_NATIVE)) {
-        follow_gauge(&frame->gauges[word], (uint32_t)labs(move), tick);
-    } else {
-        frame->directions[word] = direction;
-        frame->gauges[word] = (struct gauge){0};
+    if (!frame->is_moving[word] || (!move && tick->kind == PACE_NATIVE)) {
+        frame->is_moving[word] = move != 0;
+        gauges[0] = gauges[1] = (struct gauge){0};
+        return;
     }
+    tick->has_turned = gauges[0].step && gauges[1].step;
+    if (move <= 0)
+        follow_gauge(&gauges[0], (uint32_t)labs(move), tick);
+    if (move >= 0)
+        follow_gauge(&gauges[1], (uint32_t)move, tick);
 }
 
 static void follow_frame(struct watched_frame *frame, const struct snapshot *now, struct tick *tick)
@@ -181,7 +196,7 @@ struct pace_readings pace_read(struct pace *pace, struct thread *thread, const s
         if (i >= known || frame->top != now->top || frame->return_address != now->return_address) {
             frame->top = now->top;
             frame->return_address = now->return_address;
-            __builtin_memset(frame->directions, 0, sizeof frame->directions);
+            __builtin_memset(frame->is_moving, 0, sizeof frame->is_moving);
             known = 0;
         }
         follow_frame(frame, now, &tick);

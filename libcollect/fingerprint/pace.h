@@ -14,6 +14,10 @@ struct pace_reading {
     uintptr_t function, function_end;
     int64_t steps;
     double speed; /* in windows, over that outside */
+
+    /* Its loop has begun anew at times. If that happens between all ticks outside windows, the word seems to
+     * move less than it does there, and the speed is too high. */
+    bool has_turned;
 };
 
 #define PACE_READINGS 8

@@ -31,7 +31,7 @@ struct allowance {
 
 /* Of tracing; of what counting adds; and of count windows, whatever they cost. */
 static const struct allowance allowances[] = {{0.08, 0.25}, {0.08, 1.5}};
-static const struct allowance count_allowance = {0.25, 10}, first_count_windows = {1, 1};
+static const struct allowance count_allowance = {0.45, 12}, first_count_windows = {1, 1};
 
 /* A large code's windows measure little until it is translated. While that takes over the first share of
  * them, it may have the second of a thread's time, up to a total. */

@@ -17,7 +17,7 @@ static const uint32_t first_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 327
 
 /* A translator that has been full is replaced by a larger one, so only large codes take much memory. */
 #define GROWTH_FACTOR 16
-#define MOST_COUNTED_BLOCKS (1U << 19)
+#define MOST_COUNTED_BLOCKS (1U << 19) /* its code must stay within REACH_MARGIN */
 #define MOST_TRACED_BLOCKS (1U << 17)
 
 /* Under a limit on memory, one translator gets up to half of what there is to spare, and less if a cache

@@ -15,6 +15,7 @@
 #define DENSITY 0.15
 #define FUNCTION 0x1000
 #define PHASES 2
+#define INNER_RETURNS 150000 /* so that the model expects some slowdown, but far too little */
 
 /* The program takes turns between two loops, of one block each. */
 struct phase {
@@ -27,6 +28,7 @@ struct phase {
 enum word {
     WORD_NONE,
     WORD_TRIPS,
+    WORD_INNER_TRIPS, /* of a loop that begins anew after 16 */
     WORD_CLOCK
 };
 
@@ -120,11 +122,13 @@ static struct outcome simulate(const struct phase *phases, enum word word, guint
     for (int tick = 1; tick <= TICKS; tick++) {
         bool is_counted = g_rand_double(random) < DENSITY;
         run_tick(&program, is_counted);
-        stack[5] = word == WORD_TRIPS   ? (uint32_t)(uint64_t)program.trips[0]
-                   : word == WORD_CLOCK ? (uint32_t)(tick * 4000 + g_rand_int_range(random, 0, 9))
-                                        : 0;
+        stack[5] = word == WORD_TRIPS         ? (uint32_t)(uint64_t)program.trips[0]
+                   : word == WORD_INNER_TRIPS ? (uint32_t)((uint64_t)program.trips[0] % 16)
+                   : word == WORD_CLOCK       ? (uint32_t)(tick * 4000 + g_rand_int_range(random, 0, 9))
+                                              : 0;
         struct window window = {
             .work_ns = TICK_NS,
+            .returns = word == WORD_INNER_TRIPS ? INNER_RETURNS : 0,
             .readings = pace_read(pace, NULL, NULL, is_counted ? PACE_COUNTED : PACE_NATIVE, TICK_NS)};
         if (is_counted)
             estimates_add_window(&estimator, &blocks, &window);
@@ -145,6 +149,13 @@ static void test_measured_cost(void)
             simulate((struct phase[]){{1e12, trip_ns * 0.93, 2.5, 0}, {.trip_ns = 1}}, WORD_TRIPS, 1);
         CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 1, 0.03);
     }
+}
+
+static void test_inner_counter(void)
+{
+    struct outcome outcome =
+        simulate((struct phase[]){{1e12, 5.3e5, 4, 0}, {.trip_ns = 1}}, WORD_INNER_TRIPS, 3);
+    CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 1, 0.06);
 }
 
 static void test_modelled_cost(void)
@@ -175,6 +186,7 @@ static void test_phases_and_scatter(void)
 
 CU_TestInfo unit_tests[] = {
     {"a loop's own counter measures a cost that the model misses", test_measured_cost},
+    {"so does one that starts again every other tick", test_inner_counter},
     {"without one, or with a clock in its place, the model's error is in doubt", test_modelled_cost},
     {"a slowed phase biases no other, and the scatter is that of repeated runs", test_phases_and_scatter},
     CU_TEST_INFO_NULL};
