@@ -1,6 +1,6 @@
 noinst_LIBRARIES += profile/libprofile.a
 profile_libprofile_a_SOURCES = \
-	profile/ids.h profile/keys.h profile/registry.h profile/internal.h \
+	profile/divisor.h profile/ids.h profile/keys.h profile/registry.h profile/internal.h \
 	profile/profile.c profile/profile.h \
 	profile/quantity.c profile/quantity.h \
 	profile/event_ratios.c profile/event_ratios.h \

@@ -27,12 +27,13 @@ profile() {
     profile sample long-block 2000000000
     near "$flops" 2000000000 0.25
     # The table has no room for all of its instructions.
-    same "$(spot-report --view loops --format csv run_*.h5 | cell basis | sort -u | grep -vx unavailable)" weak
+    same "$(spot-report --view loops --format csv run_*.h5 | cell counts_basis | sort -u | grep -vx unavailable)" weak
 }
 
 @test "a kernel on globals has its FLOPs" {
     profile sample globals 4000000000
     near "$flops" 4000000000 0.25
+    near "$(spot-report --view loops --format csv run_*.h5 | cell flops function=update_globals)" 4000000000 0.25
 }
 
 @test "threads that live for less than a tick have their FLOPs" {

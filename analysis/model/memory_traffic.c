@@ -1,5 +1,6 @@
 /* A group's measured curve, read at any target cache. */
 #include "analysis/model/memory_shared.h"
+#include "profile/divisor.h"
 
 /* The range takes in this many standard errors of sampling. */
 #define STANDARD_ERRORS 2
@@ -127,16 +128,6 @@ static double lines_per_line(const struct access_group *group, const struct curv
         return dense;
     double seen = line_bytes == 2 * LINE_BYTES ? group->curves->pair_share : group->curves->quad_share;
     return isnan(seen) ? 1 - utilization * (1 - dense) : MAX(seen, dense);
-}
-
-static uint64_t common_divisor(uint64_t a, uint64_t b)
-{
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
 }
 
 /* Whether the lines of one run of the inner loop are more than the sets that its stride reaches can hold. */

@@ -29,6 +29,7 @@ static const struct sheet_column columns[] = {
      "Where it starts in its module, as objdump shows it. Unlike the name, it is the same in every run of "
      "one build."},
     {"time_basis", "Basis of time", UNIT_TEXT, SHOW_NEVER, "How far time_s can be trusted."},
+    {"counts_basis", "Basis of counts", UNIT_TEXT, SHOW_NEVER, "How far accesses and flops can be trusted."},
     {0}};
 
 static const struct sheet_column rank_column[] = {RANK_COLUMN, {0}};
@@ -71,6 +72,7 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
         set_spread(report, row, loop);
         set_address(report->run, row, loop);
         row_set(row, "flops", loop->work.flops);
+        row_set_text(row, "counts_basis", basis_name(loop->work.basis));
         if (memory->no_traffic) {
             row_set(row, "accesses", loop->work.accesses);
             row_set_basis(row, isnan(loop->work.accesses) ? report_time_basis(report, loop->work.samples)

@@ -5,6 +5,7 @@
 #include "libcollect/sampler/paths.h"
 #include "libcollect/sampler/unwind/eh_frame.h"
 #include "libcollect/sampler/unwind/unwind.h"
+#include "profile/divisor.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -95,16 +96,6 @@ static void note_frame(void *data, const struct frame *unwound, const struct fra
         frame->registers[i] = (uint32_t)registers[i];
 }
 
-static uint32_t common_divisor(uint32_t a, uint32_t b)
-{
-    while (b) {
-        uint32_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
-}
-
 static bool is_steady(const struct gauge *gauge, bool has_turned)
 {
     if (gauge->ticks < (has_turned ? FEWEST_TURNING_TICKS : FEWEST_TICKS))
@@ -138,7 +129,7 @@ static void follow_gauge(struct gauge *gauge, uint32_t distance, struct tick *ti
 {
     float moved = (float)distance;
     uint32_t pc = (uint32_t)tick->pc;
-    gauge->step = common_divisor(distance, gauge->step);
+    gauge->step = (uint32_t)common_divisor(distance, gauge->step);
     if (tick->kind == PACE_NATIVE) {
         gauge->low_pc = gauge->ticks > 0 ? MIN(gauge->low_pc, pc) : pc;
         gauge->high_pc = MAX(gauge->high_pc, pc);
