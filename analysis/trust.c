@@ -174,10 +174,13 @@ static void check_coverage(struct report *report, struct page *page)
         if (report_keeps(report, row->rank, row->thread))
             row_add(TABLE_windows, &sum, row);
     double share = (double)sum.uncovered_ns / (double)(sum.uncovered_ns + sum.covered_ns);
-    if (share >= NOTABLE_SHARE && sum.count_windows + sum.trace_windows > 0 && !report_facts(report)->is_too_short)
-        page_add_caveat(page, "Accesses, FLOPs and fetches leave out %s of the work. %s", READABLE(share, UNIT_RATIO),
-                        sum.gaps ? "spot does not follow code that is made at run time, can be changed or cannot be read."
-                                 : "It ran too briefly for windows to measure it. Profile a longer run, or set SPOT_MODE=count.");
+    if (share >= NOTABLE_SHARE && sum.count_windows + sum.trace_windows > 0 &&
+        !report_facts(report)->is_too_short)
+        page_add_caveat(
+            page, "Accesses, FLOPs and fetches leave out %s of the work. %s", READABLE(share, UNIT_RATIO),
+            sum.gaps ? "spot does not follow code that is made at run time, can be changed or cannot be read."
+                     : "It ran too briefly for windows to measure it. Profile a longer run, or set "
+                       "SPOT_MODE=count.");
 }
 
 static void check_binding(struct report *report, struct page *page)

@@ -144,9 +144,9 @@ static struct outcome simulate(const struct phase *phases, enum word word, guint
 
 static void test_measured_cost(void)
 {
-    for (double trip_ns = 10; trip_ns < 2e6; trip_ns *= 10) {
+    for (int power = 1; power <= 6; power++) {
         struct outcome outcome =
-            simulate((struct phase[]){{1e12, trip_ns * 0.93, 2.5, 0}, {.trip_ns = 1}}, WORD_TRIPS, 1);
+            simulate((struct phase[]){{1e12, 0.93 * pow(10, power), 2.5, 0}, {.trip_ns = 1}}, WORD_TRIPS, 1);
         CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 1, 0.03);
     }
 }
