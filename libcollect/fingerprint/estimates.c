@@ -37,9 +37,11 @@
 #define LARGEST_SPEEDUP 1.5
 
 /* A word that has turned is less sure than the model of a small slowdown. Nor is it believed if it shows over
- * this many times the modelled speed. */
+ * this many times the modelled speed. Else its standard error is the last share of the time that it finds
+ * added. */
 #define LEAST_TURNING_SLOWDOWN 0.4
 #define LARGEST_TURNING_SPEEDUP 1.25
+#define TURNING_ERROR 0.2
 
 /* A block's count may be off by one for each interruption, which for a few steps would match too much. */
 #define STEPS_PER_MISCOUNT 32
@@ -112,7 +114,9 @@ static struct weighing find_native_time(struct estimator *estimator, const struc
     if (is_plausible(survey.reading, modelled)) {
         estimator->products += modelled * (1 / survey.reading->speed - 1);
         estimator->squares += modelled * modelled;
-        return (struct weighing){.native_ns = survey.reading->speed * counting_ns};
+        return (struct weighing){
+            .native_ns = survey.reading->speed * counting_ns,
+            .doubt = survey.reading->has_turned ? TURNING_ERROR * (1 - survey.reading->speed) : 0};
     }
     double unmeasured = MODEL_WEIGHT / (estimator->squares + MODEL_WEIGHT);
     double slowdown = modelled * MAX(unmeasured * (estimator->products / MODEL_WEIGHT + 1), 0);
