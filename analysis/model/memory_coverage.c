@@ -67,6 +67,14 @@ static double unseen_calls(const struct coverage *coverage, const struct loop *l
     return MAX(1 - seen / ALL_CALLS_SHARE, 0);
 }
 
+/* However often short windows met the group, as they do code at the start of a run, it may be that none was
+ * long enough to fill this size. */
+static bool is_only_guessed(const struct access_group *group, unsigned size)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    return measured->fetches[size] == 0 && measured->unknown[size] > 0;
+}
+
 /* Such code works on other data in each call, of which windows may have seen one only. */
 static bool serves_many(const struct access_group *group)
 {
@@ -163,7 +171,9 @@ void coverage_add_errors(const struct coverage *coverage, struct access_group *g
             leftover = share * leftover_variance(points, in_sweep, size);
         }
         if (size >= TIER_SIZES && (unknowns_may_stay(coverage->unknowns, group, size) || serves_many(group)))
-            error = hypot(error, UNSEEN_CALLS_ERROR * unseen_calls(coverage, group->loop));
+            error =
+                hypot(error, UNSEEN_CALLS_ERROR *
+                                 (is_only_guessed(group, size) ? 1 : unseen_calls(coverage, group->loop)));
         points[size].run_error = hypot(hypot(error * points[size].fetches, edge), depth_error(group, size));
         points[size].variance += MAX(leftover, knee_variance(points, size));
     }
