@@ -18,7 +18,7 @@ privatedir = $(libdir)/spot
 
 bin_PROGRAMS =
 bin_SCRIPTS =
-preload_PROGRAMS = lib/libspot.so
+preload_PROGRAMS =
 private_PROGRAMS =
 noinst_LIBRARIES =
 noinst_PROGRAMS =
@@ -33,49 +33,18 @@ DISTCLEANFILES = config.built config.lock config.options
 # Naming the folder bench would run the target of that name.
 EXTRA_DIST = .clang-format .clang-tidy autogen.sh $(call in_source,bench/*)
 
-lib_libspot_so_SOURCES =
-nodist_lib_libspot_so_SOURCES =
-lib_libspot_so_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec -fexceptions \
-	-fno-math-errno -U_FORTIFY_SOURCE
-lib_libspot_so_CCASFLAGS = -fPIC
-# Lazy binding would run the loader inside signal handlers.
-lib_libspot_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libspot.so -Wl,-z,now -Wl,-z,nodelete \
-	-Wl,-z,noexecstack -Wl,--as-needed
-# This must be the first version script: see wrappers/mpi/wrapper.h.
-lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/wrappers/mpi/versions.map
-lib_libspot_so_LDADD = -ldl -lpthread
-
-bin_PROGRAMS += bin/spot-report
-bin_spot_report_SOURCES =
-nodist_bin_spot_report_SOURCES =
-
-# A unit test links this beside its own file.
-UNIT_LIBS = tests/libunit.a $(CUNIT_LIBS)
-
+# Each folder has a local.mk for its own files, in which %D% is that folder.
+include common/local.mk
 include profile/local.mk
+include platform/local.mk
+include symbols/local.mk
 include libcollect/local.mk
-include libcollect/sampler/paths.mk
-include libcollect/fingerprint/local.mk
-include libcollect/fingerprint/model/local.mk
-include libcollect/counters/local.mk
-include libcollect/writer/local.mk
-include wrappers/mpi/local.mk
-include wrappers/openmp/local.mk
+include wrappers/local.mk
+include keeper/local.mk
 include merge/local.mk
-include analysis/local.mk
-include analysis/cache.mk
-include analysis/advice.mk
-include analysis/mpi.mk
-include analysis/openmp.mk
-include analysis/paths.mk
-include analysis/counters.mk
-include analysis/roofline.mk
-include analysis/scaling.mk
 include roofs/local.mk
+include analysis/local.mk
 include scripts/local.mk
-include scripts/completion/local.mk
-include scripts/run.mk
-include scripts/sweep.mk
 include jobs/local.mk
 include packaging/local.mk
 include tests/local.mk

@@ -1,4 +1,4 @@
-#include "profile/node_load.h"
+#include "common/node_load.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,6 +1,6 @@
-#include "profile/outfile.h"
+#include "common/outfile.h"
 
-#include "profile/stream.h"
+#include "common/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

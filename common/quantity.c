@@ -1,4 +1,4 @@
-#include "profile/quantity.h"
+#include "common/quantity.h"
 
 #include <stddef.h>
 

@@ -1,4 +1,4 @@
-#include "profile/stream.h"
+#include "common/stream.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "profile/tool.h"
+#include "common/tool.h"
 
 #include <errno.h>
 #include <signal.h>

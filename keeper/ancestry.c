@@ -1,4 +1,4 @@
-#include "libcollect/writer/ancestry.h"
+#include "keeper/ancestry.h"
 
 #include <signal.h>
 #include <string.h>

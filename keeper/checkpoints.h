@@ -1,7 +1,7 @@
 /* When checkpoints are due. Needs no library. */
 #pragma once
 
-#include "profile/ids.h"
+#include "profile/tables/ids.h"
 
 /* Early, so that a job which is killed at its start leaves something. */
 #define FIRST_CHECKPOINT_NS 1000000000U

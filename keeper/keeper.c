@@ -1,14 +1,14 @@
-#include "libcollect/writer/keeper.h"
+#include "keeper/keeper.h"
 
-#include "libcollect/counters/planner.h"
-#include "libcollect/writer/ancestry.h"
-#include "libcollect/writer/launch.h"
-#include "libcollect/writer/output.h"
-#include "libcollect/writer/schedule.h"
-#include "libcollect/writer/snapshot.h"
-#include "libcollect/writer/watch.h"
+#include "common/tool.h"
+#include "keeper/ancestry.h"
+#include "keeper/checkpoints.h"
+#include "keeper/events/planner.h"
+#include "keeper/launch.h"
+#include "keeper/rank_file.h"
+#include "keeper/snapshot.h"
+#include "keeper/watch.h"
 #include "profile/fit.h"
-#include "profile/tool.h"
 
 #include <errno.h>
 #include <malloc.h>

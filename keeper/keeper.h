@@ -1,4 +1,4 @@
-/* The process that writes a rank's file: see libcollect/segment.h. */
+/* The process that writes a rank's file: see libcollect/protocol/segment.h. */
 #pragma once
 
 #include <glib.h>

@@ -1,8 +1,8 @@
-#include "libcollect/writer/launch.h"
+#include "keeper/launch.h"
 
-#include "libcollect/launchers.h"
-#include "libcollect/writer/ancestry.h"
-#include "profile/ids.h"
+#include "keeper/ancestry.h"
+#include "libcollect/protocol/launchers.h"
+#include "profile/tables/ids.h"
 
 #include <stdlib.h>
 #include <string.h>

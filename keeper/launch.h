@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libcollect/segment.h"
+#include "libcollect/protocol/segment.h"
 
 #include <stdbool.h>
 

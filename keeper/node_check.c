@@ -1,11 +1,11 @@
-#include "libcollect/writer/check.h"
+#include "keeper/node_check.h"
 
+#include "common/tool.h"
 #include "config.h"
-#include "libcollect/counters/planner.h"
-#include "libcollect/energy/sensors.h"
-#include "libcollect/writer/topology.h"
-#include "profile/ids.h"
-#include "profile/tool.h"
+#include "keeper/energy/sensors.h"
+#include "keeper/events/planner.h"
+#include "keeper/node_topology.h"
+#include "profile/tables/ids.h"
 
 #include <stdio.h>
 

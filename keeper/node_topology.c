@@ -1,4 +1,4 @@
-#include "libcollect/writer/topology.h"
+#include "keeper/node_topology.h"
 
 #include <glib.h>
 #include <hwloc.h>

@@ -1,7 +1,7 @@
 /* The node's cores and caches, from hwloc. */
 #pragma once
 
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 #define MAX_CACHE_LEVELS 5
 

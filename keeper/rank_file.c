@@ -1,6 +1,6 @@
-#include "libcollect/writer/output.h"
+#include "keeper/rank_file.h"
 
-#include "profile/outfile.h"
+#include "common/outfile.h"
 
 #include <errno.h>
 #include <fcntl.h>

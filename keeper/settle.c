@@ -1,4 +1,4 @@
-#include "libcollect/writer/settle.h"
+#include "keeper/settle.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-#include "libcollect/writer/snapshot.h"
+#include "keeper/snapshot.h"
 
-#include "libcollect/writer/settle.h"
+#include "keeper/settle.h"
 
 #include <stdlib.h>
 

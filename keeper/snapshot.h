@@ -1,9 +1,9 @@
 /* One rank's profile as it stands: the rows in its segment, and what the keeper knows. */
 #pragma once
 
-#include "libcollect/energy/meter.h"
-#include "libcollect/writer/launch.h"
-#include "libcollect/writer/topology.h"
+#include "keeper/energy/meter.h"
+#include "keeper/launch.h"
+#include "keeper/node_topology.h"
 
 struct snapshot_facts {
     struct identity identity;

@@ -1,6 +1,6 @@
 /* spot-write: libspot.so starts one beside each rank, and spot-run --check asks it about the node. */
-#include "libcollect/writer/check.h"
-#include "libcollect/writer/keeper.h"
+#include "keeper/keeper.h"
+#include "keeper/node_check.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "libcollect/writer/watch.h"
+#include "keeper/watch.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -2,7 +2,7 @@
  * keeps the segment's `stops` up to date. */
 #pragma once
 
-#include "libcollect/segment.h"
+#include "libcollect/protocol/segment.h"
 
 #include <pthread.h>
 #include <stdbool.h>

@@ -1,37 +1,26 @@
-lib_libspot_so_SOURCES += \
-	profile/quantity.c profile/schema.c \
-	libcollect/clock.c libcollect/clock.h \
-	libcollect/company.c libcollect/company.h \
-	libcollect/cpus.c libcollect/cpus.h \
-	libcollect/decimal.h \
-	libcollect/dynamic.c libcollect/dynamic.h \
-	libcollect/interpose.c libcollect/interpose.h \
-	libcollect/keeper.c libcollect/keeper.h \
-	libcollect/kernel.c libcollect/kernel.h \
-	libcollect/launchers.c libcollect/launchers.h \
-	libcollect/lineage.c libcollect/lineage.h \
-	libcollect/memory.c libcollect/memory.h \
-	libcollect/module_file.c libcollect/module_file.h \
-	libcollect/modules.c libcollect/modules.h \
-	libcollect/pressure.c libcollect/pressure.h \
-	libcollect/process.c libcollect/process.h \
-	libcollect/stops.h \
-	libcollect/program.c libcollect/program.h \
-	libcollect/recording.c libcollect/recording.h \
-	libcollect/registers.c libcollect/registers.h \
-	libcollect/restraint.c libcollect/restraint.h \
-	libcollect/rows.c libcollect/rows.h \
-	libcollect/segment.c libcollect/segment.h \
-	libcollect/settings.c libcollect/settings.h \
-	libcollect/thread.c libcollect/thread.h libcollect/thread_clock.c \
-	libcollect/warn.c libcollect/warn.h \
-	libcollect/sampler/sampler.c libcollect/sampler/sampler.h \
-	libcollect/signals/actions.c libcollect/signals/actions.h \
-	libcollect/signals/handlers.c libcollect/signals/mask.c libcollect/signals/signals.h \
-	libcollect/signals/stack.c \
-	wrappers/libc/code.c wrappers/libc/code.h \
-	wrappers/libc/descriptors.c wrappers/libc/descriptors.h \
-	wrappers/libc/exec.c wrappers/libc/libraries.c wrappers/libc/memory_locks.c \
-	wrappers/libc/signal_actions.c wrappers/libc/signal_masks.c wrappers/libc/spawn.c \
-	wrappers/libc/system_calls.c wrappers/libc/threads.c \
-	wrappers/libc/weak_references.c wrappers/libc/weak_references.h
+preload_PROGRAMS += lib/libspot.so
+lib_libspot_so_SOURCES = common/quantity.c profile/tables/schema.c
+lib_libspot_so_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec -fexceptions \
+	-fno-math-errno -U_FORTIFY_SOURCE
+lib_libspot_so_CCASFLAGS = -fPIC
+# Lazy binding would run the loader inside signal handlers.
+lib_libspot_so_LDFLAGS = -shared -static-libgcc -Wl,-soname,libspot.so -Wl,-z,now -Wl,-z,nodelete \
+	-Wl,-z,noexecstack -Wl,--as-needed
+lib_libspot_so_LDADD = -ldl -lpthread
+dist_man_MANS += man/libspot.7
+
+include %D%/arch/local.mk
+include %D%/base/local.mk
+include %D%/counters/local.mk
+include %D%/fingerprint/local.mk
+include %D%/heap/local.mk
+include %D%/lifecycle/local.mk
+include %D%/paths/local.mk
+include %D%/protocol/local.mk
+include %D%/sampler/local.mk
+include %D%/signals/local.mk
+include %D%/state/local.mk
+include %D%/trigger/local.mk
+include %D%/unwind/local.mk
+include %D%/waits/local.mk
+include %D%/writer/local.mk

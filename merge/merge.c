@@ -3,8 +3,8 @@
 #include "merge/merge.h"
 
 #include "merge/inputs.h"
-#include "merge/plan.h"
-#include "profile/packed.h"
+#include "merge/merge_plan.h"
+#include "profile/file/packed.h"
 #include "profile/spread.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* Adds up profiles, reading one file at a time. */
 #pragma once
 
-#include "merge/naming.h"
 #include "merge/team.h"
+#include "symbols/naming.h"
 
 struct merge_job {
     const GString *inputs; /* from inputs_expand() */
@@ -23,3 +23,9 @@ void merge_add_run(struct namer *namer, struct run *sum, struct run *from);
 
 /* Passes one line to `warn` for each run that lacks ranks, or whose ranks did not finish. */
 void merge_warn_incomplete(const struct profile *profile, void (*warn)(const char *line));
+
+/* Reads files, folders and @lists as spot-merge does, with duplicates counted once, and returns their runs
+ * named and sorted. Each skipped file and each missing rank goes to `warn` as one line. NULL if nothing could
+ * be read. */
+struct profile *merge_files(const char *const *paths, size_t count, void (*warn)(const char *line),
+                            GError **error);

@@ -1,4 +1,4 @@
-#include "merge/plan.h"
+#include "merge/merge_plan.h"
 
 #include "merge/late_files.h"
 #include "profile/keys.h"

@@ -1,7 +1,7 @@
 /* spot-merge-mpi: carries the messages of one spot-merge process over MPI. */
 #include "merge/relay.h"
 
-#include "profile/stream.h"
+#include "common/stream.h"
 
 #include <mpi.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 /* spot-merge */
 #include "config.h"
 
+#include "common/tool.h"
 #include "merge/inputs.h"
 #include "merge/merge.h"
 #include "merge/redact.h"
 #include "merge/slurm_energy.h"
-#include "profile/tool.h"
 
 #include <locale.h>
 #include <malloc.h>

@@ -1,7 +1,7 @@
 #include "merge/team.h"
 
+#include "common/stream.h"
 #include "merge/relay.h"
-#include "profile/stream.h"
 
 #include <fcntl.h>
 #include <spawn.h>

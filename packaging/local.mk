@@ -28,4 +28,4 @@ dist-hook:
 	find "$(distdir)" -name __pycache__ -prune -exec rm -rf {} +
 
 installcheck-local:
-	SPOT_PREFIX="$(DESTDIR)$(prefix)" $(srcdir)/tests/run $(abs_builddir) $(srcdir)/tests/install.bats
+	SPOT_PREFIX="$(DESTDIR)$(prefix)" $(srcdir)/tests/run $(abs_builddir) $(srcdir)/tests/setup/install.bats

@@ -1,4 +1,4 @@
-#include "roofs/platform.h"
+#include "platform/platform.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "roofs/platform.h"
-#include "roofs/typed_table.h"
+#include "platform/platform.h"
+#include "platform/typed_table.h"
 
 #include <errno.h>
 #include <math.h>

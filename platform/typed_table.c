@@ -1,6 +1,6 @@
-#include "roofs/typed_table.h"
+#include "platform/typed_table.h"
 
-#include "roofs/platform.h"
+#include "platform/platform.h"
 
 #include <csv.h>
 #include <string.h>

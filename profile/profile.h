@@ -1,10 +1,10 @@
 /* A profile in memory: runs, each with the tables of schema.h and the texts that they name.
- * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h; naming is in merge/naming.h. */
+ * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h; naming is in symbols/naming.h. */
 #pragma once
 
-#include "profile/ids.h"
-#include "profile/outfile.h"
-#include "profile/schema.h"
+#include "common/outfile.h"
+#include "profile/tables/ids.h"
+#include "profile/tables/schema.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,8 +1,8 @@
 #include "roofs/measure.h"
 
+#include "platform/platform.h"
 #include "roofs/crew.h"
 #include "roofs/kernels.h"
-#include "roofs/platform.h"
 #include "roofs/quiet.h"
 
 #include <math.h>

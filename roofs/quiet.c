@@ -1,6 +1,6 @@
 #include "roofs/quiet.h"
 
-#include "profile/node_load.h"
+#include "common/node_load.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,10 +1,10 @@
 /* spot-roofs: measures a machine's ceilings and writes its platform file. */
 #include "config.h"
 
-#include "profile/outfile.h"
-#include "profile/tool.h"
+#include "common/outfile.h"
+#include "common/tool.h"
+#include "platform/platform.h"
 #include "roofs/measure.h"
-#include "roofs/platform.h"
 
 #include <errno.h>
 #include <locale.h>

@@ -1,6 +1,6 @@
 /* Copies the source lines of hot code into a run. */
-#include "merge/naming.h"
-#include "merge/source_files.h"
+#include "symbols/binary/source_files.h"
+#include "symbols/naming.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,8 +1,8 @@
-#include "merge/naming.h"
+#include "symbols/naming.h"
 
-#include "merge/demangle.h"
-#include "merge/loops.h"
-#include "merge/runtime_samples.h"
+#include "symbols/binary/demangle.h"
+#include "symbols/loops/loops.h"
+#include "symbols/runtime_samples.h"
 
 #include <inttypes.h>
 #include <string.h>

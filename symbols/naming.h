@@ -1,4 +1,4 @@
-/* Fills in the tables of profile/tables/names.def from the binaries that ran. Link NAMING_LIBS. */
+/* Fills in the tables of profile/tables/names.def from the binaries that ran. Link SYMBOLS_LIBS. */
 #pragma once
 
 #include "profile/profile.h"
@@ -29,9 +29,3 @@ const struct source_file *namer_find_source(struct namer *namer, const struct ru
 /* Adds `source_lines` for the hot code of a named run, from the source files that can be read. */
 void source_add_lines(struct namer *namer, struct run *run);
 void source_remove_lines(struct run *run);
-
-/* Reads files, folders and @lists as spot-merge does, with duplicates counted once, and returns their runs
- * named and sorted. Each skipped file and each missing rank goes to `warn` as one line. NULL if nothing could
- * be read. */
-struct profile *merge_files(const char *const *paths, size_t count, void (*warn)(const char *line),
-                            GError **error);

@@ -1,6 +1,6 @@
-#include "merge/runtime_samples.h"
+#include "symbols/runtime_samples.h"
 
-#include "profile/ids.h"
+#include "profile/tables/ids.h"
 
 static bool is_in_runtime(const struct run *run, uint64_t code)
 {

@@ -1,12 +1,17 @@
-check_LIBRARIES = tests/libunit.a
-tests_libunit_a_SOURCES = tests/unit/unit.c tests/unit/unit.h
-
 .PHONY: test-programs
 test-programs: all $(check_LIBRARIES) $(check_PROGRAMS)
 
-# `make check ONLY=tests/merge.bats` runs only some.
+# `make check ONLY=tests/merge` runs only some.
 check-local: all
-	$(srcdir)/tests/run $(abs_builddir) $(addprefix $(srcdir)/,$(ONLY))
+	$(srcdir)/%D%/run $(abs_builddir) $(addprefix $(srcdir)/,$(ONLY))
 
-EXTRA_DIST += tests/profiles tests/programs tests/run tests/slurm-cluster tests/workloads \
-	$(call in_source,tests/*.bats tests/*.bash tests/*.py tests/fuzz/*.c tests/fuzz/*.csv)
+EXTRA_DIST += %D%/profiles %D%/programs %D%/run %D%/batch/slurm-cluster %D%/workloads \
+	$(call in_source,%D%/*/*.bats %D%/*/*/*.bats %D%/*/*.bash %D%/*/*.py %D%/fuzz/*.c %D%/fuzz/*.csv)
+
+include %D%/lib/local.mk
+include %D%/collector/fingerprint/local.mk
+include %D%/collector/paths/local.mk
+include %D%/fuzz/local.mk
+include %D%/keeper/local.mk
+include %D%/merge/local.mk
+include %D%/report/local.mk

@@ -1,6 +1,6 @@
 /* spot-report --explain KIND */
 #include "analysis/advice/issue_list.h"
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "analysis/advice/issue.h"
 
-#include "analysis/arguments.h"
+#include "analysis/base/arguments.h"
 
 #include <stdarg.h>
 #include <string.h>

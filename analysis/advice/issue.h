@@ -4,8 +4,8 @@
  * the file to bin_spot_report_SOURCES; the issues view, --explain and the default page follow from that. */
 #pragma once
 
-#include "analysis/basis.h"
-#include "profile/registry.h"
+#include "analysis/base/basis.h"
+#include "common/registry.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "analysis/advice/issue_list.h"
 
 #include "analysis/advice/cache/rule.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "analysis/advice/thread_places.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
+#include "analysis/model/run/facts.h"
 
 /* Of the threads' working time. Below this, the order of their waits is still the program's doing. */
 #define CROWDED_SHARE 0.25

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/advice/issue.h"
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 /* The instruction itself if it is the program's; for a library's, the program's innermost call on the path.
  */

@@ -1,4 +1,4 @@
-#include "analysis/arguments.h"
+#include "analysis/base/arguments.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/basis.h"
+#include "analysis/base/basis.h"
 
 /* Fewer samples leave a standard error of over 20 %. */
 #define ENOUGH_SAMPLES 25

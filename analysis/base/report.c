@@ -1,8 +1,8 @@
-#include "analysis/report.h"
+#include "analysis/base/report.h"
 
-#include "analysis/arguments.h"
-#include "analysis/model/facts.h"
-#include "profile/tool.h"
+#include "analysis/base/arguments.h"
+#include "analysis/model/run/facts.h"
+#include "common/tool.h"
 
 #include <string.h>
 

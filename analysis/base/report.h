@@ -1,7 +1,7 @@
 /* What a view works from: the runs that were read, the chosen one, the options, and cached models. */
 #pragma once
 
-#include "analysis/basis.h"
+#include "analysis/base/basis.h"
 #include "profile/profile.h"
 
 #include <glib.h>

@@ -1,4 +1,4 @@
-#include "analysis/units.h"
+#include "analysis/base/units.h"
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "analysis/command.h"
+#include "analysis/cli/command.h"
 
 #include "analysis/render/text.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/render/render.h"
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 enum format {
     FORMAT_TEXT,

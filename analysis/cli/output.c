@@ -1,7 +1,7 @@
-#include "analysis/output.h"
+#include "analysis/cli/output.h"
 
-#include "analysis/own_output.h"
-#include "analysis/unknown.h"
+#include "analysis/cli/own_output.h"
+#include "analysis/views/frame/unknown.h"
 
 #include <errno.h>
 #include <string.h>

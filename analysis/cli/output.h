@@ -1,7 +1,7 @@
 /* Renders what the command asks for, and writes it where it belongs. */
 #pragma once
 
-#include "analysis/command.h"
+#include "analysis/cli/command.h"
 
 /* Refuses an output that would replace an input or a file that is no report, or that cannot be made. */
 bool output_check(const struct command *command, const struct report *report, GError **error);

@@ -1,8 +1,8 @@
 /* No format has a mark of its own for this, so each is known by what it holds anyway. A doubt ends in a
  * refusal, which loses nothing. */
-#include "analysis/own_output.h"
+#include "analysis/cli/own_output.h"
 
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 #include <string.h>
 

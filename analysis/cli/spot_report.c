@@ -1,11 +1,11 @@
 /* spot-report: reads profiles, and prints the default page or one view. */
 #include "config.h"
 
-#include "analysis/model/default_run.h"
-#include "analysis/model/facts.h"
-#include "analysis/output.h"
-#include "merge/naming.h"
-#include "profile/tool.h"
+#include "analysis/cli/output.h"
+#include "analysis/model/run/default_run.h"
+#include "analysis/model/run/facts.h"
+#include "common/tool.h"
+#include "merge/merge.h"
 
 #include <signal.h>
 #include <stdio.h>

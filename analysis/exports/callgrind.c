@@ -1,8 +1,8 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate. */
 #include "analysis/exports/lines.h"
-#include "analysis/model/call_tree.h"
-#include "analysis/model/facts.h"
-#include "analysis/view.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/view.h"
 
 struct writer {
     struct report *report;

@@ -1,10 +1,10 @@
 /* Extra-P's JSON Lines: one measurement on each line, with the same parameters on all. Extra-P refuses a file
  * unless every call path has a value at every point. */
-#include "analysis/model/call_tree.h"
-#include "analysis/model/scaling.h"
-#include "analysis/model/suspension.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/model/run/suspension.h"
+#include "analysis/model/scaling/scaling.h"
 #include "analysis/render/json.h"
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 #include <string.h>
 

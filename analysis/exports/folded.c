@@ -1,8 +1,8 @@
 /* Folded stacks, as flamegraph.pl and speedscope read them: "main;solve;dot 1234", in microseconds of CPU
  * time. */
 #include "analysis/exports/lines.h"
-#include "analysis/model/call_tree.h"
-#include "analysis/view.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/views/frame/view.h"
 
 static void append_stack(GString *out, const struct call_node *node)
 {

@@ -1,10 +1,10 @@
-#include "analysis/page.h"
+#include "analysis/page/page.h"
 
-#include "analysis/arguments.h"
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
-#include "analysis/trust.h"
-#include "analysis/unknown.h"
+#include "analysis/base/arguments.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/page/trust.h"
+#include "analysis/views/frame/unknown.h"
 
 DECLARE_REGISTRY(spot_overview_parts, struct overview_part);
 

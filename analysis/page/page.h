@@ -1,7 +1,7 @@
 /* The default page, as the renderers see it. Areas add to it through overview.h. */
 #pragma once
 
-#include "analysis/overview.h"
+#include "analysis/views/frame/overview.h"
 
 struct verdict {
     double weight;

@@ -1,12 +1,12 @@
-#include "analysis/trust.h"
+#include "analysis/page/trust.h"
 
-#include "analysis/arguments.h"
-#include "analysis/model/call_tree.h"
-#include "analysis/model/default_run.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/model/placement.h"
-#include "analysis/model/suspension.h"
+#include "analysis/base/arguments.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/model/run/default_run.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/placement.h"
+#include "analysis/model/run/suspension.h"
 
 #include <string.h>
 

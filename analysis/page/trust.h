@@ -1,7 +1,7 @@
 /* How far the measurement can be trusted: a section of the default page. */
 #pragma once
 
-#include "analysis/page.h"
+#include "analysis/page/page.h"
 
 /* The caveats that belong to no single area. */
 void trust_add_caveats(struct report *report, struct page *page);

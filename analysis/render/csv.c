@@ -1,5 +1,5 @@
 #include "analysis/render/render.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

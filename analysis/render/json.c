@@ -1,7 +1,7 @@
 #include "analysis/render/json.h"
 
 #include "analysis/render/render.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 /* A double holds every whole number up to here. */
 #define EXACT_UP_TO 9007199254740992.0

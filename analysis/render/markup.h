@@ -1,7 +1,7 @@
 /* Writing HTML and SVG, in which text from a profile must stay text. */
 #pragma once
 
-#include "analysis/chart.h"
+#include "analysis/sheet/chart.h"
 
 /* As g_string_append_printf, but escapes every argument. The format is the markup. Text from a profile must
  * have passed through words.h. */

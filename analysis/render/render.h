@@ -1,8 +1,8 @@
 /* The output formats. Each appends to `out` and renders any sheet. */
 #pragma once
 
-#include "analysis/page.h"
-#include "analysis/sheet.h"
+#include "analysis/page/page.h"
+#include "analysis/sheet/sheet.h"
 
 struct text_style {
     size_t rows; /* shown of a sheet without shows_all_rows */

@@ -1,7 +1,7 @@
 /* The geometry that text and SVG charts share: axes with round ticks, and matrices cut down to size. */
 #pragma once
 
-#include "analysis/chart.h"
+#include "analysis/sheet/chart.h"
 
 #define MAX_TICKS 32
 

@@ -1,7 +1,7 @@
 #include "analysis/render/svg.h"
 
 #include "analysis/render/render.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #define LEGEND_LETTERS 60
 #define LEGEND_SWATCH 26.0

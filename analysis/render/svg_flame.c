@@ -1,6 +1,6 @@
 /* A flame graph, with the root on top. The page's script zooms it by each frame's data attributes. */
 #include "analysis/render/svg.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #define FLAME_WIDTH 1100.0
 #define FRAME_HEIGHT 19.0

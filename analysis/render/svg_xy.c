@@ -1,5 +1,5 @@
 #include "analysis/render/svg.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #define LEFT 68.0
 #define RIGHT (SVG_WIDTH - 28)

@@ -1,6 +1,6 @@
 #include "analysis/render/scale.h"
 #include "analysis/render/text.h"
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/chart.h"
+#include "analysis/sheet/chart.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* A chart, described without a format. Text draws it in characters and HTML as SVG. All text is copied. */
 #pragma once
 
-#include "analysis/units.h"
+#include "analysis/base/units.h"
 
 #include <glib.h>
 #include <stdbool.h>

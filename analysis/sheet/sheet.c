@@ -1,7 +1,7 @@
-#include "analysis/sheet.h"
+#include "analysis/sheet/sheet.h"
 
-#include "analysis/arguments.h"
-#include "analysis/numbers.h"
+#include "analysis/base/arguments.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 #include <string.h>

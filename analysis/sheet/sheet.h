@@ -6,9 +6,9 @@
  * at --top, and CSV and JSON hold everything. */
 #pragma once
 
-#include "analysis/basis.h"
-#include "analysis/chart.h"
-#include "analysis/units.h"
+#include "analysis/base/basis.h"
+#include "analysis/base/units.h"
+#include "analysis/sheet/chart.h"
 
 #include <glib.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "analysis/render/words.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

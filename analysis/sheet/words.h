@@ -1,7 +1,7 @@
 /* Text from a profile, made safe and short enough for people to read. Free every result with g_free. */
 #pragma once
 
-#include "analysis/sheet.h"
+#include "analysis/sheet/sheet.h"
 
 /* Valid UTF-8 with no character that could steer a terminal or turn the direction of writing. Tabs become
  * spaces, and so do line ends unless `keeps_lines`. */

@@ -1,8 +1,8 @@
 #include "analysis/views/call_columns.h"
 
-#include "analysis/model/count_errors.h"
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/cache/count_errors.h"
+#include "analysis/model/run/facts.h"
 #include "profile/spread.h"
 
 #include <string.h>

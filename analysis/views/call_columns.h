@@ -1,8 +1,8 @@
 /* What the views functions, callgraph and paths share. */
 #pragma once
 
-#include "analysis/model/call_tree.h"
-#include "analysis/view.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/views/frame/view.h"
 
 // clang-format off
 #define CALLS_COLUMN {"calls", "Calls", UNIT_COUNT, SHOW_USUALLY, "Exact with SPOT_MODE=count, estimated in the default mode."}

@@ -1,13 +1,13 @@
 /* What changed between two runs, and --fail-on-regression. */
-#include "analysis/model/comparison.h"
-#include "analysis/model/energy.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/model/suspension.h"
-#include "analysis/numbers.h"
-#include "analysis/trust.h"
-#include "analysis/view.h"
-#include "profile/quantity.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/hardware/energy.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/suspension.h"
+#include "analysis/model/scaling/comparison.h"
+#include "analysis/page/trust.h"
+#include "analysis/views/frame/view.h"
+#include "common/quantity.h"
 
 /* People see the code that has this share of the CPU time in either run; CSV and JSON have all. */
 #define LISTED_SHARE 0.02

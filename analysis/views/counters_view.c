@@ -1,9 +1,9 @@
-#include "analysis/model/counts.h"
-#include "analysis/model/memory.h"
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
-#include "analysis/overview.h"
-#include "analysis/view.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/hardware/event_counts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/overview.h"
+#include "analysis/views/frame/view.h"
 
 /* Text and HTML show this many places for each event, unless --top asks for more. */
 #define SHOWN_PLACES 5

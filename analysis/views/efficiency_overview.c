@@ -1,7 +1,7 @@
 /* The split of time, the efficiencies and peak memory, in the summary and on the default page. */
-#include "analysis/model/balance.h"
-#include "analysis/model/mpi_sites.h"
-#include "analysis/overview.h"
+#include "analysis/model/parallel/balance.h"
+#include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/views/frame/overview.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
-#include "analysis/model/energy.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/memory.h"
-#include "analysis/overview.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/hardware/energy.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/overview.h"
 
 static const struct metric energy_metric = {
     "energy_j", "Energy to solution", UNIT_JOULES,

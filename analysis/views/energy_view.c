@@ -1,8 +1,8 @@
-#include "analysis/model/energy.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
-#include "analysis/view.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/hardware/energy.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
     {"run", "Run", UNIT_TEXT, SHOW_IF_ROOM, "The run's id."},

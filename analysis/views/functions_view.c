@@ -1,8 +1,8 @@
 /* The flat profile, and what the default page says of waits. */
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
-#include "analysis/overview.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
 #include "analysis/views/call_columns.h"
+#include "analysis/views/frame/overview.h"
 
 /* The page names a wait that takes more than this share of the time. */
 #define DOMINANT_SHARE 0.2

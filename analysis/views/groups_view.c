@@ -1,5 +1,5 @@
-#include "analysis/model/memory_parts.h"
-#include "analysis/view.h"
+#include "analysis/model/cache/memory_parts.h"
+#include "analysis/views/frame/view.h"
 #include "analysis/views/memory_columns.h"
 
 static const struct sheet_column columns[] = {

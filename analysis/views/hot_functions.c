@@ -1,9 +1,9 @@
 /* The hot functions of the default page. Time in MPI and in the OpenMP runtime has a section of its own, and
  * a library's polling loops would crowd out the program, so only computing counts here. */
-#include "analysis/model/call_tree.h"
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
-#include "analysis/overview.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/overview.h"
 
 /* The page lists functions down to the first share, and its verdict names one that has the second. */
 #define LISTED_SHARE 0.01

@@ -1,10 +1,10 @@
 /* The issues view, and the end of the default page. */
 #include "analysis/advice/issue_list.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/memory.h"
-#include "analysis/model/names.h"
-#include "analysis/overview.h"
-#include "analysis/view.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/overview.h"
+#include "analysis/views/frame/view.h"
 
 #include <math.h>
 #include <string.h>

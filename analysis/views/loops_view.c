@@ -1,6 +1,6 @@
-#include "analysis/model/memory_parts.h"
-#include "analysis/model/spreads.h"
-#include "analysis/view.h"
+#include "analysis/model/cache/memory_parts.h"
+#include "analysis/model/run/spreads.h"
+#include "analysis/views/frame/view.h"
 #include "analysis/views/memory_columns.h"
 
 #define MINOR_TIME_SHARE 0.001

@@ -1,6 +1,6 @@
 #include "analysis/views/memory_columns.h"
 
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 #define MINOR_SHARE 0.001
 

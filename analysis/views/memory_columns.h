@@ -1,9 +1,9 @@
 /* The columns that the views of the cache model share. */
 #pragma once
 
-#include "analysis/model/memory.h"
-#include "analysis/model/names.h"
-#include "analysis/sheet.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/names.h"
+#include "analysis/sheet/sheet.h"
 
 // clang-format off
 #define ACCESSES_COLUMN(show) {"accesses", "Accesses", UNIT_COUNT, show, "Loads and stores; a read-modify-write is one."}

@@ -1,6 +1,6 @@
 /* The cache model's part of the summary and of the default page. */
-#include "analysis/model/memory_parts.h"
-#include "analysis/overview.h"
+#include "analysis/model/cache/memory_parts.h"
+#include "analysis/views/frame/overview.h"
 #include "analysis/views/memory_columns.h"
 
 #define PAGE_LOOPS 5

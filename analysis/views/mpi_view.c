@@ -1,8 +1,8 @@
-#include "analysis/model/facts.h"
-#include "analysis/model/mpi_sites.h"
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
-#include "analysis/view.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/view.h"
 
 #include <inttypes.h>
 

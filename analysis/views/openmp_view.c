@@ -1,7 +1,7 @@
-#include "analysis/model/openmp.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/view.h"
+#include "analysis/model/parallel/openmp.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/view.h"
 #include "profile/spread.h"
 
 enum {

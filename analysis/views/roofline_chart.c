@@ -1,7 +1,7 @@
 #include "analysis/views/roofline_chart.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/loop_pairs.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/scaling/loop_pairs.h"
 
 enum {
     CHARTED_LOOPS = 8,

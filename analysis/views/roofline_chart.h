@@ -1,8 +1,8 @@
 /* The roofline view's charts. */
 #pragma once
 
-#include "analysis/model/roofline.h"
-#include "analysis/sheet.h"
+#include "analysis/model/roofline/roofline.h"
+#include "analysis/sheet/sheet.h"
 
 /* The roofs of `platform`, which may be NULL, with the hot loops of the first of `reports` and their paths
  * through the runs of the others, which are oldest first. */

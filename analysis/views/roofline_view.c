@@ -1,8 +1,8 @@
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/model/platforms.h"
-#include "analysis/overview.h"
-#include "analysis/view.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/platforms.h"
+#include "analysis/views/frame/overview.h"
+#include "analysis/views/frame/view.h"
 #include "analysis/views/roofline_chart.h"
 
 enum {

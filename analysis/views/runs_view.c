@@ -1,7 +1,7 @@
-#include "analysis/model/default_run.h"
-#include "analysis/model/facts.h"
-#include "analysis/trust.h"
-#include "analysis/view.h"
+#include "analysis/model/run/default_run.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/page/trust.h"
+#include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
     {"run", "Run", UNIT_TEXT, SHOW_ALWAYS, "The run's id, for --run."},

@@ -1,8 +1,8 @@
 #include "analysis/views/scaling_parts.h"
 
-#include "analysis/model/function_times.h"
-#include "analysis/model/scaling_losses.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/function_times.h"
+#include "analysis/model/scaling/scaling_losses.h"
 
 #define MAX_CHARTED_SERIES 8
 #define LISTED_ROWS 6

@@ -1,8 +1,8 @@
 /* What the scaling view shows beside its table. */
 #pragma once
 
-#include "analysis/model/scaling.h"
-#include "analysis/sheet.h"
+#include "analysis/model/scaling/scaling.h"
+#include "analysis/sheet/sheet.h"
 
 void scaling_add_charts(struct sheet *sheet, const struct scaling *scaling, const struct scaling_point *base);
 

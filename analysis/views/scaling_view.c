@@ -1,7 +1,7 @@
 /* One row for each version and size, with what an allocation proposal needs. */
-#include "analysis/model/efficiency.h"
-#include "analysis/model/energy.h"
-#include "analysis/view.h"
+#include "analysis/model/hardware/energy.h"
+#include "analysis/model/parallel/efficiency.h"
+#include "analysis/views/frame/view.h"
 #include "analysis/views/scaling_parts.h"
 
 #include <string.h>

@@ -1,11 +1,11 @@
 /* The source view: the lines in and near hot code, with their time, fetches and issues. */
 #include "analysis/advice/issue_list.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/memory.h"
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
-#include "analysis/trust.h"
-#include "analysis/view.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/page/trust.h"
+#include "analysis/views/frame/view.h"
 
 #include <math.h>
 #include <string.h>

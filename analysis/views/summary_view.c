@@ -1,7 +1,7 @@
-#include "analysis/model/facts.h"
-#include "analysis/model/suspension.h"
-#include "analysis/page.h"
-#include "analysis/view.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/suspension.h"
+#include "analysis/page/page.h"
+#include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
     {"metric", "Metric", UNIT_TEXT, SHOW_NEVER, "The figure's name for scripts."},

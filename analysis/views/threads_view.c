@@ -1,6 +1,6 @@
-#include "analysis/model/balance.h"
-#include "analysis/model/names.h"
-#include "analysis/view.h"
+#include "analysis/model/parallel/balance.h"
+#include "analysis/model/run/names.h"
+#include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
     {"node", "Node", UNIT_TEXT, SHOW_USUALLY, "The host that it ran on."},

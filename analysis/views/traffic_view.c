@@ -1,4 +1,4 @@
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* Cray's pm_counters: files that read "1234 J", in newer systems with a time stamp after it. */
-#include "libcollect/energy/sensors.h"
+#include "keeper/energy/sensors.h"
 
 #define SUFFIX "_energy"
 

@@ -1,6 +1,6 @@
-#include "libcollect/energy/ledger.h"
+#include "keeper/energy/ledger.h"
 
-#include "profile/ids.h"
+#include "profile/tables/ids.h"
 
 #include <fcntl.h>
 #include <sys/file.h>

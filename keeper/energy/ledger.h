@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "libcollect/energy/sensors.h"
+#include "keeper/energy/sensors.h"
 
 /* A counter that could not be read. */
 #define NO_READING UINT64_MAX

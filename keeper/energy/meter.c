@@ -1,8 +1,8 @@
-#include "libcollect/energy/meter.h"
+#include "keeper/energy/meter.h"
 
-#include "libcollect/energy/ledger.h"
-#include "libcollect/energy/shares.h"
-#include "profile/node_load.h"
+#include "common/node_load.h"
+#include "keeper/energy/ledger.h"
+#include "keeper/energy/shares.h"
 
 /* The keepers on a node all tick at multiples of this. */
 #define INTERVAL_NS 100000000U

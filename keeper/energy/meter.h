@@ -1,7 +1,7 @@
 /* Follows the node's energy while a rank runs. Times are CLOCK_MONOTONIC. */
 #pragma once
 
-#include "libcollect/writer/chunks.h"
+#include "keeper/segment/chunks.h"
 #include "profile/profile.h"
 
 struct meter;

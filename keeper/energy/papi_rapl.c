@@ -1,6 +1,6 @@
 /* RAPL through PAPI, for nodes that open the msr device or perf's power events to users but not powercap. */
-#include "libcollect/counters/papi.h"
-#include "libcollect/energy/sensors.h"
+#include "keeper/energy/sensors.h"
+#include "keeper/events/papi.h"
 
 #include <hwloc.h>
 #include <unistd.h>

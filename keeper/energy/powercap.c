@@ -1,6 +1,6 @@
 /* Linux's powercap zones: RAPL on Intel and AMD. Zone intel-rapl:0:1 is a part of intel-rapl:0, and sysfs
  * shows it both beside and inside that one. intel-rapl-mmio repeats zones under the same names. */
-#include "libcollect/energy/sensors.h"
+#include "keeper/energy/sensors.h"
 
 static enum energy_kind kind_of(const char *name)
 {

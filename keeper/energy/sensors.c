@@ -1,4 +1,4 @@
-#include "libcollect/energy/sensors.h"
+#include "keeper/energy/sensors.h"
 
 #include <errno.h>
 #include <fcntl.h>

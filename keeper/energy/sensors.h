@@ -1,8 +1,8 @@
 /* A node's energy counters, from the first source that has a readable one. */
 #pragma once
 
-#include "libcollect/energy/sysfs.h"
-#include "profile/schema.h"
+#include "libcollect/protocol/sensor_paths.h"
+#include "profile/tables/schema.h"
 
 #include <glib.h>
 

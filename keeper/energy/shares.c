@@ -1,4 +1,4 @@
-#include "libcollect/energy/shares.h"
+#include "keeper/energy/shares.h"
 
 #include <glib.h>
 

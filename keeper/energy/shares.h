@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libcollect/writer/chunks.h"
+#include "keeper/segment/chunks.h"
 
 struct shares;
 

@@ -1,4 +1,4 @@
-#include "libcollect/counters/formula.h"
+#include "keeper/events/formula.h"
 
 #include <glib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * samples. */
 #pragma once
 
-#include "libcollect/counters/plan.h"
+#include "libcollect/protocol/event_plan.h"
 
 #include <stdbool.h>
 

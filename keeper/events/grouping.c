@@ -1,6 +1,6 @@
-#include "libcollect/counters/grouping.h"
+#include "keeper/events/grouping.h"
 
-#include "libcollect/counters/perf.h"
+#include "libcollect/protocol/perf.h"
 #include "profile/event_ratios.h"
 
 #include <glib.h>

@@ -2,7 +2,7 @@
  * kernel tells neither how many counters are free nor which event may use which. */
 #pragma once
 
-#include "libcollect/counters/plan.h"
+#include "libcollect/protocol/event_plan.h"
 
 /* An event as a weighted sum of counters. */
 struct wanted_event {

@@ -1,4 +1,4 @@
-#include "libcollect/counters/papi.h"
+#include "keeper/events/papi.h"
 
 #include "config.h"
 

@@ -1,9 +1,9 @@
-#include "libcollect/counters/planner.h"
+#include "keeper/events/planner.h"
 
-#include "libcollect/counters/formula.h"
-#include "libcollect/counters/grouping.h"
-#include "libcollect/counters/papi.h"
-#include "libcollect/counters/perf.h"
+#include "keeper/events/formula.h"
+#include "keeper/events/grouping.h"
+#include "keeper/events/papi.h"
+#include "libcollect/protocol/perf.h"
 
 #include <errno.h>
 #include <glib.h>

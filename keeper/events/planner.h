@@ -1,7 +1,7 @@
 /* Makes a rank's event_plan, in spot-write. */
 #pragma once
 
-#include "libcollect/counters/plan.h"
+#include "libcollect/protocol/event_plan.h"
 
 #include <sys/types.h>
 

@@ -1,4 +1,4 @@
-#include "libcollect/writer/chunks.h"
+#include "keeper/segment/chunks.h"
 
 #include <glib.h>
 

@@ -1,8 +1,8 @@
 /* Walking the chunks of a segment that is still growing, and that a wild write may have hit. */
 #pragma once
 
-#include "libcollect/segment.h"
-#include "profile/schema.h"
+#include "libcollect/protocol/segment.h"
+#include "profile/tables/schema.h"
 
 #include <stdbool.h>
 

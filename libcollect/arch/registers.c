@@ -1,4 +1,4 @@
-#include "libcollect/registers.h"
+#include "libcollect/arch/registers.h"
 
 #include <errno.h>
 

@@ -1,6 +1,6 @@
-#include "libcollect/clock.h"
+#include "libcollect/base/clock.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "libcollect/cpus.h"
+#include "libcollect/base/cpus.h"
 
-#include "libcollect/decimal.h"
-#include "libcollect/kernel.h"
+#include "libcollect/base/decimal.h"
+#include "libcollect/base/kernel.h"
 
 #define MAX_CPUS 8192
 

@@ -1,6 +1,6 @@
-#include "libcollect/dynamic.h"
+#include "libcollect/base/dynamic.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <string.h>
 #include <sys/mman.h>

@@ -1,6 +1,6 @@
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 
-#include "libcollect/dynamic.h"
+#include "libcollect/base/dynamic.h"
 
 #include <dlfcn.h>
 #include <errno.h>

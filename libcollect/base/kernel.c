@@ -1,4 +1,4 @@
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <fcntl.h>
 #include <limits.h>

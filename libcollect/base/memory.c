@@ -1,6 +1,6 @@
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

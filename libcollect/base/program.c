@@ -1,6 +1,6 @@
-#include "libcollect/program.h"
+#include "libcollect/base/program.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "libcollect/counters/counter.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/signals/signals.h"
 
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * any time. Safe in signal handlers; errno is preserved. */
 #pragma once
 
-#include "libcollect/counters/perf.h"
+#include "libcollect/protocol/perf.h"
 
 struct counter {
     int descriptor; /* 0 while it is closed */

@@ -1,15 +1,15 @@
 #include "libcollect/counters/counters.h"
 
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
 #include "libcollect/counters/counter.h"
-#include "libcollect/keeper.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/recording.h"
-#include "libcollect/restraint.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/paths.h"
-#include "libcollect/segment.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/keeper_link.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/rows.h"
 
 #include <stdlib.h>
 #include <string.h>

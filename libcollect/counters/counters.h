@@ -2,7 +2,7 @@
  * collector as a collector_part; these are the calls that the sampler makes beyond that. */
 #pragma once
 
-#include "libcollect/process.h"
+#include "libcollect/state/process.h"
 
 /* Whether a TICK_SIGNAL tells of a counter's overflow. */
 bool counters_sent(const siginfo_t *info);

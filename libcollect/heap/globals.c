@@ -1,9 +1,9 @@
-#include "libcollect/fingerprint/model/globals.h"
+#include "libcollect/heap/globals.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "profile/tables/ids.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

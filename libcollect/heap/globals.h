@@ -1,7 +1,7 @@
 /* The global variables of the modules that the program started with, from their symbol tables. */
 #pragma once
 
-#include "libcollect/fingerprint/model/objects.h"
+#include "libcollect/heap/objects.h"
 
 /* As object_ranges_narrow(). What lies in a module but in no known variable is that module's data. */
 bool globals_find(uintptr_t address, struct object_range *found);

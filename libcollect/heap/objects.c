@@ -1,8 +1,8 @@
-#include "libcollect/fingerprint/model/objects.h"
+#include "libcollect/heap/objects.h"
 
-#include "libcollect/fingerprint/model/globals.h"
-#include "libcollect/memory.h"
-#include "libcollect/sampler/paths.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/heap/globals.h"
+#include "libcollect/paths/paths.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Which data object holds an address: a global, a stack or a large allocation. One map serves all threads. */
 #pragma once
 
-#include "libcollect/restraint.h"
-#include "libcollect/settings.h"
-#include "libcollect/thread.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/settings.h"
+#include "libcollect/state/thread.h"
 
 /* The columns of the table `objects`. Never freed. */
 struct object {

@@ -1,11 +1,11 @@
-#include "libcollect/company.h"
+#include "libcollect/lifecycle/company.h"
 
-#include "libcollect/decimal.h"
-#include "libcollect/dynamic.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/decimal.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/restraint.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* On a node with a readable energy counter, holds the program back until its keeper has read that once, so
  * that the energy of its first milliseconds is not lost. The rest of this folder runs in the keeper. */
-#include "libcollect/energy/sysfs.h"
-#include "libcollect/keeper.h"
-#include "libcollect/kernel.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
-#include "libcollect/segment.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/protocol/sensor_paths.h"
+#include "libcollect/state/keeper_link.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
 
 #include <fcntl.h>
 #include <unistd.h>

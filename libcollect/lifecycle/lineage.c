@@ -1,9 +1,9 @@
-#include "libcollect/lineage.h"
+#include "libcollect/lifecycle/lineage.h"
 
-#include "libcollect/decimal.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/decimal.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/rows.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "libcollect/pressure.h"
+#include "libcollect/lifecycle/pressure.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/process.h"
-#include "libcollect/restraint.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/rows.h"
 
 /* Lets the main thread give back even if another has come first. */
 static __thread bool has_given_back;

@@ -1,4 +1,4 @@
-#include "libcollect/sampler/call_list.h"
+#include "libcollect/paths/call_list.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
-#include "libcollect/sampler/path_tree.h"
+#include "libcollect/paths/path_tree.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/rows.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/rows.h"
+#include "profile/tables/ids.h"
 
 #define FIRST_CAPACITY 512
 

@@ -1,8 +1,8 @@
 /* Enters call paths into a thread's table `paths`, each only once. */
 #pragma once
 
-#include "libcollect/sampler/call_list.h"
-#include "libcollect/thread.h"
+#include "libcollect/paths/call_list.h"
+#include "libcollect/state/thread.h"
 
 /* Starts as zeros. */
 struct path_tree {

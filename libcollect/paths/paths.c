@@ -1,11 +1,11 @@
-#include "libcollect/sampler/paths.h"
+#include "libcollect/paths/paths.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/process.h"
-#include "libcollect/sampler/path_tree.h"
-#include "libcollect/sampler/unwind/capture.h"
-#include "libcollect/sampler/unwind/recover.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/paths/path_tree.h"
+#include "libcollect/state/process.h"
+#include "libcollect/unwind/capture.h"
+#include "libcollect/unwind/recover.h"
+#include "profile/tables/ids.h"
 
 #include <gnu/libc-version.h>
 #include <sys/param.h>

@@ -5,8 +5,8 @@
  * body has one path in all threads. Nothing here locks, allocates from libc or changes errno. */
 #pragma once
 
-#include "libcollect/registers.h"
-#include "libcollect/thread.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/state/thread.h"
 
 /* The calls that led to the function that `registers` are in. For the signal handler. */
 uint64_t paths_of_sample(struct thread *thread, const struct registers *registers);

@@ -2,7 +2,7 @@
  * in the segment; each thread then opens and reads its own counters. PAPI itself never enters the program. */
 #pragma once
 
-#include "profile/tables/counters.h"
+#include "profile/tables/counter_constants.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

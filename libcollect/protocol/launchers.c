@@ -1,4 +1,4 @@
-#include "libcollect/launchers.h"
+#include "libcollect/protocol/launchers.h"
 
 #include <stdlib.h>
 

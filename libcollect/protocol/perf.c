@@ -1,6 +1,6 @@
-#include "libcollect/counters/perf.h"
+#include "libcollect/protocol/perf.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <linux/perf_event.h>
 

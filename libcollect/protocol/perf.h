@@ -1,7 +1,7 @@
 /* The kernel's counters for the calling thread. Needs no library, and is safe in signal handlers. */
 #pragma once
 
-#include "libcollect/counters/plan.h"
+#include "libcollect/protocol/event_plan.h"
 
 /* What read() gives for a group's leader, as far as `size` counts. */
 struct perf_reading {

@@ -1,7 +1,7 @@
-#include "libcollect/segment.h"
+#include "libcollect/protocol/segment.h"
 
-#include "profile/ids.h"
-#include "profile/schema.h"
+#include "profile/tables/ids.h"
+#include "profile/tables/schema.h"
 
 uint64_t segment_layout(void)
 {

@@ -6,8 +6,8 @@
  * also after the rank has died. A wild write by the program may have hit it: the keeper checks every size. */
 #pragma once
 
-#include "libcollect/counters/plan.h"
-#include "libcollect/stops.h"
+#include "libcollect/protocol/event_plan.h"
+#include "libcollect/protocol/stops.h"
 
 #include <stdatomic.h>
 #include <stdint.h>

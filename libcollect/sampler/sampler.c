@@ -1,16 +1,16 @@
 #include "libcollect/sampler/sampler.h"
 
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/counters/counters.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/recording.h"
-#include "libcollect/restraint.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/absence.h"
-#include "libcollect/sampler/paths.h"
+#include "libcollect/paths/paths.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/waits/absence.h"
 
 /* The timer's clock moves by whole ticks, so at HZ=250 this fires on every tick that meets the thread. */
 #define PERIOD_NS 2000000

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 /* In the thread itself. */
 void sampler_start(struct thread *thread);

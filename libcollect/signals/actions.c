@@ -1,11 +1,11 @@
 #include "libcollect/signals/actions.h"
 
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/restraint.h"
 
 /* libc's own, whatever else goes by the name sigaction. */
 int __sigaction(int number, const struct sigaction *action, struct sigaction *previous);

@@ -1,10 +1,10 @@
 /* The handlers that the kernel calls. */
+#include "libcollect/base/kernel.h"
 #include "libcollect/counters/counters.h"
-#include "libcollect/kernel.h"
-#include "libcollect/process.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/actions.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
 
 #include <errno.h>
 

@@ -1,9 +1,9 @@
 /* Keeps TICK_SIGNAL unblocked, whatever the program asks for and believes. */
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/process.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/restraint.h"
 
 #include <pthread.h>
 

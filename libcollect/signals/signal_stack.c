@@ -3,11 +3,11 @@
  * It is the only alternate stack that the kernel knows of: the program's may have been freed, be shared
  * between threads, or be too small, and none of that shows until a signal arrives. A signal that is the
  * program's has its frame moved to where the kernel would have put it. */
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/registers.h"
-#include "libcollect/restraint.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/restraint.h"
 
 #include <errno.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  * only what it set. */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 #include <errno.h>
 

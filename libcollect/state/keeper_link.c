@@ -1,13 +1,13 @@
-#include "libcollect/keeper.h"
+#include "libcollect/state/keeper_link.h"
 
-#include "libcollect/decimal.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/restraint.h"
-#include "libcollect/rows.h"
-#include "libcollect/segment.h"
+#include "libcollect/base/decimal.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/rows.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,10 +1,10 @@
-#include "libcollect/module_file.h"
+#include "libcollect/state/module_file.h"
 
-#include "libcollect/dynamic.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/program.h"
-#include "profile/ids.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/program.h"
+#include "profile/tables/ids.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 /* Describing one loaded object from its program headers. */
 #pragma once
 
-#include "libcollect/modules.h"
+#include "libcollect/state/modules.h"
 
 #include <sys/stat.h>
 

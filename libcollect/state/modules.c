@@ -1,12 +1,12 @@
-#include "libcollect/modules.h"
+#include "libcollect/state/modules.h"
 
-#include "libcollect/dynamic.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/module_file.h"
-#include "libcollect/rows.h"
-#include "libcollect/settings.h"
-#include "profile/ids.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/module_file.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
+#include "profile/tables/ids.h"
 
 #include <dlfcn.h>
 #include <limits.h>

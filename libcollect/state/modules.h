@@ -1,7 +1,7 @@
 /* The loaded executable and libraries. Lookups take no lock and are safe in signal handlers. */
 #pragma once
 
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 #include <link.h>
 #include <stdbool.h>

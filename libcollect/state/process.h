@@ -1,10 +1,10 @@
 /* The life of the profiled process, and the parts that follow it. */
 #pragma once
 
-#include "libcollect/registers.h"
-#include "libcollect/segment.h"
-#include "libcollect/thread.h"
-#include "profile/registry.h"
+#include "common/registry.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/thread.h"
 
 /* One tick of a thread's CPU-time timer. */
 struct sample {

@@ -1,9 +1,9 @@
-#include "libcollect/recording.h"
+#include "libcollect/state/recording.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/rows.h"
-#include "libcollect/segment.h"
-#include "libcollect/settings.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 #include <sys/param.h>
 

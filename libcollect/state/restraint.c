@@ -1,9 +1,9 @@
-#include "libcollect/restraint.h"
+#include "libcollect/state/restraint.h"
 
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
-#include "libcollect/settings.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 /* Each new one holds back something more. */
 #define MAX_REASONS 8

@@ -1,9 +1,9 @@
-#include "libcollect/rows.h"
+#include "libcollect/state/rows.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/segment.h"
-#include "profile/ids.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/protocol/segment.h"
+#include "profile/tables/ids.h"
 
 #include <string.h>
 #include <sys/mman.h>

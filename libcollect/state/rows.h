@@ -5,7 +5,7 @@
  * only under thread_hold(). PER_RANK and PER_RUN tables work alike: spot-write adds up the threads' rows. */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 /* Finds or adds a row: ROW(thread, samples, .code = code, .path = path)->samples++. Never NULL: a full table
  * gives its "other" row, whose keys are all 0, and is listed in `overflows`. */

@@ -1,7 +1,7 @@
-#include "libcollect/settings.h"
+#include "libcollect/state/settings.h"
 
-#include "libcollect/process.h"
-#include "profile/quantity.h"
+#include "common/quantity.h"
+#include "libcollect/state/process.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The SPOT_* variables, read once when the process starts. */
 #pragma once
 
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 #include <stdbool.h>
 

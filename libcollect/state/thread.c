@@ -1,14 +1,14 @@
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
-#include "libcollect/cpus.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/registers.h"
-#include "libcollect/rows.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/base/cpus.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
 
 #include <pthread.h>
 #include <string.h>

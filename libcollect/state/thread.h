@@ -1,9 +1,9 @@
 /* The collector's state for one thread, its clock, and what the thread is doing. */
 #pragma once
 
-#include "libcollect/clock.h"
+#include "libcollect/base/clock.h"
 #include "libcollect/fingerprint/fingerprint.h"
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -1,7 +1,7 @@
 /* A thread's clock: the recording clock less its trace windows. */
-#include "libcollect/kernel.h"
-#include "libcollect/recording.h"
-#include "libcollect/thread.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/thread.h"
 
 /* The union of all threads' trace windows. */
 static struct stoppages shared;

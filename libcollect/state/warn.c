@@ -1,9 +1,9 @@
 /* The one line that spot prints when something fails. */
-#include "libcollect/warn.h"
+#include "libcollect/state/warn.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/launchers.h"
-#include "libcollect/process.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/protocol/launchers.h"
+#include "libcollect/state/process.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,4 +1,4 @@
-#include "libcollect/sampler/trigger/name.h"
+#include "libcollect/trigger/function_name.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -1,11 +1,11 @@
-#include "libcollect/sampler/trigger/symbols.h"
+#include "libcollect/trigger/function_search.h"
 
-#include "libcollect/modules.h"
-#include "libcollect/sampler/trigger/name.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/trigger/function_name.h"
 
-#include "libcollect/dynamic.h"
-#include "libcollect/kernel.h"
-#include "libcollect/program.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/program.h"
 
 #include <fcntl.h>
 #include <gnu/libc-version.h>

@@ -1,11 +1,11 @@
 /* SPOT_START_AT and SPOT_STOP_AT: recording starts at the first call of one function, and stops at the first
  * call of the other after that. */
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/recording.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/trigger/tripwire.h"
-#include "libcollect/segment.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/trigger/tripwire.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
-#include "libcollect/sampler/trigger/tripwire.h"
+#include "libcollect/trigger/tripwire.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/thread.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/thread.h"
 
 #include <errno.h>
 #include <string.h>

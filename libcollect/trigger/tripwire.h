@@ -5,7 +5,7 @@
  * implementation. */
 #pragma once
 
-#include "libcollect/sampler/trigger/symbols.h"
+#include "libcollect/trigger/function_search.h"
 
 #include <stdbool.h>
 

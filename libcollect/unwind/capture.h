@@ -1,7 +1,7 @@
 /* Where a walk starts outside a signal handler. */
 #pragma once
 
-#include "libcollect/registers.h"
+#include "libcollect/arch/registers.h"
 
 /* The registers of the function that this is inlined in, as far as unwinding needs them. */
 static inline __attribute__((always_inline)) void unwind_capture(struct registers *registers)

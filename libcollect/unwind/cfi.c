@@ -1,4 +1,4 @@
-#include "libcollect/sampler/unwind/cfi.h"
+#include "libcollect/unwind/cfi.h"
 
 #include <dwarf.h>
 

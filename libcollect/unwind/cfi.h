@@ -1,8 +1,8 @@
 /* Runs call-frame instructions, to learn where the caller's registers are at one point of a function. */
 #pragma once
 
-#include "libcollect/registers.h"
-#include "libcollect/sampler/unwind/eh_frame.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/unwind/eh_frame.h"
 
 /* x86-64 keeps the return address in a column of its own, after the general registers. */
 #define CFI_COLUMNS (REGISTER_COUNT + 1)

@@ -1,4 +1,4 @@
-#include "libcollect/sampler/unwind/eh_frame.h"
+#include "libcollect/unwind/eh_frame.h"
 
 #include <dwarf.h>
 

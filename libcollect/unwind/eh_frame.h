@@ -1,8 +1,8 @@
 /* Finds a function's call-frame description in a loaded module. Bad data makes it fail, never fault. */
 #pragma once
 
-#include "libcollect/modules.h"
-#include "libcollect/sampler/unwind/cursor.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/unwind/cursor.h"
 
 /* An FDE together with its CIE. */
 struct frame_description {

@@ -1,4 +1,4 @@
-#include "libcollect/sampler/unwind/expression.h"
+#include "libcollect/unwind/expression.h"
 
 #include <dwarf.h>
 

@@ -1,8 +1,8 @@
 /* The DWARF expressions that describe linkage stubs, signal frames and realigned stacks. */
 #pragma once
 
-#include "libcollect/sampler/unwind/cfi.h"
-#include "libcollect/sampler/unwind/stack.h"
+#include "libcollect/unwind/cfi.h"
+#include "libcollect/unwind/stack.h"
 
 /* Evaluates location->expression on a stack that starts with `cfa`. False if it is bad or reads bad memory.
  */

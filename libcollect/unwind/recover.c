@@ -1,6 +1,6 @@
-#include "libcollect/sampler/unwind/recover.h"
+#include "libcollect/unwind/recover.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #ifdef __x86_64__
 /* BLAS kernels keep buffers of up to 32 KiB between themselves and their return address. */

@@ -1,7 +1,7 @@
 /* Getting past code that has no unwind data, such as a BLAS kernel written in assembly. */
 #pragma once
 
-#include "libcollect/sampler/unwind/unwind.h"
+#include "libcollect/unwind/unwind.h"
 
 /* After UNWIND_LOST in such code: searches the stack for a return address from which the root can be reached,
  * and makes that the frame. Calls in between may be missed. Only x86-64 has an implementation. */

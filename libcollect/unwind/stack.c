@@ -1,6 +1,6 @@
-#include "libcollect/sampler/unwind/stack.h"
+#include "libcollect/unwind/stack.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

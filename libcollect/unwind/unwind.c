@@ -1,6 +1,6 @@
-#include "libcollect/sampler/unwind/unwind.h"
+#include "libcollect/unwind/unwind.h"
 
-#include "libcollect/sampler/unwind/expression.h"
+#include "libcollect/unwind/expression.h"
 
 #ifdef __aarch64__
 /* The upper bits of a return address may hold its signature. */

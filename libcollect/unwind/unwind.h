@@ -3,8 +3,8 @@
  * errno. */
 #pragma once
 
-#include "libcollect/sampler/unwind/cfi.h"
-#include "libcollect/sampler/unwind/stack.h"
+#include "libcollect/unwind/cfi.h"
+#include "libcollect/unwind/stack.h"
 
 #define UNWIND_CACHE_BITS 10
 #define RULE_MAX_SAVED 12

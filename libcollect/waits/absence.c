@@ -1,7 +1,7 @@
-#include "libcollect/sampler/absence.h"
+#include "libcollect/waits/absence.h"
 
-#include "libcollect/recording.h"
 #include "libcollect/sampler/sampler.h"
+#include "libcollect/state/recording.h"
 
 /* Reading the CPU clock can itself end the thread's time slice. Wall time is read first, so that absence
  * falls in the next interval, together with its switch. */

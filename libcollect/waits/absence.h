@@ -4,8 +4,8 @@
  * whether it blocked or was preempted. Safe in signal handlers; preserves errno. */
 #pragma once
 
-#include "libcollect/sampler/scheduler.h"
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
+#include "libcollect/waits/scheduler.h"
 
 /* Asking the kernel for more is worth its cost once this much time could have been either kind of wait. */
 #define DOUBT_WORTH_ASKING_NS (20 * UINT64_C(1000000))

@@ -1,8 +1,8 @@
-#include "libcollect/sampler/aside.h"
+#include "libcollect/waits/aside.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/restraint.h"
 
 #include <errno.h>
 #include <sched.h>

@@ -1,12 +1,12 @@
-#include "libcollect/sampler/lockstep.h"
+#include "libcollect/waits/lockstep.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/process.h"
-#include "libcollect/recording.h"
-#include "libcollect/sampler/absence.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
 #include "libcollect/sampler/sampler.h"
-#include "profile/ids.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/waits/absence.h"
+#include "profile/tables/ids.h"
 
 #include <sys/param.h>
 

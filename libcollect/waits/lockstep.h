@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 /* The thread has just woken up, and has used `cpu_ns` in its life. For the thread itself, while it is held.
  */

@@ -1,9 +1,9 @@
-#include "libcollect/sampler/scheduler.h"
+#include "libcollect/waits/scheduler.h"
 
-#include "libcollect/decimal.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/sampler/aside.h"
+#include "libcollect/base/decimal.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/waits/aside.h"
 
 #include <fcntl.h>
 #include <linux/perf_event.h>

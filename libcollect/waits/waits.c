@@ -1,14 +1,14 @@
-#include "libcollect/sampler/waits.h"
+#include "libcollect/waits/waits.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/absence.h"
-#include "libcollect/sampler/lockstep.h"
-#include "libcollect/sampler/paths.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/paths/paths.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/waits/absence.h"
+#include "libcollect/waits/lockstep.h"
 
 /* A sample this little below an open call's frame is inside that call. */
 #define CALL_FRAMES_BYTES 2048

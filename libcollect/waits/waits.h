@@ -4,8 +4,8 @@
  * adds is left out: preemption in a trace window, and waiting for a thread that is in one. */
 #pragma once
 
-#include "libcollect/sampler/unwind/capture.h"
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
+#include "libcollect/unwind/capture.h"
 
 /* No thread leaves the CPU and comes back in less, so a quicker call needs no reading. */
 #define SHORTEST_WAIT_NS 1500

@@ -1,7 +1,7 @@
 /* The HDF5 form of a packed profile; docs/file-format.md describes it. */
 #pragma once
 
-#include "profile/packed.h"
+#include "profile/file/packed.h"
 
 #include <hdf5.h>
 

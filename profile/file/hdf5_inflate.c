@@ -2,7 +2,7 @@
  * whose filter cannot be replaced. */
 #include "config.h"
 
-#include "profile/hdf5_form.h"
+#include "profile/file/hdf5_form.h"
 
 #if defined HAVE_LIBDEFLATE && H5_VERSION_GE(1, 10, 5)
 #include <libdeflate.h>

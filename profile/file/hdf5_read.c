@@ -1,4 +1,4 @@
-#include "profile/hdf5_form.h"
+#include "profile/file/hdf5_form.h"
 #include "profile/internal.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Makes a profile's file in memory, so that HDF5 never meets a full disk, a lock or a link. */
-#include "profile/hdf5_form.h"
+#include "profile/file/hdf5_form.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Reads files through a child process. HDF5 trusts what it reads, and may crash or spin on a damaged file:
  * then only the child is lost, and another takes over at the next file. The child also reads ahead. */
-#include "profile/hdf5_form.h"
+#include "common/stream.h"
+#include "profile/file/hdf5_form.h"
 #include "profile/internal.h"
-#include "profile/stream.h"
 
 #include <errno.h>
 #include <fcntl.h>

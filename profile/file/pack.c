@@ -1,5 +1,5 @@
+#include "profile/file/packed.h"
 #include "profile/internal.h"
-#include "profile/packed.h"
 
 #include <string.h>
 

@@ -1,12 +1,12 @@
 /* The numbers that appear in tables. They are part of the file format: add to them, renumber none. */
 #pragma once
 
-#include "profile/tables/cache.h"
-#include "profile/tables/counters.h"
-#include "profile/tables/mpi.h"
-#include "profile/tables/names.h"
-#include "profile/tables/openmp.h"
-#include "profile/tables/paths.h"
+#include "profile/tables/cache_constants.h"
+#include "profile/tables/counter_constants.h"
+#include "profile/tables/mpi_constants.h"
+#include "profile/tables/name_constants.h"
+#include "profile/tables/openmp_constants.h"
+#include "profile/tables/path_constants.h"
 
 enum mode {
     MODE_SAMPLE,

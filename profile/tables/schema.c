@@ -1,4 +1,4 @@
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 // clang-format off
 #define RANK_COLUMN {"rank", RULE_KEY, TYPE_NUMBER, 1, "rank in MPI_COMM_WORLD"},

@@ -1,7 +1,7 @@
-#include "merge/binary.h"
+#include "symbols/binary/binary.h"
 
-#include "merge/flow.h"
-#include "merge/sections.h"
+#include "symbols/binary/sections.h"
+#include "symbols/loops/flow.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* All that is known of one module's files. */
 #pragma once
 
-#include "merge/debug_info.h"
-#include "merge/elf_file.h"
-#include "merge/source_files.h"
-#include "merge/symbols.h"
+#include "symbols/binary/debug_info.h"
+#include "symbols/binary/elf_file.h"
+#include "symbols/binary/source_files.h"
+#include "symbols/binary/symbol_table.h"
 
 struct binary {
     enum naming naming;

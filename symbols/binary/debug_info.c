@@ -1,8 +1,8 @@
-#include "merge/debug_info.h"
+#include "symbols/binary/debug_info.h"
 
-#include "merge/demangle.h"
-#include "merge/line_header.h"
-#include "merge/span.h"
+#include "symbols/binary/demangle.h"
+#include "symbols/binary/line_header.h"
+#include "symbols/binary/span.h"
 
 #include <dwarf.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
  * for. All texts live as long as the debug_info, and equal file names are one pointer. */
 #pragma once
 
-#include "profile/tables/names.h"
+#include "profile/tables/name_constants.h"
 
 #include <elfutils/libdw.h>
 #include <glib.h>

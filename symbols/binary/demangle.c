@@ -1,4 +1,4 @@
-#include "merge/demangle.h"
+#include "symbols/binary/demangle.h"
 
 #include "config.h"
 

@@ -1,7 +1,7 @@
 /* What compilers make of names. */
 #pragma once
 
-#include "profile/tables/names.h"
+#include "profile/tables/name_constants.h"
 
 #include <stdbool.h>
 

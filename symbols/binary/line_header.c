@@ -1,6 +1,6 @@
-#include "merge/line_header.h"
+#include "symbols/binary/line_header.h"
 
-#include "merge/elf_file.h"
+#include "symbols/binary/elf_file.h"
 
 #include <dwarf.h>
 #include <glib.h>

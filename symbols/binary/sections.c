@@ -1,4 +1,4 @@
-#include "merge/sections.h"
+#include "symbols/binary/sections.h"
 
 #include "config.h"
 

@@ -1,7 +1,7 @@
-#include "merge/source_files.h"
+#include "symbols/binary/source_files.h"
 
-#include "merge/line_header.h"
-#include "merge/source_text.h"
+#include "symbols/binary/line_header.h"
+#include "symbols/binary/source_text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * prefix map has made up, so a file counts only if its text fits that data. */
 #pragma once
 
-#include "merge/debug_info.h"
+#include "symbols/binary/debug_info.h"
 
 struct source_file {
     const GPtrArray *lines; /* none unless a file fits */

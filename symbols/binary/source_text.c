@@ -1,4 +1,4 @@
-#include "merge/source_text.h"
+#include "symbols/binary/source_text.h"
 
 #include <string.h>
 #include <sys/stat.h>

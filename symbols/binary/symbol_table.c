@@ -1,8 +1,8 @@
-#include "merge/symbols.h"
+#include "symbols/binary/symbol_table.h"
 
-#include "merge/demangle.h"
-#include "merge/elf_file.h"
-#include "merge/span.h"
+#include "symbols/binary/demangle.h"
+#include "symbols/binary/elf_file.h"
+#include "symbols/binary/span.h"
 
 #include <dwarf.h>
 #include <string.h>

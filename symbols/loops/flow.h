@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "merge/binary.h"
-#include "merge/span.h"
+#include "symbols/binary/binary.h"
+#include "symbols/binary/span.h"
 
 /* What an instruction computes, whatever its width. */
 enum operation {

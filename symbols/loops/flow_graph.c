@@ -1,5 +1,5 @@
 /* Loops are found in one depth-first walk, by the method of Wei, Mao, Zou and Chen. */
-#include "merge/nest.h"
+#include "symbols/loops/flow_graph.h"
 
 struct visit {
     int depth; /* its place on the walk's current path, from 1; 0 when it is not on it */

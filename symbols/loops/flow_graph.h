@@ -1,7 +1,7 @@
 /* Basic blocks and the nest of machine loops in a function's control flow, irreducible ones too. */
 #pragma once
 
-#include "merge/flow.h"
+#include "symbols/loops/flow.h"
 
 #define NO_BLOCK (-1)
 

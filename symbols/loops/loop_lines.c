@@ -1,7 +1,7 @@
 /* Which source loop a machine loop comes from. DWARF does not say, but the branches that close or leave a
  * loop carry the line of its test, and of all its tests that in the `for` or `do` comes first. */
-#include "merge/machine_loop.h"
-#include "merge/source_text.h"
+#include "symbols/binary/source_text.h"
+#include "symbols/loops/machine_loop.h"
 
 /* An inlined function holds a loop if it has this share of the loop's instructions, and a branch that
  * controls it. The rest are the caller's, moved in by the scheduler. */

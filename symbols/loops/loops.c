@@ -1,6 +1,6 @@
 /* Gathers machine loops into source loops. */
-#include "merge/machine_loop.h"
 #include "profile/profile.h"
+#include "symbols/loops/machine_loop.h"
 
 /* Without lines: a remainder loop starts within this many blocks after its vector loop. */
 #define REMAINDER_DISTANCE 6

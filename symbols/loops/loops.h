@@ -1,7 +1,7 @@
 /* The source loops of one function. The result does not depend on what ran. */
 #pragma once
 
-#include "merge/binary.h"
+#include "symbols/binary/binary.h"
 
 struct loop {
     uint64_t head;

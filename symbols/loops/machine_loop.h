@@ -1,8 +1,8 @@
 /* A cycle in the control flow, and the source loop that it is a copy of. */
 #pragma once
 
-#include "merge/loops.h"
-#include "merge/nest.h"
+#include "symbols/loops/flow_graph.h"
+#include "symbols/loops/loops.h"
 
 struct machine_loop {
     int head;

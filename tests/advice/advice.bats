@@ -1,13 +1,13 @@
 #!/usr/bin/env bats
 # Every kind of cache issue is found in each of its cases, and is gone from the fixed version.
-load common
-load advice
+load ../lib/common
+load ../lib/advice
 
 # Not -march=native: the code, and so the advice, must be the same on every processor that can run it.
 VECTORS="-march=x86-64-v3 -mtune=znver3"
 grep -qsw avx2 /proc/cpuinfo || VECTORS=
 
-# The cases of a kind take turns with these builds. bench/advice/score can try them all.
+# The cases of a kind take turns with these builds. bench/accuracy/advice/score can try them all.
 BUILDS=("gcc -O2" "clang -O3 $VECTORS" "gcc -O3 $VECTORS" "clang -O2")
 
 # check_kind KIND [COLUMN=REGEX...]: the patterns must hold for the issue in every case.

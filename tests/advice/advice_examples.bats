@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The examples, at small sizes, get the advice that they exist to show, and lose it once it is taken.
-load common
+load ../lib/common
 
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # One profile gives other advice for other targets; the source view and --explain show it.
 # bats file_tags=offline
-load common
-load advice
+load ../lib/common
+load ../lib/advice
 
 # profile_case KIND/FILE: leaves the flawed version's profile as spot.h5.
 profile_case() {

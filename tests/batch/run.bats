@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # spot-run, without Slurm.
 # shellcheck disable=SC2154,SC2016 # run sets stderr; some variables are for inner shells
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps openmpi mpich

@@ -1,15 +1,15 @@
 #!/usr/bin/env bats
-# Every template in jobs/, submitted to a real Slurm cluster of two nodes (tests/slurm-cluster).
-load common
-load keeper
+# Every template in jobs/, submitted to a real Slurm cluster of two nodes (tests/batch/slurm-cluster).
+load ../lib/common
+load ../lib/keeper
 # Not in setup_file: common is loaded again for each test, and its transports reach no other node.
 export OMPI_MCA_btl=self,tcp
 
 setup_file() {
     export CLUSTER=$BATS_FILE_TMPDIR/cluster OBSTACLE
     build_steps openmpi
-    OBSTACLE=$("$SOURCE/tests/slurm-cluster" check) || return 0
-    "$SOURCE/tests/slurm-cluster" up "$CLUSTER" $$
+    OBSTACLE=$("$SOURCE/tests/batch/slurm-cluster" check) || return 0
+    "$SOURCE/tests/batch/slurm-cluster" up "$CLUSTER" $$
     export OMPI_MCA_hwloc_base_binding_policy=none SLURM_MPI_TYPE=pmix
     export SPOT_MODE=time XDG_CACHE_HOME=$BATS_FILE_TMPDIR/cache LOCAL_FOLDER=$CLUSTER/local
     # Slurm takes about 90 s to end these, so they sleep beside the other tests.
@@ -23,7 +23,7 @@ setup_file() {
 }
 
 teardown_file() {
-    [ ! -d "$CLUSTER" ] || "$SOURCE/tests/slurm-cluster" down "$CLUSTER"
+    [ ! -d "$CLUSTER" ] || "$SOURCE/tests/batch/slurm-cluster" down "$CLUSTER"
 }
 
 setup() {
@@ -37,7 +37,7 @@ teardown() {
 }
 
 slurm() {
-    timeout 120 "$SOURCE/tests/slurm-cluster" run "$CLUSTER" "$@"
+    timeout 120 "$SOURCE/tests/batch/slurm-cluster" run "$CLUSTER" "$@"
 }
 
 # submit TEMPLATE [SBATCH-OPTION...] -- STEP...: prints the job's id. PROGRAM replaces steps.
@@ -182,7 +182,7 @@ reported() {
     namespace=$(slurm readlink /proc/self/ns/pid)
     members() { readlink /proc/[0-9]*/ns/pid 2>/dev/null | grep -cF "$namespace"; }
     [ "$(members)" -ge 4 ]
-    "$SOURCE/tests/slurm-cluster" down "$CLUSTER"
+    "$SOURCE/tests/batch/slurm-cluster" down "$CLUSTER"
     is_empty() { [ "$(members)" -le 1 ]; } # its process 1 may wait to be reaped
     eventually is_empty
 }

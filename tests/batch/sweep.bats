@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # spot-sweep, and the scaling view on real runs.
-load common
+load ../lib/common
 
 setup_file() {
     export AMDAHL=$BATS_FILE_TMPDIR/amdahl OMP_WAIT_POLICY=passive

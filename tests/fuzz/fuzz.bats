@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Short seeded runs of the targets of `make fuzz`. Each starts from its seed alone.
-load common
+load ../lib/common
 
 setup_file() {
     [ -f "$SPOT_BUILD/Makefile" ] || skip "not a build folder"

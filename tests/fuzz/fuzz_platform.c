@@ -1,5 +1,5 @@
 /* Platform files, as people type them. */
-#include "roofs/platform.h"
+#include "platform/platform.h"
 
 #include <math.h>
 #include <stdint.h>

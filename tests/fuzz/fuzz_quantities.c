@@ -1,5 +1,5 @@
 /* Sizes, times and percentages. */
-#include "profile/quantity.h"
+#include "common/quantity.h"
 
 #include <glib.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* The tables of a profile as HDF5 hands them over: checked, added up, folded and packed again. */
-#include "profile/packed.h"
+#include "profile/file/packed.h"
 #include "profile/spread.h"
 
 #include <stdlib.h>

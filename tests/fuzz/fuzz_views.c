@@ -1,9 +1,9 @@
 /* All of spot-report, on a real profile with edits to its tables. Random bytes would seldom get past a view's
  * first look-up, so an input is a `struct choice` of options, followed by any number of `struct edit`.
  * With FUZZ_KEEP=FILE it prints the command and writes the edited profile, to replay with spot-report. */
-#include "analysis/view.h"
-#include "merge/naming.h"
+#include "analysis/views/frame/view.h"
 #include "profile/spread.h"
+#include "symbols/naming.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-# `make fuzz` runs each target under libFuzzer, and `make fuzz-NAME` one of them. A target is tests/fuzz/NAME.c.
+# `make fuzz` runs each target under libFuzzer, and `make fuzz-NAME` one of them. A target is tests/fuzz/fuzz_NAME.c.
 # It goes on from fuzz/NAME.corpus in the build folder, and leaves an input that fails as fuzz/NAME-crash-*.
 FUZZ_CC = clang
 FUZZ_CFLAGS = -O0 -gline-tables-only
@@ -16,19 +16,19 @@ fuzz/objects/%.o: %.c
 		-DKEPT_PROFILE='"$(abs_srcdir)/tests/profiles/format-1.h5"' -c -o $@ $<
 -include $(shell find fuzz/objects -name '*.d' 2>/dev/null)
 
-$(FUZZERS:%=fuzz/%): fuzz/%: fuzz/objects/tests/fuzz/%.o
+$(FUZZERS:%=fuzz/%): fuzz/%: fuzz/objects/tests/fuzz/fuzz_%.o
 	$(AM_V_GEN)$(FUZZ_CC) $(FUZZ_SANITIZE) -fsanitize=fuzzer $(AM_LDFLAGS) $(LDFLAGS) -o $@ $^ \
 		$(filter-out %.a,$(bin_spot_report_LDADD))
 
-fuzz/platform: $(call fuzz_objects,$(roofs_libplatform_a_SOURCES) profile/quantity.c)
-fuzz/quantities: fuzz/objects/profile/quantity.o
-fuzz/tables: $(call fuzz_objects,$(profile_libprofile_a_SOURCES))
+fuzz/platform: $(call fuzz_objects,$(platform_libplatform_a_SOURCES) common/quantity.c)
+fuzz/quantities: fuzz/objects/common/quantity.o
+fuzz/tables: $(call fuzz_objects,$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES))
 fuzz/views: $(call fuzz_objects,$(bin_spot_report_SOURCES) $(nodist_bin_spot_report_SOURCES) \
-	$(profile_libprofile_a_SOURCES) $(roofs_libplatform_a_SOURCES))
+	$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES) $(platform_libplatform_a_SOURCES))
 # Tracing comparisons helps with parsers, but would only slow the views down.
 fuzz/objects/analysis/%.o: FUZZ_EXTRAS = -fno-sanitize-coverage=trace-cmp
-fuzz/objects/analysis/main.o: FUZZ_EXTRAS = -Dmain=report_main
-fuzz/objects/profile/rows.o: FUZZ_EXTRAS = -fno-sanitize-coverage=trace-cmp -O1
+fuzz/objects/analysis/cli/spot_report.o: FUZZ_EXTRAS = -Dmain=report_main
+fuzz/objects/profile/run_rows.o: FUZZ_EXTRAS = -fno-sanitize-coverage=trace-cmp -O1
 
 fuzz/tables.seed: tests/profile-tool
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && tests/profile-tool seed >$@

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # PAPI events: the kernel's software events for real, hardware events where there are any.
 # shellcheck disable=SC2154 # run sets stderr and stderr_lines
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps openmpi

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Energy, from replayed sysfs trees whose counters the test advances by known amounts.
 # shellcheck disable=SC2154 # run sets stderr
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 RANGE_J=262143
 

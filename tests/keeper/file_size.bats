@@ -1,5 +1,5 @@
 # A rank with many threads and much code: its file stays small, and says what it gave up.
-load common
+load ../lib/common
 
 # Kept apart, these threads would take about 4.4 MB.
 THREADS=102

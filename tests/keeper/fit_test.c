@@ -1,6 +1,6 @@
 /* A rank of many threads, fitted into ever smaller files. */
 #include "profile/fit.h"
-#include "tests/unit/unit.h"
+#include "tests/lib/unit.h"
 
 #include <math.h>
 #include <string.h>

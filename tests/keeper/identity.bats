@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Which processes are the ranks of one run, where MPI_Init of a known MPI does not say.
 # shellcheck disable=SC2154,SC2016,SC2034 # build sets program and launch reads family; some variables are for inner shells
-load common
-load keeper
-load mpi
+load ../lib/common
+load ../lib/keeper
+load ../lib/mpi
 
 setup_file() {
     build_steps mpich

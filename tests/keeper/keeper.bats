@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The rank's file: its name, its checkpoints, and what is left when the program is cut short.
 # shellcheck disable=SC2154,SC2016,SC2034 # start_steps reads wrappers and sets rank; some variables are for inner shells
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps openmpi mpich
@@ -125,7 +125,7 @@ setup_file() {
 }
 
 @test "killing rank, keeper or both at any instant leaves a valid file" {
-    "$SOURCE/bench/kill" "$SPOT_BUILD" 12 7
+    "$SOURCE/bench/cost/kill" "$SPOT_BUILD" 12 7
 }
 
 @test "a keeper that dies in the middle of a write destroys nothing" {

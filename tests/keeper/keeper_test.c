@@ -1,7 +1,7 @@
-#include "libcollect/counters/formula.h"
-#include "libcollect/writer/chunks.h"
-#include "libcollect/writer/schedule.h"
-#include "tests/unit/unit.h"
+#include "keeper/checkpoints.h"
+#include "keeper/events/formula.h"
+#include "keeper/segment/chunks.h"
+#include "tests/lib/unit.h"
 
 #include <glib.h>
 

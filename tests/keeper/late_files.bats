@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A rank that is killed, or leaves by a raw system call, has its last file written after it has gone.
 # shellcheck disable=SC2154,SC2016 # start_steps sets rank and keeper; some variables are for inner shells
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps

@@ -2,8 +2,8 @@
 # Which processes leave a file, where it goes, and what a bad setting does.
 # bats file_tags=offline
 # shellcheck disable=SC2154,SC2016 # run sets stderr; some variables are for inner shells
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps openmpi

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Folders, limits and refusals that stand in spot's way: the program finishes, and there is one line at most.
 # shellcheck disable=SC2154,SC2016 # run sets stderr; some variables are for inner shells
-load common
-load keeper
+load ../lib/common
+load ../lib/keeper
 
 setup_file() {
     build_steps openmpi mpich

@@ -1,5 +1,5 @@
-# Builds, runs and judges the cases of tests/programs/advice, for the tests and for bench/advice.
-# Load tests/common.bash's variables first. case.h there says what a case is.
+# Builds, runs and judges the cases of tests/programs/advice, for the tests and for bench/accuracy/advice.
+# Load tests/lib/common.bash's variables first. case.h there says what a case is.
 
 CASES=$PROGRAMS/advice
 export OMP_WAIT_POLICY=passive
@@ -37,7 +37,7 @@ kinds_in() {
 }
 
 issues_column() {
-    python3 "$SOURCE/tests/cell.py" "$1" 'class=slowspot|opportunity' 'kind=^(?!not-vectorized)' \
+    python3 "$SOURCE/tests/lib/cell.py" "$1" 'class=slowspot|opportunity' 'kind=^(?!not-vectorized)' \
         'function=^(?!prepare|shuffle|_GLOBAL__)' "${@:3}" <"$2"
 }
 

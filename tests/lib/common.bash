@@ -2,7 +2,7 @@
 bats_require_minimum_version 1.5.0
 
 : "${SPOT_BUILD:?run the tests through tests/run or make check}"
-SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 export SOURCE
 export PROGRAMS=$SOURCE/tests/programs
 export LIBSPOT=$SPOT_BUILD/lib/libspot.so
@@ -39,7 +39,7 @@ spotted() {
 # cell COLUMN [COLUMN=REGEX...]: prints a column of the CSV on standard input, for the rows that match.
 # The system's Python comes first, since a version manager's shim takes ten times as long to start.
 cell() {
-    PATH=/usr/bin:$PATH python3 -S "$SOURCE/tests/cell.py" "$@"
+    PATH=/usr/bin:$PATH python3 -S "$SOURCE/tests/lib/cell.py" "$@"
 }
 
 # metric NAME FILE [OPTION...]: prints one value of the summary.

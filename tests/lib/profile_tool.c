@@ -4,9 +4,9 @@
  *     profile-tool seed                             a packed profile, for the fuzzer to start from
  *     profile-tool clone COUNT FOLDER RANK_FILE...  a run of COUNT ranks, each a variation on one of those
  *     profile-tool disguise FILE [OLD NEW]...       calls its host "node", and replaces words in texts */
-#include "profile/packed.h"
+#include "profile/file/packed.h"
 #include "profile/spread.h"
-#include "tests/unit/random_run.h"
+#include "tests/lib/random_run.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "tests/unit/random_run.h"
+#include "tests/lib/random_run.h"
 
 #define DISTINCT_KEYS 5
 

@@ -1,4 +1,4 @@
-#include "tests/unit/unit.h"
+#include "tests/lib/unit.h"
 
 #include <stdio.h>
 

@@ -1,14 +1,14 @@
 #!/usr/bin/env bats
 # The file format stays documented and readable.
 # bats file_tags=offline
-load common
-load merge
+load ../lib/common
+load ../lib/merge
 
 KEPT=$SOURCE/tests/profiles
 
 @test "the reference in docs/file-format.md matches the declarations (make table-docs rewrites it)" {
     "$SPOT_BUILD/tests/profile-tool" tables >expected
-    awk -f "$SOURCE/profile/tables/enums.awk" "$SOURCE"/profile/tables/*.h >>expected
+    awk -f "$SOURCE/profile/tables/enums.awk" "$SOURCE"/profile/tables/*constants.h >>expected
     sed '1,/^<!-- make table-docs/d' "$SOURCE/docs/file-format.md" | diff - expected
 }
 

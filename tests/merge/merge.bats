@@ -2,8 +2,8 @@
 # spot-merge on rank files that h5py has written from the description of the format.
 # shellcheck disable=SC2154 # bats sets stderr and stderr_lines
 # bats file_tags=offline
-load common
-load merge
+load ../lib/common
+load ../lib/merge
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Names, lines and loops, from profiles with a sample at every instruction of a binary.
-load common
-load merge
+load ../lib/common
+load ../lib/merge
 
 NAMED='{each.name: each for each in functions}'
 LOOPS=$PROGRAMS/merge/loops

@@ -1,7 +1,7 @@
-#include "merge/demangle.h"
-#include "merge/nest.h"
-#include "merge/source_text.h"
-#include "tests/unit/unit.h"
+#include "symbols/binary/demangle.h"
+#include "symbols/binary/source_text.h"
+#include "symbols/loops/flow_graph.h"
+#include "tests/lib/unit.h"
 
 #include <string.h>
 

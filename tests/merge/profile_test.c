@@ -1,8 +1,8 @@
 #include "merge/merge.h"
-#include "profile/packed.h"
+#include "profile/file/packed.h"
 #include "profile/spread.h"
-#include "tests/unit/random_run.h"
-#include "tests/unit/unit.h"
+#include "tests/lib/random_run.h"
+#include "tests/lib/unit.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # spot-merge --redact
 # bats file_tags=offline
-load common
-load merge
+load ../lib/common
+load ../lib/merge
 
 KEPT=$SOURCE/tests/profiles/format-1.h5
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Real applications run unchanged, and their tables add up.
 # shellcheck disable=SC2154
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 @test "HPC Challenge passes its own checks" {
     need hpcc mpirun.openmpi

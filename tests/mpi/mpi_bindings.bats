@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Every binding of both families gives the hand-counted calls, bytes and matrix.
 # shellcheck disable=SC2154
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 ring_is_counted() {
     run -0 --separate-stderr launch 3 "$@"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Efficiencies against the formula, and what each mode leaves out.
 # shellcheck disable=SC2154
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 # Reads what the program measured. `late` is the share of the run that a busy machine added to its schedule.
 read_truth() {

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Ways in which MPI profilers go wrong. Those of the Fortran bindings are in mpi_bindings.bats.
 # shellcheck disable=SC2154,SC2317 # common.bash sets the variables; each check is called by name
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 build_cases() {
     build "$1" mpicc cases -pthread "$MPI_PROGRAMS/cases.c" -ldl

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Polls that come too often to be timed are still counted exactly, and their time comes from samples.
 # shellcheck disable=SC2154 # build sets program
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 check_polls() {
     local calls polling computing had_core timed

@@ -2,8 +2,8 @@
 # The MPI views and issues.
 # bats file_tags=offline
 # shellcheck disable=SC2154
-load common
-load mpi
+load ../lib/common
+load ../lib/mpi
 
 @test "small messages are found, and gone once combined" {
     build openmpi mpicc cases -pthread "$MPI_PROGRAMS/cases.c" -ldl

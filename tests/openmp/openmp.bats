@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Counts against hand counts, and results against the native run.
-load common
-load openmp
+load ../lib/common
+load ../lib/openmp
 
 setup_file() {
     export OMP_WAIT_POLICY=passive OMP_CANCELLATION=true OMP_SCHEDULE=dynamic,7

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Times against what the program measured itself, and the issues that follow from them.
-load common
-load openmp
+load ../lib/common
+load ../lib/openmp
 
 setup_file() {
     build_for_runtimes timed

@@ -1,5 +1,5 @@
-#include "analysis/model/amdahl.h"
-#include "tests/unit/unit.h"
+#include "analysis/model/scaling/amdahl.h"
+#include "tests/lib/unit.h"
 
 #include <stdlib.h>
 

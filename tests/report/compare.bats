@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# The compare view on two builds of one program. tests/scaling.bats has --fail-on-regression.
-load common
+# The compare view on two builds of one program. tests/report/scaling.bats has --fail-on-regression.
+load ../lib/common
 
 setup_file() {
     need_translator

@@ -1,7 +1,7 @@
 /* The efficiency model on made-up runs whose answers follow from POP's formulas. */
-#include "analysis/model/efficiency.h"
+#include "analysis/model/parallel/efficiency.h"
 #include "profile/profile.h"
-#include "tests/unit/unit.h"
+#include "tests/lib/unit.h"
 
 #include <math.h>
 

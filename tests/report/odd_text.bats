@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Newlines and control characters in arguments, labels, paths and names stay text.
-load common
-load keeper
-load report
+load ../lib/common
+load ../lib/keeper
+load ../lib/report
 
 KEPT=$SOURCE/tests/profiles/format-1.h5
 ODD=$'a\n    HIT,1\r\t\e[2J\x7f\xc2\x9b\xe2\x80\xa8z'

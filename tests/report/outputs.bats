@@ -2,9 +2,9 @@
 # What the commands replace, and what they leave when they cannot write.
 # shellcheck disable=SC2016 # some variables are for inner shells
 # bats file_tags=offline
-load common
-load keeper
-load report
+load ../lib/common
+load ../lib/keeper
+load ../lib/report
 
 KEPT=$SOURCE/tests/profiles/format-1.h5
 RANK=$SOURCE/tests/profiles/format-1-rank.h5

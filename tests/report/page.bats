@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The HTML page, in headless Chromium.
-load common
-load report
+load ../lib/common
+load ../lib/report
 
 setup_file() {
     profile_awkward_program
@@ -15,7 +15,7 @@ browse() {
         [ -n "$python" ] || skip "python3-selenium is not installed"
         "$python" -c 'import selenium' 2>/dev/null && break
     done
-    timeout 240 "$python" "$SOURCE/tests/page_test.py" "$@"
+    timeout 240 "$python" "$SOURCE/tests/report/page_test.py" "$@"
 }
 
 @test "the page is one file that names nothing outside itself" {

@@ -1,6 +1,6 @@
-#include "roofs/platform.h"
+#include "platform/platform.h"
 #include "roofs/quiet.h"
-#include "tests/unit/unit.h"
+#include "tests/lib/unit.h"
 
 #include <math.h>
 #include <stdio.h>

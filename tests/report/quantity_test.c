@@ -1,5 +1,5 @@
-#include "profile/quantity.h"
-#include "tests/unit/unit.h"
+#include "common/quantity.h"
+#include "tests/lib/unit.h"
 
 #include <stddef.h>
 

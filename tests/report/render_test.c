@@ -1,8 +1,8 @@
 #include "analysis/render/render.h"
 #include "analysis/render/scale.h"
 #include "analysis/render/text.h"
-#include "analysis/render/words.h"
-#include "tests/unit/unit.h"
+#include "analysis/sheet/words.h"
+#include "tests/lib/unit.h"
 
 #include <csv.h>
 #include <jansson.h>

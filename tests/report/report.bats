@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The command line and the formats of spot-report.
-load common
-load report
+load ../lib/common
+load ../lib/report
 
 setup_file() {
     profile_awkward_program

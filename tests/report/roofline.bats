@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # FLOPs against formulas, the roofline view and the issue not-vectorized. The platforms are typed, and so far
 # from any real machine that the speed of this one does not decide a test.
-load common
+load ../lib/common
 
 # profile NAME MODE COMMAND...: makes $BATS_FILE_TMPDIR/NAME.h5.
 profile() {

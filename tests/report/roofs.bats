@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
-# spot-roofs. How high its roofs are is shown by bench/roofs.
-load common
+# spot-roofs. How high its roofs are is shown by bench/accuracy/roofs.
+load ../lib/common
 
 roof() {
     cell value "roof=^$1\$" <node.csv

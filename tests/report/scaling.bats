@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The scaling view, --fail-on-regression and the export for Extra-P, on runs with given times.
 # bats file_tags=offline
-load common
-load merge
+load ../lib/common
+load ../lib/merge
 
 runs() {
     "$PYTHON" -B "$PROGRAMS/scaling/runs.py" "$@"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Every view's CSV, opened in LibreOffice Calc.
-load common
-load report
+load ../lib/common
+load ../lib/report
 
 setup_file() {
     profile_awkward_program
@@ -26,7 +26,7 @@ check_dialect() {
     open_in_calc "$2" "$3" control.csv tables/*.csv
     [ "$(grep -l table:formula tables/*.fods)" = tables/control.fods ]
     cp "$BATS_FILE_TMPDIR"/json/*.json tables
-    python3 "$SOURCE/tests/same_tables.py" --calc tables/*.json
+    python3 "$SOURCE/tests/lib/same_tables.py" --calc tables/*.json
 }
 
 @test "in English, numbers arrive as numbers, names in one cell, and no text as a formula" {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What scripts rely on in every view: its columns in every format, and the options that narrow, split and order it.
 # bats file_tags=offline
-load common
+load ../lib/common
 
 # A run of 2 ranks x 2 threads that is traced in full, and a later one of 1 rank that is only timed.
 setup_file() {
@@ -18,7 +18,7 @@ setup_file() {
 
 # check FUNCTION: runs a function of views_test.py.
 check() {
-    cd "$BATS_FILE_TMPDIR" && python3 "$SOURCE/tests/views_test.py" "$1"
+    cd "$BATS_FILE_TMPDIR" && python3 "$SOURCE/tests/report/views_test.py" "$1"
 }
 
 @test "every view has its columns in CSV and JSON, and shows in text and HTML" {

@@ -198,7 +198,7 @@ def targets():
 
 
 def reference():
-    text = (pathlib.Path(__file__).parent.parent / "docs/reference.md").read_text("utf-8")
+    text = (pathlib.Path(__file__).parents[2] / "docs/reference.md").read_text("utf-8")
     for view, rows in WHOLE.items():
         section = text.split(f"\n### `{view}`\n")[1].split("\n### ")[0]
         header = pathlib.Path("whole", view + ".csv").read_text("utf-8").splitlines()[0].split(",")

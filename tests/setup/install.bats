@@ -2,7 +2,7 @@
 # An installed copy, moved elsewhere and used by an ordinary user who cannot see the build folder; and the tarball.
 # `make installcheck` names an existing installation in SPOT_PREFIX.
 # shellcheck disable=SC2016 # the scripts are for the inner shell
-load common
+load ../lib/common
 
 make_quietly() {
     MAKEFLAGS='' make -s --no-print-directory -C "$SPOT_BUILD" "$@"

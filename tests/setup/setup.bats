@@ -2,13 +2,13 @@
 # scripts/quickstart, scripts/test and what they call, on a machine whose packages come late and whose runs are cut short.
 # The scripts are the real ones. The project that they build is tiny, and apt and dpkg are stand-ins.
 # shellcheck disable=SC2016 # the texts are for make, m4 and other shells
-load common
+load ../lib/common
 
 setup() {
     need autoreconf automake pkg-config flock setsid
     cd "$BATS_TEST_TMPDIR" || return
     unset MAKEFLAGS MAKELEVEL CC CFLAGS CPPFLAGS MPICC
-    mkdir -p project/{scripts,tests/unit} machine/{bin,installed,pkgconfig}
+    mkdir -p project/{scripts,tests/lib} machine/{bin,installed,pkgconfig}
     export MACHINE=$PWD/machine PATH=$PWD/machine/bin:$PATH
     cd project || return
     cp -R "$SOURCE"/{autogen.sh,m4} .
@@ -59,13 +59,13 @@ AM
     # This hands on the options that configure needs on this machine.
     install -D "$SPOT_BUILD/config.status" build/config.status
     cp -R "$SOURCE"/{configure.ac,examples} .
-    cp "$SOURCE"/tests/unit/unit.[ch] tests/unit
-    cp "$PROGRAMS/setup/late.c" tests/unit
+    cp "$SOURCE"/tests/lib/unit.[ch] tests/lib
+    cp "$PROGRAMS/setup/late.c" tests/lib
     cat >Makefile.am <<'AM'
 AM_CPPFLAGS = $(CUNIT_CFLAGS)
-check_PROGRAMS = tests/unit/late_test
-tests_unit_late_test_SOURCES = tests/unit/late.c tests/unit/unit.c
-tests_unit_late_test_LDADD = $(CUNIT_LIBS)
+check_PROGRAMS = tests/lib/late_test
+tests_lib_late_test_SOURCES = tests/lib/late.c tests/lib/unit.c
+tests_lib_late_test_LDADD = $(CUNIT_LIBS)
 test-programs: $(check_PROGRAMS)
 all-local:
 	ln -sf $(SPOT_BUILD)/bin $(SPOT_BUILD)/lib .

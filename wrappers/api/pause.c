@@ -1,7 +1,7 @@
 /* What spot.h and the Fortran module look up. A constructor may call them before spot's own has run. */
-#include "libcollect/interpose.h"
-#include "libcollect/process.h"
-#include "libcollect/recording.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/recording.h"
 
 EXPORT void spot_pause(void)
 {

@@ -1,7 +1,7 @@
-#include "wrappers/tail_call.h"
+#include "wrappers/callers/tail_call.h"
 
 #ifdef __x86_64__
-#include "libcollect/sampler/unwind/eh_frame.h"
+#include "libcollect/unwind/eh_frame.h"
 
 /* Each form is an opcode of one or two bytes and a distance of four. */
 enum {

@@ -2,11 +2,11 @@
  * may be another preloaded allocator's; a small allocation costs two comparisons more.
  *
  * For C++, see operator_new.c. */
-#include "libcollect/fingerprint/model/objects.h"
-#include "libcollect/interpose.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/pressure.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/heap/objects.h"
+#include "libcollect/lifecycle/pressure.h"
+#include "libcollect/state/modules.h"
 #include "wrappers/libc/code.h"
 
 #include <dlfcn.h>

@@ -1,13 +1,13 @@
 /* Calls after which code may be different. */
 #include "wrappers/libc/code.h"
 
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/module_file.h"
-#include "libcollect/modules.h"
-#include "libcollect/restraint.h"
-#include "libcollect/sampler/paths.h"
-#include "libcollect/thread.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/state/module_file.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/thread.h"
 
 #include <linux/magic.h>
 #include <string.h>

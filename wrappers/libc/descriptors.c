@@ -1,7 +1,7 @@
 /* The usual calls that make a descriptor without blocking. */
 #include "wrappers/libc/descriptors.h"
 
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 
 #include <dirent.h>
 #include <sys/socket.h>

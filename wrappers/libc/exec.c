@@ -1,8 +1,8 @@
 /* Calls that end the process or replace its program without running exit handlers. */
-#include "libcollect/interpose.h"
-#include "libcollect/process.h"
+#include "libcollect/base/interpose.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
 
 #include <errno.h>
 #include <stdarg.h>

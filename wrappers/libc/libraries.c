@@ -1,7 +1,7 @@
 /* Libraries that come and go. */
-#include "libcollect/interpose.h"
-#include "libcollect/modules.h"
-#include "libcollect/thread.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/thread.h"
 #include "wrappers/libc/weak_references.h"
 
 #include <dlfcn.h>

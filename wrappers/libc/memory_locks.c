@@ -1,8 +1,8 @@
 /* mlockall() would count spot's memory towards the program's limit, and fill it with pages that are never
  * used. */
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

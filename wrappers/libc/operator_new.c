@@ -3,9 +3,9 @@
  * Exporting the operators would capture the calls of a privately opened plugin that brings its own. So the
  * allocator's symbols are pointed at the wrappers instead, and only the calls that would have reached it come
  * here. Exceptions pass through, and the new-handler stays the allocator's business. */
-#include "libcollect/dynamic.h"
-#include "libcollect/fingerprint/model/objects.h"
-#include "libcollect/process.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/heap/objects.h"
+#include "libcollect/state/process.h"
 
 #include <string.h>
 

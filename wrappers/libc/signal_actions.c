@@ -1,8 +1,8 @@
 /* Every way to set a signal's action or stack. libc's older ones do not go through sigaction(). */
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/process.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
 
 #include <errno.h>
 #include <setjmp.h>

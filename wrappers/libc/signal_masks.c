@@ -1,5 +1,5 @@
 /* Calls that block signals or wait for them. None may block or receive spot's ticks. */
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
 

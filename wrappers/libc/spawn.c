@@ -1,8 +1,8 @@
 /* Calls that start a process. They run natively, since translated code cannot follow a clone(), and the child
  * inherits the signal mask that the program believes it has. */
-#include "libcollect/interpose.h"
-#include "libcollect/sampler/waits.h"
+#include "libcollect/base/interpose.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/waits/waits.h"
 
 #include <spawn.h>
 #include <stdio.h>

@@ -1,12 +1,12 @@
 /* Calls that change what the kernel allows the process, and syscall(), which is a way round the other
  * wrappers. */
-#include "libcollect/fingerprint/sequences.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/pressure.h"
-#include "libcollect/process.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/fingerprint/code/sequences.h"
+#include "libcollect/lifecycle/pressure.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/restraint.h"
 #include "wrappers/libc/code.h"
 
 #include <linux/seccomp.h>

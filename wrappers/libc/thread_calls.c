@@ -1,9 +1,9 @@
 /* Starting and cancelling threads. */
-#include "libcollect/interpose.h"
-#include "libcollect/pressure.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/lifecycle/pressure.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
 
 #include <errno.h>
 #include <pthread.h>

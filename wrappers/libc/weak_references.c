@@ -1,6 +1,6 @@
 #include "wrappers/libc/weak_references.h"
 
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 
 #include <string.h>
 

@@ -2,6 +2,6 @@
  * library defines the real one. That is how libraries ask whether MPI or OpenMP is there. */
 #pragma once
 
-#include "libcollect/dynamic.h"
+#include "libcollect/base/dynamic.h"
 
 void weak_references_clear(const struct dynamic *file);

@@ -3,7 +3,7 @@
  * word. */
 #pragma once
 
-#include "profile/tables/mpi.h"
+#include "profile/tables/mpi_constants.h"
 
 #include <stdbool.h>
 #include <stdint.h>

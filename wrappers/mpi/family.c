@@ -1,10 +1,10 @@
 #include "wrappers/mpi/family.h"
 
-#include "libcollect/dynamic.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
 #include "wrappers/mpi/world.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "wrappers/mpi/handles.h"
 
-#include "libcollect/rows.h"
+#include "libcollect/state/rows.h"
 #include "wrappers/mpi/world.h"
 
 _Atomic uint32_t handle_epochs[1 << HANDLE_SLOT_BITS];

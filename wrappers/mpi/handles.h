@@ -3,7 +3,7 @@
  * making. */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 #include "wrappers/mpi/family.h"
 
 #define HANDLE_SLOT_BITS 8

@@ -1,24 +1,23 @@
 lib_libspot_so_SOURCES += \
-	wrappers/api/pause.c \
-	wrappers/tail_call.c wrappers/tail_call.h \
-	wrappers/mpi/call.h wrappers/mpi/wrapper.h \
-	wrappers/mpi/family.c wrappers/mpi/family.h \
-	wrappers/mpi/handles.c wrappers/mpi/handles.h \
-	wrappers/mpi/intercept.c \
-	wrappers/mpi/marks.c wrappers/mpi/marks.h \
-	wrappers/mpi/polls.c wrappers/mpi/polls.h \
-	wrappers/mpi/requests.c wrappers/mpi/requests.h \
-	wrappers/mpi/tally.c wrappers/mpi/tally.h \
-	wrappers/mpi/transfer.c wrappers/mpi/transfer.h \
-	wrappers/mpi/unseen.c \
-	wrappers/mpi/world.c wrappers/mpi/world.h
-nodist_lib_libspot_so_SOURCES += wrappers/mpi/generated.c
+	%D%/call.h \
+	%D%/family.c %D%/family.h \
+	%D%/handles.c %D%/handles.h \
+	%D%/intercept.c \
+	%D%/marks.c %D%/marks.h \
+	%D%/polls.c %D%/polls.h \
+	%D%/requests.c %D%/requests.h \
+	%D%/tally.c %D%/tally.h \
+	%D%/transfer.c %D%/transfer.h \
+	%D%/unseen.c \
+	%D%/world.c %D%/world.h \
+	%D%/wrapper.h
 
-wrappers/mpi/generated.c: wrappers/mpi/generate.awk wrappers/mpi/calls.txt
+lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/versions.map
+EXTRA_DIST += %D%/versions.map
+
+nodist_lib_libspot_so_SOURCES = %D%/generated.c
+%D%/generated.c: %D%/generate.awk %D%/calls.txt
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
-	$(AWK) -f $(srcdir)/wrappers/mpi/generate.awk $(srcdir)/wrappers/mpi/calls.txt >$@.tmp && mv $@.tmp $@
-
-include_HEADERS += wrappers/api/spot.h wrappers/api/spot.f90
-
-CLEANFILES += wrappers/mpi/generated.c
-EXTRA_DIST += wrappers/mpi/calls.txt wrappers/mpi/generate.awk wrappers/mpi/versions.map
+	$(AWK) -f $(srcdir)/%D%/generate.awk $(srcdir)/%D%/calls.txt >$@.tmp && mv $@.tmp $@
+CLEANFILES += %D%/generated.c
+EXTRA_DIST += %D%/calls.txt %D%/generate.awk

@@ -1,6 +1,6 @@
 #include "wrappers/mpi/marks.h"
 
-#include "libcollect/rows.h"
+#include "libcollect/state/rows.h"
 
 #include <string.h>
 

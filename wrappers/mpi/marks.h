@@ -1,7 +1,7 @@
 /* The two ends of the time that efficiencies are computed over. */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 /* Copies every thread's times into the calling thread's mpi_marks, the first time that each mark is reached.
  */

@@ -1,5 +1,5 @@
-#include "libcollect/process.h"
 #include "libcollect/sampler/sampler.h"
+#include "libcollect/state/process.h"
 #include "wrappers/mpi/tally.h"
 
 /* Timing this many costs about 50 ms. */

@@ -1,7 +1,7 @@
 #include "wrappers/mpi/requests.h"
 
-#include "libcollect/memory.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "profile/tables/ids.h"
 
 #include <sched.h>
 #include <stdatomic.h>

@@ -1,11 +1,11 @@
 #include "wrappers/mpi/tally.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/rows.h"
+#include "wrappers/callers/tail_call.h"
 #include "wrappers/mpi/requests.h"
 #include "wrappers/mpi/transfer.h"
-#include "wrappers/tail_call.h"
 
 #include <string.h>
 

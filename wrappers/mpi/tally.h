@@ -1,7 +1,7 @@
 /* A thread's MPI call in progress, and adding it to the thread's tables. */
 #pragma once
 
-#include "libcollect/modules.h"
+#include "libcollect/state/modules.h"
 #include "wrappers/mpi/call.h"
 #include "wrappers/mpi/handles.h"
 #include "wrappers/mpi/polls.h"

@@ -1,8 +1,8 @@
 /* Signs that a process is a rank although no wrapper has been called. They matter only under a launcher. */
-#include "libcollect/interpose.h"
-#include "libcollect/launchers.h"
-#include "libcollect/process.h"
-#include "libcollect/sampler/trigger/symbols.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/protocol/launchers.h"
+#include "libcollect/state/process.h"
+#include "libcollect/trigger/function_search.h"
 #include "wrappers/mpi/family.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "wrappers/mpi/world.h"
 
-#include "libcollect/kernel.h"
+#include "libcollect/base/kernel.h"
 
 /* Any one that is open will do, so more need not be remembered. */
 #define MAX_SESSIONS 16

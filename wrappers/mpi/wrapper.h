@@ -7,7 +7,7 @@
  * libspot.so is. */
 #pragma once
 
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 #include "wrappers/mpi/call.h"
 
 #define WORDS_6(type) type a, type b, type c, type d, type e, type f

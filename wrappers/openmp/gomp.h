@@ -4,7 +4,7 @@
  * to the wrong one would give wrong results, since omp_get_thread_num() still goes to the right one. */
 #pragma once
 
-#include "libcollect/interpose.h"
+#include "libcollect/base/interpose.h"
 #include "wrappers/openmp/regions.h"
 
 typedef uintptr_t word;

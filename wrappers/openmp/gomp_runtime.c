@@ -1,9 +1,9 @@
 /* Repeats the loader's choice of a runtime for each caller. */
 #include "wrappers/openmp/gomp.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,15 +1,16 @@
 lib_libspot_so_SOURCES += \
-	wrappers/openmp/gomp.def wrappers/openmp/gomp.h \
-	wrappers/openmp/gomp_regions.c \
-	wrappers/openmp/gomp_runtime.c \
-	wrappers/openmp/gomp_tasks.c \
-	wrappers/openmp/gomp_waits.c \
-	wrappers/openmp/regions.c wrappers/openmp/regions.h \
-	wrappers/openmp/spinning.c \
-	wrappers/openmp/state.c wrappers/openmp/state.h
-lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/wrappers/openmp/versions.map
-EXTRA_DIST += wrappers/openmp/versions.map
+	%D%/gomp.def %D%/gomp.h \
+	%D%/gomp_regions.c \
+	%D%/gomp_runtime.c \
+	%D%/gomp_tasks.c \
+	%D%/gomp_waits.c \
+	%D%/openmp_thread.c %D%/openmp_thread.h \
+	%D%/regions.c %D%/regions.h \
+	%D%/spinning.c
 
 if OMPT
-lib_libspot_so_SOURCES += wrappers/openmp/ompt.c wrappers/openmp/ompt.h wrappers/openmp/ompt_start.c
+lib_libspot_so_SOURCES += %D%/ompt.c %D%/ompt.h %D%/ompt_start.c
 endif
+
+lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/versions.map
+EXTRA_DIST += %D%/versions.map

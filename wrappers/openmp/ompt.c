@@ -1,7 +1,7 @@
 /* LLVM's and Intel's runtimes, through the OpenMP tool interface. */
 #include "wrappers/openmp/ompt.h"
 
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
 #include "wrappers/openmp/regions.h"
 
 /* OpenMP 5.1 added these kinds; runtimes send them whatever header spot was built with. */

@@ -2,9 +2,9 @@
  * other tool wants it. */
 #include "wrappers/openmp/ompt.h"
 
-#include "libcollect/interpose.h"
-#include "libcollect/process.h"
-#include "wrappers/openmp/state.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/state/process.h"
+#include "wrappers/openmp/openmp_thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,11 +1,11 @@
-#include "wrappers/openmp/state.h"
+#include "wrappers/openmp/openmp_thread.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
+#include "wrappers/callers/tail_call.h"
 #include "wrappers/openmp/regions.h"
-#include "wrappers/tail_call.h"
 
 #include <string.h>
 

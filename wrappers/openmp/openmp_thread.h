@@ -1,9 +1,9 @@
 /* What a thread is doing in OpenMP, whichever runtime reports it. Outside signal handlers only. */
 #pragma once
 
-#include "libcollect/recording.h"
-#include "libcollect/sampler/waits.h"
-#include "libcollect/thread.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/thread.h"
+#include "libcollect/waits/waits.h"
 
 #define CACHE_LINE_BYTES 64
 

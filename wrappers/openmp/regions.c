@@ -1,10 +1,10 @@
 #include "wrappers/openmp/regions.h"
 
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/paths.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/rows.h"
+#include "profile/tables/ids.h"
 
 enum {
     /* Telling the opener how long the work before a barrier took costs a few cache misses. Below this it is

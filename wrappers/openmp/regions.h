@@ -2,7 +2,7 @@
  * `thread` comes from openmp_self(), and an `address` is that of an instruction. */
 #pragma once
 
-#include "wrappers/openmp/state.h"
+#include "wrappers/openmp/openmp_thread.h"
 
 /* In the opener: enters the runtime and returns the record for the team. NULL, with nothing changed, past
  * MAX_NESTING. `address` is that of the body if it is known, else `site`, the call. `stack` is any address

@@ -1,8 +1,8 @@
 /* Finds waiting that no runtime reports, as in a statically linked libgomp, by the instruction at a sample.
  */
-#include "libcollect/dynamic.h"
-#include "libcollect/modules.h"
-#include "libcollect/process.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/process.h"
 
 #include <string.h>
 

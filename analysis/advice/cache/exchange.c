@@ -1,6 +1,6 @@
 #include "analysis/advice/cache/exchange.h"
 
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "analysis/advice/cache/nest.h"
 
 #include "analysis/advice/cache/placing.h"
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

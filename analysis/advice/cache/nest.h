@@ -6,8 +6,8 @@
 
 #include "analysis/advice/cache/position.h"
 #include "analysis/advice/cache/thresholds.h"
-#include "analysis/arrays.h"
-#include "analysis/model/memory.h"
+#include "analysis/base/arrays.h"
+#include "analysis/model/cache/memory_model.h"
 
 struct level {
     struct cache_target target; /* fully associative */

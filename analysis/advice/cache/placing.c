@@ -1,7 +1,7 @@
 #include "analysis/advice/cache/placing.h"
 
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 static struct nest *nest_of_sample(const struct nests *nests, const struct samples_row *sample)
 {

@@ -1,7 +1,7 @@
 #include "analysis/advice/cache/position.h"
 
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/names.h"
 
 #define MAX_FRAMES 256
 

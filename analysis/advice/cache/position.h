@@ -1,7 +1,7 @@
 /* Where code stands in the program's order: the calls that lead to it, inlined ones too, and its own line. */
 #pragma once
 
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 struct position;
 

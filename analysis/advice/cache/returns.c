@@ -1,6 +1,6 @@
 #include "analysis/advice/cache/returns.h"
 
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 

@@ -6,7 +6,7 @@
 
 #include "analysis/advice/cache/nest.h"
 #include "analysis/advice/issue.h"
-#include "analysis/units.h"
+#include "analysis/base/units.h"
 
 enum rule_stage {
     STAGE_FALSE_SHARING,

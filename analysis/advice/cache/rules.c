@@ -1,7 +1,7 @@
 /* Runs the cache rules, and turns the time that the cost model says they save into a share of the run. */
 #include "analysis/advice/cache/finding.h"
 #include "analysis/advice/issue_list.h"
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

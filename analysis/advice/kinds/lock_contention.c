@@ -1,7 +1,7 @@
 #include "analysis/advice/cache/thresholds.h"
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
+#include "analysis/model/run/facts.h"
 
 #include <string.h>
 

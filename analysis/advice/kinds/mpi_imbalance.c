@@ -1,8 +1,8 @@
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/balance.h"
-#include "analysis/model/mpi_sites.h"
-#include "analysis/model/names.h"
-#include "analysis/model/spreads.h"
+#include "analysis/model/parallel/balance.h"
+#include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/spreads.h"
 
 #include <inttypes.h>
 

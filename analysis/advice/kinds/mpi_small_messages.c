@@ -1,7 +1,7 @@
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/efficiency.h"
-#include "analysis/model/mpi_sites.h"
-#include "analysis/model/names.h"
+#include "analysis/model/parallel/efficiency.h"
+#include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/model/run/names.h"
 
 /* Below this size, a message costs about the same whatever it holds. */
 #define SMALL_BYTES 1024

@@ -1,6 +1,6 @@
 #include "analysis/advice/cache/returns.h"
 
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 #include "analysis/advice/issue.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/model/platforms.h"
-#include "analysis/model/roofline.h"
+#include "analysis/model/roofline/roofline.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/platforms.h"
 
 #define MIN_TIME_SHARE 0.05
 #define MAX_VECTOR_SHARE 0.1

@@ -1,5 +1,5 @@
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
 
 /* A barrier costs from a fraction of a microsecond to, where threads sleep, some tens. After more work than
  * this a wait has another cause. */

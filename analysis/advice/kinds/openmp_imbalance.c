@@ -1,6 +1,6 @@
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
+#include "analysis/model/run/facts.h"
 
 /* Threads with equal work still finish a few percent apart, through caches, clocks and the system. */
 #define MIN_IMBALANCE 0.10

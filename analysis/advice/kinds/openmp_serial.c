@@ -1,5 +1,5 @@
 #include "analysis/advice/thread_places.h"
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
 
 /* Every program reads input and starts up. Less than this is not worth restructuring it. */
 #define MIN_SERIAL_SHARE 0.10

@@ -1,7 +1,7 @@
 #include "analysis/advice/issue.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/placement.h"
-#include "analysis/units.h"
+#include "analysis/base/units.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/placement.h"
 
 #include <math.h>
 

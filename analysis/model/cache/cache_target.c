@@ -1,10 +1,10 @@
-#include "analysis/model/cache_target.h"
+#include "analysis/model/cache/cache_target.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/placement.h"
-#include "analysis/model/platforms.h"
-#include "analysis/view.h"
-#include "profile/quantity.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/placement.h"
+#include "analysis/model/run/platforms.h"
+#include "analysis/views/frame/view.h"
+#include "common/quantity.h"
 
 #define MIN_LINE_BYTES 32
 #define MAX_LINE_BYTES 256

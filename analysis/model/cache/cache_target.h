@@ -1,7 +1,7 @@
 /* The cache that figures are computed for, and the levels of the measured machine. */
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/base/report.h"
 
 #define MAX_CACHE_LEVELS 5
 

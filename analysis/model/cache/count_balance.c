@@ -1,6 +1,6 @@
-#include "analysis/model/count_balance.h"
+#include "analysis/model/cache/count_balance.h"
 
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 /* A loop's *purity* is the variance of its counts between windows, over what that would be if each window lay
  * wholly inside or outside it. It is near 1 for a loop that runs for several ticks at a time, and samples

@@ -4,7 +4,7 @@
  * samples are many times as dense, and tell by how much. */
 #pragma once
 
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 /* Changes the counts in `pool`, which are summed over the selection, and lowers their scatter. */
 void count_balance_apply(struct memory *memory, const struct report *selection, struct run *pool);

@@ -1,7 +1,7 @@
-#include "analysis/model/count_errors.h"
+#include "analysis/model/cache/count_errors.h"
 
-#include "analysis/model/memory_parts.h"
-#include "analysis/model/names.h"
+#include "analysis/model/cache/memory_parts.h"
+#include "analysis/model/run/names.h"
 
 /* Counts are weak if two standard errors and the work that no window stands for come to more than this. */
 #define WEAK_ERROR 0.2

@@ -2,7 +2,7 @@
  * thread's totals; this adds what no window saw. */
 #pragma once
 
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 /* Sets the bases of the counts of all loops and of the program, and forgets those that nothing saw. `sum` is
  * that of the chosen threads' rows. */

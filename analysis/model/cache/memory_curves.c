@@ -1,13 +1,13 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
-#include "analysis/model/count_errors.h"
-#include "analysis/model/memory_coverage.h"
+#include "analysis/model/cache/count_errors.h"
+#include "analysis/model/cache/memory_coverage.h"
 
 #define FEW_SAMPLES 16
 
 /* Two samples of the same lines differ by at most this many standard errors. */
 #define CHANCE_ERRORS 3
 
-/* The blur of sampled depths, as a share of the fetches. bench/accuracy checks it. */
+/* The blur of sampled depths, as a share of the fetches. bench/accuracy/figures checks it. */
 #define DEPTH_ERROR 0.02
 
 /* The smallest caches hold so few sampled lines that this many more or less matter. */

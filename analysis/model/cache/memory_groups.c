@@ -1,5 +1,5 @@
 /* Gathers sources into instruction groups, and scales what was traced of them to the whole run. */
-#include "analysis/model/memory_shared.h"
+#include "analysis/model/cache/memory_shared.h"
 
 #include <string.h>
 

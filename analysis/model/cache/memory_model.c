@@ -1,8 +1,8 @@
 /* Loops and their work, from the time samples and the translator's counts. */
-#include "analysis/model/count_balance.h"
-#include "analysis/model/count_errors.h"
-#include "analysis/model/memory_shared.h"
-#include "analysis/model/names.h"
+#include "analysis/model/cache/count_balance.h"
+#include "analysis/model/cache/count_errors.h"
+#include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/run/names.h"
 
 #include <string.h>
 

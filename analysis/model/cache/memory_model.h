@@ -5,7 +5,7 @@
  * report. Lists are never NULL. */
 #pragma once
 
-#include "analysis/model/cache_target.h"
+#include "analysis/model/cache/cache_target.h"
 
 #define PRECISIONS (PRECISION_EXTENDED + 1)
 

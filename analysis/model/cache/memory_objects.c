@@ -1,7 +1,7 @@
 /* What people call a data object. */
-#include "analysis/model/memory_parts.h"
-#include "analysis/model/names.h"
-#include "analysis/render/words.h"
+#include "analysis/model/cache/memory_parts.h"
+#include "analysis/model/run/names.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What ties two instructions together: reuse of a line, a prefetch and its use, and sharing between threads.
  */
-#include "analysis/model/memory_sources.h"
+#include "analysis/model/cache/memory_sources.h"
 
 static struct reuse *need_reuse(struct memory *memory, struct access_group *from, struct access_group *to)
 {

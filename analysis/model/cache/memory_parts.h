@@ -1,10 +1,10 @@
 /* What the files behind memory.h share. */
 #pragma once
 
-#include "analysis/arrays.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/memory.h"
-#include "analysis/numbers.h"
+#include "analysis/base/arrays.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/facts.h"
 
 /* What was measured of a group at each size of the grid, scaled to the run. */
 struct measured_curves {

@@ -1,4 +1,4 @@
-#include "analysis/model/memory_residence.h"
+#include "analysis/model/cache/memory_residence.h"
 
 /* Small allocations have the rest of the footprint, but that is mostly code and libraries' idle buffers. */
 #define UNNAMED_SHARE 0.25

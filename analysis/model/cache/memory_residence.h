@@ -2,7 +2,7 @@
  * program goes through it. This is Che's approximation of LRU, with sweeps beside random accesses. */
 #pragma once
 
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 struct residence;
 

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 /* Of the common data, only this many objects are told apart. */
 #define MAX_COMMON_OBJECTS 24

@@ -1,6 +1,6 @@
-#include "analysis/model/memory_sources.h"
+#include "analysis/model/cache/memory_sources.h"
 
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 #include <string.h>
 

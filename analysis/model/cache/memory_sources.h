@@ -1,7 +1,7 @@
 /* A source is an instruction as far as it works for one caller on one object: the key of the cache tables. */
 #pragma once
 
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 struct source {
     uint64_t code, caller, object;

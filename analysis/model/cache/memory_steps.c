@@ -1,5 +1,5 @@
 /* Undoes a compiler's unrolling in a group's stride. */
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 #include <math.h>
 

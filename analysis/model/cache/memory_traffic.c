@@ -1,6 +1,6 @@
 /* A group's measured curve, read at any target cache. */
-#include "analysis/model/memory_shared.h"
-#include "profile/divisor.h"
+#include "analysis/model/cache/memory_shared.h"
+#include "common/divisor.h"
 
 /* The range takes in this many standard errors of sampling. */
 #define STANDARD_ERRORS 2

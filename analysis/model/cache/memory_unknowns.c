@@ -1,6 +1,6 @@
-#include "analysis/model/memory_unknowns.h"
+#include "analysis/model/cache/memory_unknowns.h"
 
-#include "analysis/model/memory_residence.h"
+#include "analysis/model/cache/memory_residence.h"
 
 #include <float.h>
 

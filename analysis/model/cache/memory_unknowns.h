@@ -6,7 +6,7 @@
  * group, or else those of the program's other groups, or else as the objects' sizes suggest. */
 #pragma once
 
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 struct unknowns;
 

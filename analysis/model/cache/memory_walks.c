@@ -1,5 +1,5 @@
 /* How instructions walk through memory, from the tables `patterns` and `strides`. */
-#include "analysis/model/memory_parts.h"
+#include "analysis/model/cache/memory_parts.h"
 
 /* A pattern holds if this share of the steps shows it. A loop of two trips follows its stride half the time.
  */

@@ -1,5 +1,5 @@
 /* The parts of call_tree.h that only read a finished tree. */
-#include "analysis/model/call_tree.h"
+#include "analysis/model/calls/call_tree.h"
 
 #include <string.h>
 

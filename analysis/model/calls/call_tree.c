@@ -1,7 +1,7 @@
-#include "analysis/model/call_tree.h"
+#include "analysis/model/calls/call_tree.h"
 
-#include "analysis/model/count_errors.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/cache/count_errors.h"
 
 #include <string.h>
 

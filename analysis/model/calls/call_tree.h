@@ -2,7 +2,7 @@
  * Every time is what was measured on that path or arc: none is divided up by call counts. */
 #pragma once
 
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 struct call_figures {
     double samples, cpu_s, energy_j;

@@ -1,7 +1,7 @@
-#include "analysis/model/function_times.h"
+#include "analysis/model/calls/function_times.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * --thread say. */
 #pragma once
 
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 struct function_time {
     char *name; /* function_stable_name() */

@@ -1,8 +1,8 @@
-#include "analysis/model/time_basis.h"
+#include "analysis/model/calls/time_basis.h"
 
-#include "analysis/model/call_tree.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
+#include "analysis/model/calls/call_tree.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "analysis/model/energy.h"
+#include "analysis/model/hardware/energy.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
-#include "analysis/view.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/view.h"
 
 /* The keeper's first reading comes some milliseconds after the rank's start, and around a pause it is up to a
  * tenth of a second off. This is how closely the time between the readings must match the recorded time. */

@@ -2,7 +2,7 @@
  * rank's whole node. For another run, pass report_for_run(). NAN stands for "not measured". */
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/base/report.h"
 
 struct domain_energy {
     const char *name; /* "package-0/dram" */

@@ -1,8 +1,8 @@
-#include "analysis/model/counts.h"
+#include "analysis/model/hardware/event_counts.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/names.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The run's PAPI events, added up by place, for the ranks and threads that --rank and --thread keep. */
 #pragma once
 
-#include "analysis/model/turns.h"
+#include "analysis/model/hardware/turns.h"
 #include "profile/event_ratios.h"
 
 /* Over all the sets in a run, whose nodes may differ. */

@@ -1,6 +1,6 @@
-#include "analysis/model/turns.h"
+#include "analysis/model/hardware/turns.h"
 
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 /* A shorter glimpse, as between a tick's sample and its rotation, gives no rate. */
 #define MIN_RUNNING_NS 1e6

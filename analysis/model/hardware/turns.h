@@ -3,7 +3,7 @@
  * split. */
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/base/report.h"
 
 /* Events, and what they rest on. */
 struct tally {

@@ -1,7 +1,7 @@
-#include "analysis/model/balance.h"
+#include "analysis/model/parallel/balance.h"
 
-#include "analysis/numbers.h"
-#include "analysis/units.h"
+#include "analysis/base/numbers.h"
+#include "analysis/base/units.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* How work and memory are spread over ranks and nodes, in sentences whose length is the same for any job. */
 #pragma once
 
-#include "analysis/model/efficiency.h"
+#include "analysis/model/parallel/efficiency.h"
 
 /* The range and median of the time outside MPI, with the slowest ranks. Free it with g_free. */
 char *balance_describe_ranks(struct report *report);

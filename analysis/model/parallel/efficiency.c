@@ -1,8 +1,8 @@
-#include "analysis/model/efficiency.h"
+#include "analysis/model/parallel/efficiency.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/hidden_waits.h"
-#include "analysis/model/suspension.h"
+#include "analysis/model/parallel/hidden_waits.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/suspension.h"
 #include "profile/spread.h"
 
 #include <math.h>

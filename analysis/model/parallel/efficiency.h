@@ -6,7 +6,7 @@
  * --thread say; for another run, pass report_for_run(). */
 #pragma once
 
-#include "analysis/report.h"
+#include "analysis/base/report.h"
 
 /* Within the span. */
 struct thread_time {

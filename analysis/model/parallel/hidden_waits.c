@@ -1,4 +1,4 @@
-#include "analysis/model/hidden_waits.h"
+#include "analysis/model/parallel/hidden_waits.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-#include "analysis/model/mpi_sites.h"
+#include "analysis/model/parallel/mpi_sites.h"
 
-#include "analysis/model/names.h"
-#include "analysis/model/site_copies.h"
-#include "analysis/model/spreads.h"
+#include "analysis/model/run/names.h"
+#include "analysis/model/run/site_copies.h"
+#include "analysis/model/run/spreads.h"
 
 static struct run *join_copies(struct report *report, bool keeps_ranks)
 {

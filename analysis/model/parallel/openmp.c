@@ -1,10 +1,10 @@
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
 
-#include "analysis/model/efficiency.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/openmp_parts.h"
-#include "analysis/model/site_copies.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/parallel/efficiency.h"
+#include "analysis/model/parallel/openmp_parts.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/site_copies.h"
 
 #include <math.h>
 

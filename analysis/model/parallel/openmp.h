@@ -1,7 +1,7 @@
 /* Where the threads' time goes in OpenMP regions. Follows --rank and --thread. */
 #pragma once
 
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
 /* Seconds are summed over ranks and threads, but for wall_s. */
 struct openmp_figures {

@@ -1,6 +1,6 @@
-#include "analysis/model/openmp_parts.h"
+#include "analysis/model/parallel/openmp_parts.h"
 
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 #include <string.h>

@@ -5,7 +5,7 @@
  * its size. */
 #pragma once
 
-#include "analysis/model/openmp.h"
+#include "analysis/model/parallel/openmp.h"
 
 /* Appends to both arrays of struct openmp_part, for every rank and thread. */
 void openmp_read_parts(const struct run *run, GArray *region_parts, GArray *construct_parts);

@@ -1,8 +1,8 @@
-#include "analysis/model/roofline.h"
+#include "analysis/model/roofline/roofline.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/numbers.h"
-#include "analysis/units.h"
+#include "analysis/base/numbers.h"
+#include "analysis/base/units.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
  * roofs. */
 #pragma once
 
-#include "analysis/model/memory.h"
-#include "roofs/platform.h"
+#include "analysis/model/cache/memory_model.h"
+#include "platform/platform.h"
 
 enum point_scope {
     SCOPE_PROGRAM,

@@ -1,7 +1,7 @@
-#include "analysis/model/facts.h"
-#include "analysis/model/placement.h"
-#include "analysis/model/roofline.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/roofline/roofline.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/placement.h"
 
 #include <math.h>
 

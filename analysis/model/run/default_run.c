@@ -1,6 +1,6 @@
-#include "analysis/model/default_run.h"
+#include "analysis/model/run/default_run.h"
 
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
-#include "profile/ids.h"
 #include "profile/spread.h"
+#include "profile/tables/ids.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* What nearly every view needs to know of the chosen run. */
 #pragma once
 
-#include "analysis/model/time_basis.h"
-#include "analysis/report.h"
+#include "analysis/base/report.h"
+#include "analysis/model/calls/time_basis.h"
 
 struct run_facts {
     const char *id, *label, *command;

@@ -1,7 +1,7 @@
-#include "analysis/model/names.h"
+#include "analysis/model/run/names.h"
 
-#include "analysis/numbers.h"
-#include "analysis/render/words.h"
+#include "analysis/base/numbers.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

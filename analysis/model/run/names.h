@@ -1,8 +1,8 @@
 /* What people call a code id. Texts are never NULL, are empty if unknown, and live as long as the run. */
 #pragma once
 
-#include "analysis/report.h"
-#include "analysis/sheet.h"
+#include "analysis/base/report.h"
+#include "analysis/sheet/sheet.h"
 
 struct place {
     uint64_t function_id; /* functions.function; the address itself if nothing is known of it */

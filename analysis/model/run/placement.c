@@ -1,8 +1,8 @@
-#include "analysis/model/placement.h"
+#include "analysis/model/run/placement.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/model/topology.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/run/topology.h"
 #include "profile/spread.h"
 
 #include <hwloc.h>

@@ -1,6 +1,6 @@
-#include "analysis/model/platforms.h"
+#include "analysis/model/run/platforms.h"
 
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
 /* By path, for the life of the process: options are checked before there are models, and a pipe reads only
  * once. */

@@ -1,4 +1,4 @@
-#include "analysis/model/site_copies.h"
+#include "analysis/model/run/site_copies.h"
 
 static guint hash_line(gconstpointer pointer)
 {

@@ -1,4 +1,4 @@
-#include "analysis/model/spreads.h"
+#include "analysis/model/run/spreads.h"
 
 static void *build(struct report *report)
 {

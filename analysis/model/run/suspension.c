@@ -1,6 +1,6 @@
-#include "analysis/model/suspension.h"
+#include "analysis/model/run/suspension.h"
 
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
 
 #include <math.h>
 

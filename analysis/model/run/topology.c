@@ -1,5 +1,5 @@
 /* hwloc trusts its XML, and crashes on some that lacks an attribute. So a child process tries it first. */
-#include "analysis/model/topology.h"
+#include "analysis/model/run/topology.h"
 
 #include <glib.h>
 #include <signal.h>

@@ -1,4 +1,4 @@
-#include "analysis/model/amdahl.h"
+#include "analysis/model/scaling/amdahl.h"
 
 #include <math.h>
 

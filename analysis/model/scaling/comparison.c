@@ -1,12 +1,12 @@
-#include "analysis/model/comparison.h"
+#include "analysis/model/scaling/comparison.h"
 
 #include "analysis/advice/issue_list.h"
-#include "analysis/model/default_run.h"
-#include "analysis/model/function_times.h"
-#include "analysis/model/loop_pairs.h"
-#include "analysis/model/scaling.h"
-#include "analysis/model/suspension.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/function_times.h"
+#include "analysis/model/run/default_run.h"
+#include "analysis/model/run/suspension.h"
+#include "analysis/model/scaling/loop_pairs.h"
+#include "analysis/model/scaling/scaling.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Two runs side by side: the whole, each function and loop, and the issues. */
 #pragma once
 
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 enum side {
     BEFORE,

@@ -1,7 +1,7 @@
-#include "analysis/model/loop_pairs.h"
+#include "analysis/model/scaling/loop_pairs.h"
 
-#include "analysis/model/function_times.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/function_times.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Finds the same loops in two runs, which may be of different builds. */
 #pragma once
 
-#include "analysis/model/memory.h"
+#include "analysis/model/cache/memory_model.h"
 
 /* One of the two is NULL for a loop that only one run has. */
 struct loop_pair {

@@ -1,9 +1,9 @@
-#include "analysis/model/scaling.h"
+#include "analysis/model/scaling/scaling.h"
 
-#include "analysis/model/efficiency.h"
-#include "analysis/model/suspension.h"
-#include "analysis/numbers.h"
-#include "analysis/trust.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/parallel/efficiency.h"
+#include "analysis/model/run/suspension.h"
+#include "analysis/page/trust.h"
 
 #include <math.h>
 #include <string.h>

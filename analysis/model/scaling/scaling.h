@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "analysis/model/amdahl.h"
-#include "analysis/model/facts.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/model/scaling/amdahl.h"
 
 /* Runs that repeat one another: the same label, command, mode, nodes, ranks and threads. */
 struct scaling_point {

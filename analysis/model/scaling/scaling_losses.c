@@ -1,10 +1,10 @@
-#include "analysis/model/scaling_losses.h"
+#include "analysis/model/scaling/scaling_losses.h"
 
-#include "analysis/model/efficiency.h"
-#include "analysis/model/function_times.h"
-#include "analysis/model/mpi_sites.h"
-#include "analysis/model/openmp.h"
-#include "analysis/numbers.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/function_times.h"
+#include "analysis/model/parallel/efficiency.h"
+#include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/model/parallel/openmp.h"
 
 /* Adds one run's costs to the losses that both runs share by name. */
 struct ledger {

@@ -1,7 +1,7 @@
 /* Where the core time goes that a larger run needs beyond a smaller one. */
 #pragma once
 
-#include "analysis/model/scaling.h"
+#include "analysis/model/scaling/scaling.h"
 
 struct scaling_loss {
     const char *cause; /* "more work", "serial code", "MPI", "OpenMP waits", "blocked", "no free CPU" */

@@ -2,12 +2,12 @@
 #include "config.h"
 
 #include "analysis/advice/issue_list.h"
-#include "analysis/model/facts.h"
-#include "analysis/model/memory.h"
-#include "analysis/render/html.h"
+#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/render/html/html.h"
 #include "analysis/render/render.h"
-#include "analysis/render/words.h"
-#include "analysis/view.h"
+#include "analysis/sheet/words.h"
+#include "analysis/views/frame/view.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* What the files of the HTML format share. page/page.js relies on the classes and data attributes. */
 #pragma once
 
-#include "analysis/page.h"
+#include "analysis/page/page.h"
 #include "analysis/render/markup.h"
 
 /* The files of page/, which the build turns into C. */

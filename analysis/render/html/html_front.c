@@ -1,6 +1,6 @@
 /* The front page. */
-#include "analysis/render/html.h"
-#include "analysis/render/words.h"
+#include "analysis/render/html/html.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#include "analysis/render/html.h"
-#include "analysis/render/words.h"
+#include "analysis/render/html/html.h"
+#include "analysis/sheet/words.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* How an area adds to the summary view and to the default page, which must fit about 70 lines in all. */
 #pragma once
 
-#include "analysis/report.h"
-#include "analysis/sheet.h"
-#include "profile/registry.h"
+#include "analysis/base/report.h"
+#include "analysis/sheet/sheet.h"
+#include "common/registry.h"
 
 /* Places in the summary, in the verdict and among the sections. Add 1 to 9 to follow another part. */
 enum overview_order {

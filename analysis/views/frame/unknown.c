@@ -1,6 +1,6 @@
-#include "analysis/unknown.h"
+#include "analysis/views/frame/unknown.h"
 
-#include "analysis/overview.h"
+#include "analysis/views/frame/overview.h"
 
 #include <string.h>
 

@@ -5,8 +5,8 @@
  * do without it, as it must for a column that released profiles lack. */
 #pragma once
 
-#include "analysis/report.h"
-#include "analysis/sheet.h"
+#include "analysis/base/report.h"
+#include "analysis/sheet/sheet.h"
 
 /* A sentence on why a figure is unknown, to be freed; NULL if it is known. `name` is a column of `view` or a
  * metric among its rows. With NULL, the question is about the whole view or export format. */

@@ -1,7 +1,7 @@
-#include "analysis/view.h"
+#include "analysis/views/frame/view.h"
 
-#include "analysis/model/facts.h"
-#include "analysis/unknown.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/unknown.h"
 
 #include <string.h>
 

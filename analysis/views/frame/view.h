@@ -2,9 +2,9 @@
  * registers, in a file that the area's .mk adds to bin_spot_report_SOURCES. See views/runs.c. */
 #pragma once
 
-#include "analysis/report.h"
-#include "analysis/sheet.h"
-#include "profile/registry.h"
+#include "analysis/base/report.h"
+#include "analysis/sheet/sheet.h"
+#include "common/registry.h"
 
 struct view {
     const char *name;    /* for --view */

@@ -1,11 +1,11 @@
 /* Hands each batch to the tiers, and decides when the dearer models get a burst. */
-#include "libcollect/fingerprint/model/hardware.h"
-#include "libcollect/fingerprint/model/sharing.h"
-#include "libcollect/fingerprint/model/strides.h"
-#include "libcollect/fingerprint/model/tier.h"
-#include "libcollect/fingerprint/model/unbundle.h"
-#include "libcollect/memory.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/hardware.h"
+#include "libcollect/fingerprint/cache/sharing.h"
+#include "libcollect/fingerprint/cache/strides.h"
+#include "libcollect/fingerprint/cache/tier.h"
+#include "libcollect/fingerprint/cache/unbundle.h"
+#include "profile/tables/ids.h"
 
 /* Lengths are in accesses, and pauses in entries. Pauses grow with the entries seen so far, so that a short
  * run is well covered and a long one pays about 0.1 ns for each access and model. */

@@ -1,9 +1,9 @@
-#include "libcollect/fingerprint/model/hardware.h"
+#include "libcollect/fingerprint/cache/hardware.h"
 
-#include "libcollect/fingerprint/model/recency.h"
-#include "libcollect/fingerprint/model/unbundle.h"
-#include "libcollect/memory.h"
-#include "profile/ids.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/recency.h"
+#include "libcollect/fingerprint/cache/unbundle.h"
+#include "profile/tables/ids.h"
 
 #define PAGE_LINES (4096 / LINE_BYTES)
 #define SETS 64

@@ -3,7 +3,7 @@
  * which is a better guess at the truth than an empty one. */
 #pragma once
 
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
 struct hardware;
 

@@ -1,7 +1,7 @@
 /* Memory that all threads' models use together. */
 #pragma once
 
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
 
 #include <stdatomic.h>
 

@@ -1,7 +1,7 @@
-#include "libcollect/fingerprint/model/readers.h"
+#include "libcollect/fingerprint/cache/readers.h"
 
-#include "libcollect/fingerprint/model/common.h"
-#include "profile/ids.h"
+#include "libcollect/fingerprint/cache/joint_memory.h"
+#include "profile/tables/ids.h"
 
 #include <string.h>
 

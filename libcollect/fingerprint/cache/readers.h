@@ -5,7 +5,7 @@
  * threads that have read it since one of them last came back. Threads that keep step fill every round. */
 #pragma once
 
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
 struct readers;
 

@@ -1,7 +1,7 @@
-#include "libcollect/fingerprint/model/recency.h"
+#include "libcollect/fingerprint/cache/recency.h"
 
-#include "libcollect/fingerprint/model/selection.h"
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/selection.h"
 
 #include <string.h>
 

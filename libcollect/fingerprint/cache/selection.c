@@ -1,6 +1,6 @@
-#include "libcollect/fingerprint/model/selection.h"
+#include "libcollect/fingerprint/cache/selection.h"
 
-#include "profile/ids.h"
+#include "profile/tables/ids.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -1,7 +1,7 @@
 /* Chooses a share of all cache lines by a hash of their address, and finds a batch's accesses to them. */
 #pragma once
 
-#include "libcollect/fingerprint/trace.h"
+#include "libcollect/fingerprint/code/trace.h"
 
 /* Compiles a hot function a second time for processors that count bits in one instruction. */
 #if defined(__x86_64__) && !defined(__clang__)

@@ -1,9 +1,9 @@
-#include "libcollect/fingerprint/model/sharing.h"
+#include "libcollect/fingerprint/cache/sharing.h"
 
-#include "libcollect/fingerprint/model/common.h"
-#include "libcollect/fingerprint/model/readers.h"
-#include "libcollect/fingerprint/model/tier.h"
-#include "profile/ids.h"
+#include "libcollect/fingerprint/cache/joint_memory.h"
+#include "libcollect/fingerprint/cache/readers.h"
+#include "libcollect/fingerprint/cache/tier.h"
+#include "profile/tables/ids.h"
 
 #define DIRECTORY_SHIFT 7
 #define DIRECTORY_LINES 65536

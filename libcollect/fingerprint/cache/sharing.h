@@ -8,7 +8,7 @@
  * Lines that threads only read do not move; readers.h follows those. */
 #pragma once
 
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
 struct sharing;
 

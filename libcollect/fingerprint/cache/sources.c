@@ -1,6 +1,6 @@
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
-#include "profile/ids.h"
+#include "profile/tables/ids.h"
 
 #include <string.h>
 

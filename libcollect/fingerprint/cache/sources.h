@@ -2,9 +2,9 @@
  * This is one thread's cache of them and of their rows. */
 #pragma once
 
-#include "libcollect/fingerprint/model/objects.h"
-#include "libcollect/fingerprint/model/selection.h"
-#include "libcollect/rows.h"
+#include "libcollect/fingerprint/cache/selection.h"
+#include "libcollect/heap/objects.h"
+#include "libcollect/state/rows.h"
 
 #define MAX_SOURCES 20480
 #define SOURCE_SLOTS 4096

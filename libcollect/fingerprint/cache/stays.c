@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/model/stays.h"
+#include "libcollect/fingerprint/cache/stays.h"
 
 /* A source that has fetched this many lines asks for a burst, unless bursts have seen enough of its accesses.
  * It asks again at twice as many. */

@@ -2,7 +2,7 @@
  * inline most of it. */
 #pragma once
 
-#include "libcollect/fingerprint/model/tier.h"
+#include "libcollect/fingerprint/cache/tier.h"
 
 /* A line's current stay in a range of the tier's sizes. A miss starts one stay for all sizes that missed, so
  * a line's stays form a stack, with the smallest sizes on top. Bytes pass down it only when a stay ends. */

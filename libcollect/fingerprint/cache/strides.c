@@ -1,7 +1,7 @@
-#include "libcollect/fingerprint/model/strides.h"
+#include "libcollect/fingerprint/cache/strides.h"
 
-#include "libcollect/fingerprint/model/unbundle.h"
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/unbundle.h"
 
 #include <errno.h>
 #include <stdlib.h>

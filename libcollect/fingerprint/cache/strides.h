@@ -1,7 +1,7 @@
 /* Finds each instruction's nested strides and run lengths in a burst of consecutive accesses. */
 #pragma once
 
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
 struct strides;
 

@@ -1,7 +1,7 @@
-#include "libcollect/fingerprint/model/tier.h"
+#include "libcollect/fingerprint/cache/tier.h"
 
-#include "libcollect/fingerprint/model/stays.h"
-#include "libcollect/memory.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/stays.h"
 
 /* A sample is halved when its stack is full before it reaches its largest size. */
 static const struct tier_plan {

@@ -2,8 +2,8 @@
  * write-backs and reuse pairs. */
 #pragma once
 
-#include "libcollect/fingerprint/model/recency.h"
-#include "libcollect/fingerprint/model/sources.h"
+#include "libcollect/fingerprint/cache/recency.h"
+#include "libcollect/fingerprint/cache/sources.h"
 
 /* Most touches are of the few lines on top. Those have no place in the stack, but only a time of last use. */
 #define FRONT_LINES 4

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/model/unbundle.h"
+#include "libcollect/fingerprint/cache/unbundle.h"
 
 uint32_t unbundle(struct unbundled *part, const struct selection *whole, uint32_t first)
 {

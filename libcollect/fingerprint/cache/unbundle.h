@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libcollect/fingerprint/model/selection.h"
+#include "libcollect/fingerprint/cache/selection.h"
 
 struct unbundled {
     struct selection selection; /* of the part that was made last */

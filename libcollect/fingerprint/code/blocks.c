@@ -1,6 +1,6 @@
-#include "libcollect/fingerprint/blocks.h"
+#include "libcollect/fingerprint/code/blocks.h"
 
-#include "libcollect/fingerprint/trace_buffer.h"
+#include "libcollect/fingerprint/code/trace_buffer.h"
 
 #include <string.h>
 #include <sys/param.h>

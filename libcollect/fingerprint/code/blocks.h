@@ -2,7 +2,7 @@
  * adds to the tables. A back end fills this in; counts.c reads it. */
 #pragma once
 
-#include "libcollect/fingerprint/trace.h"
+#include "libcollect/fingerprint/code/trace.h"
 
 /* An instruction that has a row in `instructions`. */
 struct tally {

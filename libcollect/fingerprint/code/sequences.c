@@ -1,9 +1,9 @@
-#include "libcollect/fingerprint/sequences.h"
+#include "libcollect/fingerprint/code/sequences.h"
 
-#include "libcollect/dynamic.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/rows.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
  * which per-CPU data relies. The kernel knows one by its address, so a copy would not be restarted. */
 #pragma once
 
-#include "libcollect/modules.h"
+#include "libcollect/state/modules.h"
 
 /* Stands before each abort handler. It is what glibc, librseq and tcmalloc register on x86. */
 #define SEQUENCE_SIGNATURE 0x53053053U

@@ -6,7 +6,7 @@
  * thread. */
 #pragma once
 
-#include "libcollect/thread.h"
+#include "libcollect/state/thread.h"
 
 /* One memory operand of one translated instruction. An instruction may have several sites. */
 struct trace_site {

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/trace_buffer.h"
+#include "libcollect/fingerprint/code/trace_buffer.h"
 
 struct expansion {
     struct trace_buffer *buffer;

@@ -1,7 +1,7 @@
 /* The buffer that traced code writes its addresses to. */
 #pragma once
 
-#include "libcollect/fingerprint/trace.h"
+#include "libcollect/fingerprint/code/trace.h"
 
 /* The buffer is full from here on; a block that starts below may add TRACE_BLOCK_MAX more. */
 #define TRACE_FULL 4096

@@ -6,8 +6,8 @@
  * natively. */
 #pragma once
 
-#include "libcollect/fingerprint/blocks.h"
-#include "libcollect/fingerprint/trace_buffer.h"
+#include "libcollect/fingerprint/code/blocks.h"
+#include "libcollect/fingerprint/code/trace_buffer.h"
 
 struct fingerprint;
 

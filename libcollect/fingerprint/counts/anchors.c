@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/anchors.h"
+#include "libcollect/fingerprint/counts/anchors.h"
 
 #define NS_PER_US 1000
 

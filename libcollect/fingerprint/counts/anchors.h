@@ -3,7 +3,7 @@
  * that code too often or too seldom, and the report corrects its counts. Needs the fingerprint's lock. */
 #pragma once
 
-#include "libcollect/fingerprint/estimates.h"
+#include "libcollect/fingerprint/counts/estimates.h"
 
 #define MOST_ANCHORS 512
 

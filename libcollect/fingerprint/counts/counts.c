@@ -1,8 +1,8 @@
-#include "libcollect/fingerprint/counts.h"
+#include "libcollect/fingerprint/counts/counts.h"
 
-#include "libcollect/modules.h"
-#include "libcollect/rows.h"
-#include "libcollect/settings.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 /* Start-up code must not take the rows that hot loops will need. From a third or half full on, a new row
  * costs more and more executions, up to 2^COLD_BITS; the rest go to the row with no code, so totals stay

@@ -2,7 +2,7 @@
  * lock. */
 #pragma once
 
-#include "libcollect/fingerprint/estimates.h"
+#include "libcollect/fingerprint/counts/estimates.h"
 
 struct booking {
     struct thread *thread;

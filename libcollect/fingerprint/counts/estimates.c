@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/estimates.h"
+#include "libcollect/fingerprint/counts/estimates.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -5,8 +5,8 @@
  * taken to have the mean of those rates. */
 #pragma once
 
-#include "libcollect/fingerprint/blocks.h"
-#include "libcollect/fingerprint/pace.h"
+#include "libcollect/fingerprint/code/blocks.h"
+#include "libcollect/fingerprint/counts/pace.h"
 
 /* The time between two ticks, in a count window. */
 struct window {

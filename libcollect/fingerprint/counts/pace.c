@@ -1,11 +1,11 @@
-#include "libcollect/fingerprint/pace.h"
+#include "libcollect/fingerprint/counts/pace.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/sampler/paths.h"
-#include "libcollect/sampler/unwind/eh_frame.h"
-#include "libcollect/sampler/unwind/unwind.h"
-#include "profile/divisor.h"
+#include "common/divisor.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/unwind/eh_frame.h"
+#include "libcollect/unwind/unwind.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

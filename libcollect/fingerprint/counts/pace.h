@@ -5,8 +5,8 @@
  * outside one. Safe in signal handlers. */
 #pragma once
 
-#include "libcollect/registers.h"
-#include "libcollect/thread.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/state/thread.h"
 
 /* A word that has moved in a count window. It is a loop's counter only if a block of its function ran as
  * often as it stepped; else it may be a clock, or a counter that other threads share. */

@@ -1,7 +1,7 @@
 /* The fingerprint of a build without a translator: no window ever opens. */
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
-#include "libcollect/settings.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 void fingerprint_leave(void)
 {

@@ -1,10 +1,10 @@
 /* What a translator's back end calls; see translator.h. */
-#include "libcollect/fingerprint/state.h"
-#include "libcollect/kernel.h"
-#include "libcollect/modules.h"
-#include "libcollect/restraint.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/modules.h"
+#include "libcollect/state/restraint.h"
 
 #include <sys/param.h>
 

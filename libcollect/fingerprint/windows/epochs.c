@@ -1,9 +1,9 @@
 /* Divides a thread's CPU time into windows and the rest, and books counts for each epoch of at most a second,
  * so that a change in the density of windows biases nothing. */
-#include "libcollect/fingerprint/state.h"
-#include "libcollect/recording.h"
+#include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/sampler/sampler.h"
-#include "libcollect/settings.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/settings.h"
 
 #include <sys/param.h>
 

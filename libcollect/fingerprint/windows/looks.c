@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/state.h"
+#include "libcollect/fingerprint/windows/window_state.h"
 
 /* A look takes about 2 ms. Both lengths are in the thread's own work, so that a shared core changes
  * neither. */

@@ -1,10 +1,10 @@
-#include "libcollect/fingerprint/probes.h"
+#include "libcollect/fingerprint/windows/probes.h"
 
-#include "libcollect/fingerprint/schedule.h"
-#include "libcollect/fingerprint/state.h"
-#include "libcollect/rows.h"
-#include "libcollect/segment.h"
-#include "profile/ids.h"
+#include "libcollect/fingerprint/windows/schedule.h"
+#include "libcollect/fingerprint/windows/window_state.h"
+#include "libcollect/protocol/segment.h"
+#include "libcollect/state/rows.h"
+#include "profile/tables/ids.h"
 
 #define REGION_BYTES 256
 

@@ -4,7 +4,7 @@
  * Each stalls the threads and ranks that wait for this one, so the whole job shares one small budget. */
 #pragma once
 
-#include "libcollect/fingerprint/blocks.h"
+#include "libcollect/fingerprint/code/blocks.h"
 
 #define PROBE_REGIONS 1024
 

@@ -1,8 +1,8 @@
-#include "libcollect/fingerprint/schedule.h"
+#include "libcollect/fingerprint/windows/schedule.h"
 
-#include "libcollect/clock.h"
-#include "libcollect/recording.h"
-#include "libcollect/settings.h"
+#include "libcollect/base/clock.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/settings.h"
 
 #include <stddef.h>
 #include <sys/param.h>

@@ -1,12 +1,12 @@
 /* Makes each thread's translators when they are first needed, and takes their memory back. */
-#include "libcollect/fingerprint/state.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/process.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/sampler/sampler.h"
-#include "libcollect/sampler/waits.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/waits/waits.h"
 
 #include <sys/param.h>
 

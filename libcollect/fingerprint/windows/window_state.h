@@ -1,13 +1,13 @@
 /* One thread's fingerprint. windows.c opens and closes its windows; epochs.c scales what they counted. */
 #pragma once
 
-#include "libcollect/fingerprint/anchors.h"
-#include "libcollect/fingerprint/counts.h"
-#include "libcollect/fingerprint/looks.h"
-#include "libcollect/fingerprint/probes.h"
-#include "libcollect/fingerprint/schedule.h"
-#include "libcollect/fingerprint/translator.h"
-#include "libcollect/settings.h"
+#include "libcollect/fingerprint/code/translator.h"
+#include "libcollect/fingerprint/counts/anchors.h"
+#include "libcollect/fingerprint/counts/counts.h"
+#include "libcollect/fingerprint/windows/looks.h"
+#include "libcollect/fingerprint/windows/probes.h"
+#include "libcollect/fingerprint/windows/schedule.h"
+#include "libcollect/state/settings.h"
 
 /* CPU times since counts were last booked, without trace windows and pauses. */
 struct epoch {

@@ -1,16 +1,16 @@
 /* Opens and closes each thread's windows. */
-#include "libcollect/fingerprint/state.h"
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/process.h"
-#include "libcollect/recording.h"
-#include "libcollect/restraint.h"
-#include "libcollect/rows.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/windows/window_state.h"
+#include "libcollect/protocol/segment.h"
 #include "libcollect/sampler/sampler.h"
-#include "libcollect/segment.h"
-#include "libcollect/settings.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/restraint.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 #include <sys/param.h>
 

@@ -1,5 +1,5 @@
 /* Compilers keep data out of x86-64 code, so a function is decoded in one sweep. */
-#include "merge/flow.h"
+#include "symbols/loops/flow.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

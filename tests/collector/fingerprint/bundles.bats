@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Accesses that share an entry of the trace give the figures of a hand count.
-load common
-load groups
+load ../../lib/common
+load ../../lib/groups
 
 @test "short loops use the bytes of just the trips that they ran" {
     groups_of short_rows

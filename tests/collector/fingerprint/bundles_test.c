@@ -1,6 +1,6 @@
 /* Bundles against the addresses that an interpreter gets for random blocks. */
-#include "libcollect/fingerprint/x86_64/bundles.h"
-#include "tests/unit/unit.h"
+#include "libcollect/arch/x86_64/translator/bundles.h"
+#include "tests/lib/unit.h"
 
 #include <glib.h>
 

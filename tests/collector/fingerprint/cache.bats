@@ -1,6 +1,6 @@
 # The cache figures of whole programs, against hand counts.
 # bats file_tags=offline
-load common
+load ../../lib/common
 
 PASSES=8
 LINES_PER_ARRAY=32768

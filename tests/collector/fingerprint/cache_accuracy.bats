@@ -1,5 +1,5 @@
-# Small versions of bench/accuracy.
-load common
+# Small versions of bench/accuracy/figures.
+load ../../lib/common
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

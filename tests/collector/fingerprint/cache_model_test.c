@@ -1,9 +1,9 @@
 /* The cache model against a plain LRU simulator and hand counts. */
-#include "libcollect/fingerprint/model/objects.h"
-#include "libcollect/fingerprint/model/tier.h"
-#include "profile/ids.h"
-#include "tests/unit/cache_rig.h"
-#include "tests/unit/unit.h"
+#include "libcollect/fingerprint/cache/tier.h"
+#include "libcollect/heap/objects.h"
+#include "profile/tables/ids.h"
+#include "tests/collector/fingerprint/cache_rig.h"
+#include "tests/lib/unit.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,10 +1,10 @@
-#include "tests/unit/cache_rig.h"
+#include "tests/collector/fingerprint/cache_rig.h"
 
-#include "libcollect/fingerprint/model/globals.h"
-#include "libcollect/memory.h"
-#include "libcollect/rows.h"
-#include "libcollect/sampler/paths.h"
-#include "libcollect/settings.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/heap/globals.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/state/rows.h"
+#include "libcollect/state/settings.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "libcollect/fingerprint/trace.h"
+#include "libcollect/fingerprint/code/trace.h"
 
 #include <glib.h>
 

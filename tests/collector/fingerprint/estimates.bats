@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The default mode's counts against formulas, on code that counting slows much or that it sees little of.
-load common
+load ../../lib/common
 
 setup_file() {
     need_translator

@@ -1,10 +1,10 @@
 /* Estimates and their errors against a simulated program, whose counts and slowdowns are known. */
-#include "libcollect/fingerprint/estimates.h"
-#include "libcollect/memory.h"
-#include "libcollect/sampler/paths.h"
-#include "libcollect/sampler/unwind/eh_frame.h"
-#include "libcollect/sampler/unwind/unwind.h"
-#include "tests/unit/unit.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/counts/estimates.h"
+#include "libcollect/paths/paths.h"
+#include "libcollect/unwind/eh_frame.h"
+#include "libcollect/unwind/unwind.h"
+#include "tests/lib/unit.h"
 
 #include <glib.h>
 #include <math.h>

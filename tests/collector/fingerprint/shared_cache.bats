@@ -1,6 +1,6 @@
 # Threads that read the same data through a cache that they share, against hand counts.
 # bats file_tags=offline
-load common
+load ../../lib/common
 
 KIB=5120
 PASSES=16

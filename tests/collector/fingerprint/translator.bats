@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Translated against native execution, on generated instruction sequences and whole programs.
 # SPOT_TEST_SEEDS chooses other sequences.
-load common
-load harm
+load ../../lib/common
+load ../../lib/harm
 
 # build SEED: makes `near`, whose cases are in a library beside their translations, and `far`, which holds them.
 build() {

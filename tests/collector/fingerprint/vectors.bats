@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Wide vectors and deep unrolling give the figures of a hand count.
-load common
-load groups
+load ../../lib/common
+load ../../lib/groups
 
 @test "AVX-512 masks, compressed stores, gathers and scatters touch just their lanes" {
     grep -qw avx512f /proc/cpuinfo || skip "this processor has no AVX-512"

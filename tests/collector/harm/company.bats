@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Other tools and libraries in the same process: those that look up, patch or replace what spot wraps.
 # shellcheck disable=SC2154 # mpi.bash sets program
-load common
-load harm
-load scenes
+load ../../lib/common
+load ../../lib/harm
+load ../../lib/scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # The program's output, exit status and fatal signal are the same with spot as without.
 # shellcheck disable=SC2016 # some variables are for inner shells
-load common
-load harm
-load scenes
+load ../../lib/common
+load ../../lib/harm
+load ../../lib/scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

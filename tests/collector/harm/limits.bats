@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Under limits, spot takes a small share and records less, and the program gets what it would without spot.
-load common
-load harm
-load scenes
+load ../../lib/common
+load ../../lib/harm
+load ../../lib/scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # A program's alternate stacks are touched by its own signals alone, and just as they are without spot.
-load common
-load harm
-load scenes
+load ../../lib/common
+load ../../lib/harm
+load ../../lib/scenes
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

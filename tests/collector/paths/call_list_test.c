@@ -1,5 +1,5 @@
-#include "libcollect/sampler/call_list.h"
-#include "tests/unit/unit.h"
+#include "libcollect/paths/call_list.h"
+#include "tests/lib/unit.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#include "libcollect/sampler/trigger/name.h"
-#include "tests/unit/unit.h"
+#include "libcollect/trigger/function_name.h"
+#include "tests/lib/unit.h"
 
 #include <stdio.h>
 

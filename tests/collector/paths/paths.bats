@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Call paths, their views and their exports.
 # bats file_tags=offline
-load common
-load paths
+load ../../lib/common
+load ../../lib/paths
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

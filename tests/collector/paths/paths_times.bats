@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # All CPU time has a row, a time that is not weak is right, and a suspension is in no time.
-load common
-load keeper
+load ../../lib/common
+load ../../lib/keeper
 
 setup_file() {
     gcc -O2 -g -pthread -o "$BATS_FILE_TMPDIR/rhythms" "$PROGRAMS/paths/rhythms.c" -ldl

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # SPOT_START_AT and SPOT_STOP_AT.
-load common
-load paths
+load ../../lib/common
+load ../../lib/paths
 
 setup_file() {
     [ "$(uname -m)" = x86_64 ] || skip "x86-64 only"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Time off the CPU, and the wrappers of blocking calls.
-load common
-load paths
+load ../../lib/common
+load ../../lib/paths
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return

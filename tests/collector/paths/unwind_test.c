@@ -1,7 +1,7 @@
 /* The unwinder against libgcc's, which glibc's backtrace() uses, and on damaged unwind data. */
-#include "libcollect/sampler/unwind/capture.h"
-#include "libcollect/sampler/unwind/unwind.h"
-#include "tests/unit/unit.h"
+#include "libcollect/unwind/capture.h"
+#include "libcollect/unwind/unwind.h"
+#include "tests/lib/unit.h"
 
 #include <execinfo.h>
 #include <math.h>

@@ -21,7 +21,7 @@ EXIT = 5
 
 
 def text_id(text):
-    """As profile/ids.h defines it."""
+    """As profile/tables/ids.h defines it."""
     mask = 2**64 - 1
     value = 0
     for byte in text.encode():

@@ -1,5 +1,5 @@
 /* Passes only if it was compiled with the flags of a cunit.pc that came after the first configure. */
-#include "tests/unit/unit.h"
+#include "tests/lib/unit.h"
 
 #ifndef CAME_LATE
 #define CAME_LATE 0

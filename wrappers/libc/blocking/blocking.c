@@ -1,4 +1,4 @@
-#include "wrappers/libc/blocking.h"
+#include "wrappers/libc/blocking/blocking.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,9 +1,9 @@
 /* Wrappers that time a libc function in which a thread may block. */
 #pragma once
 
-#include "libcollect/interpose.h"
-#include "libcollect/sampler/waits.h"
-#include "profile/registry.h"
+#include "common/registry.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/waits/waits.h"
 
 /* All are looked up when libspot is loaded, because the first call may come from a signal handler. */
 struct blocking_call {

@@ -1,8 +1,8 @@
 /* Files, pipes and sockets. The _chk functions are what a program built with _FORTIFY_SOURCE calls. */
-#include "wrappers/libc/blocking.h"
+#include "wrappers/libc/blocking/blocking.h"
+#include "wrappers/libc/blocking/transfers.h"
 #include "wrappers/libc/code.h"
 #include "wrappers/libc/descriptors.h"
-#include "wrappers/libc/transfers.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
  * A lock that looks free is taken without timing. That only reads it, so the program's call behaves as it
  * would have; if another thread wins it in between, the wait is left unattributed. */
 #include "libcollect/signals/signals.h"
-#include "wrappers/libc/blocking.h"
+#include "wrappers/libc/blocking/blocking.h"
 
 #include <pthread.h>
 #include <semaphore.h>

@@ -1,9 +1,9 @@
 /* Sleeps, and waits for descriptors and for other processes. Each has a wrapper of its own, because calls
  * within libc, such as usleep's of nanosleep, cannot be intercepted. */
-#include "libcollect/keeper.h"
-#include "libcollect/process.h"
 #include "libcollect/signals/signals.h"
-#include "wrappers/libc/blocking.h"
+#include "libcollect/state/keeper_link.h"
+#include "libcollect/state/process.h"
+#include "wrappers/libc/blocking/blocking.h"
 
 #include <poll.h>
 #include <sys/epoll.h>

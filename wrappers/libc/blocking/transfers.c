@@ -1,7 +1,7 @@
-#include "wrappers/libc/transfers.h"
+#include "wrappers/libc/blocking/transfers.h"
 
-#include "libcollect/interpose.h"
-#include "libcollect/kernel.h"
+#include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 
 #include <stdlib.h>
 #include <sys/socket.h>

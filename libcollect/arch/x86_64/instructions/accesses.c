@@ -1,6 +1,6 @@
 /* The memory that an instruction touches. */
-#include "libcollect/fingerprint/x86_64/instruction.h"
-#include "profile/schema.h"
+#include "libcollect/arch/x86_64/instructions/instruction.h"
+#include "profile/tables/schema.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/x86_64/emit.h"
+#include "libcollect/arch/x86_64/instructions/emit.h"
 
 #include <string.h>
 

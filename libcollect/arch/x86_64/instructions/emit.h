@@ -2,7 +2,7 @@
  * GiB of the code. Operands are 64 bits wide unless the name says otherwise. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/instruction.h"
+#include "libcollect/arch/x86_64/instructions/instruction.h"
 
 struct code {
     uint8_t *at;

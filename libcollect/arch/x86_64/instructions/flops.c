@@ -1,7 +1,7 @@
 /* Floating-point operations, counted as Intel's FP_ARITH events do: arithmetic, roots, minima and maxima, but
  * no conversions, comparisons or moves. */
-#include "libcollect/fingerprint/x86_64/instruction.h"
-#include "profile/schema.h"
+#include "libcollect/arch/x86_64/instructions/instruction.h"
+#include "profile/tables/schema.h"
 
 #include <string.h>
 

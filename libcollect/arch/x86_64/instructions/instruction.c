@@ -1,6 +1,6 @@
-#include "libcollect/fingerprint/x86_64/instruction.h"
+#include "libcollect/arch/x86_64/instructions/instruction.h"
 
-#include "profile/schema.h"
+#include "profile/tables/schema.h"
 
 #define STATUS_FLAGS                                                                                \
     (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | \

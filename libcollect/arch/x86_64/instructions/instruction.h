@@ -1,8 +1,8 @@
 /* What the translator needs to know about one x86-64 instruction. */
 #pragma once
 
-#include "libcollect/fingerprint/blocks.h"
-#include "libcollect/fingerprint/x86_64/zydis.h"
+#include "libcollect/arch/x86_64/instructions/zydis.h"
+#include "libcollect/fingerprint/code/blocks.h"
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
-#include "libcollect/fingerprint/x86_64/zydis.h"
+#include "libcollect/arch/x86_64/instructions/zydis.h"
 
 #include "config.h"
-#include "libcollect/modules.h"
+#include "libcollect/state/modules.h"
 
 #include <dlfcn.h>
 

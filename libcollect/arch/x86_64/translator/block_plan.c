@@ -1,9 +1,9 @@
-#include "libcollect/fingerprint/x86_64/plan.h"
+#include "libcollect/arch/x86_64/translator/block_plan.h"
 
-#include "libcollect/fingerprint/sequences.h"
-#include "libcollect/fingerprint/x86_64/builder.h"
-#include "libcollect/sampler/unwind/eh_frame.h"
-#include "profile/ids.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
+#include "libcollect/fingerprint/code/sequences.h"
+#include "libcollect/unwind/eh_frame.h"
+#include "profile/tables/ids.h"
 
 #include <string.h>
 

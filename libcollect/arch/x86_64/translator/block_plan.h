@@ -1,8 +1,8 @@
 /* The instructions of one block, and what follows from them, before any code is written. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/zone.h"
-#include "libcollect/modules.h"
+#include "libcollect/arch/x86_64/translator/zone.h"
+#include "libcollect/state/modules.h"
 
 struct plan {
     const struct module *module;

@@ -1,7 +1,7 @@
 /* The two registers that traced code keeps for itself. The program's values live in zone.spills, and come
  * back only for the instructions that name them. BORROWED_CURSOR holds the buffer's cursor exactly while it
  * counts as spilled; otherwise the buffer does. */
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 static struct address home_of(const struct builder *builder, enum gpr gpr)
 {

@@ -1,6 +1,6 @@
 /* The instructions that end a block. The stack holds native return addresses, so a return is an indirect
  * jump. */
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 /* Spreads the call sites of one function over the lookup table. */
 #define SALT_STEP 40503

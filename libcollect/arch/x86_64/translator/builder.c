@@ -1,6 +1,6 @@
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
-#include "libcollect/fingerprint/x86_64/far_operands.h"
+#include "libcollect/arch/x86_64/translator/far_operands.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * The state is changed right after the instruction that makes it true, and builder_mark() records it. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/bundles.h"
+#include "libcollect/arch/x86_64/translator/bundles.h"
 
 struct builder {
     struct zone *zone;

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/x86_64/bundles.h"
+#include "libcollect/arch/x86_64/translator/bundles.h"
 
 /* A bundle's displacement must still fit an instruction. */
 #define LARGEST_DISPLACEMENT (1 << 30)

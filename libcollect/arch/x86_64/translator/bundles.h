@@ -2,7 +2,7 @@
  * trace: fields of a record, slots of a frame, and an array's elements in the copies of an unrolled loop. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/plan.h"
+#include "libcollect/arch/x86_64/translator/block_plan.h"
 
 struct bundle {
     uint8_t leader; /* its first access */

@@ -1,7 +1,7 @@
 /* Finds or makes the translation that the thread needs next, and links it to where the thread came from. */
-#include "libcollect/fingerprint/x86_64/builder.h"
-#include "libcollect/sampler/trigger/tripwire.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/trigger/tripwire.h"
 
 #include <sys/syscall.h>
 

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/x86_64/far_operands.h"
+#include "libcollect/arch/x86_64/translator/far_operands.h"
 
 #include <string.h>
 

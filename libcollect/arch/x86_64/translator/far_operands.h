@@ -3,7 +3,7 @@
  * The copies keep their lengths. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 bool far_operands_has(const struct zone *zone, const struct instruction *instruction);
 

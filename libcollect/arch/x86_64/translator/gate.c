@@ -2,8 +2,8 @@
  *
  * The dispatcher runs with signals blocked, so a handler finds either native code or a point of the map. A
  * system call leaves the flags alone, and nothing before it touches the program's stack. */
-#include "libcollect/fingerprint/x86_64/builder.h"
-#include "libcollect/registers.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 #include <cpuid.h>
 #include <sys/syscall.h>

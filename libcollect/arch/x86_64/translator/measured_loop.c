@@ -1,9 +1,9 @@
 /* Loops of one block that are counted by how far a register has moved. Their copy has the same bytes at the
  * same place in a cache line, so it runs exactly as fast as the original, which an estimate from a window
  * relies on. */
-#include "libcollect/fingerprint/x86_64/measured_loop.h"
+#include "libcollect/arch/x86_64/translator/measured_loop.h"
 
-#include "libcollect/fingerprint/x86_64/far_operands.h"
+#include "libcollect/arch/x86_64/translator/far_operands.h"
 
 #include <stdlib.h>
 

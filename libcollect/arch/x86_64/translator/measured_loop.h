@@ -1,8 +1,8 @@
 /* Counts a loop's trips, give or take one for each interruption, without adding anything to its body. */
 #pragma once
 
-#include "libcollect/fingerprint/x86_64/builder.h"
-#include "libcollect/fingerprint/x86_64/plan.h"
+#include "libcollect/arch/x86_64/translator/block_plan.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 /* For a block that is a loop of its own: the step to count it by, or NULL if it has none. */
 const struct step *measured_loop_step(const struct zone *zone, const struct plan *plan);

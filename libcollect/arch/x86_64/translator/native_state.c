@@ -1,5 +1,5 @@
 /* From a signal's context in translated code to the native state that it stands for, and back. */
-#include "libcollect/fingerprint/x86_64/measured_loop.h"
+#include "libcollect/arch/x86_64/translator/measured_loop.h"
 
 #define TRAP_FLAG 0x100
 

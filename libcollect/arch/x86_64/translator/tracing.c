@@ -1,5 +1,5 @@
 /* The code that writes a block's addresses to the buffer. It moves the cursor once, at the end. */
-#include "libcollect/fingerprint/x86_64/builder.h"
+#include "libcollect/arch/x86_64/translator/builder.h"
 
 #include <string.h>
 

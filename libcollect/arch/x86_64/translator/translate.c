@@ -1,7 +1,7 @@
 /* Lays translated blocks out in their native order, so that branches fall through as they do natively. */
-#include "libcollect/fingerprint/sequences.h"
-#include "libcollect/fingerprint/x86_64/far_operands.h"
-#include "libcollect/fingerprint/x86_64/measured_loop.h"
+#include "libcollect/arch/x86_64/translator/far_operands.h"
+#include "libcollect/arch/x86_64/translator/measured_loop.h"
+#include "libcollect/fingerprint/code/sequences.h"
 
 /* How far to translate ahead of what has run: further in a loop, to keep its body in one piece. */
 #define CHAIN_BLOCKS 4

@@ -1,8 +1,8 @@
-#include "libcollect/fingerprint/x86_64/zone.h"
+#include "libcollect/arch/x86_64/translator/zone.h"
 
-#include "libcollect/kernel.h"
-#include "libcollect/memory.h"
-#include "libcollect/modules.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/state/modules.h"
 
 #include <sys/mman.h>
 #include <sys/param.h>

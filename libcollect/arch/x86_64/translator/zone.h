@@ -2,8 +2,8 @@
  * and needs no register for that. */
 #pragma once
 
-#include "libcollect/fingerprint/translator.h"
-#include "libcollect/fingerprint/x86_64/emit.h"
+#include "libcollect/arch/x86_64/instructions/emit.h"
+#include "libcollect/fingerprint/code/translator.h"
 
 #include <link.h>
 

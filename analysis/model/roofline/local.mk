@@ -1,0 +1,3 @@
+bin_spot_report_SOURCES += \
+	%D%/roofline.c %D%/roofline.h \
+	%D%/roofline_points.c

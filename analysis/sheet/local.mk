@@ -1,0 +1,5 @@
+SHEET_FILES = \
+	%D%/chart.c %D%/chart.h \
+	%D%/sheet.c %D%/sheet.h \
+	%D%/words.c %D%/words.h
+bin_spot_report_SOURCES += $(SHEET_FILES)

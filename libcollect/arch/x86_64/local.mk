@@ -1,0 +1,2 @@
+include %D%/instructions/local.mk
+include %D%/translator/local.mk

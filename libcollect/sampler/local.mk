@@ -1,0 +1,2 @@
+lib_libspot_so_SOURCES += \
+	%D%/sampler.c %D%/sampler.h

@@ -1,0 +1,12 @@
+lib_libspot_so_SOURCES += \
+	%D%/keeper_link.c %D%/keeper_link.h \
+	%D%/module_file.c %D%/module_file.h \
+	%D%/modules.c %D%/modules.h \
+	%D%/process.c %D%/process.h \
+	%D%/recording.c %D%/recording.h \
+	%D%/restraint.c %D%/restraint.h \
+	%D%/rows.c %D%/rows.h \
+	%D%/settings.c %D%/settings.h \
+	%D%/thread.c %D%/thread.h \
+	%D%/thread_clock.c \
+	%D%/warn.c %D%/warn.h

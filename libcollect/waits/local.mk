@@ -1,0 +1,6 @@
+lib_libspot_so_SOURCES += \
+	%D%/absence.c %D%/absence.h \
+	%D%/aside.c %D%/aside.h \
+	%D%/lockstep.c %D%/lockstep.h \
+	%D%/scheduler.c %D%/scheduler.h \
+	%D%/waits.c %D%/waits.h

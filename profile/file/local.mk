@@ -1,0 +1,9 @@
+profile_libprofile_a_SOURCES += \
+	%D%/hdf5_form.h \
+	%D%/hdf5_inflate.c \
+	%D%/hdf5_read.c \
+	%D%/hdf5_write.c \
+	%D%/isolated_read.c \
+	%D%/pack.c \
+	%D%/packed.h \
+	%D%/unpack.c

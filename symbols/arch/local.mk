@@ -1,0 +1,1 @@
+include %D%/x86_64/local.mk

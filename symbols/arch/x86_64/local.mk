@@ -1,0 +1,3 @@
+if TRANSLATOR
+symbols_libsymbols_a_SOURCES += %D%/decode_flow.c
+endif

@@ -1,0 +1,22 @@
+SHEET_TEST_FILES = $(SHEET_FILES) analysis/base/arguments.c analysis/base/basis.c analysis/base/units.c
+
+check_PROGRAMS += %D%/amdahl_test
+%C%_amdahl_test_SOURCES = %D%/amdahl_test.c analysis/model/scaling/amdahl.c
+%C%_amdahl_test_LDADD = $(UNIT_LIBS) -lm
+
+check_PROGRAMS += %D%/efficiency_test
+%C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(SHEET_TEST_FILES) analysis/base/report.c \
+	analysis/model/parallel/efficiency.c analysis/model/parallel/hidden_waits.c \
+	analysis/model/run/facts.c analysis/model/run/suspension.c
+%C%_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm
+
+check_PROGRAMS += %D%/platform_test
+%C%_platform_test_SOURCES = %D%/platform_test.c roofs/quiet.c
+%C%_platform_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS)
+
+check_PROGRAMS += %D%/quantity_test
+%C%_quantity_test_LDADD = $(UNIT_LIBS) $(COMMON_LIBS)
+
+check_PROGRAMS += %D%/render_test
+%C%_render_test_SOURCES = %D%/render_test.c $(SHEET_TEST_FILES) $(RENDER_FILES)
+%C%_render_test_LDADD = $(UNIT_LIBS) $(GLIB_LIBS) $(JANSSON_LIBS) $(CSV_LIBS) -lm

@@ -1,0 +1,2 @@
+lib_libspot_so_SOURCES += %D%/pause.c
+include_HEADERS += %D%/spot.h %D%/spot.f90

@@ -1,0 +1,2 @@
+lib_libspot_so_SOURCES += \
+	%D%/tail_call.c %D%/tail_call.h
