@@ -16,6 +16,11 @@ AC_PROG_SED
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; install the package pkg-config])])
 
+AS_CASE([$host_cpu], [x86_64 | aarch64], [],
+    [AC_MSG_ERROR([spot does not know the processor $host_cpu; it needs a folder in libcollect/arch])])
+AM_CONDITIONAL([ARCH_X86_64], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([ARCH_AARCH64], [test "$host_cpu" = aarch64])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 
