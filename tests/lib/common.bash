@@ -81,3 +81,14 @@ near() {
 # The packages of h5py and mpi4py serve the system's Python, which need not be the first on the path.
 PYTHON=$(command -v /usr/bin/python3 python3 | head -n 1)
 export PYTHON
+
+# These files are yet to be converted to the checks that replace those above.
+UNCONVERTED="
+advice advice_views run slurm sweep bundles cache estimates shared_cache translator vectors company harm limits
+stacks paths paths_times paths_triggers paths_waits fuzz counters energy file_size identity keeper late_files
+lineage obstacles format merge naming redact mpi_applications mpi_bindings mpi_pitfalls mpi_polls mpi_report openmp
+compare odd_text outputs page report roofline scaling spreadsheets views install setup
+"
+# shellcheck source=checks.bash
+[[ $UNCONVERTED == *[[:space:]]"$(basename "$BATS_TEST_FILENAME" .bats)"[[:space:]]* ]] ||
+    source "$SOURCE/tests/lib/checks.bash"

@@ -42,6 +42,11 @@ issue() {
     spot-report --view issues --format csv spot.h5 | cell "$@"
 }
 
+# no_issue FILTER...
+no_issue() {
+    spot-report --view issues --format csv spot.h5 | no_rows "$@"
+}
+
 # marked_line FILE MARK: the line that ends in the comment "line: MARK".
 marked_line() {
     line_of "openmp/$1" "line: $2 "
