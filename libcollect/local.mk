@@ -23,4 +23,3 @@ include %D%/state/local.mk
 include %D%/trigger/local.mk
 include %D%/unwind/local.mk
 include %D%/waits/local.mk
-include %D%/writer/local.mk

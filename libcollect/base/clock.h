@@ -4,6 +4,8 @@
 #include <stdint.h>
 #include <time.h>
 
+#define SECOND_NS 1000000000ULL
+
 /* Nanoseconds per time-stamp tick, times 2^32; 0 where that counter is not steady. */
 extern uint64_t clock_tick_scale;
 

@@ -5,11 +5,14 @@
 #include "libcollect/counters/counter.h"
 #include "libcollect/paths/paths.h"
 #include "libcollect/protocol/segment.h"
+#include "libcollect/signals/signals.h"
 #include "libcollect/state/keeper_link.h"
 #include "libcollect/state/modules.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/restraint.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/state/warn.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,9 +109,9 @@ static void start_process(void)
         kernel_wait(&segment->events.ready, 0, PLAN_POLL_NS);
     has_events();
     if (plan_state != READY)
-        process_warn("SPOT_EVENTS: PAPI has not answered; the events may be counted late or not at all");
+        warn_user("SPOT_EVENTS: PAPI has not answered; the events may be counted late or not at all");
     for (unsigned i = 0; i < plan.problem_count; i++)
-        process_warn("SPOT_EVENTS: %s", plan.problems[i]);
+        warn_user("SPOT_EVENTS: %s", plan.problems[i]);
 }
 
 static void close_counters(struct counters_thread *state)
@@ -295,7 +298,7 @@ static void flush_thread(struct thread *thread)
         for (unsigned i = 0; i < plan.group_count; i++)
             if (overflowing_groups >> i & 1)
                 counter_group_disarm(&state->groups[i]);
-        if (fingerprint_distorts(thread))
+        if (translation.distorts(thread))
             read_groups(state, ~kernel_groups, NULL);
         read_groups(state, ALL_GROUPS, recording_now() ? state->unclaimed : NULL);
     }
@@ -339,7 +342,7 @@ bool counters_give_back(void)
     return true;
 }
 
-bool counters_sent(const siginfo_t *info)
+static bool tells_of_overflow(const siginfo_t *info)
 {
     return overflowing_groups && (info->si_code == POLL_HUP || info->si_code == POLL_IN) &&
            counter_may_own(info->si_fd);
@@ -349,12 +352,13 @@ static void book_overflow(struct thread *thread, uint32_t group, const ucontext_
 {
     struct registers registers;
     registers_from_context(&registers, context);
-    bool counts = recording_now() && (group & kernel_groups || !fingerprint_distorts(thread));
+    bool counts = recording_now() && (group & kernel_groups || !translation.distorts(thread));
     read_into(thread, group, counts ? row_at_registers(thread, &registers) : NULL);
 }
 
-void counters_overflow(struct thread *thread, int descriptor, ucontext_t *context)
+static void handle_overflow(struct thread *thread, const siginfo_t *info, ucontext_t *context)
 {
+    int descriptor = info->si_fd;
     struct counters_thread *state = thread->counters;
     uint32_t group = 0;
     for (unsigned i = 0; state && i < plan.group_count; i++) {
@@ -368,10 +372,13 @@ void counters_overflow(struct thread *thread, int descriptor, ucontext_t *contex
     /* A held thread's events go to its next overflow. */
     if (!thread->busy) {
         thread->busy++;
-        fingerprint_interrupt(thread, context);
+        translation.interrupt(thread, context);
         book_overflow(thread, group, context);
         thread->busy--;
-        fingerprint_resume(thread, context);
+        translation.resume(thread, context);
     }
     release(state);
 }
+
+static const struct tick_source overflow_source = {tells_of_overflow, handle_overflow};
+REGISTER(tick_sources, overflow_source);

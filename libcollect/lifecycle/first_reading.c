@@ -4,7 +4,7 @@
 #include "libcollect/protocol/segment.h"
 #include "libcollect/protocol/sensor_paths.h"
 #include "libcollect/state/keeper_link.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/rows.h"
 
 #include <fcntl.h>

@@ -16,7 +16,7 @@ static void give_back(void)
     restraint_impose(NO_TRANSLATION,
                      "The program came close to its limit on memory, so spot gave back what it "
                      "could. Accesses and FLOPs stop there.");
-    fingerprint_release_all();
+    translation.release_all();
 }
 
 bool pressure_relieve(size_t wanted_bytes)

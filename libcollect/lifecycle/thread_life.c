@@ -1,13 +1,12 @@
-#include "libcollect/state/thread.h"
+#include "libcollect/lifecycle/thread_life.h"
 
-#include "libcollect/arch/registers.h"
-#include "libcollect/base/cpus.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/signals/tick_timer.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/rows.h"
 
 #include <pthread.h>
@@ -23,17 +22,9 @@
 
 extern void *__libc_stack_end;
 
-__thread struct thread *thread_current;
-
-static struct thread *_Atomic newest;
 static _Atomic uint32_t thread_count;
 static pthread_key_t end_key;
 static bool has_end_key;
-
-struct thread *thread_list(void)
-{
-    return newest;
-}
 
 static struct thread *reclaim(enum thread_role role, uintptr_t start_function)
 {
@@ -47,7 +38,7 @@ static struct thread *reclaim(enum thread_role role, uintptr_t start_function)
     return oldest && !atomic_exchange(&oldest->claimed, true) ? oldest : NULL;
 }
 
-struct thread *thread_claim(enum thread_role role, uintptr_t start_function)
+struct thread *thread_life_claim(enum thread_role role, uintptr_t start_function)
 {
     struct thread *thread = reclaim(role, start_function);
     if (thread)
@@ -65,15 +56,8 @@ struct thread *thread_claim(enum thread_role role, uintptr_t start_function)
     thread->start_function = start_function;
     thread->row = ROW(thread, threads);
     thread->row->role = role;
-    thread->next = newest;
-    while (!atomic_compare_exchange_weak(&newest, &thread->next, thread)) {
-    }
+    thread_list_add(thread);
     return thread;
-}
-
-void thread_unclaim(struct thread *thread)
-{
-    thread->claimed = false;
 }
 
 static void find_stack(struct thread *thread, size_t stack_bytes)
@@ -90,14 +74,7 @@ static void find_stack(struct thread *thread, size_t stack_bytes)
         thread->stack_high - (limit.rlim_cur < LARGEST_STACK_BYTES ? limit.rlim_cur : LARGEST_STACK_BYTES);
 }
 
-void thread_note_binding(struct thread *thread)
-{
-    char cpus[512];
-    if (cpus_of_thread(thread->tid, cpus, sizeof cpus))
-        thread->row->cpus = rows_text(cpus);
-}
-
-void thread_flush(struct thread *thread)
+void thread_life_flush(struct thread *thread)
 {
     sampler_flush(thread);
     thread_book_activity(thread);
@@ -110,7 +87,7 @@ void thread_flush(struct thread *thread)
 static void end_parts(void *state)
 {
     struct thread *thread = state;
-    thread_flush(thread);
+    thread_life_flush(thread);
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->end_thread)
             (*part)->end_thread(thread);
@@ -124,7 +101,7 @@ static void detach(void *state)
         return;
     thread_hold(thread);
     uint64_t mask = kernel_block_signals();
-    sampler_stop(thread);
+    tick_timer_stop(thread);
     signals_run_on_own_stack(thread, end_parts, thread);
     signals_remove_stack(thread);
     thread_current = NULL;
@@ -133,7 +110,7 @@ static void detach(void *state)
     kernel_set_signal_mask(mask);
 }
 
-void thread_attach(struct thread *thread, size_t stack_bytes)
+void thread_life_attach(struct thread *thread, size_t stack_bytes)
 {
     uint64_t floating_point = registers_hold_floating_point();
     thread->busy = 1;
@@ -161,7 +138,7 @@ void thread_attach(struct thread *thread, size_t stack_bytes)
     registers_release_floating_point(floating_point);
 }
 
-void thread_forget_all(void)
+void thread_life_forget_all(void)
 {
     /* A wrapper further up the stack may still use the forking thread's old state. */
     struct thread *old = thread_current;
@@ -171,9 +148,9 @@ void thread_forget_all(void)
     }
     /* Without a limit, what the parent's threads have mapped costs the child nothing. */
     if (memory_share_bytes != SIZE_MAX)
-        fingerprint_abandon_all();
+        translation.abandon_all();
     thread_current = NULL;
-    newest = NULL;
+    thread_list_clear();
     thread_count = 0;
     thread_reset_clocks();
 }

@@ -2,7 +2,7 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/paths/path_tree.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/unwind/capture.h"
 #include "libcollect/unwind/recover.h"
 #include "profile/tables/ids.h"

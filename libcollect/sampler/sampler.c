@@ -1,102 +1,34 @@
 #include "libcollect/sampler/sampler.h"
 
 #include "libcollect/base/interpose.h"
-#include "libcollect/base/kernel.h"
 #include "libcollect/counters/counters.h"
 #include "libcollect/paths/paths.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/signals/tick_timer.h"
 #include "libcollect/state/modules.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/recording.h"
-#include "libcollect/state/restraint.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/waits/absence.h"
-
-/* The timer's clock moves by whole ticks, so at HZ=250 this fires on every tick that meets the thread. */
-#define PERIOD_NS 2000000
-
-/* Short enough that a thread which lives for a fraction of a tick has its fair chance of a sample. */
-#define FIRST_PERIOD_NS 1000
 
 #define TICKS_BETWEEN_BINDINGS 256
 
 /* No hold lasts this long, unless a handler has jumped out of it. */
 #define LOST_AFTER_TICKS 100
 
-#define NO_TIMER (-1)
-
-static const char timer_cookie;
-
-/* The kernel's CPU clocks of a thread: the sum of the ticks that met it, of those outside the kernel, and the
- * scheduler's exact one.
- */
-enum cpu_clock {
-    BY_TICKS = 4,
-    BY_USER_TICKS = 5,
-    BY_SCHEDULER = 6
-};
-
-static clockid_t thread_cpu_clock(const struct thread *thread, enum cpu_clock which)
-{
-    return (clockid_t)(~(unsigned)thread->tid << 3 | which);
-}
-
-uint64_t sampler_cpu_ns(const struct thread *thread)
-{
-    return clock_read_ns(thread_cpu_clock(thread, BY_SCHEDULER));
-}
-
-uint64_t sampler_user_ns(const struct thread *thread)
-{
-    return clock_read_ns(thread_cpu_clock(thread, BY_USER_TICKS));
-}
-
 static struct tick_reading read_clocks(const struct thread *thread)
 {
-    return (struct tick_reading){sampler_cpu_ns(thread), clock_read_ns(thread_cpu_clock(thread, BY_TICKS)),
+    return (struct tick_reading){thread_cpu_ns(thread), clock_read_ns(thread_cpu_clock(thread, CPU_BY_TICKS)),
                                  scheduler_switches().voluntary};
 }
 
 void sampler_start(struct thread *thread)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = TICK_SIGNAL,
-                             .sigev_value.sival_ptr = (void *)&timer_cookie};
-    event._sigev_un._tid = thread->tid;
     thread->last_tick = read_clocks(thread);
     thread->last_tick.sleeps--; /* to start is to wake up */
     thread->sampled_cpu_ns = thread->booked_cpu_ns = thread->last_tick.cpu_ns;
-    thread->timer = NO_TIMER;
-    if (restraint_holds(NO_SIGNALS))
-        return;
-    if (KERNEL(timer_create, thread_cpu_clock(thread, BY_TICKS), &event, &thread->timer) < 0) {
-        rows_note(thread, "sampler",
-                  "Some threads have no time samples: the kernel refused a timer (see ulimit -i).");
-        return;
-    }
-    struct itimerspec times = {.it_interval.tv_nsec = PERIOD_NS, .it_value.tv_nsec = FIRST_PERIOD_NS};
-    KERNEL(timer_settime, thread->timer, 0, &times);
-}
-
-void sampler_stop(struct thread *thread)
-{
-    if (thread->timer != NO_TIMER)
-        KERNEL(timer_delete, thread->timer);
-    thread->timer = NO_TIMER;
-}
-
-void sampler_nudge(const struct thread *thread)
-{
-    siginfo_t info = {.si_signo = TICK_SIGNAL, .si_code = SI_TIMER};
-    info.si_value.sival_ptr = (void *)&timer_cookie;
-    long pid = KERNEL(getpid);
-    if (thread->timer != NO_TIMER)
-        KERNEL(rt_tgsigqueueinfo, pid, thread->tid, TICK_SIGNAL, &info);
-}
-
-bool sampler_sent(const siginfo_t *info)
-{
-    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &timer_cookie;
+    tick_timer_start(thread);
 }
 
 static void book_cpu(struct thread *thread, uint64_t cpu_ns)
@@ -111,7 +43,7 @@ static void book_cpu(struct thread *thread, uint64_t cpu_ns)
 
 void sampler_flush(struct thread *thread)
 {
-    book_cpu(thread, sampler_cpu_ns(thread));
+    book_cpu(thread, thread_cpu_ns(thread));
 }
 
 uint64_t sampler_unprofiled_ns(void)
@@ -171,7 +103,7 @@ static struct samples_row *take_sample(struct thread *thread, const struct regis
 {
     struct tick_reading now = read_clocks(thread);
     struct samples_row *row = NULL;
-    if (recording_now() && !fingerprint_distorts(thread)) {
+    if (recording_now() && !translation.distorts(thread)) {
         row = record(thread, registers, now);
     } else {
         if (recording_now())
@@ -197,11 +129,12 @@ static void note_loss(struct thread *thread)
     rows_note(
         thread, "sampler",
         "A thread's samples and counts stop early: a signal handler may have jumped out of spot's code.");
-    fingerprint_lose_thread(thread);
+    translation.lose_thread(thread);
 }
 
-void sampler_tick(struct thread *thread, ucontext_t *context)
+static void tick(struct thread *thread, const siginfo_t *info, ucontext_t *context)
 {
+    (void)info;
     struct registers registers;
     /* The tables may be in use, so a held thread's ticks are booked with its next sample, and have no path.
      */
@@ -213,15 +146,21 @@ void sampler_tick(struct thread *thread, ucontext_t *context)
         return;
     }
     thread->busy++;
-    bool was_translated = fingerprint_interrupt(thread, context);
-    process_tick();
+    bool was_translated = translation.interrupt(thread, context);
+    process_wait_for_ending();
+    FOR_EACH_REGISTERED (collector_parts, part)
+        if ((*part)->begin_tick)
+            (*part)->begin_tick();
     if (*process_active) {
         registers_from_context(&registers, context);
-        fingerprint_tick(thread, (struct tick_place){&registers, take_sample(thread, &registers)},
+        translation.tick(thread, (struct tick_place){&registers, take_sample(thread, &registers)},
                          was_translated);
         modules_publish(thread);
     }
     thread->held_ticks = 0;
     thread->busy--;
-    fingerprint_resume(thread, context);
+    translation.resume(thread, context);
 }
+
+static const struct tick_source timer_source = {tick_timer_sent, tick};
+REGISTER(tick_sources, timer_source);

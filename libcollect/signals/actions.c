@@ -91,8 +91,11 @@ static void adopt(int number)
         install(number);
 }
 
-void signals_start(void)
+void (*actions_before_death)(int number);
+
+void signals_start(void (*before_death)(int number))
 {
+    actions_before_death = before_death;
     if (restraint_holds(NO_SIGNALS))
         return;
     struct kernel_action original = {0};
@@ -261,7 +264,7 @@ static int pass_on(int number, const struct sigaction *action, struct sigaction 
         restraint_note(
             NO_TRANSLATION,
             "Another library handles sigaction while several threads run, so accesses and FLOPs stop there.");
-        fingerprint_release_all();
+        translation.release_all();
     }
     open_handovers++;
     handovers++;

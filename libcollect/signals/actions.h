@@ -20,6 +20,9 @@ struct chosen_action actions_take(int number);
 /* Gives the signal its real default action back. */
 void actions_restore_default(int number);
 
+/* As given to signals_start(). */
+extern void (*actions_before_death)(int number);
+
 /* What the kernel is given: for TICK_SIGNAL; for other signals that come on an alternate stack; and for the
  * rest. The first two start with all signals blocked. */
 signal_handler handlers_tick, handlers_forward_on_stack, handlers_forward;

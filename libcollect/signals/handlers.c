@@ -1,7 +1,6 @@
 /* The handlers that the kernel calls. */
+#include "libcollect/arch/registers.h"
 #include "libcollect/base/kernel.h"
-#include "libcollect/counters/counters.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/actions.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/process.h"
@@ -30,7 +29,7 @@ static void take_default_action(int number, siginfo_t *info, ucontext_t *context
                         number != SIGTSTP && number != SIGTTIN && number != SIGTTOU;
     kernel_block_signals();
     if (ends_process) {
-        process_end(ENDING_SIGNAL, number);
+        actions_before_death(number);
         actions_restore_default(number);
         *mask_on_return(context) = ~kernel_signal_bit(number);
     }
@@ -48,13 +47,13 @@ static bool is_fault(int number, const siginfo_t *info)
 __attribute__((noinline)) static void call_in_window(signal_handler *handler, int number, siginfo_t *info,
                                                      void *context)
 {
-    fingerprint_enter();
+    translation.enter();
     handler(number, info, context);
-    fingerprint_leave();
+    translation.leave();
     struct thread *thread = thread_self();
     if (thread) {
         kernel_block_signals();
-        fingerprint_resume(thread, context);
+        translation.resume(thread, context);
     }
 }
 
@@ -81,7 +80,7 @@ static void interrupt_beneath(struct thread *thread, const ucontext_t *context)
         ucontext_t *lower = (ucontext_t *)registers_argument(&registers, 2);
         if (is_fault(number, info))
             return;
-        fingerprint_interrupt(thread, lower);
+        translation.interrupt(thread, lower);
         registers_from_context(&registers, lower);
     }
 }
@@ -90,10 +89,10 @@ static void interrupt_beneath(struct thread *thread, const ucontext_t *context)
 static bool interrupt(struct thread *thread, ucontext_t *context)
 {
     if (!thread->in_window)
-        return fingerprint_interrupt(thread, context);
+        return translation.interrupt(thread, context);
     uint64_t mask = kernel_block_signals();
     interrupt_beneath(thread, context);
-    bool was_translated = fingerprint_interrupt(thread, context);
+    bool was_translated = translation.interrupt(thread, context);
     kernel_set_signal_mask(mask);
     return was_translated;
 }
@@ -227,34 +226,33 @@ void handlers_forward_on_stack(int number, siginfo_t *info, void *context)
                                                                                             : call_with_mask);
 }
 
-static void tick(void *context)
-{
-    int saved_errno = errno;
-    sampler_tick(thread_current, context);
-    errno = saved_errno;
-}
-
-struct overflow {
-    int descriptor;
+struct own_tick {
+    const struct tick_source *source;
+    const siginfo_t *info;
     ucontext_t *context;
 };
 
-static void overflow(void *data)
+static void pass_to_source(void *data)
 {
-    const struct overflow *event = data;
+    const struct own_tick *tick = data;
     int saved_errno = errno;
-    counters_overflow(thread_current, event->descriptor, event->context);
+    tick->source->handle(thread_current, tick->info, tick->context);
     errno = saved_errno;
 }
 
-static void handle_own(struct thread *thread, const ucontext_t *context, void (*handle)(void *),
-                       void *argument)
+static void handle_own(struct thread *thread, struct own_tick *tick)
 {
-    if (!thread)
-        return;
-    thread->broken_calls += registers_show_broken_call(context);
-    thread->ticks_after_calls += registers_show_call(context);
-    signals_run_on_own_stack(thread, handle, argument);
+    thread->broken_calls += registers_show_broken_call(tick->context);
+    thread->ticks_after_calls += registers_show_call(tick->context);
+    signals_run_on_own_stack(thread, pass_to_source, tick);
+}
+
+static const struct tick_source *source_of(const siginfo_t *info)
+{
+    FOR_EACH_REGISTERED (tick_sources, source)
+        if ((*source)->sent(info))
+            return *source;
+    return NULL;
 }
 
 /* The program has sent spot's signal and believes it blocked: it stays pending until the program wants it. */
@@ -273,11 +271,11 @@ void handlers_tick(int number, siginfo_t *info, void *context)
     registers_allow_misalignment();
     struct thread *thread = thread_self();
     if (thread && process_is_dying())
-        process_tick();
-    if (sampler_sent(info)) {
-        handle_own(thread, context, tick, context);
-    } else if (counters_sent(info)) {
-        handle_own(thread, context, overflow, &(struct overflow){info->si_fd, context});
+        process_wait_for_ending();
+    const struct tick_source *source = source_of(info);
+    if (source) {
+        if (thread)
+            handle_own(thread, &(struct own_tick){source, info, context});
     } else if (thread && thread->program_blocks_tick) {
         keep_pending(info, context);
     } else {

@@ -5,6 +5,7 @@
  * only what it set. */
 #pragma once
 
+#include "common/registry.h"
 #include "libcollect/state/thread.h"
 
 #include <errno.h>
@@ -12,8 +13,17 @@
 /* A real-time signal well away from both ends of the range, where runtimes take theirs. */
 #define TICK_SIGNAL 58
 
-/* Takes over the handlers that are already set. */
-void signals_start(void);
+/* Something of spot's that raises it joins with REGISTER(tick_sources, its_source). */
+struct tick_source {
+    bool (*sent)(const siginfo_t *info);
+    /* On spot's stack and with signals blocked. It may change errno. */
+    void (*handle)(struct thread *thread, const siginfo_t *info, ucontext_t *context);
+};
+DECLARE_REGISTRY(tick_sources, struct tick_source);
+
+/* Takes over the handlers that are already set. `before_death` is called when a signal is about to end the
+ * process. */
+void signals_start(void (*before_death)(int number));
 
 bool signals_are_managed(void);
 

@@ -5,9 +5,9 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/protocol/segment.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
 #include "libcollect/state/restraint.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/state/warn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -184,7 +184,7 @@ static pid_t run_go_between(char *stack_top, struct launch *launch)
 static bool launch_keeper(void)
 {
     if (!environment || KERNEL(faccessat, AT_FDCWD, program, X_OK) < 0) {
-        process_warn("cannot run %s; no profile will be written", program[0] ? program : "spot-write");
+        warn_user("cannot run %s; no profile will be written", program[0] ? program : "spot-write");
         return false;
     }
     static _Alignas(16) char stacks[2 * STACK_BYTES];
@@ -196,7 +196,7 @@ static bool launch_keeper(void)
                               : run_go_between(stacks + sizeof stacks, &launch);
     errno = saved_errno;
     if (child < 0 || launch.pid < 0 || launch.error) {
-        process_warn("cannot start %s; no profile will be written", program);
+        warn_user("cannot start %s; no profile will be written", program);
         return false;
     }
     keeper_pid = launch.pid ? launch.pid : child;
@@ -236,7 +236,7 @@ void keeper_report_failure(void)
     if (!segment->has_failed || atomic_exchange(&has_complained, true))
         return;
     segment->failure[sizeof segment->failure - 1] = 0;
-    process_warn("%s", segment->failure);
+    warn_user("%s", segment->failure);
 }
 
 void keeper_write(uint64_t patience_ns)
@@ -251,8 +251,8 @@ void keeper_write(uint64_t patience_ns)
 
     keeper_report_failure();
     if ((int32_t)(segment->served - request) < 0 && !atomic_exchange(&has_complained, true))
-        process_warn("%s %s; the profile may be missing or old", program,
-                     keeper_is_alive() ? "is slow to write" : "has ended early");
+        warn_user("%s %s; the profile may be missing or old", program,
+                  keeper_is_alive() ? "is slow to write" : "has ended early");
 }
 
 void keeper_dismiss(void)

@@ -3,6 +3,8 @@
 #include "libcollect/base/dynamic.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/state/code_changes.h"
+#include "libcollect/state/link_maps.h"
 #include "libcollect/state/module_file.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/state/settings.h"
@@ -11,15 +13,9 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
 
 #define MAX_MODULES 4096
 #define STORE_BYTES (64U << 10)
-#define REMEMBERED_FILES 256
-
-/* Each costs every thread all its translations, so a module that keeps changing stays native. */
-#define MAX_REWRITES 64
 
 /* What _dl_find_object() fills in, from glibc 2.35 on. It needs no lock. */
 struct found_object {
@@ -47,10 +43,7 @@ static size_t permanent_count;
 
 static char *store;
 static size_t store_used = STORE_BYTES;
-static _Atomic uint64_t mapped_files[REMEMBERED_FILES];
-static _Atomic unsigned mapped_file_count;
 static _Atomic bool pinned;
-static _Atomic bool protection_lock;
 static _Atomic int readers;
 static _Atomic int unloading; /* calls of dlclose under way */
 static __thread int own_unloading;
@@ -92,26 +85,15 @@ const struct module *modules_find_known(uintptr_t address)
     return NULL;
 }
 
+struct module *modules_at(size_t index)
+{
+    return index < module_count ? modules[index] : NULL;
+}
+
 static void retire(struct module *module)
 {
     module->loaded = false;
     modules_generation++;
-}
-
-static bool is_mapped_for_writing(const struct module *module)
-{
-    for (size_t i = 0; module->file_key && i < REMEMBERED_FILES; i++)
-        if (mapped_files[i] == module->file_key)
-            return true;
-    return false;
-}
-
-/* Leaves the module native for good. */
-static void freeze(struct module *module)
-{
-    module->rewrites = MAX_REWRITES;
-    if (!atomic_exchange(&module->rewritable, true))
-        modules_generation++;
 }
 
 static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, int count)
@@ -140,14 +122,12 @@ static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, in
     if (same) {
         same->headers = headers;
         same->file_key = module->file_key;
-        if (is_mapped_for_writing(module))
-            freeze(same);
+        code_changes_inspect(same);
         same->loaded = !same->is_leaving;
         return;
     }
     store_used += (sizeof *module + strlen(module->path) + 8) & ~(size_t)7;
-    if (is_mapped_for_writing(module))
-        freeze(module);
+    code_changes_inspect(module);
     module->loaded = true;
     ranges[module_count].low = module->low;
     ranges[module_count].bytes = module->high - module->low;
@@ -155,38 +135,10 @@ static void add(const char *name, uintptr_t bias, const ElfW(Phdr) * headers, in
     module_count++;
 }
 
-/* The start of what a link map holds about the program headers. Its place differs between versions of glibc.
- */
-struct loaded_headers {
-    const ElfW(Phdr) * headers;
-    ElfW(Addr) entry;
-    ElfW(Half) count;
-};
-#define LINK_MAP_SEARCH_BYTES 1024
-
-static size_t headers_offset;
-
-static const struct loaded_headers *headers_at(const struct link_map *map, size_t offset)
-{
-    return (const struct loaded_headers *)((const char *)map + offset);
-}
-
-/* Only the loader knows where the headers are: patchelf moves them, even to where nothing is mapped. It tells
- * only under its lock, so the place is learnt from the executable, which has the first link map. */
-static void find_headers_offset(const struct dl_phdr_info *executable)
-{
-    const struct link_map *map = _r_debug.r_map;
-    for (size_t offset = sizeof *map; map && !headers_offset && offset < LINK_MAP_SEARCH_BYTES;
-         offset += sizeof(void *))
-        if (headers_at(map, offset)->headers == executable->dlpi_phdr &&
-            headers_at(map, offset)->count == executable->dlpi_phnum)
-            headers_offset = offset;
-}
-
 static void add_mapped(const struct link_map *map)
 {
-    const struct loaded_headers *loaded = headers_at(map, headers_offset);
-    if (headers_offset && map->l_name[0] && loaded->headers)
+    const struct loaded_headers *loaded = link_maps_headers(map);
+    if (loaded && map->l_name[0])
         add(map->l_name, map->l_addr, loaded->headers, loaded->count);
 }
 
@@ -276,7 +228,7 @@ static int add_listed(struct dl_phdr_info *object, size_t size, void *data)
 {
     (void)size, (void)data;
     if (!module_count)
-        find_headers_offset(object);
+        link_maps_start(object);
     add(object->dlpi_name, object->dlpi_addr, object->dlpi_phdr, object->dlpi_phnum);
     return 0;
 }
@@ -290,7 +242,8 @@ void modules_start(void)
 
 void modules_restart(void)
 {
-    pinned = protection_lock = false;
+    pinned = false;
+    code_changes_restart();
     readers = 0;
     unloading = own_unloading;
     published_count = 0;
@@ -387,68 +340,4 @@ bool modules_watch_loader(void)
     for (size_t i = permanent_count; i < module_count; i++)
         retire(modules[i]);
     return true;
-}
-
-static void unprotect(struct module *module, uintptr_t low, uintptr_t high)
-{
-    if (!atomic_exchange(&module->rewritable, true)) {
-        module->unprotected_low = low;
-        module->unprotected_high = high;
-        module->rewrites++;
-        modules_generation++;
-    } else if (module->unprotected_high) {
-        module->unprotected_low = MIN(module->unprotected_low, low);
-        module->unprotected_high = MAX(module->unprotected_high, high);
-    }
-}
-
-static void protect(struct module *module, uintptr_t low, uintptr_t high)
-{
-    if (module->unprotected_high && low <= module->unprotected_low && high >= module->unprotected_high &&
-        module->rewrites < MAX_REWRITES) {
-        module->unprotected_high = 0;
-        module->rewritable = false;
-    }
-}
-
-/* Applies the change to the code that each module has in the range. True if one is translatable afterwards.
- */
-static bool change_protection(uintptr_t address, size_t bytes,
-                              void (*change)(struct module *module, uintptr_t low, uintptr_t high))
-{
-    bool is_translatable = false;
-    for (size_t i = 0; i < module_count; i++) {
-        struct module *module = modules[i];
-        uintptr_t low = MAX(address, module->text_low);
-        uintptr_t high = MIN(address + roundup(bytes, PAGE_BYTES), module->text_high);
-        if (low >= high || !module->loaded)
-            continue;
-        uint64_t mask = kernel_block_signals();
-        kernel_lock(&protection_lock);
-        change(module, low, high);
-        is_translatable |= !module->rewritable;
-        kernel_unlock(&protection_lock);
-        kernel_set_signal_mask(mask);
-    }
-    return is_translatable;
-}
-
-void modules_unprotect(uintptr_t address, size_t bytes)
-{
-    modules_find(address);
-    change_protection(address, bytes, unprotect);
-}
-
-bool modules_protect(uintptr_t address, size_t bytes)
-{
-    return change_protection(address, bytes, protect);
-}
-
-void modules_note_written_file(uint64_t key, bool is_mapped)
-{
-    if (is_mapped)
-        mapped_files[mapped_file_count++ % REMEMBERED_FILES] = key;
-    for (size_t i = 0; i < module_count; i++)
-        if (modules[i]->file_key == key && modules[i]->loaded)
-            freeze(modules[i]);
 }

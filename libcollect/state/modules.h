@@ -46,6 +46,9 @@ const struct module *modules_find(uintptr_t address);
 /* The same without that search. */
 const struct module *modules_find_known(uintptr_t address);
 
+/* All that were ever found, from 0 until it gives NULL. */
+struct module *modules_at(size_t index);
+
 /* The code id of an instruction, or 0 outside every module. For a return address, pass one less. */
 uint64_t modules_code(uintptr_t address);
 
@@ -90,14 +93,3 @@ bool modules_are_in_flux(void);
 /* Call it when the loader calls its breakpoint for debuggers. True if libraries are being unloaded without
  * dlclose, as when dlopen fails. */
 bool modules_watch_loader(void);
-
-/* The program is making this range writable. */
-void modules_unprotect(uintptr_t address, size_t bytes);
-
-/* It has made this range plain code again, as UCX and Open MPI do once they have patched libc. True if a
- * module may now be translated again. */
-bool modules_protect(uintptr_t address, size_t bytes);
-
-/* The program can write to the file with this key, and so change the code of a library that comes from it. A
- * mapping lets it do so even to one that is opened later. */
-void modules_note_written_file(uint64_t key, bool is_mapped);

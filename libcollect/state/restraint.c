@@ -1,7 +1,7 @@
 #include "libcollect/state/restraint.h"
 
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/state/settings.h"
 
@@ -35,7 +35,7 @@ void restraint_note(enum restraint restraint, const char *reason)
     reasons[index].text = reason;
     if (news & NO_TRANSLATION) {
         modules_generation++;
-        fingerprint_forget_code();
+        translation.forget_code();
     }
     if (thread_self())
         publish(thread_self());

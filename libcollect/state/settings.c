@@ -1,7 +1,7 @@
 #include "libcollect/state/settings.h"
 
 #include "common/quantity.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/warn.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -91,8 +91,8 @@ void settings_read(void)
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
         const char *text = getenv(variables[i].name);
         if (text && *text && !variables[i].read(text))
-            process_warn("%s=%s is not %s; %s", variables[i].name, text, variables[i].expected,
-                         variables[i].fallback);
+            warn_user("%s=%s is not %s; %s", variables[i].name, text, variables[i].expected,
+                      variables[i].fallback);
     }
     const char *stop_at = getenv("SPOT_STOP_AT");
     settings.limited = settings.duration_ns || (stop_at && *stop_at);

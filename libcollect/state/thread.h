@@ -2,7 +2,8 @@
 #pragma once
 
 #include "libcollect/base/clock.h"
-#include "libcollect/fingerprint/fingerprint.h"
+#include "libcollect/state/process.h"
+#include "libcollect/state/translation.h"
 #include "profile/tables/schema.h"
 
 #include <signal.h>
@@ -79,9 +80,6 @@ struct thread {
 
 extern __thread struct thread *thread_current;
 
-/* Points at a flag that reads as false before spot has started, after it has ended, and in a forked child. */
-extern const volatile bool *process_active;
-
 /* The calling thread, or NULL if it is not being profiled: then a wrapper only forwards its call. */
 static inline struct thread *thread_self(void)
 {
@@ -116,9 +114,9 @@ static inline void thread_set_activity(struct thread *thread, enum activity acti
     atomic_signal_fence(memory_order_seq_cst);
     if (thread->in_window) {
         if (activity == ACTIVITY_WORK)
-            fingerprint_enter();
+            translation.enter();
         else
-            fingerprint_leave();
+            translation.leave();
     }
 }
 
@@ -155,14 +153,14 @@ static inline void thread_hold(struct thread *thread)
     thread->busy++;
     atomic_signal_fence(memory_order_seq_cst);
     if (thread->in_window)
-        fingerprint_leave();
+        translation.leave();
 }
 
 static inline void thread_release(struct thread *thread)
 {
     atomic_signal_fence(memory_order_seq_cst);
     if (--thread->busy == 0 && thread->in_window && thread->activity == ACTIVITY_WORK)
-        fingerprint_enter();
+        translation.enter();
 }
 
 /* Stops the thread's clock from now until clock_ns() reaches `until_raw_ns`, and with it the clocks of the
@@ -180,25 +178,43 @@ void thread_reset_clocks(void);
 /* Makes every thread's next thread_now() look at the recording clock again. */
 void thread_invalidate_clocks(void);
 
+/* The kernel's CPU clocks of a thread. */
+enum cpu_clock {
+    CPU_BY_TICKS = 4,      /* the sum of the ticks that met it */
+    CPU_BY_USER_TICKS = 5, /* of those outside the kernel */
+    CPU_BY_SCHEDULER = 6   /* exact */
+};
+
+static inline clockid_t thread_cpu_clock(const struct thread *thread, enum cpu_clock which)
+{
+    return (clockid_t)(~(unsigned)thread->tid << 3 | which);
+}
+
+/* The CPU time of a live thread, or 0. */
+static inline uint64_t thread_cpu_ns(const struct thread *thread)
+{
+    return clock_read_ns(thread_cpu_clock(thread, CPU_BY_SCHEDULER));
+}
+
+/* Its part outside the kernel, to within some ticks. */
+static inline uint64_t thread_user_ns(const struct thread *thread)
+{
+    return clock_read_ns(thread_cpu_clock(thread, CPU_BY_USER_TICKS));
+}
+
 /* Adds the running activity's time so far to the thread's row. Any thread may call it at the process's end.
  */
 void thread_book_activity(struct thread *thread);
 
-/* State for a thread that is about to start; NULL if there is no room. */
-struct thread *thread_claim(enum thread_role role, uintptr_t start_function);
-
-/* Gives it back if the thread could not be created. */
-void thread_unclaim(struct thread *thread);
-
-/* Starts profiling the calling thread, whose stack has this size (0 for the main thread), until it ends.
- * Leaves it held. */
-void thread_attach(struct thread *thread, size_t stack_bytes);
-
 /* Records the CPUs that the thread is bound to at this moment. */
 void thread_note_binding(struct thread *thread);
 
-/* Brings the thread's rows up to date, at its own end or the process's. */
-void thread_flush(struct thread *thread);
+/* Makes a new state the newest of the list. A forked child starts with an empty one. */
+void thread_list_add(struct thread *thread);
+void thread_list_clear(void);
 
-/* In a forked child, forgets the parent's threads. */
-void thread_forget_all(void);
+/* Lets a later thread take the state over. */
+static inline void thread_unclaim(struct thread *thread)
+{
+    thread->claimed = false;
+}

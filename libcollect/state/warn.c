@@ -1,12 +1,11 @@
-/* The one line that spot prints when something fails. */
 #include "libcollect/state/warn.h"
 
 #include "libcollect/base/kernel.h"
 #include "libcollect/protocol/launchers.h"
-#include "libcollect/state/process.h"
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -63,7 +62,7 @@ static void append(struct line *line, char letter)
         line->text[line->length++] = is_control ? '?' : letter;
 }
 
-void process_warn(const char *format, ...)
+void warn_user(const char *format, ...)
 {
     if (!speaks || is_quiet || !stderr_is_usable())
         return;

@@ -2,9 +2,10 @@
  * call of the other after that. */
 #include "libcollect/protocol/segment.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/state/warn.h"
 #include "libcollect/trigger/tripwire.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ static void start_recording(void)
     if (!stop_came_early || !thread_self())
         return;
     if (others_run_the_program() || !stop_wire.can_be_armed_late)
-        process_warn("SPOT_STOP_AT is ignored: its function ran before the start, and may still be running");
+        warn_user("SPOT_STOP_AT is ignored: its function ran before the start, and may still be running");
     else
         tripwire_arm(&stop_wire);
 }
@@ -79,7 +80,7 @@ static bool prepare(struct tripwire *wire, const char *variable)
         failure = tripwire_prepare(wire, functions, count);
     /* The commands that the program runs inherit the variable, and are not meant. */
     if (failure && !rows_segment()->is_child)
-        process_warn("%s=%s is ignored: %s", variable, name, failure);
+        warn_user("%s=%s is ignored: %s", variable, name, failure);
     return !failure;
 }
 

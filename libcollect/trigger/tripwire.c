@@ -87,7 +87,7 @@ static bool set_armed(struct tripwire *wire, bool armed)
         rewrite(site, armed ? site->jump : site->original);
     wire->armed = armed;
     modules_generation++;
-    fingerprint_forget_code();
+    translation.forget_code();
     rewriting_pid = 0;
     kernel_set_signal_mask(mask);
     return changes;

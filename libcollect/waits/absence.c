@@ -1,6 +1,5 @@
 #include "libcollect/waits/absence.h"
 
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/state/recording.h"
 
 /* Reading the CPU clock can itself end the thread's time slice. Wall time is read first, so that absence
@@ -9,7 +8,7 @@ static struct reading take_reading(const struct thread *thread, struct switches 
 {
     uint64_t steady_until_ns;
     struct reading reading = {.switches = switches, .wall_ns = clock_ns()};
-    reading.cpu_ns = sampler_cpu_ns(thread);
+    reading.cpu_ns = thread_cpu_ns(thread);
     reading.recorded_ns = recording_clock(reading.wall_ns, &steady_until_ns);
     reading.traced_ns = thread_all_traced_ns(reading.recorded_ns);
     return reading;

@@ -2,8 +2,7 @@
 
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
-#include "libcollect/sampler/sampler.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/waits/absence.h"
 #include "profile/tables/ids.h"
@@ -156,14 +155,14 @@ static void start_thread(struct thread *thread)
         return;
     if (thread->lockstep->row != thread->row)
         *thread->lockstep = (struct lockstep_thread){.row = thread->row};
-    thread->lockstep->woke_cpu_ns = sampler_cpu_ns(thread);
+    thread->lockstep->woke_cpu_ns = thread_cpu_ns(thread);
     lockstep_note_waking(thread, 0);
 }
 
 static void end_thread(struct thread *thread)
 {
     if (thread->lockstep)
-        end_burst(thread->lockstep, sampler_cpu_ns(thread));
+        end_burst(thread->lockstep, thread_cpu_ns(thread));
 }
 
 static void flush_thread(struct thread *thread)

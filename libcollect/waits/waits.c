@@ -5,6 +5,7 @@
 #include "libcollect/paths/paths.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/modules.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/waits/absence.h"
@@ -75,7 +76,7 @@ static void book_remainder(const struct thread *thread, struct interval interval
         waits->doubtful_switches.involuntary += interval.switches.involuntary;
     }
     waits->preempted_ns += interval.absent.preempted_ns;
-    if (!fingerprint_distorts(thread)) {
+    if (!translation.distorts(thread)) {
         waits->pending_preempted_ns += interval.absent.preempted_ns;
         waits->pending_involuntary += interval.switches.involuntary;
     }
@@ -203,7 +204,7 @@ static void skip_sample(struct thread *thread)
     struct waits_thread *waits = acquire(thread);
     if (!waits)
         return;
-    if (fingerprint_distorts(thread))
+    if (translation.distorts(thread))
         waits->traced_tick_ns = clock_ns();
     struct switches switches = scheduler_switches();
     if (switches.voluntary == waits->meter.last.switches.voluntary ||

@@ -4,6 +4,7 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/paths/paths.h"
+#include "libcollect/state/code_changes.h"
 #include "libcollect/state/module_file.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/restraint.h"
@@ -30,7 +31,7 @@ static void reenter(void)
 static void forget_if_changed(unsigned generation)
 {
     if (generation != modules_generation) {
-        fingerprint_forget_code();
+        translation.forget_code();
         reenter();
     }
 }
@@ -42,13 +43,13 @@ void code_before_change(const void *address, size_t bytes, int protection)
     if (!(protection & PROT_READ))
         paths_note_hole((uintptr_t)address, bytes);
     unsigned generation = modules_generation;
-    modules_unprotect((uintptr_t)address, bytes);
+    code_changes_unprotect((uintptr_t)address, bytes);
     forget_if_changed(generation);
 }
 
 void code_after_change(const void *address, size_t bytes, int protection)
 {
-    if (protection == PLAIN_CODE && *process_active && modules_protect((uintptr_t)address, bytes))
+    if (protection == PLAIN_CODE && *process_active && code_changes_protect((uintptr_t)address, bytes))
         reenter();
 }
 
@@ -74,7 +75,7 @@ void code_note_written_file(int descriptor, const char *path, bool is_mapped)
                        "The program can change its code through /proc/self/mem, so accesses and "
                        "FLOPs stop where it opened that.");
     else if (KERNEL(fstat, descriptor, &file) == 0 && S_ISREG(file.st_mode))
-        modules_note_written_file(module_file_key(&file), is_mapped);
+        code_changes_note_written_file(module_file_key(&file), is_mapped);
     forget_if_changed(generation);
     if (thread)
         thread_release(thread);

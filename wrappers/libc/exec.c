@@ -1,7 +1,9 @@
 /* Calls that end the process or replace its program without running exit handlers. */
 #include "libcollect/base/interpose.h"
+#include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/signals/tick_timer.h"
 #include "libcollect/state/process.h"
 
 #include <errno.h>
@@ -11,7 +13,7 @@
 
 EXPORT void _exit(int status)
 {
-    process_end(ENDING_EXIT, 0);
+    lifecycle_end(ENDING_EXIT, 0);
     REAL(_exit)(status);
     __builtin_unreachable();
 }
@@ -29,17 +31,17 @@ static struct thread *before_exec(void)
         return NULL;
     if (thread) {
         thread_hold(thread);
-        sampler_stop(thread);
+        tick_timer_stop(thread);
         signals_expose_mask(thread);
     }
-    process_end(ENDING_EXEC, 0);
+    lifecycle_end(ENDING_EXEC, 0);
     return thread;
 }
 
 static int after_exec(struct thread *thread, int result)
 {
     int saved_errno = errno;
-    process_continue();
+    lifecycle_continue();
     if (thread) {
         signals_hide_mask(thread);
         sampler_start(thread);

@@ -21,7 +21,7 @@ static void announce(void (*change)(uintptr_t), uintptr_t address)
     unsigned generation = modules_generation;
     change(address);
     if (generation != modules_generation)
-        fingerprint_forget_code();
+        translation.forget_code();
     if (thread)
         thread_release(thread);
     errno = saved_errno;

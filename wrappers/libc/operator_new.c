@@ -5,7 +5,7 @@
  * here. Exceptions pass through, and the new-handler stays the allocator's business. */
 #include "libcollect/base/dynamic.h"
 #include "libcollect/heap/objects.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 
 #include <string.h>
 

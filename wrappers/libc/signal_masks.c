@@ -1,7 +1,7 @@
 /* Calls that block signals or wait for them. None may block or receive spot's ticks. */
 #include "libcollect/base/interpose.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/signals/tick_timer.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -39,7 +39,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
     int number;
     do
         number = SIGNALS_RESTARTING(real(set, &received, timeout));
-    while (number == TICK_SIGNAL && sampler_sent(&received));
+    while (number == TICK_SIGNAL && tick_timer_sent(&received));
     if (number > 0 && info)
         *info = received;
     return number;

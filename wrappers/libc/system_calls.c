@@ -3,6 +3,7 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/fingerprint/code/sequences.h"
+#include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/process.h"
@@ -59,7 +60,7 @@ static bool confines(long option, long mode, long filter)
 
 static void withdraw(void)
 {
-    process_withdraw(
+    lifecycle_withdraw(
         "The program restricted what it may do, as with seccomp, and spot's own calls might have killed "
         "it. The profile ends there: the rest of the run is in no times, accesses or FLOPs.");
 }
@@ -67,8 +68,9 @@ static void withdraw(void)
 static void before_tracing(long request)
 {
     if (request == PTRACE_TRACEME)
-        process_withdraw("The program asked to be traced, and would have stopped at each sample. The profile "
-                         "ends there: the rest of the run is in no times, accesses or FLOPs.");
+        lifecycle_withdraw(
+            "The program asked to be traced, and would have stopped at each sample. The profile "
+            "ends there: the rest of the run is in no times, accesses or FLOPs.");
 }
 
 EXPORT long spot_wrap_ptrace(int request, pid_t pid, void *address, void *data)

@@ -1,6 +1,8 @@
 /* Starting and cancelling threads. */
 #include "libcollect/base/interpose.h"
+#include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/lifecycle/pressure.h"
+#include "libcollect/lifecycle/thread_life.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/rows.h"
@@ -20,7 +22,7 @@ static void *start_thread(void *state)
     void *(*function)(void *) = (void *(*)(void *))thread->start_function;
     void *argument = thread->start_argument;
     int saved_errno = errno;
-    thread_attach(thread, thread->stack_high);
+    thread_life_attach(thread, thread->stack_high);
     errno = saved_errno;
     thread_release(thread);
     return function(argument);
@@ -52,10 +54,10 @@ static struct thread *prepare(struct thread *creator, const pthread_attr_t *attr
         thread_hold(creator);
         signals_expose_mask(creator);
     }
-    struct thread *thread = *process_active ? thread_claim(role_of_child(creator), function) : NULL;
+    struct thread *thread = *process_active ? thread_life_claim(role_of_child(creator), function) : NULL;
     if (thread) {
         thread->start_argument = argument;
-        thread->stack_high = stack_bytes(attributes); /* until thread_attach() */
+        thread->stack_high = stack_bytes(attributes); /* until thread_life_attach() */
     } else if (creator) {
         rows_note(
             creator, "sampler",
@@ -90,7 +92,7 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, v
                           void *argument)
 {
     /* Some libraries start their threads before libspot's constructor has run. */
-    process_start();
+    lifecycle_start();
     int error = create(handle, attributes, function, argument);
     if (error == EAGAIN && pressure_relieve(stack_bytes(attributes)))
         error = create(handle, attributes, function, argument);
@@ -99,7 +101,7 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes, v
 
 EXPORT int thrd_create(thrd_t *handle, thrd_start_t function, void *argument)
 {
-    process_start();
+    lifecycle_start();
     struct thread *creator = thread_self();
     struct thread *thread = prepare(creator, NULL, (uintptr_t)function, argument);
     /* The two kinds of start function differ only in how much of the result register counts. */

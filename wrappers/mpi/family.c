@@ -3,7 +3,7 @@
 #include "libcollect/base/dynamic.h"
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
-#include "libcollect/state/process.h"
+#include "libcollect/lifecycle/rank.h"
 #include "libcollect/state/rows.h"
 #include "wrappers/mpi/world.h"
 
@@ -137,11 +137,11 @@ static enum library_state examine_library(uintptr_t session_at)
     if (is_known && session_at)
         world_open_session(family_handle_at(session_at, 0));
     if (!is_known || !world_find_self(&rank, &size)) {
-        process_set_rank(0, 0);
+        rank_set(0, 0);
         note_unknown_library();
         return LIBRARY_UNKNOWN;
     }
-    process_set_rank(rank, size);
+    rank_set(rank, size);
     return LIBRARY_KNOWN;
 }
 

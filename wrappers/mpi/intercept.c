@@ -1,8 +1,10 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/lifecycle/lifecycle.h"
+#include "libcollect/lifecycle/rank.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
 #include "libcollect/state/recording.h"
+#include "libcollect/state/warn.h"
 #include "wrappers/mpi/marks.h"
 #include "wrappers/mpi/requests.h"
 #include "wrappers/mpi/tally.h"
@@ -62,7 +64,7 @@ void *intercept_look_up(const struct entry *entry)
 /* In C the caller may have taken a weak reference for the real thing: see weak_references.h. */
 __attribute__((cold)) static uintptr_t refuse(const struct entry *entry)
 {
-    process_warn("the program called %s, which no loaded library defines", entry->symbol);
+    warn_user("the program called %s, which no loaded library defines", entry->symbol);
     if (entry->binding == BINDING_FORTRAN)
         _exit(MISSING_SYMBOL_STATUS);
     return MISSING_CALL_ERROR;
@@ -134,7 +136,7 @@ __attribute__((cold)) static void before_special_call(struct mpi_thread *state, 
     int saved_errno = errno;
     switch (state->entry->call->shape) {
     case SHAPE_INIT:
-        process_expect_mpi(MPI_SIGN_USED);
+        rank_expect_mpi(MPI_SIGN_USED);
         break;
     case SHAPE_FINALIZE:
         marks_record(state->thread, MARK_FINALIZING);
@@ -143,7 +145,7 @@ __attribute__((cold)) static void before_special_call(struct mpi_thread *state, 
         if (state->is_recorded)
             tally_row_without_bytes(state)->calls++;
         state->is_recorded = false;
-        process_end(ENDING_ABORT, 0);
+        lifecycle_end(ENDING_ABORT, 0);
         break;
     default:
         control_recording(state->entry, words);
@@ -243,7 +245,7 @@ __attribute__((noinline)) static uintptr_t run_nested(struct mpi_thread *state, 
     if (state->entry->binding == BINDING_FORTRAN && state->entry->call == entry->call)
         return forward_counted(state, entry, words);
     if (entry->call->shape == SHAPE_ABORT && state->entry->call != entry->call)
-        process_end(ENDING_ABORT, 0);
+        lifecycle_end(ENDING_ABORT, 0);
     return forward_uncounted(entry, words);
 }
 
@@ -258,7 +260,7 @@ static inline bool is_nested(const struct mpi_thread *state, const uintptr_t *wo
 __attribute__((cold)) static struct mpi_thread *create_state(const struct entry *entry)
 {
     if (entry->call->shape == SHAPE_INIT)
-        process_start();
+        lifecycle_start();
     struct thread *thread = thread_self();
     if (!thread || thread->row->role == ROLE_MPI_HELPER)
         return NULL;

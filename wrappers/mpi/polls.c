@@ -1,5 +1,4 @@
-#include "libcollect/sampler/sampler.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "wrappers/mpi/tally.h"
 
 /* Timing this many costs about 50 ms. */
@@ -16,7 +15,7 @@
 
 static void review(const struct thread *thread, struct polls *polls)
 {
-    uint64_t now_ns = clock_ns(), cpu_ns = sampler_cpu_ns(thread), period_ns = now_ns - polls->reviewed_ns;
+    uint64_t now_ns = clock_ns(), cpu_ns = thread_cpu_ns(thread), period_ns = now_ns - polls->reviewed_ns;
     polls->are_sampled = polls->count > TIMED_POLLS &&
                          (polls->count - polls->reviewed_count) * SAMPLED_SPACING_NS > period_ns &&
                          (double)(cpu_ns - polls->reviewed_cpu_ns) > LEAST_CPU_SHARE * (double)period_ns;

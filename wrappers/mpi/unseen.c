@@ -1,7 +1,8 @@
 /* Signs that a process is a rank although no wrapper has been called. They matter only under a launcher. */
 #include "libcollect/base/interpose.h"
+#include "libcollect/lifecycle/rank.h"
 #include "libcollect/protocol/launchers.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/trigger/function_search.h"
 #include "wrappers/mpi/family.h"
 
@@ -16,9 +17,9 @@ static void look_for_mpi(void)
     if (!has_launcher)
         return;
     if (dlsym(RTLD_NEXT, "MPI_Init"))
-        process_expect_mpi(MPI_SIGN_LINKED);
+        rank_expect_mpi(MPI_SIGN_LINKED);
     else if (symbols_executable_defines("PMPI_Init"))
-        process_expect_mpi(MPI_SIGN_USED);
+        rank_expect_mpi(MPI_SIGN_USED);
     dlerror();
 }
 
@@ -30,7 +31,7 @@ __attribute__((destructor)) static void ask_whether_mpi_ran(void)
     int (*initialized)(int *) = interpose_find("PMPI_Initialized");
     int has_run = 0;
     if (initialized && initialized(&has_run) == 0 && has_run)
-        process_expect_mpi(MPI_SIGN_USED);
+        rank_expect_mpi(MPI_SIGN_USED);
 }
 
 static const struct collector_part unseen_mpi_part = {.start_process = look_for_mpi};

@@ -3,7 +3,7 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/warn.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -49,7 +49,7 @@ static __attribute__((constructor(102))) void remember_first_libraries(void)
 
 static void unresolved(void)
 {
-    process_warn("the program calls an OpenMP function that no loaded library defines");
+    warn_user("the program calls an OpenMP function that no loaded library defines");
     _exit(UNRESOLVED_STATUS);
 }
 
@@ -103,7 +103,7 @@ static const struct gomp_runtime *runtime_in(void *scope, void *symbol)
     static atomic_flag first_taken = ATOMIC_FLAG_INIT;
     struct known_runtime *known = atomic_flag_test_and_set(&first_taken) ? memory_map(sizeof *known) : &first;
     if (!known) {
-        process_warn("out of memory while looking for an OpenMP runtime");
+        warn_user("out of memory while looking for an OpenMP runtime");
         _exit(UNRESOLVED_STATUS);
     }
     /* The handle is never closed, since the entries must stay valid. */

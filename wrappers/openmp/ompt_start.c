@@ -3,7 +3,7 @@
 #include "wrappers/openmp/ompt.h"
 
 #include "libcollect/base/interpose.h"
-#include "libcollect/state/process.h"
+#include "libcollect/lifecycle/lifecycle.h"
 #include "wrappers/openmp/openmp_thread.h"
 
 #include <dlfcn.h>
@@ -57,7 +57,7 @@ static ompt_start_tool_result_t *choose_tool(unsigned version, const char *runti
 {
     static ompt_start_tool_result_t spot = {.initialize = initialize, .finalize = finalize};
     ompt_start_tool_result_t *other = start_in(RTLD_NEXT, version, runtime);
-    process_start();
+    lifecycle_start();
     if (!thread_self())
         return other;
     if (!other)

@@ -2,7 +2,7 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/rows.h"
 #include "wrappers/callers/tail_call.h"
 #include "wrappers/openmp/regions.h"

@@ -2,7 +2,7 @@
  */
 #include "libcollect/base/dynamic.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/process.h"
+#include "libcollect/state/parts.h"
 
 #include <string.h>
 

@@ -37,6 +37,9 @@ struct translator *translator_create(struct fingerprint *owner, bool traces, boo
  * into `enter` returns natively. */
 void translator_abandon(struct translator *translator);
 
+/* Returns to its caller in native code. Natively it does nothing. */
+void translator_leave(void);
+
 /* Whether the signal came in this translator's code. */
 bool translator_holds(const struct translator *translator, const ucontext_t *context);
 
@@ -49,23 +52,3 @@ void translator_resume(struct translator *translator, ucontext_t *context);
 /* Sends the next indirect branch through the dispatcher, which looks at modules_generation. For any thread.
  */
 void translator_forget_targets(struct translator *translator);
-
-/* What the back end calls, with signals blocked and on a stack of spot's own. */
-
-/* Bracket a visit to the dispatcher. The first may close the translator. */
-void fingerprint_begin_dispatch(struct translator *translator);
-void fingerprint_end_dispatch(struct translator *translator);
-
-/* All translations are about to be dropped. */
-void fingerprint_retire_blocks(struct translator *translator);
-
-/* The thread has to go on natively although its window is open. */
-void fingerprint_note_gap(struct translator *translator);
-
-/* Outside the dispatcher, calls a function that may use the two below, unless counts are only estimates. */
-void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument);
-
-void fingerprint_cut_block(struct translator *translator, struct block *block, struct cut cut);
-
-/* An indirect call that no counter has seen. */
-void fingerprint_add_call(struct translator *translator, uint64_t site, uintptr_t callee);

@@ -1,7 +1,7 @@
-/* What a translator's back end calls; see translator.h. */
+#include "libcollect/fingerprint/windows/callbacks.h"
+
 #include "libcollect/base/kernel.h"
 #include "libcollect/fingerprint/windows/window_state.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/restraint.h"
@@ -36,7 +36,7 @@ void fingerprint_begin_dispatch(struct translator *translator)
     if (restraint_holds(NO_TRANSLATION))
         windows_stop(fingerprint);
     if (!translator->traces) {
-        fingerprint->dispatch_began_ns = windows_see_all() ? 0 : sampler_cpu_ns(fingerprint->thread);
+        fingerprint->dispatch_began_ns = windows_see_all() ? 0 : thread_cpu_ns(fingerprint->thread);
         return;
     }
     if (buffer->cursor >= buffer->entries->addresses + TRACE_FULL) {
@@ -53,7 +53,7 @@ void fingerprint_end_dispatch(struct translator *translator)
     struct fingerprint *fingerprint = translator->owner;
     if (translator->estimates) {
         uint64_t began_ns = MAX(fingerprint->dispatch_began_ns, fingerprint->accounted_cpu_ns);
-        uint64_t now_ns = MAX(sampler_cpu_ns(fingerprint->thread), began_ns);
+        uint64_t now_ns = MAX(thread_cpu_ns(fingerprint->thread), began_ns);
         fingerprint->window.dispatch_ns += (double)(now_ns - began_ns + DISPATCH_NS);
     }
     kernel_unlock(&fingerprint->lock);

@@ -1,7 +1,6 @@
 /* Divides a thread's CPU time into windows and the rest, and books counts for each epoch of at most a second,
  * so that a change in the density of windows biases nothing. */
 #include "libcollect/fingerprint/windows/window_state.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/settings.h"
 
@@ -46,7 +45,7 @@ static struct pace_readings read_pace(struct fingerprint *fingerprint, const str
 
 void epochs_skip(struct fingerprint *fingerprint)
 {
-    uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread);
+    uint64_t cpu_ns = thread_cpu_ns(fingerprint->thread);
     fingerprint->accounted_cpu_ns = MAX(cpu_ns, fingerprint->accounted_cpu_ns);
 }
 
@@ -92,7 +91,7 @@ static enum stretch account_stretch(struct fingerprint *fingerprint, uint64_t sp
 
 void epochs_account(struct fingerprint *fingerprint, const struct tick_place *place)
 {
-    uint64_t cpu_ns = sampler_cpu_ns(fingerprint->thread);
+    uint64_t cpu_ns = thread_cpu_ns(fingerprint->thread);
     if (cpu_ns <= fingerprint->accounted_cpu_ns)
         return;
     uint64_t spent_ns = cpu_ns - fingerprint->accounted_cpu_ns, work_ns = take_work_ns(fingerprint, spent_ns);

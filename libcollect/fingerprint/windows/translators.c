@@ -1,11 +1,12 @@
 /* Makes each thread's translators when they are first needed, and takes their memory back. */
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/windows/callbacks.h"
 #include "libcollect/fingerprint/windows/window_state.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
-#include "libcollect/state/process.h"
+#include "libcollect/signals/tick_timer.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/state/warn.h"
 #include "libcollect/waits/waits.h"
 
 #include <sys/param.h>
@@ -25,11 +26,11 @@ static const uint32_t first_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 327
 #define LARGE_BLOCK_BYTES 512
 #define FEWEST_BLOCKS 2048
 
-/* How long fingerprint_release_all() waits: a running thread has had a tick by then. */
+/* How long translators_release_all() waits: a running thread has had a tick by then. */
 #define RELEASE_NAP_NS 1000000
 #define RELEASE_NAPS 25
 
-/* Calls of fingerprint_forget_code() under way, which reach into other threads' translators. */
+/* Calls of translators_forget_code() under way, which reach into other threads' translators. */
 static _Atomic int forgetting;
 
 static void give_up(struct fingerprint *fingerprint, bool traces)
@@ -45,7 +46,7 @@ static void give_up(struct fingerprint *fingerprint, bool traces)
                    : "The limit on memory left no room to count in some threads, so their accesses and FLOPs "
                      "are missing.";
     else if (!atomic_exchange(&warned, true))
-        process_warn("%s", reason);
+        warn_user("%s", reason);
     rows_note(fingerprint->thread, "translator", reason);
 }
 
@@ -133,7 +134,7 @@ void translators_release(struct fingerprint *fingerprint)
     }
 }
 
-void fingerprint_forget_code(void)
+void translators_forget_code(void)
 {
     forgetting++;
     FOR_EACH_THREAD (thread) {
@@ -173,11 +174,11 @@ static bool ask_for_release(struct thread *thread, bool is_first_time)
         return false;
     }
     if (is_first_time && waits_can_be_broken(thread))
-        sampler_nudge(thread);
+        tick_timer_nudge(thread);
     return true;
 }
 
-void fingerprint_release_all(void)
+void translators_release_all(void)
 {
     for (int naps = 0; naps < RELEASE_NAPS; naps++) {
         bool must_wait = false;
@@ -189,7 +190,7 @@ void fingerprint_release_all(void)
     }
 }
 
-void fingerprint_abandon_all(void)
+void translators_abandon_all(void)
 {
     forgetting = 0;
     FOR_EACH_THREAD (thread) {

@@ -75,6 +75,11 @@ void translators_grow(struct fingerprint *fingerprint);
 /* Stops, and unmaps both. The thread must be outside translated code, and not on its way in. */
 void translators_release(struct fingerprint *fingerprint);
 
+/* For all threads: see struct translation. */
+void translators_forget_code(void);
+void translators_release_all(void);
+void translators_abandon_all(void);
+
 /* Books what has been counted, and opens no window again. */
 void windows_stop(struct fingerprint *fingerprint);
 

@@ -4,13 +4,14 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/protocol/segment.h"
-#include "libcollect/sampler/sampler.h"
 #include "libcollect/signals/signals.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/restraint.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/state/settings.h"
+#include "libcollect/state/warn.h"
 
 #include <sys/param.h>
 
@@ -99,7 +100,7 @@ static void trace_for(struct fingerprint *fingerprint, uint64_t length_ns, bool 
 static void allow_overtime(struct fingerprint *fingerprint, uint64_t length_ns)
 {
     fingerprint->overtime = (struct overtime){
-        .user_ns = sampler_user_ns(fingerprint->thread) + length_ns,
+        .user_ns = thread_user_ns(fingerprint->thread) + length_ns,
         .cpu_ns = fingerprint->accounted_cpu_ns + (uint64_t)(MOST_CPU_TIME * (double)length_ns),
         .wall_ns = clock_ns() + MOST_WALL_TIME * length_ns,
     };
@@ -114,8 +115,8 @@ static uint64_t overtime_ns(const struct fingerprint *fingerprint)
     int64_t wall_ns = (int64_t)(overtime->wall_ns - clock_ns());
     if (wall_ns <= 0 || (segment->uses_mpi && segment->size > 1))
         return 0;
-    int64_t user_ns = (int64_t)(overtime->user_ns - sampler_user_ns(fingerprint->thread));
-    int64_t cpu_ns = (int64_t)(overtime->cpu_ns - sampler_cpu_ns(fingerprint->thread));
+    int64_t user_ns = (int64_t)(overtime->user_ns - thread_user_ns(fingerprint->thread));
+    int64_t cpu_ns = (int64_t)(overtime->cpu_ns - thread_cpu_ns(fingerprint->thread));
     int64_t left_ns = MIN(wall_ns, MIN(user_ns, cpu_ns));
     return left_ns < SHORTEST_TRACE_NS ? 0 : (uint64_t)left_ns;
 }
@@ -184,7 +185,7 @@ static inline struct translator *translator_to_enter(const struct thread *thread
     return fingerprint->current;
 }
 
-void fingerprint_enter(void)
+static void enter_window(void)
 {
     struct translator *translator = translator_to_enter(thread_self());
     if (!translator)
@@ -193,14 +194,14 @@ void fingerprint_enter(void)
     translator->enter();
 }
 
-void fingerprint_resume(struct thread *thread, ucontext_t *context)
+static void resume_in_window(struct thread *thread, ucontext_t *context)
 {
     struct translator *translator = *process_active ? translator_to_enter(thread) : NULL;
     if (translator)
         translator_resume(translator, context);
 }
 
-bool fingerprint_interrupt(struct thread *thread, ucontext_t *context)
+static bool interrupt_window(struct thread *thread, ucontext_t *context)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
     if (!fingerprint)
@@ -215,7 +216,13 @@ bool fingerprint_interrupt(struct thread *thread, ucontext_t *context)
     return true;
 }
 
-void fingerprint_tick(struct thread *thread, struct tick_place place, bool was_translated)
+static bool distorts(const struct thread *thread)
+{
+    const struct translator *current = thread->fingerprint ? thread->fingerprint->current : NULL;
+    return current && current->traces && !windows_see_all();
+}
+
+static void tick(struct thread *thread, struct tick_place place, bool was_translated)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
     if (!fingerprint)
@@ -250,25 +257,19 @@ void fingerprint_tick(struct thread *thread, struct tick_place place, bool was_t
             looks_tick(fingerprint);
         if (fingerprint->current && !was_translated && (!was_open || thread->activity == ACTIVITY_WORK))
             look_for_stray_handlers(fingerprint);
-        if ((is_due || was_open) && !windows_see_all() && !fingerprint_distorts(thread))
+        if ((is_due || was_open) && !windows_see_all() && !distorts(thread))
             epochs_skip(fingerprint);
     }
     kernel_unlock(&fingerprint->lock);
 }
 
-void fingerprint_lose_thread(struct thread *thread)
+static void lose_thread(struct thread *thread)
 {
     if (thread->fingerprint)
         thread->fingerprint->row->gaps++;
 }
 
-bool fingerprint_distorts(const struct thread *thread)
-{
-    const struct translator *current = thread->fingerprint ? thread->fingerprint->current : NULL;
-    return current && current->traces && !windows_see_all();
-}
-
-void fingerprint_restart_schedule(void)
+static void restart_schedule(void)
 {
     struct thread *thread = thread_self();
     if (thread && thread->fingerprint)
@@ -278,8 +279,19 @@ void fingerprint_restart_schedule(void)
 
 static void start_process(void)
 {
+    translation = (struct translation){.leave = translator_leave,
+                                       .enter = enter_window,
+                                       .interrupt = interrupt_window,
+                                       .resume = resume_in_window,
+                                       .tick = tick,
+                                       .lose_thread = lose_thread,
+                                       .distorts = distorts,
+                                       .restart_schedule = restart_schedule,
+                                       .forget_code = translators_forget_code,
+                                       .release_all = translators_release_all,
+                                       .abandon_all = translators_abandon_all};
     if (settings.mode != MODE_TIME && !restraint_holds(NO_TRANSLATION) && (unavailable = translator_load()))
-        process_warn("%s", unavailable);
+        warn_user("%s", unavailable);
 }
 
 static void start_thread(struct thread *thread)
@@ -299,7 +311,7 @@ static void start_thread(struct thread *thread)
     kernel_lock(&fingerprint->lock);
     fingerprint->thread = thread;
     fingerprint->row = ROW(thread, windows);
-    fingerprint->accounted_cpu_ns = sampler_cpu_ns(thread);
+    fingerprint->accounted_cpu_ns = thread_cpu_ns(thread);
     thread->fingerprint = fingerprint;
     if (restraint_holds(NO_TRANSLATION))
         windows_stop(fingerprint);

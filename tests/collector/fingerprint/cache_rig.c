@@ -10,8 +10,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-static const volatile bool is_active = true;
-const volatile bool *process_active = &is_active;
+static volatile bool is_active = true;
+volatile bool *process_active = &is_active;
 __thread struct thread *thread_current;
 struct settings settings;
 uint64_t clock_tick_scale;
@@ -37,14 +37,6 @@ void *memory_map_spare(size_t bytes, const void *owner)
 struct thread *thread_list(void)
 {
     return NULL;
-}
-
-void fingerprint_leave(void)
-{
-}
-
-void fingerprint_enter(void)
-{
 }
 
 /* A test chooses the path of its next allocation. */

@@ -1,5 +1,6 @@
 /* Finds or makes the translation that the thread needs next, and links it to where the thread came from. */
 #include "libcollect/arch/x86_64/translator/builder.h"
+#include "libcollect/fingerprint/windows/callbacks.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/trigger/tripwire.h"
 
@@ -91,7 +92,7 @@ void zone_dispatch(struct zone *zone)
     }
     if (zone_watches(zone->pc)) {
         if (modules_watch_loader())
-            fingerprint_forget_code();
+            translation.forget_code();
         exit.distance_at = 0;
         is_lookup = false;
     }

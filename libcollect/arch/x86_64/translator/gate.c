@@ -20,7 +20,7 @@ static bool has_xsavec, has_avx;
 
 /* The translator knows the first by its address, so the two must stay apart. */
 __asm__(".text\n"
-        ".irp name, fingerprint_leave, zone_plain_return\n"
+        ".irp name, translator_leave, zone_plain_return\n"
         ".globl \\name\n"
         ".hidden \\name\n"
         ".type \\name, @function\n"

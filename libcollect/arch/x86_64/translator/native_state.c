@@ -1,5 +1,6 @@
 /* From a signal's context in translated code to the native state that it stands for, and back. */
 #include "libcollect/arch/x86_64/translator/measured_loop.h"
+#include "libcollect/fingerprint/windows/callbacks.h"
 
 #define TRAP_FLAG 0x100
 

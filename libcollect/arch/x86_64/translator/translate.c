@@ -163,11 +163,11 @@ static bool translate_block(struct zone *zone, const struct plan *plan, struct b
     return goes_on;
 }
 
-/* fingerprint_leave() returns natively, by a jump: the processor saw no call, and would mispredict a return.
+/* translator_leave() returns natively, by a jump: the processor saw no call, and would mispredict a return.
  */
 static void translate_leave(struct zone *zone)
 {
-    struct builder builder = builder_begin(zone, (uintptr_t)fingerprint_leave, PLACE_FIXED, zone->borrowed);
+    struct builder builder = builder_begin(zone, (uintptr_t)translator_leave, PLACE_FIXED, zone->borrowed);
     blocks_publish(&zone->translator.blocks, builder.block);
     borrow_give_back(&builder, ALL_GPRS);
     emit_load(builder.code, RAX, based(RSP, 0));
@@ -216,7 +216,7 @@ static void link_new_exits(struct zone *zone, uint32_t first)
 
 static bool write_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
 {
-    if (pc == (uintptr_t)fingerprint_leave) {
+    if (pc == (uintptr_t)translator_leave) {
         translate_leave(zone);
         return true;
     }
