@@ -1,7 +1,7 @@
 # The groups of bench/soak/compare whose programs are in this folder: those that bring a runtime, an allocator or signal handlers
 # of their own.
 # shellcheck disable=SC2154 # bench/soak/compare sets $under, and common.bash the rest
-sources=$bench/soak/compare/programs
+sources=$bench/soak/programs
 ulimit -c 0
 
 # outcome COMMAND...: its output, its exit status, and what it wrote to standard error about a finding or a crash.
