@@ -38,6 +38,7 @@ include common/local.mk
 include profile/local.mk
 include platform/local.mk
 include symbols/local.mk
+include combine/local.mk
 include libcollect/local.mk
 include wrappers/local.mk
 include keeper/local.mk

@@ -1,6 +1,6 @@
 bin_PROGRAMS += bin/spot-report
 bin_spot_report_SOURCES =
-bin_spot_report_LDADD = $(PLATFORM_LIBS) $(MERGE_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS)
+bin_spot_report_LDADD = $(PLATFORM_LIBS) $(COMBINE_LIBS) $(HWLOC_LIBS) $(JANSSON_LIBS)
 dist_man_MANS += man/spot-report.1
 
 include %D%/advice/local.mk

@@ -1,11 +1,12 @@
 /* A merge goes over its inputs twice: a survey of their ranks decides what to take, and then that is added.
  */
-#include "merge/merge.h"
+#include "combine/combine.h"
 
-#include "merge/inputs.h"
-#include "merge/merge_plan.h"
+#include "combine/inputs.h"
+#include "combine/copies.h"
 #include "profile/file/packed.h"
 #include "profile/spread.h"
+#include "profile/file/profile_file.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +14,7 @@
 #define MAX_LISTED_RANGES 32
 
 struct merging {
-    struct merge_job *job;
+    struct combine_job *job;
     GPtrArray *paths; /* each is preceded by its mark */
     GArray *copies;   /* of all processes, once shared */
     GArray *batch;    /* guint: the inputs that this process is reading */
@@ -23,7 +24,7 @@ struct merging {
     guint next_copy;
 };
 
-void merge_add_run(struct namer *namer, struct run *sum, struct run *from)
+void combine_add_run(struct namer *namer, struct run *sum, struct run *from)
 {
     size_t ranks = ROW_COUNT(sum, ranks) + ROW_COUNT(from, ranks),
            threads = ROW_COUNT(sum, threads) + ROW_COUNT(from, threads);
@@ -46,7 +47,7 @@ void merge_add_run(struct namer *namer, struct run *sum, struct run *from)
 /* Returns the input's number. */
 static guint count_input(struct merging *merging, const char *stage, size_t number, const GError *error)
 {
-    const struct merge_job *job = merging->job;
+    const struct combine_job *job = merging->job;
     guint input = g_array_index(merging->batch, guint, number);
     if (job->progress)
         job->progress(stage, number + 1, merging->batch->len);
@@ -61,7 +62,7 @@ static void survey_input(size_t number, struct profile *profile, const GError *e
     struct merging *merging = data;
     guint input = count_input(merging, "listing", number, error);
     if (profile)
-        plan_list_copies(merging->copies, profile, input);
+        copies_list(merging->copies, profile, input);
     profile_destroy(profile);
 }
 
@@ -88,8 +89,8 @@ static void add_input(size_t number, struct profile *profile, const GError *erro
         bool ends_part =
             *i + 1 == merging->copies->len || copy[1].input != input || copy[1].part != copy->part;
         if (ends_part && is_used) {
-            g_autofree char *launch = plan_launch(run, copy->twin);
-            merge_add_run(merging->job->namer, profile_run(merging->sum, run->id, launch), run);
+            g_autofree char *launch = copies_launch(run, copy->twin);
+            combine_add_run(merging->job->namer, profile_run(merging->sum, run->id, launch), run);
             is_used = false;
         }
     }
@@ -100,9 +101,9 @@ static void add_input(size_t number, struct profile *profile, const GError *erro
 static void read_share(struct merging *merging, const GArray *inputs, bool ranks_only,
                        profile_consumer consume)
 {
-    const struct team *team = merging->job->team;
-    size_t first = (size_t)inputs->len * team_rank(team) / team_size(team),
-           end = (size_t)inputs->len * (team_rank(team) + 1) / team_size(team);
+    const struct partners *partners = merging->job->partners;
+    size_t first = (size_t)inputs->len * partners->rank / partners->size,
+           end = (size_t)inputs->len * (partners->rank + 1) / partners->size;
     g_autofree const char **paths = g_new(const char *, end - first);
     g_array_set_size(merging->batch, 0);
     for (size_t i = first; i < end; i++) {
@@ -118,7 +119,7 @@ static bool drop_failed_inputs(struct merging *merging)
 {
     GString *errors = merging->errors;
     g_autofree bool *failed = g_new0(bool, merging->paths->len);
-    team_share(merging->job->team, errors);
+    partners_share(merging->job->partners, errors);
     for (char *next = errors->str; next < errors->str + errors->len; next += strlen(next) + 1) {
         failed[g_ascii_strtoull(next, &next, 10)] = true;
         g_ptr_array_add(merging->messages, g_strdup(next + 1));
@@ -142,7 +143,7 @@ static void survey(struct merging *merging)
     read_share(merging, inputs, true, survey_input);
     g_autoptr(GString) shared =
         g_string_new_len(merging->copies->data, (gssize)(merging->copies->len * sizeof(struct rank_copy)));
-    team_share(merging->job->team, shared);
+    partners_share(merging->job->partners, shared);
     g_array_append_vals(g_array_set_size(merging->copies, 0), shared->str,
                         shared->len / sizeof(struct rank_copy));
     drop_failed_inputs(merging);
@@ -196,7 +197,7 @@ static void absorb_sum(const GString *message, void *data)
         g_string_append_printf(merging->errors, "%s%c", error->message, '\0');
     for (guint i = 0; part && i < part->runs->len; i++) {
         struct run *run = part->runs->pdata[i];
-        merge_add_run(merging->job->namer, profile_run(merging->sum, run->id, run->launch), run);
+        combine_add_run(merging->job->namer, profile_run(merging->sum, run->id, run->launch), run);
     }
     profile_destroy(part);
 }
@@ -212,13 +213,13 @@ static GString *pack_sum(void *data)
 /* Files that are sound alone may still contradict each other. */
 static bool gather_sums(struct merging *merging, GError **error)
 {
-    team_reduce(merging->job->team, absorb_sum, pack_sum, merging);
+    partners_reduce(merging->job->partners, (struct reduction){absorb_sum, pack_sum, merging});
     for (guint i = 0; i < merging->sum->runs->len; i++) {
         g_autoptr(GError) cause = NULL;
         if (!run_check(merging->sum->runs->pdata[i], &cause))
             g_string_append_printf(merging->errors, "%s%c", cause->message, '\0');
     }
-    team_share(merging->job->team, merging->errors);
+    partners_share(merging->job->partners, merging->errors);
     if (merging->errors->len)
         g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_DAMAGED, "the inputs do not add up; the merged %s",
                     merging->errors->str);
@@ -237,14 +238,14 @@ static bool report_failures(struct merging *merging, GError **error)
                             count ? merging->messages->pdata[--count] : "no profile among the inputs");
     g_autofree char *rest = ranks == 1 ? g_strdup("; merging the other rank")
                                        : g_strdup_printf("; merging the other %u ranks", ranks);
-    for (guint i = 0; i < count && !team_rank(merging->job->team); i++) {
+    for (guint i = 0; i < count && !merging->job->partners->rank; i++) {
         g_autofree char *line = g_strconcat(merging->messages->pdata[i], ranks ? rest : "", NULL);
         merging->job->warn(line);
     }
     return ranks != 0;
 }
 
-struct profile *merge_run_job(struct merge_job *job, GError **error)
+struct profile *combine_inputs(struct combine_job *job, GError **error)
 {
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(struct rank_copy));
     g_autoptr(GArray) batch = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -257,7 +258,7 @@ struct profile *merge_run_job(struct merge_job *job, GError **error)
     survey_patiently(&merging);
     bool ok;
     do
-        ok = plan_choose(copies, (const char *const *)paths->pdata, error);
+        ok = copies_choose(copies, (const char *const *)paths->pdata, error);
     while (ok && !add_taken_copies(&merging));
     if (ok && report_failures(&merging, error) && gather_sums(&merging, error)) {
         profile_sort(merging.sum);
@@ -285,7 +286,7 @@ static char *list_missing_ranks(const struct run *run)
     return g_string_free(list, FALSE);
 }
 
-void merge_warn_incomplete(const struct profile *profile, void (*warn)(const char *line))
+void combine_warn_incomplete(const struct profile *profile, void (*warn)(const char *line))
 {
     for (guint i = 0; i < profile->runs->len; i++) {
         const struct run *run = profile->runs->pdata[i];
@@ -306,14 +307,14 @@ void merge_warn_incomplete(const struct profile *profile, void (*warn)(const cha
     }
 }
 
-struct profile *merge_files(const char *const *paths, size_t count, void (*warn)(const char *line),
+struct profile *combine_files(const char *const *paths, size_t count, void (*warn)(const char *line),
                             GError **error)
 {
     g_autoptr(GString) inputs = g_string_new(NULL);
     if (!inputs_expand(paths, count, NULL, inputs, error))
         return NULL;
-    struct merge_job job = {.inputs = inputs, .namer = namer_create(NULL), .warn = warn};
-    struct profile *profile = merge_run_job(&job, error);
+    struct combine_job job = {.inputs = inputs, .partners = &(struct partners){.size = 1}, .namer = namer_create(NULL), .warn = warn};
+    struct profile *profile = combine_inputs(&job, error);
     for (guint i = 0; profile && i < profile->runs->len; i++) {
         struct run *run = profile->runs->pdata[i];
         if (!run->named) {
@@ -324,7 +325,7 @@ struct profile *merge_files(const char *const *paths, size_t count, void (*warn)
     namer_destroy(job.namer);
     if (profile) {
         profile_sort(profile);
-        merge_warn_incomplete(profile, warn);
+        combine_warn_incomplete(profile, warn);
     }
     return profile;
 }

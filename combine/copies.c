@@ -1,6 +1,6 @@
-#include "merge/merge_plan.h"
+#include "combine/copies.h"
 
-#include "merge/late_files.h"
+#include "combine/late_files.h"
 #include "profile/keys.h"
 
 #include <string.h>
@@ -13,14 +13,14 @@ static size_t launch_length(const struct run *run)
     return mark ? (size_t)(mark - run->launch) : strlen(run->launch);
 }
 
-char *plan_launch(const struct run *run, uint32_t twin)
+char *copies_launch(const struct run *run, uint32_t twin)
 {
     int length = (int)launch_length(run);
     return twin ? g_strdup_printf("%.*s" TWIN_MARK "%u", length, run->launch, twin + 1)
                 : g_strndup(run->launch, length);
 }
 
-void plan_list_copies(GArray *copies, const struct profile *profile, uint32_t input)
+void copies_list(GArray *copies, const struct profile *profile, uint32_t input)
 {
     for (guint part = 0; part < profile->runs->len; part++) {
         const struct run *run = profile->runs->pdata[part];
@@ -52,7 +52,7 @@ void plan_list_copies(GArray *copies, const struct profile *profile, uint32_t in
         const uint64_t a[] = {__VA_ARGS__};              \
         c = right;                                       \
         const uint64_t b[] = {__VA_ARGS__};              \
-        return compare_keys(a, b, G_N_ELEMENTS(a));      \
+        return keys_compare(a, b, G_N_ELEMENTS(a));      \
     }
 
 DEFINE_ORDER(by_process, c->run, c->rank, c->start_ns, c->process)
@@ -126,7 +126,7 @@ static bool check_overlaps(const GArray *copies, const GArray *taken, const char
     return true;
 }
 
-bool plan_choose(GArray *copies, const char *const *paths, GError **error)
+bool copies_choose(GArray *copies, const char *const *paths, GError **error)
 {
     struct rank_copy *all = (struct rank_copy *)copies->data;
     g_autoptr(GArray) taken = g_array_new(FALSE, FALSE, sizeof *all);

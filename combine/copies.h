@@ -15,16 +15,16 @@ struct rank_copy {
     bool folded, named;
     bool may_be_replaced; /* see late_files.h */
 
-    /* Set by plan_choose(). */
+    /* Set by copies_choose(). */
     bool taken;
     uint32_t twin; /* from 0: which of several runs that share their id and launch */
 };
 
 /* Appends the copies in one input. */
-void plan_list_copies(GArray *copies, const struct profile *profile, uint32_t input);
+void copies_list(GArray *copies, const struct profile *profile, uint32_t input);
 
 /* Marks the copies to take, and orders all by input and part. Fails if merged files partly overlap. */
-bool plan_choose(GArray *copies, const char *const *paths, GError **error);
+bool copies_choose(GArray *copies, const char *const *paths, GError **error);
 
 /* The launch of a run in the result, to be freed. */
-char *plan_launch(const struct run *run, uint32_t twin);
+char *copies_launch(const struct run *run, uint32_t twin);

@@ -1,4 +1,4 @@
-/* The files that spot-merge's arguments stand for. */
+/* The files that the arguments of spot-merge and spot-report stand for. */
 #pragma once
 
 #include <glib.h>

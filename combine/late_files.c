@@ -1,4 +1,6 @@
-#include "merge/late_files.h"
+#include "combine/late_files.h"
+
+#include "common/outfile.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -9,11 +11,11 @@
 #include <unistd.h>
 
 #define PATIENCE_US 10000000
-#define POLL_US 5000
+#define KEEPER_POLL_US 5000
 
-/* Checkpoints come at most as far apart as the rank is old, plus this. */
-#define FIRST_SPACING_NS 10000000000U
-#define LONGEST_SPACING_NS 3600000000000U
+/* Checkpoints come at most as far apart as the rank is old, plus the lead, and never further than the lapse. */
+#define CHECKPOINT_LEAD_NS 10000000000U
+#define CHECKPOINT_LAPSE_NS 3600000000000U
 
 static bool shares_segments_with_us(const char *pid)
 {
@@ -44,13 +46,13 @@ void late_files_await_local(void)
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     for (const char *pid; processes && (pid = g_dir_read_name(processes));)
         while (g_ascii_isdigit(*pid) && g_get_monotonic_time() < deadline_us && is_keeper_without_rank(pid))
-            g_usleep(POLL_US);
+            g_usleep(KEEPER_POLL_US);
 }
 
 bool late_files_may_replace(const struct ranks_row *rank)
 {
     const char *here = g_get_host_name();
-    uint64_t next_due_ns = rank->written_ns + MIN(rank->elapsed_ns + FIRST_SPACING_NS, LONGEST_SPACING_NS);
+    uint64_t next_due_ns = rank->written_ns + MIN(rank->elapsed_ns + CHECKPOINT_LEAD_NS, CHECKPOINT_LAPSE_NS);
     return rank->ending == ENDING_RUNNING && rank->host != text_id(here, strlen(here)) &&
            (uint64_t)g_get_real_time() * 1000 < next_due_ns;
 }

@@ -8,7 +8,7 @@
 #include "keeper/rank_file.h"
 #include "keeper/snapshot.h"
 #include "keeper/watch.h"
-#include "profile/fit.h"
+#include "profile/file/fit.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -51,7 +51,7 @@ static GBytes *encode(void *context, const char *run_id, GError **error)
         run_mark_exited(run, NULL);
     run_thin(run);
     /* A copy that no reader would accept must not replace a good one. */
-    GBytes *content = run_check(run, error) ? profile_image_within(profile, RANK_FILE_BYTES, error) : NULL;
+    GBytes *content = run_check(run, error) ? fit_profile_image(profile, RANK_FILE_BYTES, error) : NULL;
     g_prefix_error(error, "cannot make a profile: ");
     profile_destroy(profile);
     return content;

@@ -2,10 +2,12 @@
 #include "config.h"
 
 #include "common/tool.h"
-#include "merge/inputs.h"
-#include "merge/merge.h"
+#include "combine/inputs.h"
+#include "combine/combine.h"
 #include "merge/redact.h"
 #include "merge/slurm_energy.h"
+#include "merge/team.h"
+#include "profile/file/profile_file.h"
 
 #include <locale.h>
 #include <malloc.h>
@@ -138,7 +140,7 @@ static void describe_result(const struct profile *profile)
     size_t ranks = 0;
     for (guint i = 0; i < profile->runs->len; i++)
         ranks += ROW_COUNT((const struct run *)profile->runs->pdata[i], ranks);
-    merge_warn_incomplete(profile, warn);
+    combine_warn_incomplete(profile, warn);
     g_autofree char *line =
         profile->runs->len == 1
             ? g_strdup_printf("wrote %s: %zu %s", options.output, ranks, ranks == 1 ? "rank" : "ranks")
@@ -150,7 +152,7 @@ static void describe_result(const struct profile *profile)
 }
 
 /* Returns the exit status, unless it sets `error`. */
-static int write_result(const struct merge_job *job, struct profile *profile, GError **error)
+static int write_result(const struct combine_job *job, struct profile *profile, GError **error)
 {
     bool is_whole = !job->skipped;
     for (guint i = 0; i < profile->runs->len; i++) {
@@ -165,16 +167,16 @@ static int write_result(const struct merge_job *job, struct profile *profile, GE
     return options.strict && !is_whole ? EXIT_BAD_INPUT : 0;
 }
 
-static int merge_list(struct team *team, const GString *list, GError **error)
+static int merge_list(const struct partners *partners, const GString *list, GError **error)
 {
-    struct merge_job job = {
+    struct combine_job job = {
         .inputs = list,
-        .team = team,
+        .partners = partners,
         .namer = namer_create((const char *const *)options.folders),
         .warn = warn,
-        .progress = !options.quiet && !team_rank(team) && isatty(STDERR_FILENO) ? show_progress : NULL};
-    struct profile *profile = merge_run_job(&job, error);
-    int status = profile && !team_rank(team) ? write_result(&job, profile, error) : 0;
+        .progress = !options.quiet && !partners->rank && isatty(STDERR_FILENO) ? show_progress : NULL};
+    struct profile *profile = combine_inputs(&job, error);
+    int status = profile && !partners->rank ? write_result(&job, profile, error) : 0;
     profile_destroy(profile);
     namer_destroy(job.namer);
     return status;
@@ -185,19 +187,20 @@ static int merge(GError **error)
 {
     bool is_spare = false;
     const char *obstacle = NULL;
-    struct team *team = options.serial ? NULL : team_join(&is_spare, &obstacle);
+    struct partners *team = options.serial ? NULL : team_join(&is_spare, &obstacle);
     if (is_spare)
         return 0;
     if (obstacle) {
         g_autofree char *line = g_strdup_printf("%s, so one process merges alone", obstacle);
         warn(line);
     }
+    const struct partners *partners = team ? team : &(struct partners){.size = 1};
     g_autoptr(GString) list = g_string_new(NULL);
-    if (!team_rank(team) && !inputs_expand((const char *const *)options.inputs, g_strv_length(options.inputs),
+    if (!partners->rank && !inputs_expand((const char *const *)options.inputs, g_strv_length(options.inputs),
                                            options.output, list, error))
         g_string_truncate(list, 0);
-    team_share(team, list);
-    int status = list->len ? merge_list(team, list, team_rank(team) ? NULL : error) : 0;
+    partners_share(partners, list);
+    int status = list->len ? merge_list(partners, list, partners->rank ? NULL : error) : 0;
     team_leave(team);
     return status;
 }

@@ -13,8 +13,8 @@
 
 #define RELAY "spot/spot-merge-mpi"
 
-struct team {
-    struct relay_greeting place;
+struct team_member {
+    struct partners partners; /* first, so that it leads to the rest */
     int socket;
     pid_t relay;
 };
@@ -51,103 +51,55 @@ static char *relay_path(void)
 }
 
 /* The relay inherits every descriptor, since a launcher may have passed one for MPI. */
-static bool start_relay(struct team *team)
+static bool start_relay(struct team_member *member, struct relay_greeting *place)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
         return false;
-    team->socket = ends[0];
+    member->socket = ends[0];
     fcntl(ends[0], F_SETFD, FD_CLOEXEC);
     g_autofree char *path = relay_path();
     g_autofree char *number = g_strdup_printf("%d", ends[1]);
-    if (posix_spawn(&team->relay, path, NULL, NULL, (char *[]){path, number, NULL}, environ) != 0)
-        team->relay = 0;
+    if (posix_spawn(&member->relay, path, NULL, NULL, (char *[]){path, number, NULL}, environ) != 0)
+        member->relay = 0;
     close(ends[1]);
-    return stream_read(team->socket, &team->place, sizeof team->place);
+    return stream_read(member->socket, place, sizeof *place);
 }
 
-struct team *team_join(bool *is_spare, const char **obstacle)
+static void exchange(const struct partners *partners, enum relay_action action, unsigned peer, GString *message)
 {
-    struct relay_greeting expected = place_in_launch();
-    *is_spare = expected.rank != 0;
-    *obstacle = NULL;
-    if (expected.size < 2)
-        return NULL;
-    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK")) {
-        *obstacle = "the launcher offers no MPI (try srun --mpi=pmix)";
-        return NULL;
-    }
-    struct team *team = g_new0(struct team, 1);
-    team->socket = -1;
-    if (start_relay(team) && team->place.size == expected.size) {
-        *is_spare = false;
-        return team;
-    }
-    *obstacle = team->relay ? "the launcher does not suit the MPI that spot was built with"
-                            : "spot was built without MPI";
-    team_leave(team);
-    return NULL;
-}
-
-void team_leave(struct team *team)
-{
-    if (!team)
-        return;
-    if (team->socket >= 0) {
-        send(team->socket, &(struct relay_request){RELAY_FINISH, 0}, sizeof(struct relay_request),
-             MSG_NOSIGNAL);
-        close(team->socket);
-    }
-    if (team->relay)
-        waitpid(team->relay, NULL, 0);
-    g_free(team);
-}
-
-unsigned team_rank(const struct team *team)
-{
-    return team ? team->place.rank : 0;
-}
-
-unsigned team_size(const struct team *team)
-{
-    return team ? team->place.size : 1;
-}
-
-static void exchange(struct team *team, enum relay_action action, unsigned peer, GString *message)
-{
+    int socket = ((const struct team_member *)partners)->socket;
     uint64_t bytes = message->len;
-    bool ok = stream_write(team->socket, &(struct relay_request){action, peer}, sizeof(struct relay_request));
+    bool ok = stream_write(socket, &(struct relay_request){action, peer}, sizeof(struct relay_request));
     if (action == RELAY_SEND)
-        ok = ok && stream_write(team->socket, &bytes, sizeof bytes) &&
-             stream_write(team->socket, message->str, bytes);
+        ok = ok && stream_write(socket, &bytes, sizeof bytes) && stream_write(socket, message->str, bytes);
     else
-        ok = ok && stream_read(team->socket, &bytes, sizeof bytes) &&
-             stream_read(team->socket, g_string_set_size(message, bytes)->str, bytes);
+        ok = ok && stream_read(socket, &bytes, sizeof bytes) &&
+             stream_read(socket, g_string_set_size(message, bytes)->str, bytes);
     if (!ok) {
-        fprintf(stderr, "spot-merge: process %u lost its connection to process %u\n", team->place.rank, peer);
+        fprintf(stderr, "spot-merge: process %u lost its connection to process %u\n", partners->rank, peer);
         exit(1);
     }
 }
 
-/* A process's children are at the powers of two below this distance, and its parent is this far before it. */
-static unsigned reach(const struct team *team)
+/* In the binomial tree, a process's children are at the powers of two below this distance, and its parent is
+ * this far before it. */
+static unsigned reach(const struct partners *partners)
 {
-    unsigned rank = team_rank(team);
-    return rank ? rank & -rank : 1U << g_bit_storage(team_size(team));
+    return partners->rank ? partners->rank & -partners->rank : 1U << g_bit_storage(partners->size);
 }
 
-void team_reduce(struct team *team, void (*absorb)(const GString *message, void *data),
-                 GString *(*pack)(void *data), void *data)
+static void reduce(const struct partners *partners, struct reduction reduction)
 {
-    unsigned rank = team_rank(team);
-    for (unsigned distance = 1; distance < reach(team) && rank + distance < team_size(team); distance *= 2) {
+    unsigned rank = partners->rank;
+    for (unsigned distance = 1; distance < reach(partners) && rank + distance < partners->size; distance *= 2) {
         g_autoptr(GString) message = g_string_new(NULL);
-        exchange(team, RELAY_RECEIVE, rank + distance, message);
-        absorb(message, data);
+        exchange(partners, RELAY_RECEIVE, rank + distance, message);
+        reduction.absorb(message, reduction.data);
     }
     if (rank) {
-        g_autoptr(GString) message = pack(data);
-        exchange(team, RELAY_SEND, rank - reach(team), message);
+        g_autoptr(GString) message = reduction.pack(reduction.data);
+        exchange(partners, RELAY_SEND, rank - reach(partners), message);
     }
 }
 
@@ -161,13 +113,52 @@ static GString *copy(void *bytes)
     return g_string_new_len(((GString *)bytes)->str, (gssize)((GString *)bytes)->len);
 }
 
-void team_share(struct team *team, GString *bytes)
+static void share(const struct partners *partners, GString *bytes)
 {
-    unsigned rank = team_rank(team);
-    team_reduce(team, append, copy, bytes);
+    unsigned rank = partners->rank;
+    reduce(partners, (struct reduction){append, copy, bytes});
     if (rank)
-        exchange(team, RELAY_RECEIVE, rank - reach(team), bytes);
-    for (unsigned distance = reach(team) / 2; distance; distance /= 2)
-        if (rank + distance < team_size(team))
-            exchange(team, RELAY_SEND, rank + distance, bytes);
+        exchange(partners, RELAY_RECEIVE, rank - reach(partners), bytes);
+    for (unsigned distance = reach(partners) / 2; distance; distance /= 2)
+        if (rank + distance < partners->size)
+            exchange(partners, RELAY_SEND, rank + distance, bytes);
+}
+
+struct partners *team_join(bool *is_spare, const char **obstacle)
+{
+    struct relay_greeting expected = place_in_launch(), place;
+    *is_spare = expected.rank != 0;
+    *obstacle = NULL;
+    if (expected.size < 2)
+        return NULL;
+    if (!getenv("PMIX_RANK") && !getenv("PMI_RANK")) {
+        *obstacle = "the launcher offers no MPI (try srun --mpi=pmix)";
+        return NULL;
+    }
+    struct team_member *member = g_new0(struct team_member, 1);
+    member->socket = -1;
+    if (start_relay(member, &place) && place.size == expected.size) {
+        *is_spare = false;
+        member->partners = (struct partners){place.rank, place.size, reduce, share};
+        return &member->partners;
+    }
+    *obstacle = member->relay ? "the launcher does not suit the MPI that spot was built with"
+                              : "spot was built without MPI";
+    team_leave(&member->partners);
+    return NULL;
+}
+
+void team_leave(struct partners *partners)
+{
+    struct team_member *member = (struct team_member *)partners;
+    if (!member)
+        return;
+    if (member->socket >= 0) {
+        send(member->socket, &(struct relay_request){RELAY_FINISH, 0}, sizeof(struct relay_request),
+             MSG_NOSIGNAL);
+        close(member->socket);
+    }
+    if (member->relay)
+        waitpid(member->relay, NULL, 0);
+    g_free(member);
 }

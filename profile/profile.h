@@ -1,8 +1,7 @@
 /* A profile in memory: runs, each with the tables of schema.h and the texts that they name.
- * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h; naming is in symbols/naming.h. */
+ * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h, and files in file/profile_file.h. */
 #pragma once
 
-#include "common/outfile.h"
 #include "profile/tables/ids.h"
 #include "profile/tables/schema.h"
 
@@ -13,7 +12,6 @@
 #define PROFILE_FORMAT 2
 
 #define PROFILE_MAX_RANKS (1 << 24)
-#define MAX_LOOP_DEPTH 64
 
 #define PROFILE_ERROR (profile_error_quark())
 GQuark profile_error_quark(void);
@@ -25,6 +23,13 @@ enum profile_error {
     PROFILE_ERROR_NEWER,
     PROFILE_ERROR_TOO_LARGE
 };
+
+/* Both set `error` and return false. */
+bool profile_damaged(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool profile_too_large(GError **error, const char *table, uint64_t rows);
+
+/* Says so in one line and exits with status 1. */
+G_GNUC_NORETURN void profile_out_of_memory(void);
 
 /* Use it through the functions below. */
 struct row_store {
@@ -60,29 +65,10 @@ struct run *profile_run(struct profile *profile, const char *id, const char *lau
 /* Orders runs by start time, and each table's rows by key. */
 void profile_sort(struct profile *profile);
 
-/* Reads a rank file or a merged one, and checks it with run_check(). Texts are valid UTF-8, but may hold
- * control characters. A message starts with the file's name. */
-struct profile *profile_read(const char *path, GError **error);
-
-/* Reads many files in order, or only their tables `ranks`. `consume` gets either a profile to own, or an
- * error. */
-typedef void (*profile_consumer)(size_t number, struct profile *profile, const GError *error, void *data);
-void profile_read_each(const char *const *paths, size_t count, bool ranks_only, profile_consumer consume,
-                       void *data);
-
 /* Makes sure that the run has a rank, that all rows belong to ranks that it has, and that the parents of
  * paths, loops and functions exist and form no cycle. Other numbers, enums too, may hold anything, and other
  * ids may lack a row. */
 bool run_check(struct run *run, GError **error);
-
-/* Sorts the profile and returns the bytes of its file. */
-GBytes *profile_image(struct profile *profile, GError **error);
-
-/* A merged profile may be replaced. A rank file may not, since nothing can make it again. */
-extern const struct outfile_kind profile_outfile;
-
-/* Sorts the profile and writes it, as outfile.h describes. */
-bool profile_write(struct profile *profile, const char *path, GError **error);
 
 /* A run outside any profile. */
 struct run *run_create(const char *id, const char *launch);
@@ -107,7 +93,7 @@ static inline bool rank_has_finished(const struct ranks_row *rank)
     return rank->ending == ENDING_EXIT || rank->ending == ENDING_EXEC;
 }
 
-/* Whether a rank has its instructions, calls and cache tables only as sums over its threads (see fit.h).
+/* Whether a rank has its instructions, calls and cache tables only as sums over its threads (see file/fit.h).
  * With a `rank` of PROFILE_MAX_RANKS or more, whether any has. */
 bool run_sums_threads(const struct run *run, uint64_t rank);
 

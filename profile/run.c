@@ -1,17 +1,8 @@
 /* Runs and their texts. */
-#include "profile/internal.h"
+#include "profile/run_store.h"
+#include "profile/spread.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-G_DEFINE_QUARK(spot_profile_error, profile_error)
-
-void profile_out_of_memory(void)
-{
-    fprintf(stderr, "%s: out of memory\n", g_get_prgname() ? g_get_prgname() : "spot");
-    exit(1);
-}
 
 struct run *run_create(const char *id, const char *launch)
 {
@@ -173,55 +164,4 @@ bool run_has_note(const struct run *run, const char *topic)
         if (strcmp(run_text(run, note->topic), topic) == 0)
             return true;
     return false;
-}
-
-static void destroy_run(void *run)
-{
-    run_destroy(run);
-}
-
-struct profile *profile_create(void)
-{
-    struct profile *profile = g_new0(struct profile, 1);
-    profile->runs = g_ptr_array_new_with_free_func(destroy_run);
-    return profile;
-}
-
-void profile_destroy(struct profile *profile)
-{
-    if (profile)
-        g_ptr_array_free(profile->runs, TRUE);
-    g_free(profile);
-}
-
-struct run *profile_run(struct profile *profile, const char *id, const char *launch)
-{
-    struct run *wanted = run_create(id, launch);
-    for (guint i = profile->runs->len; i-- > 0;) {
-        struct run *run = profile->runs->pdata[i];
-        if (!strcmp(run->id, wanted->id) && !strcmp(run->launch, wanted->launch)) {
-            run_destroy(wanted);
-            return run;
-        }
-    }
-    g_ptr_array_add(profile->runs, wanted);
-    return wanted;
-}
-
-static int compare_runs(const void *left, const void *right)
-{
-    const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
-    uint64_t a_ns = run_start_ns(a), b_ns = run_start_ns(b);
-    if (a_ns != b_ns)
-        return a_ns < b_ns ? -1 : 1;
-    int by_id = strcmp(a->id, b->id);
-    return by_id ? by_id : strcmp(a->launch, b->launch);
-}
-
-void profile_sort(struct profile *profile)
-{
-    g_ptr_array_sort(profile->runs, compare_runs);
-    for (guint i = 0; i < profile->runs->len; i++)
-        for (enum table_id table = 0; table < TABLE_COUNT; table++)
-            run_sort_rows(profile->runs->pdata[i], table);
 }

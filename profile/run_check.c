@@ -1,5 +1,5 @@
 /* What must hold of a run before any view walks through it. */
-#include "profile/internal.h"
+#include "profile/profile.h"
 
 #include <inttypes.h>
 
@@ -15,23 +15,6 @@ struct tree {
         TABLE_##table, offsetof(struct table##_row, parent) / sizeof(uint64_t), max_depth \
     }
 static const struct tree trees[] = {TREE(paths, 4096), TREE(loops, MAX_LOOP_DEPTH), TREE(functions, 64)};
-
-bool profile_damaged(GError **error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_DAMAGED, "file is damaged: %s", cause);
-    return false;
-}
-
-bool profile_too_large(GError **error, const char *table, uint64_t rows)
-{
-    g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_TOO_LARGE,
-                "table %s is too large to read (%" PRIu64 " rows)", table, rows);
-    return false;
-}
 
 /* The number of a row's parent, or SIZE_MAX at a root. */
 static size_t parent_of(const struct run *run, const struct tree *tree, size_t number)

@@ -1,7 +1,7 @@
-#include "profile/coarsen.h"
+#include "profile/run_coarsen.h"
 
-#include "profile/fit.h"
-#include "profile/internal.h"
+#include "profile/file/fit.h"
+#include "profile/run_store.h"
 
 #include <stdlib.h>
 #include <string.h>

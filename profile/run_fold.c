@@ -1,4 +1,4 @@
-#include "profile/internal.h"
+#include "profile/run_store.h"
 #include "profile/spread.h"
 
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* The rows of a run's tables. */
-#include "profile/internal.h"
+#include "profile/run_store.h"
 #include "profile/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define FIRST_CAPACITY 16
+#define FIRST_ROW_CAPACITY 16
 #define MAX_GUESSES 16
 
 /* Differs between processes, so that no file can be made to collide in the index. */
@@ -29,7 +29,7 @@ static uint32_t *find_slot(const struct row_store *store, const struct table_sch
     }
     for (hash = id_mix(hash, 0);; hash++) {
         uint32_t *slot = &store->index[hash & store->index_mask];
-        if (!*slot || !compare_keys(store->cells + (*slot - 1) * schema->row_cells, key, schema->key_cells))
+        if (!*slot || !keys_compare(store->cells + (*slot - 1) * schema->row_cells, key, schema->key_cells))
             return slot;
     }
 }
@@ -103,7 +103,7 @@ static void *append_row(struct run *run, enum table_id table, const uint64_t *ro
     struct row_store *store = &run->tables[table];
     const struct table_schema *schema = &table_schemas[table];
     if (store->rows == store->capacity &&
-        !run_reserve_rows(run, table, MAX(FIRST_CAPACITY, store->rows + store->rows / 2)))
+        !run_reserve_rows(run, table, MAX(FIRST_ROW_CAPACITY, store->rows + store->rows / 2)))
         profile_out_of_memory();
     if (table == TABLE_ranks && (!store->rows || row[0] < run->lowest_rank))
         run->lowest_rank = row[0];
@@ -116,7 +116,7 @@ static void *append_row(struct run *run, enum table_id table, const uint64_t *ro
 void *run_add_row(struct run *run, enum table_id table, const void *row)
 {
     const struct row_store *store = &run->tables[table];
-    bool is_next = !store->rows || (!store->index && compare_keys(run_row(run, table, store->rows - 1), row,
+    bool is_next = !store->rows || (!store->index && keys_compare(run_row(run, table, store->rows - 1), row,
                                                                   table_schemas[table].key_cells) < 0);
     uint64_t *found = is_next ? NULL : run_find_row(run, table, row);
     if (!found)
@@ -135,7 +135,7 @@ void run_add_rows(struct run *run, enum table_id table, const struct run *from)
         const uint64_t *row = run_row(from, table, i);
         int order = -1;
         for (size_t end = MIN(store->rows, guess + MAX_GUESSES); order < 0 && guess < end; guess++)
-            order = compare_keys(run_row(run, table, guess), row, schema->key_cells);
+            order = keys_compare(run_row(run, table, guess), row, schema->key_cells);
         if (order == 0)
             row_add(table, run_row(run, table, guess - 1), row);
         else
@@ -195,7 +195,7 @@ void run_forget_cells(struct run *run, enum table_id table, const bool *is_unkno
 
 static int compare_rows(const void *left, const void *right, void *key_cells)
 {
-    return compare_keys(left, right, *(const size_t *)key_cells);
+    return keys_compare(left, right, *(const size_t *)key_cells);
 }
 
 void run_sort_rows(struct run *run, enum table_id table)
@@ -203,7 +203,7 @@ void run_sort_rows(struct run *run, enum table_id table)
     struct row_store *store = &run->tables[table];
     size_t key_cells = table_schemas[table].key_cells, sorted = 1;
     while (sorted < store->rows &&
-           compare_keys(run_row(run, table, sorted - 1), run_row(run, table, sorted), key_cells) < 0)
+           keys_compare(run_row(run, table, sorted - 1), run_row(run, table, sorted), key_cells) < 0)
         sorted++;
     if (sorted >= store->rows)
         return;

@@ -1,4 +1,4 @@
-/* What the files of this library share among themselves. */
+/* How a run's rows and texts are stored, for the code in profile/ that works on many at once. */
 #pragma once
 
 #include "profile/profile.h"
@@ -7,9 +7,6 @@ static inline uint64_t saturating_add(uint64_t a, uint64_t b)
 {
     return a + b < a ? UINT64_MAX : a + b;
 }
-
-/* Says so in one line and exits with status 1. */
-G_GNUC_NORETURN void profile_out_of_memory(void);
 
 /* Makes room for `rows` in all. False if there is no memory for them. */
 bool run_reserve_rows(struct run *run, enum table_id table, size_t rows);
@@ -30,13 +27,3 @@ struct text {
 
 /* Stores a text under an id that is already known. */
 void run_put_text(struct run *run, uint64_t id, const char *text, size_t length);
-
-/* Adds the table `spreads` of a folded run. Call it before the ranks of `from` are added. */
-void spreads_add(struct run *run, const struct run *from);
-
-/* Both set `error` and return false. */
-bool profile_damaged(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool profile_too_large(GError **error, const char *table, uint64_t rows);
-
-/* A new run whose table `spreads` describes `run`, which is not folded. */
-struct run *spreads_compute(const struct run *run, const struct run *names);

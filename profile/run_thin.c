@@ -1,14 +1,14 @@
 /* Nine in ten instructions that count windows see ran a few times, mostly while the program started. Left in,
  * they would be most of a rank file, and of the work of merging and naming it. */
-#include "profile/internal.h"
+#include "profile/run_store.h"
 
 /* What may lose its address, of a rank's instructions and of its accesses. */
 #define POOLED_SHARE 1e-4
 
 /* The loops around a hot one run seldom, but advice needs their trips. They are taken to lie within two
  * regions of an instruction with this share of all. */
-#define HOT_SHARE 1e-3
-#define REGION_BYTES 512
+#define HOT_INSTRUCTION_SHARE 1e-3
+#define NEAR_REGION_BYTES 512
 #define NEAR_REGIONS 2
 
 /* A row's class is the number of bits in its weight. */
@@ -20,7 +20,7 @@ struct thinning {
     unsigned first_kept_class;
 };
 
-struct work {
+struct work_sum {
     double instructions, accesses;
 };
 
@@ -40,7 +40,7 @@ static bool may_pool(const struct thinning *thinning, const struct instructions_
 {
     return !row->flops && !(row->traits & (TRAIT_ATOMIC | TRAIT_PREFETCH)) &&
            !g_hash_table_contains(thinning->needed, GSIZE_TO_POINTER(row->code)) &&
-           !g_hash_table_contains(thinning->near_regions, GSIZE_TO_POINTER(row->code / REGION_BYTES));
+           !g_hash_table_contains(thinning->near_regions, GSIZE_TO_POINTER(row->code / NEAR_REGION_BYTES));
 }
 
 static GHashTable *find_near_regions(const struct run *run)
@@ -50,13 +50,13 @@ static GHashTable *find_near_regions(const struct run *run)
     FOR_EACH_ROW (run, instructions, row)
         all += (double)row->instructions;
     FOR_EACH_ROW (run, instructions, row)
-        for (int near = -NEAR_REGIONS; (double)row->instructions > HOT_SHARE * all && near <= NEAR_REGIONS;
+        for (int near = -NEAR_REGIONS; (double)row->instructions > HOT_INSTRUCTION_SHARE * all && near <= NEAR_REGIONS;
              near++)
-            g_hash_table_add(regions, GSIZE_TO_POINTER(row->code / REGION_BYTES + near));
+            g_hash_table_add(regions, GSIZE_TO_POINTER(row->code / NEAR_REGION_BYTES + near));
     return regions;
 }
 
-static void add_work(struct work *work, double instructions, double accesses)
+static void add_work(struct work_sum *work, double instructions, double accesses)
 {
     work->instructions += instructions;
     work->accesses += accesses;
@@ -64,7 +64,7 @@ static void add_work(struct work *work, double instructions, double accesses)
 
 static unsigned find_first_kept_class(const struct thinning *thinning, const struct run *run)
 {
-    struct work all = {0}, pooled = {0}, classes[WEIGHT_CLASSES] = {{0}};
+    struct work_sum all = {0}, pooled = {0}, classes[WEIGHT_CLASSES] = {{0}};
     FOR_EACH_ROW (run, instructions, row) {
         add_work(&all, (double)row->instructions, (double)row->accesses);
         if (may_pool(thinning, row))

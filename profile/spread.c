@@ -1,6 +1,6 @@
 #include "profile/spread.h"
 
-#include "profile/internal.h"
+#include "profile/run_store.h"
 
 struct spreads {
     const struct run *rows; /* holds the table `spreads` */

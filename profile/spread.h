@@ -1,7 +1,7 @@
 /* Large runs, and how time differs between ranks.
  *
  * Up to DETAILED_RANKS ranks, a merged run keeps every row of every rank and thread. A larger one is folded:
- * rows of the big tables (table_folds) are summed into rank ALL_RANKS, so sums over a table stay right. They
+ * rows of the big tables (table_policy.folds) are summed into rank ALL_RANKS, so sums over a table stay right. They
  * keep their thread numbers. The small tables, such as `ranks`, `threads`, `windows` and `mpi_marks`, stay as
  * they are, and `mpi_traffic` keeps each rank's FOLDED_PEERS heaviest peers, with the rest under peer 0.
  *
@@ -32,6 +32,12 @@ void spreads_destroy(struct spreads *spreads);
  * run_spread(spreads, (struct spreads_key){.kind = SPREAD_LOOP, .code = loop}) */
 struct spread run_spread(const struct spreads *spreads, struct spreads_key key);
 
+/* A new run whose table `spreads` describes `run`, which is not folded. */
+struct run *spreads_compute(const struct run *run, const struct run *names);
+
+/* Adds the table `spreads` of a folded run. Call it before the ranks of `from` are added. */
+void spreads_add(struct run *run, const struct run *from);
+
 /* The compiler's copies of an MPI call on one line share a key. `names` holds the table `codes`. */
 struct spreads_key spread_key_of_call(const struct run *names, const struct mpi_calls_row *call);
 
@@ -40,9 +46,6 @@ struct spreads_key spread_key_of_call(const struct run *names, const struct mpi_
 #define RANK_TOTAL(run, rank, table, column) \
     run_rank_total(run, rank, TABLE_##table, offsetof(struct table##_row, column) / sizeof(uint64_t))
 uint64_t run_rank_total(const struct run *run, uint64_t rank, enum table_id table, size_t cell);
-
-/* Whether folding sums this table over ranks. */
-bool table_folds(enum table_id table);
 
 /* Folds a run, taking loops and functions from the table `codes` of `names`, which may be the run itself. */
 void run_fold(struct run *run, const struct run *names);

@@ -2,6 +2,7 @@
 
 #include "analysis/cli/own_output.h"
 #include "analysis/views/frame/unknown.h"
+#include "common/outfile.h"
 
 #include <errno.h>
 #include <string.h>

@@ -3,6 +3,7 @@
 #include "analysis/cli/own_output.h"
 
 #include "analysis/views/frame/view.h"
+#include "common/outfile.h"
 
 #include <string.h>
 

@@ -5,7 +5,8 @@
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
 #include "common/tool.h"
-#include "merge/merge.h"
+#include "combine/combine.h"
+#include "common/outfile.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -73,7 +74,7 @@ static bool show(const struct command *command, struct report *report, struct pr
         return refuse_input(error, "%s: no such file; name a profile, or make it with spot-merge run_*.h5",
                             command->files[0]);
     *profile =
-        merge_files((const char *const *)command->files, g_strv_length(command->files), tool_say, error);
+        combine_files((const char *const *)command->files, g_strv_length(command->files), tool_say, error);
     if (!*profile)
         return false;
     report->runs = (*profile)->runs;

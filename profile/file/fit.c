@@ -1,6 +1,7 @@
-#include "profile/fit.h"
+#include "profile/file/fit.h"
 
-#include "profile/coarsen.h"
+#include "profile/run_coarsen.h"
+#include "profile/file/profile_file.h"
 
 /* Real tables take four bytes a row or more, so a run with far too many is not worth compressing. */
 #define LEAST_ROW_BYTES 3
@@ -82,7 +83,7 @@ static bool coarsen(struct fitting *fitting)
     return true;
 }
 
-GBytes *profile_image_within(struct profile *profile, size_t max_bytes, GError **error)
+GBytes *fit_profile_image(struct profile *profile, size_t max_bytes, GError **error)
 {
     struct fitting fitting = {.run = profile->runs->pdata[0]};
     do {

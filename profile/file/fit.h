@@ -10,4 +10,4 @@ bool table_sums_threads(enum table_id table);
 
 /* profile_image() for a checked profile of one rank, which it coarsens until the image is under `max_bytes`.
  * Sums over a table never change. What cannot be coarsened may leave the image larger. */
-GBytes *profile_image_within(struct profile *profile, size_t max_bytes, GError **error);
+GBytes *fit_profile_image(struct profile *profile, size_t max_bytes, GError **error);

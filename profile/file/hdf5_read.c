@@ -1,5 +1,4 @@
 #include "profile/file/hdf5_form.h"
-#include "profile/internal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +14,7 @@
 /* A parallel file system serves one read far sooner than HDF5's hundred small ones. */
 #define READ_AT_ONCE_BYTES (16 << 20)
 
-struct reading {
+struct file_reading {
     GString *packed;
     uint64_t allowed_bytes;
     GError **error;
@@ -94,7 +93,7 @@ static struct packed_column describe_column(hid_t compound, unsigned number)
     return column;
 }
 
-static bool read_dataset(struct reading *reading, hid_t group, const char *name)
+static bool read_dataset(struct file_reading *reading, hid_t group, const char *name)
 {
     htri_t exists = H5Lexists(group, name, H5P_DEFAULT);
     if (exists == 0)
@@ -128,7 +127,7 @@ static bool read_dataset(struct reading *reading, hid_t group, const char *name)
            profile_damaged(reading->error, "table %s cannot be read", name);
 }
 
-static bool read_run(struct reading *reading, hid_t file, unsigned number, bool ranks_only)
+static bool read_run(struct file_reading *reading, hid_t file, unsigned number, bool ranks_only)
 {
     g_autofree char *name = g_strdup_printf(RUN_GROUP, number);
     char id[MAX_ATTRIBUTE_BYTES + 1], launch[MAX_ATTRIBUTE_BYTES + 1];
@@ -200,7 +199,7 @@ bool hdf5_read(const char *path, bool ranks_only, GString *packed, GError **erro
     }
     if (format < 1 || runs < 1)
         return profile_damaged(error, "it names no format or no run");
-    struct reading reading = {packed, MIN(file_bytes, PROFILE_MAX_BYTES / MAX_COMPRESSION) * MAX_COMPRESSION,
+    struct file_reading reading = {packed, MIN(file_bytes, PROFILE_MAX_BYTES / MAX_COMPRESSION) * MAX_COMPRESSION,
                               error};
     for (int i = 0; i < runs; i++)
         if (!read_run(&reading, file, i, ranks_only))

@@ -1,5 +1,6 @@
 /* Makes a profile's file in memory, so that HDF5 never meets a full disk, a lock or a link. */
 #include "profile/file/hdf5_form.h"
+#include "profile/file/profile_file.h"
 
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #define CHUNK_BYTES (256 << 10)
 #define DEFLATE_LEVEL 4
 
-struct image {
+struct file_image {
     void *bytes;
     size_t size;
 };
@@ -122,7 +123,7 @@ static void *resize_image(void *bytes, size_t size, G_GNUC_UNUSED H5FD_file_imag
 {
     void *resized = g_try_realloc(bytes, size);
     if (resized || !size)
-        *(struct image *)data = (struct image){resized, size};
+        *(struct file_image *)data = (struct file_image){resized, size};
     return resized;
 }
 
@@ -142,7 +143,7 @@ static herr_t keep_data(G_GNUC_UNUSED void *data)
     return 0;
 }
 
-static bool write_image(const struct profile *profile, struct image *image)
+static bool write_image(const struct profile *profile, struct file_image *image)
 {
     HANDLE access = hdf5_start();
     H5Pset_fapl_core(access, 1, false);
@@ -164,7 +165,7 @@ static bool write_image(const struct profile *profile, struct image *image)
 
 GBytes *profile_image(struct profile *profile, GError **error)
 {
-    struct image image = {0};
+    struct file_image image = {0};
     profile_sort(profile);
     if (write_image(profile, &image))
         return g_bytes_new_take(image.bytes, image.size);

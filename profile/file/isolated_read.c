@@ -2,7 +2,7 @@
  * then only the child is lost, and another takes over at the next file. The child also reads ahead. */
 #include "common/stream.h"
 #include "profile/file/hdf5_form.h"
-#include "profile/internal.h"
+#include "profile/file/profile_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 /* CPU time after which HDF5 counts as stuck: far more than a sound file takes. */
-#define PATIENCE_S 10
+#define READER_PATIENCE_S 10
 #define PATIENCE_BYTES_PER_S 100000
 
 #define READ_AHEAD_BYTES (1 << 20)
@@ -38,7 +38,7 @@ struct job {
 static void limit_cpu_time(const char *path)
 {
     struct stat status;
-    time_t seconds = PATIENCE_S + (stat(path, &status) == 0 ? status.st_size / PATIENCE_BYTES_PER_S : 0);
+    time_t seconds = READER_PATIENCE_S + (stat(path, &status) == 0 ? status.st_size / PATIENCE_BYTES_PER_S : 0);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
 }
 

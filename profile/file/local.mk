@@ -1,4 +1,5 @@
 profile_libprofile_a_SOURCES += \
+	%D%/fit.c %D%/fit.h \
 	%D%/hdf5_form.h \
 	%D%/hdf5_inflate.c \
 	%D%/hdf5_read.c \
@@ -6,4 +7,5 @@ profile_libprofile_a_SOURCES += \
 	%D%/isolated_read.c \
 	%D%/pack.c \
 	%D%/packed.h \
+	%D%/profile_file.h \
 	%D%/unpack.c

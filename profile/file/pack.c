@@ -1,5 +1,4 @@
 #include "profile/file/packed.h"
-#include "profile/internal.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 #include "profile/file/packed.h"
-#include "profile/internal.h"
+#include "profile/run_store.h"
 
 #include <string.h>
 

@@ -6,7 +6,6 @@
 #include "profile/tables/mpi_constants.h"
 #include "profile/tables/name_constants.h"
 #include "profile/tables/openmp_constants.h"
-#include "profile/tables/path_constants.h"
 
 enum mode {
     MODE_SAMPLE,

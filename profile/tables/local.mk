@@ -6,7 +6,6 @@ profile_libprofile_a_SOURCES += \
 	%D%/mpi_constants.h \
 	%D%/name_constants.h \
 	%D%/openmp_constants.h \
-	%D%/path_constants.h \
 	%D%/schema.c %D%/schema.h
 
 EXTRA_DIST += %D%/enums.awk $(call in_source,%D%/*.def)

@@ -3,6 +3,9 @@
 
 #include <stdint.h>
 
+/* No loop of a checked run lies deeper. */
+#define MAX_LOOP_DEPTH 64
+
 enum language {
     LANGUAGE_UNKNOWN,
     LANGUAGE_C,

@@ -1,10 +1,10 @@
 #include "profile/tables/schema.h"
 
 // clang-format off
-#define RANK_COLUMN {"rank", RULE_KEY, TYPE_NUMBER, 1, "rank in MPI_COMM_WORLD"},
+#define IMPLIED_RANK {"rank", RULE_KEY, TYPE_NUMBER, 1, "rank in MPI_COMM_WORLD"},
 #define IMPLIED_COLUMNS_PER_RUN
-#define IMPLIED_COLUMNS_PER_RANK RANK_COLUMN
-#define IMPLIED_COLUMNS_PER_THREAD RANK_COLUMN {"thread", RULE_KEY, TYPE_NUMBER, 1, "thread; 0 is the main one"},
+#define IMPLIED_COLUMNS_PER_RANK IMPLIED_RANK
+#define IMPLIED_COLUMNS_PER_THREAD IMPLIED_RANK {"thread", RULE_KEY, TYPE_NUMBER, 1, "thread; 0 is the main one"},
 
 #define ON_TABLE(name, scope, max_rows, meaning) \
     static const struct column_schema name##_columns[] = { IMPLIED_COLUMNS_##scope

@@ -4,6 +4,7 @@
 #include "analysis/views/frame/view.h"
 #include "profile/spread.h"
 #include "symbols/naming.h"
+#include "profile/file/profile_file.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -57,7 +58,7 @@ int report_main(int argc, char **argv);
 static struct profile *kept, *edited;
 
 /* Stands in for reading files. */
-struct profile *merge_files(G_GNUC_UNUSED const char *const *paths, G_GNUC_UNUSED size_t count,
+struct profile *combine_files(G_GNUC_UNUSED const char *const *paths, G_GNUC_UNUSED size_t count,
                             G_GNUC_UNUSED void (*warn)(const char *line), G_GNUC_UNUSED GError **error)
 {
     return g_steal_pointer(&edited);

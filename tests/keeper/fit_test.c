@@ -1,5 +1,5 @@
 /* A rank of many threads, fitted into ever smaller files. */
-#include "profile/fit.h"
+#include "profile/file/fit.h"
 #include "tests/lib/unit.h"
 
 #include <math.h>
@@ -75,7 +75,7 @@ static void check_fit(size_t max_bytes, bool fits, bool sums_threads, bool has_n
     struct profile *profile = make_rank();
     struct run *run = profile->runs->pdata[0];
     struct figures before = figures_of(run);
-    g_autoptr(GBytes) image = profile_image_within(profile, max_bytes, NULL);
+    g_autoptr(GBytes) image = fit_profile_image(profile, max_bytes, NULL);
     struct figures after = figures_of(run);
     CU_ASSERT_EQUAL(g_bytes_get_size(image) < max_bytes, fits);
     CU_ASSERT(run_check(run, NULL));

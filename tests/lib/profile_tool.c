@@ -7,6 +7,7 @@
 #include "profile/file/packed.h"
 #include "profile/spread.h"
 #include "tests/lib/random_run.h"
+#include "profile/file/profile_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,4 +3,4 @@ check_PROGRAMS += %D%/naming_test
 
 check_PROGRAMS += %D%/profile_test
 %C%_profile_test_SOURCES = %D%/profile_test.c tests/lib/random_run.c
-%C%_profile_test_LDADD = $(UNIT_LIBS) $(MERGE_LIBS)
+%C%_profile_test_LDADD = $(UNIT_LIBS) $(COMBINE_LIBS)

@@ -1,8 +1,9 @@
-#include "merge/merge.h"
+#include "combine/combine.h"
 #include "profile/file/packed.h"
 #include "profile/spread.h"
 #include "tests/lib/random_run.h"
 #include "tests/lib/unit.h"
+#include "profile/file/profile_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -77,7 +78,7 @@ static struct run *merge_at_random(struct namer *namer, GRand *random, int ranks
         g_ptr_array_add(parts, random_run(rank, rank, 12));
     while (parts->len > 1) {
         struct run *from = g_ptr_array_remove_index(parts, g_rand_int_range(random, 0, (int)parts->len));
-        merge_add_run(namer, parts->pdata[g_rand_int_range(random, 0, (int)parts->len)], from);
+        combine_add_run(namer, parts->pdata[g_rand_int_range(random, 0, (int)parts->len)], from);
         run_destroy(from);
     }
     namer_name_run(namer, parts->pdata[0]);

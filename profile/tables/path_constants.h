@@ -1,2 +1,0 @@
-/* The numbers in the tables of call paths and waits. */
-#pragma once
