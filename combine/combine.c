@@ -2,11 +2,11 @@
  */
 #include "combine/combine.h"
 
-#include "combine/inputs.h"
 #include "combine/copies.h"
+#include "combine/inputs.h"
 #include "profile/file/packed.h"
-#include "profile/spread.h"
 #include "profile/file/profile_file.h"
+#include "profile/spread.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -308,12 +308,15 @@ void combine_warn_incomplete(const struct profile *profile, void (*warn)(const c
 }
 
 struct profile *combine_files(const char *const *paths, size_t count, void (*warn)(const char *line),
-                            GError **error)
+                              GError **error)
 {
     g_autoptr(GString) inputs = g_string_new(NULL);
     if (!inputs_expand(paths, count, NULL, inputs, error))
         return NULL;
-    struct combine_job job = {.inputs = inputs, .partners = &(struct partners){.size = 1}, .namer = namer_create(NULL), .warn = warn};
+    struct combine_job job = {.inputs = inputs,
+                              .partners = &(struct partners){.size = 1},
+                              .namer = namer_create(NULL),
+                              .warn = warn};
     struct profile *profile = combine_inputs(&job, error);
     for (guint i = 0; profile && i < profile->runs->len; i++) {
         struct run *run = profile->runs->pdata[i];

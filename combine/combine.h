@@ -28,4 +28,4 @@ void combine_warn_incomplete(const struct profile *profile, void (*warn)(const c
  * named and sorted. Each skipped file and each missing rank goes to `warn` as one line. NULL if nothing could
  * be read. */
 struct profile *combine_files(const char *const *paths, size_t count, void (*warn)(const char *line),
-                            GError **error);
+                              GError **error);

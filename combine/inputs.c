@@ -27,8 +27,7 @@ static bool is_output(const struct input_listing *listing, const char *path)
 {
     struct stat status;
     return listing->output_status.st_nlink && stat(path, &status) == 0 &&
-           status.st_dev == listing->output_status.st_dev &&
-           status.st_ino == listing->output_status.st_ino;
+           status.st_dev == listing->output_status.st_dev && status.st_ino == listing->output_status.st_ino;
 }
 
 static bool refuse(struct input_listing *listing, const char *path, const char *cause)
@@ -39,8 +38,7 @@ static bool refuse(struct input_listing *listing, const char *path, const char *
 
 static bool spare(struct input_listing *listing, const char *input)
 {
-    return !listing->output_status.st_nlink ||
-           outfile_spare_input(listing->output, input, listing->error);
+    return !listing->output_status.st_nlink || outfile_spare_input(listing->output, input, listing->error);
 }
 
 static bool add_file(struct input_listing *listing, char mark, const char *path)

@@ -13,7 +13,8 @@
 #define PATIENCE_US 10000000
 #define KEEPER_POLL_US 5000
 
-/* Checkpoints come at most as far apart as the rank is old, plus the lead, and never further than the lapse. */
+/* Checkpoints come at most as far apart as the rank is old, plus the lead, and never further than the lapse.
+ */
 #define CHECKPOINT_LEAD_NS 10000000000U
 #define CHECKPOINT_LAPSE_NS 3600000000000U
 

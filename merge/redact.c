@@ -29,12 +29,6 @@ static char *keep(G_GNUC_UNUSED struct redaction *redaction, const char *text, G
     return g_strdup(text);
 }
 
-static char *drop(G_GNUC_UNUSED struct redaction *redaction, G_GNUC_UNUSED const char *text,
-                  G_GNUC_UNUSED const void *row)
-{
-    return NULL;
-}
-
 /* With the seed, two commands from two profiles are not taken for repeats of one. */
 static char *hide(struct redaction *redaction, const char *text, G_GNUC_UNUSED const void *row)
 {
@@ -137,60 +131,33 @@ static char *screen_note(struct redaction *redaction, const char *message, const
                : g_strdup_printf("The run left a remark on %s, but %s.", topic, screened);
 }
 
-/* A column of text that is not listed is hidden, so that a new one cannot leak. */
-static const struct {
-    enum table_id table; /* TABLE_COUNT for any */
-    const char *column;
-    rewriter *rewrite;
-} policies[] = {{TABLE_COUNT, "host", hide_host},
-                {TABLE_COUNT, "file", hide_folder},
-                {TABLE_ranks, "program", hide_folder},
-                {TABLE_modules, "path", hide_folder},
-                {TABLE_modules, "build_id", drop},
-                {TABLE_ranks, "label", hide_label},
-                {TABLE_COUNT, "inlined", hide_folders_in_name},
-                {TABLE_inlined_frames, "name", hide_folders_in_name},
-                {TABLE_functions, "name", hide_folders_in_name},
-                {TABLE_functions, "symbol", hide_folders_in_name},
-                {TABLE_globals, "name", hide_folders_in_name},
-                {TABLE_notes, "message", screen_note},
-                {TABLE_events, "problem", screen_event_problem},
-                {TABLE_energy, "problem", screen_sentence},
-                {TABLE_COUNT, "topology", keep_hardware},
-                {TABLE_COUNT, "cpus", keep},
-                {TABLE_COUNT, "call", keep},
-                {TABLE_COUNT, "set", keep},
-                {TABLE_events, "name", keep},
-                {TABLE_energy, "domain", keep},
-                {TABLE_notes, "topic", keep},
-                {TABLE_overflows, "table", keep},
-                {TABLE_rank_totals, "column", keep}};
-
-static rewriter *policy_of(enum table_id table, const char *column)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(policies); i++)
-        if ((policies[i].table == table || policies[i].table == TABLE_COUNT) &&
-            !strcmp(policies[i].column, column))
-            return policies[i].rewrite;
-    return hide;
-}
+static rewriter *const rewriters[] = {[REDACT_DEFAULT] = hide,
+                                      [REDACT_KEEP] = keep,
+                                      [REDACT_HOST] = hide_host,
+                                      [REDACT_PATH] = hide_folder,
+                                      [REDACT_NAME] = hide_folders_in_name,
+                                      [REDACT_SENTENCE] = screen_sentence,
+                                      [REDACT_TOPOLOGY] = keep_hardware,
+                                      [REDACT_LABEL] = hide_label,
+                                      [REDACT_NOTE] = screen_note,
+                                      [REDACT_EVENT_PROBLEM] = screen_event_problem};
 
 static bool redact_row(uint64_t *row, void *data)
 {
     struct redaction *redaction = data;
-    enum table_id table = redaction->table;
+    const struct table_schema *schema = &table_schemas[redaction->table];
     uint64_t *cell = row;
-    for (const struct column_schema *column = table_schemas[table].columns; column->name;
-         cell += column++->length) {
-        if (column->type != TYPE_TEXT)
-            continue;
-        const char *text = run_text(redaction->run, *cell);
-        g_autofree char *stand_in = *text ? policy_of(table, column->name)(redaction, text, row) : NULL;
-        *cell = run_add_text(redaction->run, stand_in);
+    for (const struct column_schema *column = schema->columns; column->name; cell += column++->length) {
+        if (column->policy.redaction == REDACT_DROP) {
+            *cell = 0;
+        } else if (column->type == TYPE_TEXT) {
+            const char *text = run_text(redaction->run, *cell);
+            g_autofree char *stand_in =
+                *text ? rewriters[column->policy.redaction](redaction, text, row) : NULL;
+            *cell = run_add_text(redaction->run, stand_in);
+        }
     }
-    if (table == TABLE_ranks)
-        ((struct ranks_row *)row)->pid = 0;
-    return table != TABLE_variables && table != TABLE_source_lines;
+    return !schema->policy.is_private;
 }
 
 static uint64_t mix_ranks(uint64_t hash, const struct run *run)

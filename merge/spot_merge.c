@@ -1,9 +1,9 @@
 /* spot-merge */
 #include "config.h"
 
-#include "common/tool.h"
-#include "combine/inputs.h"
 #include "combine/combine.h"
+#include "combine/inputs.h"
+#include "common/tool.h"
 #include "merge/redact.h"
 #include "merge/slurm_energy.h"
 #include "merge/team.h"
@@ -197,7 +197,7 @@ static int merge(GError **error)
     const struct partners *partners = team ? team : &(struct partners){.size = 1};
     g_autoptr(GString) list = g_string_new(NULL);
     if (!partners->rank && !inputs_expand((const char *const *)options.inputs, g_strv_length(options.inputs),
-                                           options.output, list, error))
+                                          options.output, list, error))
         g_string_truncate(list, 0);
     partners_share(partners, list);
     int status = list->len ? merge_list(partners, list, partners->rank ? NULL : error) : 0;

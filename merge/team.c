@@ -66,7 +66,8 @@ static bool start_relay(struct team_member *member, struct relay_greeting *place
     return stream_read(member->socket, place, sizeof *place);
 }
 
-static void exchange(const struct partners *partners, enum relay_action action, unsigned peer, GString *message)
+static void exchange(const struct partners *partners, enum relay_action action, unsigned peer,
+                     GString *message)
 {
     int socket = ((const struct team_member *)partners)->socket;
     uint64_t bytes = message->len;
@@ -92,7 +93,8 @@ static unsigned reach(const struct partners *partners)
 static void reduce(const struct partners *partners, struct reduction reduction)
 {
     unsigned rank = partners->rank;
-    for (unsigned distance = 1; distance < reach(partners) && rank + distance < partners->size; distance *= 2) {
+    for (unsigned distance = 1; distance < reach(partners) && rank + distance < partners->size;
+         distance *= 2) {
         g_autoptr(GString) message = g_string_new(NULL);
         exchange(partners, RELAY_RECEIVE, rank + distance, message);
         reduction.absorb(message, reduction.data);

@@ -1,5 +1,6 @@
 /* A profile in memory: runs, each with the tables of schema.h and the texts that they name.
- * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h, and files in file/profile_file.h. */
+ * Link PROFILE_LIBS. Folded runs and the spread over ranks are in spread.h, and files in file/profile_file.h.
+ */
 #pragma once
 
 #include "profile/tables/ids.h"
@@ -66,7 +67,7 @@ struct run *profile_run(struct profile *profile, const char *id, const char *lau
 void profile_sort(struct profile *profile);
 
 /* Makes sure that the run has a rank, that all rows belong to ranks that it has, and that the parents of
- * paths, loops and functions exist and form no cycle. Other numbers, enums too, may hold anything, and other
+ * rows exist and form no cycle. Other numbers, enums too, may hold anything, and other
  * ids may lack a row. */
 bool run_check(struct run *run, GError **error);
 
@@ -175,5 +176,6 @@ static inline uint64_t *run_row(const struct run *run, enum table_id table, size
 }
 
 /* Calls `visit` at least once for each value but 0 in the columns of one type. It may add rows. */
-typedef void (*cell_visitor)(uint64_t value, enum table_id table, void *data);
+typedef void (*cell_visitor)(uint64_t value, enum table_id table, const struct column_schema *column,
+                             void *data);
 void run_visit_cells(const struct run *run, enum column_type type, cell_visitor visit, void *data);

@@ -7,14 +7,8 @@
 struct tree {
     enum table_id table;
     size_t parent_cell;
-    unsigned max_depth; /* far beyond any real profile, yet safe to recurse through */
+    unsigned max_depth;
 };
-
-#define TREE(table, max_depth)                                                            \
-    {                                                                                     \
-        TABLE_##table, offsetof(struct table##_row, parent) / sizeof(uint64_t), max_depth \
-    }
-static const struct tree trees[] = {TREE(paths, 4096), TREE(loops, MAX_LOOP_DEPTH), TREE(functions, 64)};
 
 /* The number of a row's parent, or SIZE_MAX at a root. */
 static size_t parent_of(const struct run *run, const struct tree *tree, size_t number)
@@ -62,6 +56,17 @@ static bool check_tree(struct run *run, const struct tree *tree, GError **error)
     return true;
 }
 
+static bool check_parents(struct run *run, enum table_id table, GError **error)
+{
+    size_t cell = 0;
+    for (const struct column_schema *column = table_schemas[table].columns; column->name;
+         cell += column++->length)
+        if (column->policy.max_depth &&
+            !check_tree(run, &(struct tree){table, cell, column->policy.max_depth}, error))
+            return false;
+    return true;
+}
+
 static bool check_owners(const struct run *run, enum table_id table, GError **error)
 {
     const struct table_schema *schema = &table_schemas[table];
@@ -90,8 +95,8 @@ bool run_check(struct run *run, GError **error)
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         if (!check_owners(run, table, error))
             return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(trees); i++)
-        if (!check_tree(run, &trees[i], error))
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        if (!check_parents(run, table, error))
             return false;
     return true;
 }

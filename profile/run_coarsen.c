@@ -1,12 +1,9 @@
 #include "profile/run_coarsen.h"
 
-#include "profile/file/fit.h"
-#include "profile/run_store.h"
+#include "profile/keys.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define CELL(table, column) (offsetof(struct table##_row, column) / sizeof(uint64_t))
 
 /* As the rank of a row that has been added to another. */
 #define GONE UINT64_MAX
@@ -56,13 +53,13 @@ static void find_heavy_code(const struct run *run, enum table_id table, const st
     }
 }
 
-/* Keys that give the cells their meaning, such as a tier, stay. */
-static void forget_place(enum table_id table, uint64_t *cell)
+static void forget_place(enum table_id table, uint64_t *row)
 {
-    for (const struct column_schema *column = table_schemas[table].columns; column->name;
-         cell += column->length, column++)
-        if (column->type == TYPE_CODE || column->type == TYPE_SIGNED || column->rule == RULE_FACT ||
-            g_str_equal(column->name, "object"))
+    const struct table_schema *schema = &table_schemas[table];
+    uint64_t *cell = row + schema->scope;
+    for (const struct column_schema *column = schema->columns + schema->scope; column->name;
+         cell += column++->length)
+        if (column->rule == RULE_FACT || (column->rule == RULE_KEY && column->policy.fate != KEY_STAYS))
             *cell = 0;
 }
 
@@ -70,13 +67,15 @@ static void forget_place(enum table_id table, uint64_t *cell)
 static bool pool_if_light(uint64_t *row, void *data)
 {
     const struct pooling *pooling = data;
+    const struct table_schema *schema = &table_schemas[pooling->table];
     bool is_light = weight_of(pooling->table, row, pooling->total) < pooling->share;
-    if (pooling->table == TABLE_calls
+    if (schema->policy.fit == FIT_POOL_ROWS
             ? is_light
             : !g_hash_table_contains(pooling->heavy, GSIZE_TO_POINTER(row[PER_THREAD])))
         forget_place(pooling->table, row);
-    else if (pooling->table == TABLE_reuses && is_light)
-        row[CELL(reuses, from_code)] = row[CELL(reuses, from_caller)] = 0;
+    for (size_t key = 0; is_light && key < schema->key_cells; key++)
+        if (schema->columns[key].policy.fate == KEY_GOES_FIRST)
+            row[key] = 0;
     return true;
 }
 
@@ -86,10 +85,10 @@ bool run_coarsen_code(struct run *run, double share)
     g_autoptr(GHashTable) heavy = g_hash_table_new(NULL, NULL);
     struct pooling pooling = {.share = share, .heavy = heavy};
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        if (table_sums_threads(table) && table != TABLE_calls)
+        if (table_schemas[table].policy.fit == FIT_POOL_CODE)
             find_heavy_code(run, table, &pooling);
     for (enum table_id table = 0; table < TABLE_COUNT; table++) {
-        if (!table_sums_threads(table))
+        if (!fit_method_pools(table_schemas[table].policy.fit))
             continue;
         uint64_t total[table_schemas[table].row_cells];
         sum_rows(total, run, table, 0, run->tables[table].rows);
@@ -100,40 +99,38 @@ bool run_coarsen_code(struct run *run, double share)
     return count_rows(run) < rows;
 }
 
-/* The rows of one thread with one value in `kind_cell`. Nothing moves from one such span to another. */
-struct span {
+/* The rows of one thread that agree in the keys that stay. Nothing moves from one such section to another. */
+struct row_section {
     enum table_id table;
-    size_t kind_cell;
     size_t first, end;
 };
 
-static int compare_spans(const uint64_t *a, const uint64_t *b, size_t kind_cell)
+static int compare_sections(const struct table_schema *schema, const uint64_t *a, const uint64_t *b)
 {
-    size_t cell = a[1] != b[1] ? 1 : kind_cell;
-    return (a[cell] > b[cell]) - (a[cell] < b[cell]);
+    for (size_t key = 0; key < schema->key_cells; key++)
+        if (a[key] != b[key] && (key < PER_THREAD || schema->columns[key].policy.fate == KEY_STAYS))
+            return a[key] < b[key] ? -1 : 1;
+    return 0;
 }
 
 static int compare_rows(const void *left, const void *right, void *data)
 {
-    const struct span *span = data;
-    const uint64_t *a = left, *b = right;
-    int order = compare_spans(a, b, span->kind_cell);
-    for (size_t cell = PER_THREAD; !order && cell < table_schemas[span->table].key_cells; cell++)
-        order = (a[cell] > b[cell]) - (a[cell] < b[cell]);
-    return order;
+    const struct table_schema *schema = data;
+    int order = compare_sections(schema, left, right);
+    return order ? order : keys_compare(left, right, schema->key_cells);
 }
 
 /* Light rows come in order of address, and are added up until together they weigh `share`. So a loop gains or
  * loses only at its ends. One of them, drawn by weight, keeps the sum, so that the threads' errors cancel. */
-static void gather_light_rows(struct run *run, const struct span *span, double share)
+static void gather_light_rows(struct run *run, const struct row_section *section, double share)
 {
-    uint64_t total[table_schemas[span->table].row_cells];
-    sum_rows(total, run, span->table, span->first, span->end);
+    uint64_t total[table_schemas[section->table].row_cells];
+    sum_rows(total, run, section->table, section->first, section->end);
     uint64_t *holder = NULL;
     double load = 0;
-    for (size_t i = span->first; i < span->end; i++) {
-        uint64_t *row = run_row(run, span->table, i);
-        double weight = weight_of(span->table, row, total);
+    for (size_t i = section->first; i < section->end; i++) {
+        uint64_t *row = run_row(run, section->table, i);
+        double weight = weight_of(section->table, row, total);
         if (weight >= share)
             continue;
         if (!holder || load >= share) {
@@ -142,23 +139,22 @@ static void gather_light_rows(struct run *run, const struct span *span, double s
             continue;
         }
         load += weight;
-        bool takes_over = load * (double)id_mix(i, span->end) / 0x1p64 < weight;
+        bool takes_over = load * (double)id_mix(i, section->end) / 0x1p64 < weight;
         uint64_t *gone = takes_over ? holder : row;
         holder = takes_over ? row : holder;
-        row_add(span->table, holder, gone);
+        row_add(section->table, holder, gone);
         gone[0] = GONE;
     }
 }
 
-/* Moved to a neighbour, a wait would accuse a function that never blocked. */
-static void unplace_light_waits(struct run *run, const struct span *span, double share)
+static void unplace_light_rows(struct run *run, const struct row_section *section, double share)
 {
-    uint64_t total[table_schemas[TABLE_waits].row_cells];
-    sum_rows(total, run, TABLE_waits, span->first, span->end);
-    for (size_t i = span->first; i < span->end; i++) {
-        uint64_t *row = run_row(run, TABLE_waits, i);
-        if (weight_of(TABLE_waits, row, total) < share)
-            row[CELL(waits, code)] = row[CELL(waits, path)] = 0;
+    uint64_t total[table_schemas[section->table].row_cells];
+    sum_rows(total, run, section->table, section->first, section->end);
+    for (size_t i = section->first; i < section->end; i++) {
+        uint64_t *row = run_row(run, section->table, i);
+        if (weight_of(section->table, row, total) < share)
+            forget_place(section->table, row);
     }
 }
 
@@ -169,24 +165,24 @@ static bool is_present(uint64_t *row, G_GNUC_UNUSED void *data)
 }
 
 /* The main thread is left alone, because openmp_samples must match its samples row by row. */
-static void coarsen_spans(struct run *run, struct span span, double share,
-                          void (*coarsen)(struct run *, const struct span *, double))
+static void coarsen_sections(struct run *run, enum table_id table, double share)
 {
-    const struct row_store *store = &run->tables[span.table];
+    const struct table_schema *schema = &table_schemas[table];
+    const struct row_store *store = &run->tables[table];
     if (!store->rows)
         return;
-    qsort_r(store->cells, store->rows, table_schemas[span.table].row_cells * sizeof(uint64_t), compare_rows,
-            &span);
-    for (; span.first < store->rows; span.first = span.end) {
-        const uint64_t *first = run_row(run, span.table, span.first);
-        while (span.end < store->rows &&
-               !compare_spans(first, run_row(run, span.table, span.end), span.kind_cell))
-            span.end++;
+    qsort_r(store->cells, store->rows, schema->row_cells * sizeof(uint64_t), compare_rows, (void *)schema);
+    for (struct row_section section = {.table = table}; section.first < store->rows;
+         section.first = section.end) {
+        const uint64_t *first = run_row(run, table, section.first);
+        while (section.end < store->rows &&
+               !compare_sections(schema, first, run_row(run, table, section.end)))
+            section.end++;
         const struct threads_row *thread = run_find_row(run, TABLE_threads, first);
         if (!thread || thread->role != ROLE_MAIN)
-            coarsen(run, &span, share);
+            (schema->policy.fit == FIT_GATHER ? gather_light_rows : unplace_light_rows)(run, &section, share);
     }
-    run_filter_rows(run, span.table, is_present, NULL);
+    run_filter_rows(run, table, is_present, NULL);
 }
 
 struct path_use {
@@ -194,10 +190,12 @@ struct path_use {
     GHashTable *used;
 };
 
-static void use_path(uint64_t path, enum table_id table, void *data)
+static void use_path(uint64_t path, enum table_id table, G_GNUC_UNUSED const struct column_schema *column,
+                     void *data)
 {
     const struct path_use *use = data;
-    while (table != TABLE_paths && path && g_hash_table_add(use->used, GSIZE_TO_POINTER(path))) {
+    while (table_schemas[table].policy.fit != FIT_DROP_UNUSED && path &&
+           g_hash_table_add(use->used, GSIZE_TO_POINTER(path))) {
         const struct paths_row *row = FIND_ROW(use->run, paths, .path = path);
         path = row ? row->parent : 0;
     }
@@ -212,15 +210,14 @@ static bool is_used(uint64_t *path, void *used)
 bool run_coarsen_times(struct run *run, double share)
 {
     size_t rows = count_rows(run);
-    coarsen_spans(run, (struct span){.table = TABLE_samples, .kind_cell = CELL(samples, activity)}, share,
-                  gather_light_rows);
-    coarsen_spans(run, (struct span){.table = TABLE_counts, .kind_cell = CELL(counts, set)}, share,
-                  gather_light_rows);
-    coarsen_spans(run, (struct span){.table = TABLE_waits, .kind_cell = CELL(waits, activity)}, share,
-                  unplace_light_waits);
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        if (table_schemas[table].policy.fit == FIT_GATHER || table_schemas[table].policy.fit == FIT_UNPLACE)
+            coarsen_sections(run, table, share);
     bool has_changed = count_rows(run) < rows;
     g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
     run_visit_cells(run, TYPE_PATH, use_path, &(struct path_use){run, used});
-    run_filter_rows(run, TABLE_paths, is_used, used);
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        if (table_schemas[table].policy.fit == FIT_DROP_UNUSED)
+            run_filter_rows(run, table, is_used, used);
     return has_changed;
 }

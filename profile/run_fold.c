@@ -4,16 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A table that holds at most this many rows for a thread is cheap enough to keep for every rank. */
-#define SMALL_TABLE_ROWS 64
-
-bool table_folds(enum table_id table)
-{
-    const struct table_schema *schema = &table_schemas[table];
-    return schema->scope != PER_RUN && schema->max_rows > SMALL_TABLE_ROWS && table != TABLE_mpi_marks &&
-           table != TABLE_mpi_traffic;
-}
-
 static bool has_rank_total(const struct column_schema *column)
 {
     return column->rule == RULE_SUM && column->length == 1;
@@ -26,7 +16,7 @@ static char *total_name(enum table_id table, const struct column_schema *column)
 
 uint64_t run_rank_total(const struct run *run, uint64_t rank, enum table_id table, size_t cell)
 {
-    if (run->folded && table_folds(table)) {
+    if (run->folded && table_schemas[table].policy.folds) {
         const struct column_schema *column = table_schemas[table].columns;
         for (; cell >= column->length; column++)
             cell -= column->length;
@@ -126,7 +116,7 @@ void run_fold(struct run *run, const struct run *names)
         run_add_row(run, TABLE_spreads, row);
     run_destroy(spreads);
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        if (table_folds(table) && run->tables[table].rows)
+        if (table_schemas[table].policy.folds && run->tables[table].rows)
             fold_table(run, table);
     pool_light_peers(run);
     run->folded = true;

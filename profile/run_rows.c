@@ -1,6 +1,6 @@
 /* The rows of a run's tables. */
-#include "profile/run_store.h"
 #include "profile/keys.h"
+#include "profile/run_store.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -80,7 +80,7 @@ static inline uint64_t add_cells(enum column_rule rule, uint64_t a, uint64_t b)
     static void add_to_##name(void *to, const void *from) { \
         G_GNUC_UNUSED struct name##_row *row = to; \
         G_GNUC_UNUSED const struct name##_row *added = from;
-#define ON_CELL(name, rule, type, meaning) row->name = add_cells(rule, row->name, added->name);
+#define ON_CELL(name, rule, type, meaning, ...) row->name = add_cells(rule, row->name, added->name);
 #define ON_ARRAY(name, length, meaning) \
     for (size_t i = 0; i < (length); i++) \
         row->name[i] = saturating_add(row->name[i], added->name[i]);
@@ -221,7 +221,7 @@ void run_visit_cells(const struct run *run, enum column_type type, cell_visitor 
             for (size_t i = 0; column->type == type && i < run->tables[table].rows; i++) {
                 uint64_t value = run_row(run, table, i)[cell];
                 if (value && value != last)
-                    visit(last = value, table, data);
+                    visit(last = value, table, column, data);
             }
             cell += column->length;
         }

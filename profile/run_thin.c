@@ -24,7 +24,8 @@ struct work_sum {
     double instructions, accesses;
 };
 
-static void need_code(uint64_t code, enum table_id table, void *needed)
+static void need_code(uint64_t code, enum table_id table, G_GNUC_UNUSED const struct column_schema *column,
+                      void *needed)
 {
     if (table != TABLE_instructions && table != TABLE_calls)
         g_hash_table_add(needed, GSIZE_TO_POINTER(code));
@@ -50,8 +51,8 @@ static GHashTable *find_near_regions(const struct run *run)
     FOR_EACH_ROW (run, instructions, row)
         all += (double)row->instructions;
     FOR_EACH_ROW (run, instructions, row)
-        for (int near = -NEAR_REGIONS; (double)row->instructions > HOT_INSTRUCTION_SHARE * all && near <= NEAR_REGIONS;
-             near++)
+        for (int near = -NEAR_REGIONS;
+             (double)row->instructions > HOT_INSTRUCTION_SHARE * all && near <= NEAR_REGIONS; near++)
             g_hash_table_add(regions, GSIZE_TO_POINTER(row->code / NEAR_REGION_BYTES + near));
     return regions;
 }

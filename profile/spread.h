@@ -1,9 +1,10 @@
 /* Large runs, and how time differs between ranks.
  *
  * Up to DETAILED_RANKS ranks, a merged run keeps every row of every rank and thread. A larger one is folded:
- * rows of the big tables (table_policy.folds) are summed into rank ALL_RANKS, so sums over a table stay right. They
- * keep their thread numbers. The small tables, such as `ranks`, `threads`, `windows` and `mpi_marks`, stay as
- * they are, and `mpi_traffic` keeps each rank's FOLDED_PEERS heaviest peers, with the rest under peer 0.
+ * rows of the big tables (table_policy.folds) are summed into rank ALL_RANKS, so sums over a table stay
+ * right. They keep their thread numbers. The small tables, such as `ranks`, `threads`, `windows` and
+ * `mpi_marks`, stay as they are, and `mpi_traffic` keeps each rank's FOLDED_PEERS heaviest peers, with the
+ * rest under peer 0.
  *
  * In a folded run, --rank can therefore show those tables and run_rank_total(), but no loop, function or
  * site; these have run_spread(), which works alike in both kinds of run. */

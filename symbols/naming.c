@@ -26,10 +26,6 @@ struct module_naming {
     struct binary *binary;
 };
 
-/* The tables whose first cell is a code id. */
-static const enum table_id name_tables[] = {TABLE_codes, TABLE_inlined_frames, TABLE_functions, TABLE_loops,
-                                            TABLE_globals};
-
 static void close_binary(void *binary)
 {
     binary_close(binary);
@@ -250,8 +246,9 @@ static bool is_other_module(uint64_t *row, void *module)
 
 static void forget_module(struct run *run, uint64_t module)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(name_tables); i++)
-        run_filter_rows(run, name_tables[i], is_of_other_module, &module);
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        if (table_schemas[table].policy.is_from_binary)
+            run_filter_rows(run, table, is_of_other_module, &module);
     run_filter_rows(run, TABLE_named_modules, is_other_module, &module);
     run->named = false;
 }
@@ -290,10 +287,8 @@ static struct module_naming start_module(const struct visit *visit, uint32_t id)
     return naming;
 }
 
-static void name_cell(uint64_t code, enum table_id table, void *data)
+static void name_address(const struct visit *visit, uint64_t code, bool is_data)
 {
-    const struct visit *visit = data;
-    bool is_data = table == TABLE_objects || table == TABLE_globals;
     if (run_find_row(visit->run, is_data ? TABLE_globals : TABLE_codes, &code))
         return;
     struct module_naming naming = start_module(visit, code_module(code));
@@ -301,6 +296,12 @@ static void name_cell(uint64_t code, enum table_id table, void *data)
         name_global(&naming, code);
     else
         name_code(&naming, code);
+}
+
+static void name_cell(uint64_t code, G_GNUC_UNUSED enum table_id table, const struct column_schema *column,
+                      void *visit)
+{
+    name_address(visit, code, column->policy.is_data);
 }
 
 static void forget_poorer_names(struct namer *namer, struct run *run, const struct run *from)
@@ -319,10 +320,10 @@ void namer_name_samples(struct namer *namer, struct run *run, const struct run *
     forget_poorer_names(namer, run, from);
     FOR_EACH_ROW (from, samples, sample)
         if (sample->code)
-            name_cell(sample->code, TABLE_samples, &(struct visit){namer, run, from});
+            name_address(&(struct visit){namer, run, from}, sample->code, false);
     FOR_EACH_ROW (from, mpi_calls, call)
         if (call->site)
-            name_cell(call->site, TABLE_mpi_calls, &(struct visit){namer, run, from});
+            name_address(&(struct visit){namer, run, from}, call->site, false);
 }
 
 static bool is_on_other_topic(uint64_t *row, G_GNUC_UNUSED void *data)

@@ -4,9 +4,9 @@
 #include "analysis/cli/output.h"
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
-#include "common/tool.h"
 #include "combine/combine.h"
 #include "common/outfile.h"
+#include "common/tool.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "profile/file/fit.h"
 
-#include "profile/run_coarsen.h"
 #include "profile/file/profile_file.h"
+#include "profile/run_coarsen.h"
 
 /* Real tables take four bytes a row or more, so a run with far too many is not worth compressing. */
 #define LEAST_ROW_BYTES 3
@@ -16,26 +16,22 @@ struct fitting {
     size_t code_steps, time_steps;
 };
 
-bool table_sums_threads(enum table_id table)
+static size_t count_rows(const struct run *run, enum fit_method method)
 {
-    static const bool sums[TABLE_COUNT] = {
-        [TABLE_instructions] = true, [TABLE_calls] = true,   [TABLE_touches] = true,  [TABLE_fetches] = true,
-        [TABLE_writebacks] = true,   [TABLE_reuses] = true,  [TABLE_patterns] = true, [TABLE_strides] = true,
-        [TABLE_prefetches] = true,   [TABLE_sharing] = true, [TABLE_readers] = true};
-    return sums[table];
+    size_t rows = 0;
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        rows += table_schemas[table].policy.fit == method ? run->tables[table].rows : 0;
+    return rows;
 }
 
 static size_t count_code_rows(const struct run *run)
 {
-    size_t rows = 0;
-    for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        rows += table_sums_threads(table) ? run->tables[table].rows : 0;
-    return rows;
+    return count_rows(run, FIT_POOL_CODE) + count_rows(run, FIT_POOL_ROWS);
 }
 
 static size_t count_time_rows(const struct run *run)
 {
-    return ROW_COUNT(run, samples) + ROW_COUNT(run, waits) + ROW_COUNT(run, counts) + ROW_COUNT(run, paths);
+    return count_rows(run, FIT_GATHER) + count_rows(run, FIT_UNPLACE) + count_rows(run, FIT_DROP_UNUSED);
 }
 
 static bool disown(uint64_t *row, G_GNUC_UNUSED void *data)
@@ -49,7 +45,7 @@ static void sum_threads(struct run *run)
     if (ROW_COUNT(run, threads) < 2 || !count_code_rows(run))
         return;
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
-        if (table_sums_threads(table))
+        if (fit_method_pools(table_schemas[table].policy.fit))
             run_filter_rows(run, table, disown, NULL);
     ADD_ROW(run, ranks, .rank = run->lowest_rank, .threads_summed = 1);
 }

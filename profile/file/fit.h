@@ -5,9 +5,6 @@
 
 #define RANK_FILE_BYTES 4000000
 
-/* The tables of the translator that say what each instruction did. ranks.threads_summed speaks of them. */
-bool table_sums_threads(enum table_id table);
-
 /* profile_image() for a checked profile of one rank, which it coarsens until the image is under `max_bytes`.
  * Sums over a table never change. What cannot be coarsened may leave the image larger. */
 GBytes *fit_profile_image(struct profile *profile, size_t max_bytes, GError **error);

@@ -199,8 +199,8 @@ bool hdf5_read(const char *path, bool ranks_only, GString *packed, GError **erro
     }
     if (format < 1 || runs < 1)
         return profile_damaged(error, "it names no format or no run");
-    struct file_reading reading = {packed, MIN(file_bytes, PROFILE_MAX_BYTES / MAX_COMPRESSION) * MAX_COMPRESSION,
-                              error};
+    struct file_reading reading = {
+        packed, MIN(file_bytes, PROFILE_MAX_BYTES / MAX_COMPRESSION) * MAX_COMPRESSION, error};
     for (int i = 0; i < runs; i++)
         if (!read_run(&reading, file, i, ranks_only))
             return false;

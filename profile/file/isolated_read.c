@@ -38,7 +38,8 @@ struct job {
 static void limit_cpu_time(const char *path)
 {
     struct stat status;
-    time_t seconds = READER_PATIENCE_S + (stat(path, &status) == 0 ? status.st_size / PATIENCE_BYTES_PER_S : 0);
+    time_t seconds =
+        READER_PATIENCE_S + (stat(path, &status) == 0 ? status.st_size / PATIENCE_BYTES_PER_S : 0);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = seconds}, NULL);
 }
 

@@ -75,7 +75,8 @@ static void pack_table(const struct run *run, enum table_id table, bool narrow, 
         }
 }
 
-static void collect_id(uint64_t id, G_GNUC_UNUSED enum table_id table, void *ids)
+static void collect_id(uint64_t id, G_GNUC_UNUSED enum table_id table,
+                       G_GNUC_UNUSED const struct column_schema *column, void *ids)
 {
     g_array_append_val(ids, id);
 }

@@ -2,9 +2,9 @@
  * first look-up, so an input is a `struct choice` of options, followed by any number of `struct edit`.
  * With FUZZ_KEEP=FILE it prints the command and writes the edited profile, to replay with spot-report. */
 #include "analysis/views/frame/view.h"
+#include "profile/file/profile_file.h"
 #include "profile/spread.h"
 #include "symbols/naming.h"
-#include "profile/file/profile_file.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -59,7 +59,7 @@ static struct profile *kept, *edited;
 
 /* Stands in for reading files. */
 struct profile *combine_files(G_GNUC_UNUSED const char *const *paths, G_GNUC_UNUSED size_t count,
-                            G_GNUC_UNUSED void (*warn)(const char *line), G_GNUC_UNUSED GError **error)
+                              G_GNUC_UNUSED void (*warn)(const char *line), G_GNUC_UNUSED GError **error)
 {
     return g_steal_pointer(&edited);
 }

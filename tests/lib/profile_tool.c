@@ -5,9 +5,9 @@
  *     profile-tool clone COUNT FOLDER RANK_FILE...  a run of COUNT ranks, each a variation on one of those
  *     profile-tool disguise FILE [OLD NEW]...       calls its host "node", and replaces words in texts */
 #include "profile/file/packed.h"
+#include "profile/file/profile_file.h"
 #include "profile/spread.h"
 #include "tests/lib/random_run.h"
-#include "profile/file/profile_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +26,8 @@ static void print_tables(void)
         static const char *const implied[] = {"", " Its first key is `rank`.",
                                               " Its first keys are `rank` and `thread`."};
         printf("\n### %s\n\nA row is %s.%s%s\n\n| Column | Rule | Type | Meaning |\n|---|---|---|---|\n",
-               schema->name, schema->meaning, implied[schema->scope], table_folds(table) ? " It folds." : "");
+               schema->name, schema->meaning, implied[schema->scope],
+               table_schemas[table].policy.folds ? " It folds." : "");
         for (const struct column_schema *column = schema->columns + schema->scope; column->name; column++) {
             g_autofree char *length =
                 column->length > 1 ? g_strdup_printf("[%zu]", column->length) : g_strdup("");
@@ -69,7 +70,7 @@ static bool vary_row(uint64_t *cells, void *data)
     } else if (variation->table == TABLE_mpi_calls) {
         struct mpi_calls_row *call = (struct mpi_calls_row *)cells;
         call->comm_size = call->comm_size == variation->model_size ? variation->size : call->comm_size;
-    } else if (table_folds(variation->table)) {
+    } else if (table_schemas[variation->table].policy.folds) {
         return random % ROWS_PER_MISSING_ROW != 0;
     }
     return variation->table != TABLE_mpi_traffic;

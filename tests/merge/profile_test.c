@@ -1,9 +1,9 @@
 #include "combine/combine.h"
 #include "profile/file/packed.h"
+#include "profile/file/profile_file.h"
 #include "profile/spread.h"
 #include "tests/lib/random_run.h"
 #include "tests/lib/unit.h"
-#include "profile/file/profile_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -171,6 +171,26 @@ static void thinning_pools_only_rare_plain_code(void)
     }
 }
 
+/* What the code that follows a policy takes for granted. */
+static void policies_suit_their_tables(void)
+{
+    for (const struct table_schema *table = table_schemas; table < table_schemas + TABLE_COUNT; table++) {
+        const struct table_policy *policy = &table->policy;
+        bool has_one_key = table->scope == PER_RUN && table->key_cells == 1;
+        CU_ASSERT(!policy->folds || table->scope != PER_RUN);
+        CU_ASSERT(policy->fit == FIT_DROP_UNUSED ? has_one_key && table->columns->type == TYPE_PATH
+                                                 : policy->fit == FIT_NEVER || table->scope == PER_THREAD);
+        CU_ASSERT(policy->fit != FIT_POOL_CODE || table->columns[PER_THREAD].type == TYPE_CODE);
+        CU_ASSERT(!policy->is_from_binary || table->columns->type == TYPE_CODE);
+        for (const struct column_schema *column = table->columns; column->name; column++) {
+            CU_ASSERT(column->policy.fate == KEY_GOES || column->rule == RULE_KEY);
+            CU_ASSERT(!column->policy.max_depth || has_one_key);
+            CU_ASSERT(!column->policy.is_data || column->type == TYPE_CODE);
+            CU_ASSERT(column->policy.redaction <= REDACT_DROP || column->type == TYPE_TEXT);
+        }
+    }
+}
+
 static void contradictions_are_refused(void)
 {
     struct run *run = run_create("1", "");
@@ -194,5 +214,6 @@ CU_TestInfo unit_tests[] = {{"columns add by their rules", columns_add_by_their_
                             {"spread and totals survive folding", spread_and_totals_survive_folding},
                             {"folding pools light peers", folding_pools_light_peers},
                             {"thinning pools only rare plain code", thinning_pools_only_rare_plain_code},
+                            {"policies suit their tables", policies_suit_their_tables},
                             {"contradictions are refused", contradictions_are_refused},
                             CU_TEST_INFO_NULL};
