@@ -2,7 +2,14 @@
 BEGIN {
     MOST_C_FILES = 20
     PLAIN_LISTS = "^analysis/(views|advice/kinds)$"
-    PROCESSOR = "__(x86_64|amd64|i386|aarch64|arm|powerpc|riscv|ARM_|SSE|AVX|FMA)|__builtin_(ia32|aarch64|cpu_)|mmintrin|SYS_[a-z]"
+    PROCESSOR = "__(x86_64|amd64|i386|aarch64|arm|powerpc|riscv|ARM_|SSE|AVX|FMA)|__builtin_(ia32|aarch64|cpu_)"
+    PROCESSOR = PROCESSOR "|(intrin|cpuid|arm_neon|arm_sve)\\.h|uc_mcontext|\\(\\(target(_clones)?\\("
+    # A system call may be named, unless some processors lack it. It may not be numbered.
+    PROCESSOR = PROCESSOR "|__NR_|define +SYS_|syscall\\([0-9]|(SYS_|KERNEL\\()(access|alarm|arch_prctl|creat|dup2|epoll_wait|" \
+        "v?fork|getdents|l?stat|mkdir|open|pause|pipe|poll|readlink|rename|select|time|unlink)[^a-z0-9_]"
+    ASSEMBLY = "(^|[^a-z_])(__)?asm(__)?( +(__)?(volatile|goto|inline)(__)?)* *\\("
+    # Giving a symbol a version or another name, or a function a personality, takes no instruction.
+    SYMBOL_DIRECTIVE = "\\(\"\\.(symver|irp version,|cfi_personality) |\\) +__asm__\\(\"?[#A-Za-z0-9_]+\"?\\)"
 }
 
 function fault(text) {
@@ -48,14 +55,15 @@ function close_table(    a, b, between) {
             fault("scripts/layers.txt puts " a " above itself")
 }
 
-# A header goes with the source beside it, and each processor has its own copy of a file.
-function check_name(    stem, name) {
-    stem = layer substr(FILENAME, length(folder_of(FILENAME)) + 1)
-    sub(/\.[chS]$/, "", stem)
-    name = substr(stem, length(layer) + 2)
-    if (name in owners && owners[name] != layer)
+# A header goes with the source beside it, or with each processor's below it.
+function check_name(    name, owner) {
+    name = substr(FILENAME, length(folder_of(FILENAME)) + 2)
+    sub(/\.[chS]$/, "", name)
+    owner = layer
+    sub(/\/\*$/, "", owner)
+    if (name in owners && owners[name] != owner)
         fault(FILENAME ": " owners[name] " has a file of that name too")
-    owners[name] = layer
+    owners[name] = owner
 }
 
 NR == FNR {
@@ -81,7 +89,7 @@ FNR == 1 {
         fault(FILENAME ":" FNR ": " layer " may not include " quoted[2])
 }
 
-FILENAME !~ /\/arch\// && $0 ~ PROCESSOR {
+FILENAME !~ /\/arch\// && ($0 ~ PROCESSOR || ($0 ~ ASSEMBLY && $0 !~ SYMBOL_DIRECTIVE) || (FILENAME ~ /\.S$/ && FNR == 1)) {
     fault(FILENAME ":" FNR ": only arch/ may know the processor")
 }
 

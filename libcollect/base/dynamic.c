@@ -140,7 +140,7 @@ bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, str
 
 void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target)
 {
-    uintptr_t page_bytes = getpagesize(), page = (uintptr_t)slot & -page_bytes;
+    uintptr_t page_bytes = kernel_page_bytes(), page = (uintptr_t)slot & -page_bytes;
     const ElfW(Phdr) *relro = find_header(dynamic, PT_GNU_RELRO);
     uintptr_t low = relro ? dynamic->bias + relro->p_vaddr : 0;
     bool is_protected = relro && page >= (low & -page_bytes) && page < ((low + relro->p_memsz) & -page_bytes);
@@ -168,7 +168,7 @@ void dynamic_redefine(const struct dynamic *dynamic, const ElfW(Sym) * symbol, v
     }
     /* Older linkers put the table beside the code, which another thread may be running. */
     int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
-    uintptr_t page_bytes = getpagesize(), page = (uintptr_t)value & -page_bytes;
+    uintptr_t page_bytes = kernel_page_bytes(), page = (uintptr_t)value & -page_bytes;
     if (KERNEL(mprotect, page, page_bytes, protection | PROT_WRITE) < 0)
         return;
     *value = offset;

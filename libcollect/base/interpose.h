@@ -1,15 +1,11 @@
 /* Defining a function that hides another library's, and reaching the hidden one. */
 #pragma once
 
+#include "libcollect/arch/processor.h"
+
 #include <stdbool.h>
 
 #define EXPORT __attribute__((visibility("default")))
-
-#ifdef __x86_64__
-#define FIRST_LIBC_VERSION "GLIBC_2.2.5"
-#else
-#define FIRST_LIBC_VERSION "GLIBC_2.17"
-#endif
 
 /* Exports a wrapper under a hidden version of libc's, which only a call that was linked to libc binds to.
  * dlsym() passes it over. */

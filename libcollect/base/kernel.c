@@ -5,6 +5,15 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
+
+size_t kernel_page_bytes(void)
+{
+    static _Atomic size_t page_bytes;
+    if (!page_bytes)
+        page_bytes = getpagesize();
+    return page_bytes;
+}
 
 uint64_t kernel_block_signals(void)
 {

@@ -2,44 +2,19 @@
  * points. */
 #pragma once
 
+#include "libcollect/arch/processor.h"
+#include "libcollect/arch/system_call_numbers.h"
+
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <sys/syscall.h>
-
-#ifndef SYS_clone3
-#define SYS_clone3 435
-#endif
 
 /* Returns the call's result, or minus its error number. Takes up to six arguments of any scalar type. */
 #define KERNEL(name, ...) KERNEL_PADDED(SYS_##name, ##__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define KERNEL_PADDED(number, a, b, c, d, e, f, ...) \
-    kernel_call(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
-
-static inline long kernel_call(long number, long a, long b, long c, long d, long e, long f)
-{
-#if defined(__x86_64__)
-    register long r10 __asm__("r10") = d;
-    register long r8 __asm__("r8") = e;
-    register long r9 __asm__("r9") = f;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
-                     : "rcx", "r11", "memory");
-    return number;
-#else
-    register long x8 __asm__("x8") = number;
-    register long x0 __asm__("x0") = a;
-    register long x1 __asm__("x1") = b;
-    register long x2 __asm__("x2") = c;
-    register long x3 __asm__("x3") = d;
-    register long x4 __asm__("x4") = e;
-    register long x5 __asm__("x5") = f;
-    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
-    return x0;
-#endif
-}
+    processor_call_kernel(number, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
 /* A result as libc gives it. */
 static inline long kernel_to_errno(long result)
@@ -55,6 +30,9 @@ static inline uint64_t kernel_signal_bit(int signal)
 {
     return 1ULL << (signal - 1);
 }
+
+/* The size of a page. Only the first call, which comes as spot starts, goes to libc. */
+size_t kernel_page_bytes(void);
 
 /* Returns the mask that was in force. */
 uint64_t kernel_block_signals(void);

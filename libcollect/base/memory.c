@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#define HUGE_PAGE_BYTES (2U << 20)
+/* With huge pages, touching a sparse table of this size or more would cost all of it. */
+#define SPARSE_TABLE_BYTES (128U << 10)
 
 /* spot's share is one in this many bytes. Half of it is for threads and a third may be spare, which leaves a
  * sixth for libspot.so and the segment. */
@@ -45,6 +45,12 @@ static struct ledger first_ledger;
 static _Atomic size_t taken_bytes, spare_taken_bytes;
 static _Atomic bool avoids_locks;
 
+static size_t whole_pages(size_t bytes)
+{
+    size_t page_bytes = kernel_page_bytes();
+    return roundup(bytes, page_bytes);
+}
+
 static void *map_pages(size_t bytes)
 {
     /* A mapping that grows keeps the flags that it has. */
@@ -59,8 +65,7 @@ static void *map_pages(size_t bytes)
     }
     if (memory < 0)
         return NULL;
-    /* With huge pages, touching a sparse table would cost all of it. */
-    if (bytes >= HUGE_PAGE_BYTES / 16)
+    if (bytes >= SPARSE_TABLE_BYTES)
         KERNEL(madvise, memory, bytes, MADV_NOHUGEPAGE);
     return (void *)memory;
 }
@@ -69,8 +74,7 @@ static struct ledger *next_ledger(struct ledger *ledger)
 {
     struct ledger *none = NULL, *added = ledger->next ? NULL : map_pages(sizeof *added);
     if (added) {
-        added->mappings[0] =
-            (struct mapping){(uintptr_t)added, roundup(sizeof *added, PAGE_BYTES), NULL, false};
+        added->mappings[0] = (struct mapping){(uintptr_t)added, whole_pages(sizeof *added), NULL, false};
         if (!atomic_compare_exchange_strong(&ledger->next, &none, added))
             KERNEL(munmap, added, sizeof *added);
     }
@@ -108,11 +112,6 @@ static bool afford(size_t bytes, bool is_spare)
         return true;
     repay(bytes, is_spare);
     return false;
-}
-
-static size_t whole_pages(size_t bytes)
-{
-    return roundup(bytes, (size_t)getpagesize());
 }
 
 static void *map(size_t bytes, const void *owner, bool is_spare)
@@ -230,7 +229,7 @@ struct memory_use memory_of_process(void)
     kernel_read_file("/proc/self/statm", text, sizeof text);
     for (int field = 0; field < FIELDS; field++)
         pages[field] = strtoull(at, &at, 10);
-    return (struct memory_use){pages[SIZE] * getpagesize(), pages[DATA] * getpagesize()};
+    return (struct memory_use){pages[SIZE] * kernel_page_bytes(), pages[DATA] * kernel_page_bytes()};
 }
 
 static size_t left_under(int resource)

@@ -8,9 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The smallest size that a page may have. */
-#define PAGE_BYTES 4096UL
-
 /* Zeroed pages that cost nothing until they are touched. NULL if there are none. */
 void *memory_map(size_t bytes);
 void memory_unmap(void *memory, size_t bytes);

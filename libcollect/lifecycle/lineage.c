@@ -114,7 +114,7 @@ static bool has_profiled_ancestor(void)
     for (long index = last; index >= 0; index--) {
         struct shmid_ds segment = {0};
         if (KERNEL(shmctl, index, SHM_STAT, &segment) < 0 || !segment.shm_nattch ||
-            segment.shm_segsz % 4096 != ROWS_SEGMENT_MARK)
+            segment.shm_segsz % SMALLEST_PAGE_BYTES != ROWS_SEGMENT_MARK)
             continue;
         for (int i = 0; i < count; i++)
             if (segment.shm_cpid == ancestors[i])

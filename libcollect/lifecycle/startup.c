@@ -169,9 +169,9 @@ void lifecycle_start(void)
     if (tried || KERNEL(gettid) != KERNEL(getpid) || atomic_exchange(&tried, true))
         return;
     int saved_errno = errno;
-    uint64_t floating_point = registers_hold_floating_point();
+    uint64_t floating_point = processor_hold_floating_point();
     start();
-    registers_release_floating_point(floating_point);
+    processor_release_floating_point(floating_point);
     errno = saved_errno;
 }
 

@@ -69,7 +69,7 @@ static void find_stack(struct thread *thread, size_t stack_bytes)
     }
     struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
     KERNEL(prlimit64, 0, RLIMIT_STACK, 0, &limit);
-    thread->stack_high = ((uintptr_t)__libc_stack_end | 4095) + 1;
+    thread->stack_high = ((uintptr_t)__libc_stack_end | (kernel_page_bytes() - 1)) + 1;
     thread->stack_low =
         thread->stack_high - (limit.rlim_cur < LARGEST_STACK_BYTES ? limit.rlim_cur : LARGEST_STACK_BYTES);
 }
@@ -112,7 +112,7 @@ static void detach(void *state)
 
 void thread_life_attach(struct thread *thread, size_t stack_bytes)
 {
-    uint64_t floating_point = registers_hold_floating_point();
+    uint64_t floating_point = processor_hold_floating_point();
     thread->busy = 1;
     thread->in_window = thread->is_spawning = false;
     thread->path_base = 0;
@@ -135,7 +135,7 @@ void thread_life_attach(struct thread *thread, size_t stack_bytes)
     signals_unblock_tick(thread);
     sampler_start(thread);
     thread->alive = true;
-    registers_release_floating_point(floating_point);
+    processor_release_floating_point(floating_point);
 }
 
 void thread_life_forget_all(void)

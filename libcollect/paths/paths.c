@@ -1,9 +1,9 @@
 #include "libcollect/paths/paths.h"
 
+#include "libcollect/arch/registers.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/paths/path_tree.h"
 #include "libcollect/state/parts.h"
-#include "libcollect/unwind/capture.h"
 #include "libcollect/unwind/recover.h"
 #include "profile/tables/ids.h"
 
@@ -151,7 +151,7 @@ static uint64_t find_own_path(struct thread *thread, bool inside_body)
     if (!thread->paths)
         return 0;
     thread_hold(thread);
-    unwind_capture(&registers);
+    registers_capture(&registers);
     uint64_t began_ns = clock_ns(), *full_ns = &thread->paths->allowance_full_ns;
     bool may_go_deep = *full_ns < began_ns + WALK_ALLOWANCE_NS * WALK_PARTS;
     uint64_t path =

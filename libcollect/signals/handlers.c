@@ -1,5 +1,6 @@
 /* The handlers that the kernel calls. */
 #include "libcollect/arch/registers.h"
+#include "libcollect/arch/signal_frame.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/signals/actions.h"
 #include "libcollect/signals/signals.h"
@@ -100,7 +101,7 @@ static bool interrupt(struct thread *thread, ucontext_t *context)
 /* The action whose handler is still to be called; that is NULL if there is none. */
 static struct chosen_action prepare(int number, siginfo_t *info, ucontext_t *context)
 {
-    registers_allow_misalignment();
+    processor_allow_misalignment();
     /* It may have been asleep in translated code since before spot ended. */
     struct thread *thread = thread_current;
     if (thread)
@@ -221,9 +222,9 @@ void handlers_forward_on_stack(int number, siginfo_t *info, void *context)
     if (!delivery.has_moved)
         call_with_mask(number, info, context, (void *)delivery.handler, delivery.mask);
     else
-        signals_enter_frame(number, delivery.info, delivery.context, (void *)delivery.handler, delivery.mask,
-                            thread_current->program_signal_stack.ss_flags & DISARMING_STACK ? call_disarmed
-                                                                                            : call_with_mask);
+        signal_frame_enter(number, delivery.info, delivery.context, (void *)delivery.handler, delivery.mask,
+                           thread_current->program_signal_stack.ss_flags & DISARMING_STACK ? call_disarmed
+                                                                                           : call_with_mask);
 }
 
 struct own_tick {
@@ -268,7 +269,7 @@ static void keep_pending(siginfo_t *info, ucontext_t *context)
 
 void handlers_tick(int number, siginfo_t *info, void *context)
 {
-    registers_allow_misalignment();
+    processor_allow_misalignment();
     struct thread *thread = thread_self();
     if (thread && process_is_dying())
         process_wait_for_ending();

@@ -134,12 +134,6 @@ enum frame_move {
 enum frame_move signals_move_frame(const struct thread *thread, bool wants_stack, siginfo_t **info,
                                    ucontext_t **context);
 
-/* Goes on in `next`, with the same arguments, as if the kernel had called that with the moved frame. */
-typedef void frame_function(int number, siginfo_t *info, void *context, void *handler, uint64_t mask);
-__attribute__((visibility("hidden"))) void signals_enter_frame(int number, siginfo_t *info, void *context,
-                                                               void *handler, uint64_t mask,
-                                                               frame_function *next);
-
 /* Calls the function on spot's stack, or in place if `thread` is NULL, and keeps the floating-point state.
  * Needs signals blocked. */
 void signals_run_on_own_stack(struct thread *thread, void (*function)(void *), void *argument);

@@ -68,11 +68,12 @@ static void protect(struct module *module, uintptr_t low, uintptr_t high)
 static bool change_protection(uintptr_t address, size_t bytes,
                               void (*change)(struct module *module, uintptr_t low, uintptr_t high))
 {
+    size_t page_bytes = kernel_page_bytes();
     bool is_translatable = false;
     struct module *module;
     for (size_t i = 0; (module = modules_at(i)); i++) {
         uintptr_t low = MAX(address, module->text_low);
-        uintptr_t high = MIN(address + roundup(bytes, PAGE_BYTES), module->text_high);
+        uintptr_t high = MIN(address + roundup(bytes, page_bytes), module->text_high);
         if (low >= high || !module->loaded)
             continue;
         uint64_t mask = kernel_block_signals();

@@ -24,9 +24,6 @@
 #define STACK_BYTES 32768
 #define POLL_NS 20000000
 #define DISMISSAL_NS 2000000000ULL
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
 
 static char program[PATH_MAX + 32];
 static char **environment;

@@ -26,8 +26,8 @@ uint64_t rows_text(const char *text);
 /* Adds a row to `notes`, which the report shows. Prints nothing. Safe in signal handlers. */
 void rows_note(struct thread *thread, const char *topic, const char *message);
 
-/* A segment's size ends this many bytes into a page, which tells other processes that its creator is
- * profiled. */
+/* A segment's size ends this many bytes into a page of the smallest size, which tells other processes that
+ * its creator is profiled. */
 #define ROWS_SEGMENT_MARK 1913
 
 /* Creates the segment. False if the system has none to give. */

@@ -62,7 +62,7 @@ static const char *find_obstacle(const struct function *functions, size_t count)
         return "it is part of the C library, which spot itself calls";
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < start_wire.count; j++)
-            if (functions[i].entry == (uintptr_t)start_wire.sites[j].entry)
+            if (functions[i].entry == (uintptr_t)start_wire.sites[j].detour.entry)
                 return "SPOT_START_AT names the same function";
     return NULL;
 }

@@ -1,10 +1,10 @@
 /* Notices the first call of a function, without a signal and without a lasting change to its code.
  *
  * The function's first instruction is replaced by a jump into libspot. Whoever takes it puts the original
- * bytes back and starts the function afresh, with every register as it was. Only x86-64 has an
- * implementation. */
+ * bytes back and starts the function afresh, with every register as it was. */
 #pragma once
 
+#include "libcollect/arch/detour.h"
 #include "libcollect/trigger/function_search.h"
 
 #include <stdbool.h>
@@ -12,12 +12,10 @@
 /* Overloads, template instances and clones of one name. */
 #define TRIPWIRE_MAX_FUNCTIONS 64
 #define TRIPWIRE_MAX_WIRES 2
-#define JUMP_BYTES 5
 
 struct tripwire_site {
+    struct detour detour; /* first, so that it leads to the site */
     struct tripwire *wire;
-    uint8_t *entry;
-    uint8_t original[JUMP_BYTES], jump[JUMP_BYTES];
     int protection; /* of its page */
 };
 

@@ -4,7 +4,7 @@
 #include "libcollect/arch/registers.h"
 #include "libcollect/unwind/eh_frame.h"
 
-/* x86-64 keeps the return address in a column of its own, after the general registers. */
+/* The return address may have a column of its own, after the general registers. */
 #define CFI_COLUMNS (REGISTER_COUNT + 1)
 
 /* Compilers nest DW_CFA_remember_state once; hand-written code seldom more. */

@@ -1,76 +1,32 @@
 #include "libcollect/unwind/recover.h"
 
+#include "libcollect/arch/opcodes.h"
 #include "libcollect/base/kernel.h"
+#include "libcollect/unwind/linkage.h"
 
-#ifdef __x86_64__
 /* BLAS kernels keep buffers of up to 32 KiB between themselves and their return address. */
 #define MAX_SEARCH_BYTES (64U * 1024)
 /* These bound the time that a search may take. */
 #define MAX_CANDIDATES 16
 #define MAX_TRIAL_STEPS 256
 
-#define FRAME_POINTER 6
-#define OPCODE_CALL 0xe8
-#define OPCODE_GROUP_5 0xff /* its member 2 is the indirect call */
-#define LONGEST_CALL_BYTES 7
-
-/* The length of the indirect call that starts here, or 0. */
-static unsigned indirect_call_bytes(const uint8_t *code)
-{
-    unsigned mode = code[1] >> 6, base = code[1] & 7;
-    if (code[0] != OPCODE_GROUP_5 || (code[1] >> 3 & 7) != 2)
-        return 0;
-    if (mode == 3)
-        return 2;
-    unsigned bytes = base == 4 ? 3 : 2;
-    return bytes + (mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
-}
-
-static void skip_if_next(struct cursor *code, const char *bytes)
-{
-    struct cursor ahead = *code;
-    for (; *bytes; bytes++)
-        if (cursor_unsigned(&ahead, 1) != (uint8_t)*bytes)
-            return;
-    *code = ahead;
-}
-
-/* Where a call of `target` arrives, past a linkage stub; 0 if that is no code. */
-static uintptr_t follow_stub(const struct module *module, uintptr_t target)
-{
-    static const char endbr64[] = "\xf3\x0f\x1e\xfa", bnd[] = "\xf2";
-    static const uint16_t jump_through_slot = 0x25ff;
-    struct cursor code = module_bytes(module, target, PF_R | PF_X);
-    skip_if_next(&code, endbr64);
-    skip_if_next(&code, bnd);
-    if (cursor_unsigned(&code, sizeof jump_through_slot) != jump_through_slot)
-        return code.failed ? 0 : target;
-    int32_t distance = (int32_t)cursor_unsigned(&code, sizeof distance);
-    struct cursor slot = module_bytes(module, (uintptr_t)code.at + distance, PF_R);
-    return cursor_unsigned(&slot, sizeof target);
-}
-
-struct call {
+struct seen_call {
     bool is_indirect;
     uintptr_t callee; /* 0 if it is indirect, or no call */
 };
 
-static struct call call_before(uintptr_t return_address)
+static struct seen_call call_before(uintptr_t return_address)
 {
     const struct module *module = modules_find_known(return_address);
     if (!module)
-        return (struct call){0};
-    struct cursor code = module_bytes(module, return_address - LONGEST_CALL_BYTES, PF_R | PF_X);
-    cursor_take(&code, LONGEST_CALL_BYTES);
+        return (struct seen_call){0};
+    struct cursor segment = module_bytes(module, return_address - OPCODES_LOOK_BACK_BYTES, PF_R | PF_X);
+    struct cursor code = cursor_take(&segment, OPCODES_LOOK_BACK_BYTES);
     if (code.failed)
-        return (struct call){0};
-    int32_t distance;
-    memcpy(&distance, code.at - sizeof distance, sizeof distance);
-    struct call call = {.callee =
-                            code.at[-5] == OPCODE_CALL ? follow_stub(module, return_address + distance) : 0};
-    for (unsigned bytes = 2; bytes <= LONGEST_CALL_BYTES && !call.callee; bytes++)
-        call.is_indirect |= indirect_call_bytes(code.at - bytes) == bytes;
-    return call;
+        return (struct seen_call){0};
+    uintptr_t target = opcodes_call_before(code.at, code.end).address;
+    uintptr_t callee = target ? linkage_follow_stub(module, target) : 0;
+    return (struct seen_call){!callee && opcodes_indirect_call_before(code.at, code.end), callee};
 }
 
 /* The start of the function that holds `address`, by its unwind data; 0 if it has none. */
@@ -85,7 +41,7 @@ static uintptr_t described_function(uintptr_t address)
  * with unwind data, so they are not the one being looked for. */
 static bool is_candidate(uintptr_t word)
 {
-    struct call call = call_before(word);
+    struct seen_call call = call_before(word);
     return call.is_indirect || (call.callee && !described_function(call.callee));
 }
 
@@ -94,8 +50,8 @@ static void assume_return(struct unwinder *unwinder, const struct frame *lost, u
 {
     struct frame frame = *lost;
     /* If the frame pointer points just below, the caller's was saved there. */
-    if (frame.registers[FRAME_POINTER] == slot - sizeof slot)
-        stack_read(&unwinder->stack, slot - sizeof slot, &frame.registers[FRAME_POINTER]);
+    if (frame.registers[REGISTER_FP] == slot - sizeof slot)
+        stack_read(&unwinder->stack, slot - sizeof slot, &frame.registers[REGISTER_FP]);
     frame.registers[REGISTER_SP] = slot + sizeof slot;
     frame.address = *(const uintptr_t *)slot - 1;
     unwind_assume(unwinder, &frame);
@@ -150,7 +106,7 @@ static bool search(struct unwinder *unwinder)
 
 bool unwind_recover(struct unwinder *unwinder)
 {
-    if (unwinder->rule->form != FORM_MISSING)
+    if (!CALLS_PUSH_RETURN_ADDRESS || unwinder->rule->form != FORM_MISSING)
         return false;
     /* Unlike a live frame, a stale one may be in a library that another thread is about to unload. */
     uint64_t mask = kernel_block_signals();
@@ -162,10 +118,3 @@ bool unwind_recover(struct unwinder *unwinder)
     kernel_set_signal_mask(mask);
     return found;
 }
-#else
-bool unwind_recover(struct unwinder *unwinder)
-{
-    (void)unwinder;
-    return false;
-}
-#endif

@@ -4,5 +4,5 @@
 #include "libcollect/unwind/unwind.h"
 
 /* After UNWIND_LOST in such code: searches the stack for a return address from which the root can be reached,
- * and makes that the frame. Calls in between may be missed. Only x86-64 has an implementation. */
+ * and makes that the frame. Calls in between may be missed. It needs CALLS_PUSH_RETURN_ADDRESS. */
 bool unwind_recover(struct unwinder *unwinder);

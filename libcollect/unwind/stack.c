@@ -3,10 +3,6 @@
 #include "libcollect/base/kernel.h"
 
 #include <sys/mman.h>
-#include <unistd.h>
-
-/* No page is smaller. */
-#define BLOCK_BYTES 4096U
 
 _Atomic bool stack_may_have_holes;
 
@@ -22,14 +18,14 @@ void stack_reader_begin(struct stack_reader *reader, uintptr_t stack_pointer)
     reader->probed_block = 0;
     if (stack_pointer >= reader->low || stack_pointer < reader->limit)
         return;
-    uintptr_t page = stack_pointer & -(uintptr_t)getpagesize();
+    uintptr_t page = stack_pointer & -kernel_page_bytes();
     if (KERNEL(msync, page, reader->low - page, MS_ASYNC) == 0)
         reader->low = page > reader->limit ? page : reader->limit;
 }
 
 bool stack_probe(struct stack_reader *reader, uintptr_t address)
 {
-    uintptr_t block = address & -(uintptr_t)BLOCK_BYTES;
+    uintptr_t block = address & -SMALLEST_PAGE_BYTES;
     if (block == 0 || address % sizeof(uintptr_t) != 0)
         return false;
     if (block == reader->probed_block)

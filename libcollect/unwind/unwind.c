@@ -2,13 +2,6 @@
 
 #include "libcollect/unwind/expression.h"
 
-#ifdef __aarch64__
-/* The upper bits of a return address may hold its signature. */
-#define ADDRESS_MASK ((UINT64_C(1) << 48) - 1)
-#else
-#define ADDRESS_MASK UINT64_MAX
-#endif
-
 static bool decode(struct unwinder *unwinder, const struct module *module, uintptr_t address,
                    struct frame_description *description)
 {
@@ -64,7 +57,7 @@ static inline void move_to(struct unwinder *unwinder, uintptr_t address)
 
 static inline enum unwind_step return_to(struct unwinder *unwinder, uintptr_t pc, bool was_interrupted)
 {
-    pc &= ADDRESS_MASK;
+    pc &= RETURN_ADDRESS_MASK;
     if (pc == 0)
         return UNWIND_LOST;
     move_to(unwinder, was_interrupted ? pc : pc - 1);

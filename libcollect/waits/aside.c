@@ -18,15 +18,11 @@ struct errand {
 
 static bool leave_descriptors(void)
 {
-#ifdef SYS_close_range
     /* Unlike unshare, this does not copy the program's descriptors first. */
     enum {
         UNSHARE = 2
     };
-    if (KERNEL(close_range, 0, ~0U, UNSHARE) == 0)
-        return true;
-#endif
-    return KERNEL(unshare, CLONE_FILES) == 0;
+    return KERNEL(close_range, 0, ~0U, UNSHARE) == 0 || KERNEL(unshare, CLONE_FILES) == 0;
 }
 
 static int run_errand(void *argument)

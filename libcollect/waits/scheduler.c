@@ -66,7 +66,7 @@ struct log_request {
 
 static size_t log_bytes(void)
 {
-    return (size_t)(1 + LOG_DATA_PAGES) * getpagesize();
+    return (1 + LOG_DATA_PAGES) * kernel_page_bytes();
 }
 
 /* The mapping keeps the event alive after its descriptor has gone. */

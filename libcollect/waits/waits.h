@@ -4,8 +4,8 @@
  * adds is left out: preemption in a trace window, and waiting for a thread that is in one. */
 #pragma once
 
+#include "libcollect/arch/registers.h"
 #include "libcollect/state/thread.h"
-#include "libcollect/unwind/capture.h"
 
 /* No thread leaves the CPU and comes back in less, so a quicker call needs no reading. */
 #define SHORTEST_WAIT_NS 1500
@@ -36,7 +36,7 @@ static inline __attribute__((always_inline)) void waits_begin(struct wait *wait,
     wait->function = function;
     wait->kind = kind;
     wait->since_ns = clock_ns();
-    unwind_capture(&wait->registers);
+    registers_capture(&wait->registers);
     atomic_store_explicit(&thread->open_wait, wait, memory_order_release);
 }
 

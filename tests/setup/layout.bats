@@ -40,8 +40,17 @@ refused() {
 }
 
 @test "only arch/ tests the processor" {
-    echo '#if defined(__aarch64__)' >middle/state.c
-    refused "middle/state.c:1: only arch/ may know the processor"
+    local line
+    for line in '#if defined(__aarch64__)' '__asm__ volatile("pause");' 'pc = context->uc_mcontext.pc;' \
+        '#define SYS_clone3 435' 'syscall(435);' 'KERNEL(open, path);' 'syscall(SYS_fork);'; do
+        echo "$line" >middle/state.c
+        refused "middle/state.c:1: only arch/ may know the processor"
+    done
+}
+
+@test "what every processor has may be named anywhere" {
+    printf '%s\n' 'KERNEL(openat, folder, path);' 'syscall(SYS_gettid);' '__asm__(".symver a, b@C");' >middle/state.c
+    "$SOURCE/scripts/check-layout" .
 }
 
 @test "two folders have no file of one name" {

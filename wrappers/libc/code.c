@@ -1,7 +1,5 @@
-/* Calls after which code may be different. */
 #include "wrappers/libc/code.h"
 
-#include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/paths/paths.h"
 #include "libcollect/state/code_changes.h"
@@ -79,19 +77,4 @@ void code_note_written_file(int descriptor, const char *path, bool is_mapped)
     forget_if_changed(generation);
     if (thread)
         thread_release(thread);
-}
-
-EXPORT int mprotect(void *address, size_t bytes, int protection)
-{
-    code_before_change(address, bytes, protection);
-    int result = REAL(mprotect)(address, bytes, protection);
-    if (result == 0)
-        code_after_change(address, bytes, protection);
-    return result;
-}
-
-EXPORT int pkey_mprotect(void *address, size_t bytes, int protection, int key)
-{
-    code_before_change(address, bytes, protection);
-    return REAL(pkey_mprotect)(address, bytes, protection, key);
 }

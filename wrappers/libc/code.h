@@ -1,4 +1,4 @@
-/* For wrappers of other calls through which code may change. All preserve errno. */
+/* For the wrappers of calls through which code may change. All preserve errno. */
 #pragma once
 
 #include <stdbool.h>

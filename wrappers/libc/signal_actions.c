@@ -1,8 +1,7 @@
-/* Every way to set a signal's action or stack. libc's older ones do not go through sigaction(). */
+/* Every way to set a signal's action. libc's older ones do not go through sigaction(). */
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/signals/signals.h"
-#include "libcollect/state/process.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -75,13 +74,6 @@ EXPORT int siginterrupt(int number, int interrupts)
         action.sa_flags |= SA_RESTART;
     }
     return signals_set_action(number, &action, NULL);
-}
-
-EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
-{
-    if (!thread_current || !process_is_self())
-        return REAL(sigaltstack)(stack, previous);
-    return (int)kernel_to_errno(signals_set_stack(stack, previous));
 }
 
 /* A fortified longjmp() goes to a lower address only from what the kernel calls the alternate stack. */

@@ -1,8 +1,6 @@
-/* Calls that change what the kernel allows the process, and syscall(), which is a way round the other
- * wrappers. */
+/* System calls that spot must know of, whether they come by their own functions or by syscall(). */
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
-#include "libcollect/fingerprint/code/sequences.h"
 #include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/signals/signals.h"
@@ -20,29 +18,6 @@
 #ifndef PR_SET_SYSCALL_USER_DISPATCH
 #define PR_SET_SYSCALL_USER_DISPATCH 59
 #endif
-#ifndef SYS_rseq
-#define SYS_rseq (-1)
-#endif
-
-static long after_limit(int resource, const void *limit, long result)
-{
-    if (result == 0 && limit && (resource == RLIMIT_AS || resource == RLIMIT_DATA))
-        pressure_follow_limits();
-    return result;
-}
-
-#define LIMIT_WRAPPERS(set, exchange, type)                                                   \
-    EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                    \
-    {                                                                                         \
-        return (int)after_limit(resource, limit, REAL(set)(resource, limit));                 \
-    }                                                                                         \
-    EXPORT int exchange(pid_t pid, enum __rlimit_resource resource, const struct type *limit, \
-                        struct type *old)                                                     \
-    {                                                                                         \
-        return (int)after_limit(resource, limit, REAL(exchange)(pid, resource, limit, old));  \
-    }
-LIMIT_WRAPPERS(setrlimit, prlimit, rlimit)
-LIMIT_WRAPPERS(setrlimit64, prlimit64, rlimit64)
 
 /* libseccomp asks what the kernel supports by calls that must fail. */
 static bool installs_filter(long operation, long flags, long filter)
@@ -58,39 +33,100 @@ static bool confines(long option, long mode, long filter)
            (option == PR_SET_TSC && mode == PR_TSC_SIGSEGV);
 }
 
-static void withdraw(void)
+static bool limits_memory(long resource, long limit)
 {
-    lifecycle_withdraw(
-        "The program restricted what it may do, as with seccomp, and spot's own calls might have killed "
-        "it. The profile ends there: the rest of the run is in no times, accesses or FLOPs.");
+    return limit && ((int)resource == RLIMIT_AS || (int)resource == RLIMIT_DATA);
 }
 
-static void before_tracing(long request)
+/* These two are inlined, so that each named wrapper is left with its own case. */
+static inline __attribute__((always_inline)) void before_call(long number, long a, long b, long c, long d)
 {
-    if (request == PTRACE_TRACEME)
+    if (number == SYS_mprotect || number == SYS_pkey_mprotect)
+        code_before_change((const void *)a, b, (int)c);
+    else if ((number == SYS_seccomp && installs_filter(a, b, c)) ||
+             (number == SYS_prctl && confines(a, b, c)))
+        lifecycle_withdraw(
+            "The program restricted what it may do, as with seccomp, and spot's own calls might have killed "
+            "it. The profile ends there: the rest of the run is in no times, accesses or FLOPs.");
+    else if (number == SYS_ptrace && a == PTRACE_TRACEME)
         lifecycle_withdraw(
             "The program asked to be traced, and would have stopped at each sample. The profile "
             "ends there: the rest of the run is in no times, accesses or FLOPs.");
+    else if (number == SYS_rseq && a && (uint32_t)d != SEQUENCE_SIGNATURE)
+        restraint_impose(NO_TRANSLATION, "The program has restartable sequences (rseq) of a kind that spot "
+                                         "cannot find, so accesses and FLOPs stop there.");
 }
+
+static inline __attribute__((always_inline)) long after_call(long result, long number, long a, long b, long c)
+{
+    if (result != 0)
+        return result;
+    if (number == SYS_mprotect)
+        code_after_change((const void *)a, b, (int)c);
+    else if ((number == SYS_setrlimit && limits_memory(a, b)) ||
+             (number == SYS_prlimit64 && limits_memory(b, c)))
+        pressure_follow_limits();
+    return 0;
+}
+
+/* Makes `call`, which comes down to the system call of this name with these first arguments. */
+#define WATCHED(call, name, a, b, c)                              \
+    (before_call(SYS_##name, (long)(a), (long)(b), (long)(c), 0), \
+     after_call(call, SYS_##name, (long)(a), (long)(b), (long)(c)))
+
+EXPORT int mprotect(void *address, size_t bytes, int protection)
+{
+    return (int)WATCHED(REAL(mprotect)(address, bytes, protection), mprotect, address, bytes, protection);
+}
+
+EXPORT int pkey_mprotect(void *address, size_t bytes, int protection, int key)
+{
+    return (int)WATCHED(REAL(pkey_mprotect)(address, bytes, protection, key), pkey_mprotect, address, bytes,
+                        protection);
+}
+
+#define LIMIT_WRAPPERS(set, exchange, type)                                                              \
+    EXPORT int set(__rlimit_resource_t resource, const struct type *limit)                               \
+    {                                                                                                    \
+        return (int)WATCHED(REAL(set)(resource, limit), setrlimit, resource, limit, 0);                  \
+    }                                                                                                    \
+    EXPORT int exchange(pid_t pid, enum __rlimit_resource resource, const struct type *limit,            \
+                        struct type *old)                                                                \
+    {                                                                                                    \
+        return (int)WATCHED(REAL(exchange)(pid, resource, limit, old), prlimit64, pid, resource, limit); \
+    }
+LIMIT_WRAPPERS(setrlimit, prlimit, rlimit)
+LIMIT_WRAPPERS(setrlimit64, prlimit64, rlimit64)
 
 EXPORT long spot_wrap_ptrace(int request, pid_t pid, void *address, void *data)
 {
-    before_tracing(request);
+    before_call(SYS_ptrace, request, pid, (long)address, (long)data);
     return REAL(ptrace)(request, pid, address, data);
 }
 EXPORT_AS(spot_wrap_ptrace, ptrace, FIRST_LIBC_VERSION)
+
+static bool has_own_signal_stack(void)
+{
+    return thread_current && process_is_self();
+}
+
+EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
+{
+    return has_own_signal_stack() ? (int)kernel_to_errno(signals_set_stack(stack, previous))
+                                  : REAL(sigaltstack)(stack, previous);
+}
 
 /* Allocators make these two calls as they start, when looking a function up could call them back. */
 static long call_kernel(long number, long a, long b, long c, long d, long e, long f)
 {
     __auto_type real = REAL_ONCE_STARTED(syscall);
-    return real ? real(number, a, b, c, d, e, f) : kernel_to_errno(kernel_call(number, a, b, c, d, e, f));
+    return real ? real(number, a, b, c, d, e, f)
+                : kernel_to_errno(processor_call_kernel(number, a, b, c, d, e, f));
 }
 
 EXPORT int spot_wrap_prctl(int option, long a, long b, long c, long d)
 {
-    if (confines(option, a, b))
-        withdraw();
+    before_call(SYS_prctl, option, a, b, c);
     __auto_type real = REAL_ONCE_STARTED(prctl);
     return real ? real(option, a, b, c, d) : (int)kernel_to_errno(KERNEL(prctl, option, a, b, c, d));
 }
@@ -102,25 +138,12 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
     if (number == SYS_rt_sigaction && d == sizeof(uint64_t))
         return kernel_to_errno(
             signals_set_kernel_action((int)a, (const struct kernel_action *)b, (struct kernel_action *)c));
-    if (number == SYS_sigaltstack && thread_current && process_is_self())
+    if (number == SYS_sigaltstack && has_own_signal_stack())
         return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
     if (number == SYS_mlockall)
         return mlockall((int)a);
-    if (number == SYS_ptrace)
-        before_tracing(a);
-    if (number == SYS_rseq && a && (uint32_t)d != SEQUENCE_SIGNATURE)
-        restraint_impose(NO_TRANSLATION, "The program has restartable sequences (rseq) of a kind that spot "
-                                         "cannot find, so accesses and FLOPs stop there.");
-    if ((number == SYS_seccomp && installs_filter(a, b, c)) || (number == SYS_prctl && confines(a, b, c)))
-        withdraw();
-    if (number == SYS_mprotect || number == SYS_pkey_mprotect)
-        code_before_change((const void *)a, b, (int)c);
-    long result = SIGNALS_RESTARTING(call_kernel(number, a, b, c, d, e, f));
-    if (number == SYS_mprotect && result == 0)
-        code_after_change((const void *)a, b, (int)c);
-    if (number == SYS_setrlimit)
-        return after_limit((int)a, (const void *)b, result);
-    return number == SYS_prlimit64 ? after_limit((int)b, (const void *)c, result) : result;
+    before_call(number, a, b, c, d);
+    return after_call(SIGNALS_RESTARTING(call_kernel(number, a, b, c, d, e, f)), number, a, b, c);
 }
 
 /* A call that returns on another stack must find no frame of spot's, and close() must never be repeated. */

@@ -1,6 +1,5 @@
-/* Where a tripwire's stub jumps, with its site pushed. Calls tripwire_trip(site) and goes to the address that it
- * returns, with every register kept: a compiler that sees a function's body may rely on any of them. */
-#ifdef __x86_64__
+/* Where a stub jumps, with its detour pushed. Calls detour_arrive(detour) and goes to the address that it returns,
+ * with every register kept: a compiler that sees a function's body may rely on any of them. */
 
 /* x87, SSE, AVX and AVX-512. Nothing that runs here touches other state. */
 #define COMPONENTS 0xe7
@@ -8,10 +7,10 @@
 #define HEADER_OFFSET 512
 
     .text
-    .globl tripwire_landing
-    .hidden tripwire_landing
-    .type tripwire_landing, @function
-tripwire_landing:
+    .globl detour_landing
+    .hidden detour_landing
+    .type detour_landing, @function
+detour_landing:
     .cfi_startproc
     .cfi_def_cfa_offset 16
     endbr64
@@ -26,7 +25,7 @@ tripwire_landing:
     sub $STATE_BYTES, %rsp
     and $-64, %rsp
 
-    cmpb $0, tripwire_has_xsave(%rip)
+    cmpb $0, detour_has_xsave(%rip)
     je 1f
     .irp word, 0, 1, 2, 3, 4, 5, 6, 7
     movq $0, HEADER_OFFSET + 8 * \word(%rsp)
@@ -38,10 +37,10 @@ tripwire_landing:
 1:  fxsave64 (%rsp)
 
 2:  mov 8(%rbp), %rdi
-    call tripwire_trip
+    call *detour_arrive(%rip)
     mov %rax, 8(%rbp)
 
-    cmpb $0, tripwire_has_xsave(%rip)
+    cmpb $0, detour_has_xsave(%rip)
     je 3f
     mov $COMPONENTS, %eax
     xor %edx, %edx
@@ -61,7 +60,6 @@ tripwire_landing:
     .cfi_def_cfa_offset 8
     jmp *-8(%rsp)
     .cfi_endproc
-    .size tripwire_landing, . - tripwire_landing
-#endif
+    .size detour_landing, . - detour_landing
 
     .section .note.GNU-stack, "", %progbits

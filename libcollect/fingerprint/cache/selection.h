@@ -1,14 +1,8 @@
 /* Chooses a share of all cache lines by a hash of their address, and finds a batch's accesses to them. */
 #pragma once
 
+#include "libcollect/arch/processor.h"
 #include "libcollect/fingerprint/code/trace.h"
-
-/* Compiles a hot function a second time for processors that count bits in one instruction. */
-#if defined(__x86_64__) && !defined(__clang__)
-#define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
-#else
-#define FOR_EACH_CPU
-#endif
 
 /* One line in 2^shift. The hash is line x multiplier + offset, where multiplier / 2^32 is far from every
  * simple fraction. Any run of lines then holds its share to within a line or two, where a random choice
@@ -50,6 +44,15 @@ struct selection {
     uint32_t call_count;
     uint16_t calls[TRACE_BATCH_MAX + 8]; /* indexes of the call entries */
 };
+
+/* The work of selection_open(), which fills the calls too, and of selection_choose(). */
+struct batch_scans {
+    void (*open)(struct selection *selection, struct choice *choices, unsigned count);
+    void (*choose)(const struct trace_batch *batch, struct choice *choice);
+};
+
+/* Each processor's folder has this. NULL if there is no vector unit that spot can use. */
+const struct batch_scans *selection_vector_scans(void);
 
 /* Uses the processor's vector unit from now on if it has one; only tests ask for less. */
 void selection_use_vectors(bool wanted);

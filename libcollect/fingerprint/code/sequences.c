@@ -1,5 +1,6 @@
 #include "libcollect/fingerprint/code/sequences.h"
 
+#include "libcollect/arch/processor.h"
 #include "libcollect/base/dynamic.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
@@ -17,6 +18,7 @@ struct descriptor {
     uint64_t start, bytes, abort;
 };
 #define KNOWN_FLAGS 7U
+#define LONGEST_SEQUENCE_BYTES 4096
 
 static bool is_code(const struct module *module, uintptr_t address)
 {
@@ -35,7 +37,7 @@ static bool has_signature(uintptr_t abort)
 static bool describes_sequence(const struct module *module, const struct descriptor *found)
 {
     return found->version == 0 && found->flags <= KNOWN_FLAGS && is_code(module, found->start) &&
-           found->bytes && found->bytes < PAGE_BYTES && is_code(module, found->abort) &&
+           found->bytes && found->bytes < LONGEST_SEQUENCE_BYTES && is_code(module, found->abort) &&
            found->abort - found->start >= found->bytes && has_signature(found->abort);
 }
 
@@ -55,8 +57,8 @@ static void search(const struct module *module, uintptr_t low, uintptr_t high, s
     low = roundup(low, sizeof(struct descriptor));
     for (uintptr_t at = low; at + sizeof(struct descriptor) <= high; at += sizeof(struct descriptor)) {
         const struct descriptor *found = (const struct descriptor *)at;
-        if ((at == low || at % PAGE_BYTES == 0) && !kernel_can_read(at))
-            at = (at | (PAGE_BYTES - 1)) + 1 - sizeof *found;
+        if ((at == low || at % SMALLEST_PAGE_BYTES == 0) && !kernel_can_read(at))
+            at = (at | (SMALLEST_PAGE_BYTES - 1)) + 1 - sizeof *found;
         else if (describes_sequence(module, found))
             add(sequences, found->start, found->start + found->bytes);
     }

@@ -4,8 +4,5 @@
 
 #include "libcollect/state/modules.h"
 
-/* Stands before each abort handler. It is what glibc, librseq and tcmalloc register on x86. */
-#define SEQUENCE_SIGNATURE 0x53053053U
-
 /* Whether `pc` may be in one. The first call for a module searches it. Safe in signal handlers. */
 bool sequences_hold(const struct module *module, uintptr_t pc);

@@ -8,11 +8,15 @@
 
 #include "libcollect/state/thread.h"
 
+/* The model keeps a bit for each byte of an entry in one word. A processor with wider accesses has to make
+ * several sites of each. */
+#define TRACE_SPAN_BYTES 64
+
 /* One memory operand of one translated instruction. An instruction may have several sites. */
 struct trace_site {
     uint64_t code;
     uint16_t traits;        /* enum trait */
-    uint8_t bytes;          /* 1 to 64, and may cross a line; 0 marks a call (see below) */
+    uint8_t bytes;          /* up to TRACE_SPAN_BYTES, and may cross a line; 0 marks a call (see below) */
     uint8_t lane_bytes : 6; /* if not 0, only the lanes of this size whose bit is set in the tag's mask are
                                touched */
     uint8_t is_packed : 1;  /* those lanes lie side by side in memory, from its address on */
@@ -25,7 +29,7 @@ struct trace_site {
 };
 
 /* A pass is one run of a translated block. One entry may stand for a bundle of its accesses: plain loads and
- * stores of several sites in a row, which lie within 64 bytes. */
+ * stores of several sites in a row, which lie within TRACE_SPAN_BYTES. */
 #define TRACE_PASS_MAX 160
 #define TRACE_BUNDLE_MAX 32
 #define TRACE_SITE_BITS 19

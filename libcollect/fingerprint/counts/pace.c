@@ -88,7 +88,7 @@ static void note_frame(void *data, const struct frame *unwound, const struct fra
     frame->pc = unwound->address;
     uintptr_t low = MAX(registers[REGISTER_SP], top - STACK_WORDS * sizeof(uint32_t));
     /* The program may have protected a page of its frame, but not that of the return address. */
-    uintptr_t page = (top - 1) / PAGE_BYTES * PAGE_BYTES;
+    uintptr_t page = (top - 1) / SMALLEST_PAGE_BYTES * SMALLEST_PAGE_BYTES;
     if (low < page && !kernel_can_read(low))
         low = page;
     frame->stack_words = (top - low) / sizeof(uint32_t);

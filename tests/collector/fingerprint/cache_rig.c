@@ -14,7 +14,7 @@ static volatile bool is_active = true;
 volatile bool *process_active = &is_active;
 __thread struct thread *thread_current;
 struct settings settings;
-uint64_t clock_tick_scale;
+uint64_t clock_stamp_scale;
 
 /* Time stands still, so that no result depends on the machine's load. */
 uint64_t clock_read_ns(clockid_t clock)

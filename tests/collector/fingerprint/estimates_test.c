@@ -36,7 +36,7 @@ struct outcome {
     double truth[PHASES], estimate[PHASES], scatter[PHASES], doubt[PHASES];
 };
 
-static _Alignas(PAGE_BYTES) uint32_t stack[64];
+static _Alignas(SMALLEST_PAGE_BYTES) uint32_t stack[64];
 
 void *memory_map_spare(size_t bytes, const void *owner)
 {

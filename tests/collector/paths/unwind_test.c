@@ -1,5 +1,5 @@
 /* The unwinder against libgcc's, which glibc's backtrace() uses, and on damaged unwind data. */
-#include "libcollect/unwind/capture.h"
+#include "libcollect/arch/registers.h"
 #include "libcollect/unwind/unwind.h"
 #include "tests/lib/unit.h"
 
@@ -62,7 +62,7 @@ static void compare_walks(int number)
     uintptr_t found[MAX_FRAMES];
     int expected_count = backtrace(expected, MAX_FRAMES), count = 0;
     struct registers registers = {0};
-    unwind_capture(&registers);
+    registers_capture(&registers);
     unwind_begin(&unwinder, &registers);
     enum unwind_step step = UNWIND_LOST;
     while (count < MAX_FRAMES && (step = unwind_step(&unwinder)) == UNWIND_CALLER)

@@ -76,14 +76,8 @@ BLOCKING(int, pthread_cond_clockwait,
 #endif
 // clang-format on
 
-/* glibc for x86-64 has two kinds of condition variable under these names, and a library must not have one
- * half of its calls sent to the other kind. Only the kind in use since 2003 is wrapped. */
-#ifdef __x86_64__
-#define CONDITION_VERSION "GLIBC_2.3.2"
-#else
-#define CONDITION_VERSION FIRST_LIBC_VERSION
-#endif
-
+/* glibc may have two kinds of condition variable under these names, and a library must not have one half of
+ * its calls sent to the other kind. Only the newer is wrapped. */
 #define CONDITION_WAIT(name, parameters, ...)                    \
     DECLARE_BLOCKING(spot_wrap_##name, name, CONDITION_VERSION); \
     EXPORT int spot_wrap_##name parameters                       \

@@ -8,13 +8,6 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-/* From this version on, a CPU timer's signal waits until the system call is over. */
-#ifdef __x86_64__
-#define PATIENT_KERNEL 509
-#else
-#define PATIENT_KERNEL 516
-#endif
-
 static bool ticks_cut_calls_short(void)
 {
     struct utsname system = {0};

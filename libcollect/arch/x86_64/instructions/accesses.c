@@ -1,10 +1,12 @@
 /* The memory that an instruction touches. */
 #include "libcollect/arch/x86_64/instructions/instruction.h"
+#include "libcollect/fingerprint/code/trace.h"
 #include "profile/tables/schema.h"
 
 #include <string.h>
 
 #define LARGEST_ACCESS_BYTES 64
+_Static_assert(LARGEST_ACCESS_BYTES <= TRACE_SPAN_BYTES, "one site holds any access");
 
 static bool is_prefetch(const ZydisDecodedInstruction *z)
 {

@@ -49,7 +49,7 @@ static bool try_joining(struct bundle *bundle, struct formula leader, struct for
     int64_t at = formula.constant - leader.constant;
     int64_t low = at < bundle->low ? at : bundle->low,
             high = at + bytes > bundle->high ? at + bytes : bundle->high;
-    if (high - low > LINE_BYTES)
+    if (high - low > TRACE_SPAN_BYTES)
         return false;
     bundle->low = (int8_t)low;
     bundle->high = (int8_t)high;

@@ -47,8 +47,8 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, uint32_t max_blocks)
     struct blocks *blocks = &zone->translator.blocks;
     struct trace_buffer *buffer = &zone->translator.buffer;
     zone->vector_state = take(&end, VECTOR_STATE_BYTES, 64);
-    zone->stack_top = (char *)take(&end, STACK_BYTES, PAGE_BYTES) + STACK_BYTES;
-    zone->lookup = take(&end, LOOKUP_SLOTS * sizeof *zone->lookup, PAGE_BYTES);
+    zone->stack_top = (char *)take(&end, STACK_BYTES, SMALLEST_PAGE_BYTES) + STACK_BYTES;
+    zone->lookup = take(&end, LOOKUP_SLOTS * sizeof *zone->lookup, SMALLEST_PAGE_BYTES);
     TAKE(zone->native_syscalls, SYSCALL_SLOTS);
     TAKE(blocks->list, blocks->capacity = max_blocks);
     TAKE(blocks->counters, max_blocks);
@@ -66,10 +66,10 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, uint32_t max_blocks)
         buffer->entries = take(&end, sizeof *buffer->entries, 1U << 16);
     }
     /* Code has pages of its own: a store near running code would be taken for a change to it. */
-    zone->code_start =
-        take(&end, (size_t)max_blocks * (traces ? TRACED_CODE_BYTES : COUNTED_CODE_BYTES), PAGE_BYTES);
-    zone->stubs = take(&end, (size_t)zone->exit_capacity * STUB_BYTES, PAGE_BYTES);
-    zone->code_end = take(&end, 0, PAGE_BYTES);
+    zone->code_start = take(&end, (size_t)max_blocks * (traces ? TRACED_CODE_BYTES : COUNTED_CODE_BYTES),
+                            SMALLEST_PAGE_BYTES);
+    zone->stubs = take(&end, (size_t)zone->exit_capacity * STUB_BYTES, SMALLEST_PAGE_BYTES);
+    zone->code_end = take(&end, 0, SMALLEST_PAGE_BYTES);
     return end;
 }
 
@@ -146,7 +146,8 @@ void zone_clear(struct zone *zone)
 
 static void give_back(const void *low, const void *high)
 {
-    uintptr_t first = roundup((uintptr_t)low, PAGE_BYTES), end = (uintptr_t)high / PAGE_BYTES * PAGE_BYTES;
+    uintptr_t first = roundup((uintptr_t)low, SMALLEST_PAGE_BYTES),
+              end = (uintptr_t)high / SMALLEST_PAGE_BYTES * SMALLEST_PAGE_BYTES;
     if (first < end)
         memory_clear((void *)first, end - first);
 }
