@@ -46,7 +46,7 @@ def write(path, run, launch, tables):
         group = file.create_group("run_0")
         group.attrs.update(id=numpy.bytes_(run), launch=numpy.bytes_(launch), folded=0, named=0)
         for name, rows in tables.items():
-            kind = [(column, "<u8") for column in rows[0]]
+            kind = [(column, "<u8", numpy.shape(value)) for column, value in rows[0].items()]
             group[name] = numpy.array([tuple(map(cell, row.values())) for row in rows], kind)
         group["text_ids"] = numpy.array(list(texts), "<u8")
         group["text_bytes"] = numpy.frombuffer("".join(text + "\0" for text in texts.values()).encode(), "u1")
