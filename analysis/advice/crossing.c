@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/crossing.h"
+#include "analysis/advice/crossing.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* An inner loop that crosses rows, touching each line once, and the outer loop that walks along them. */
 #pragma once
 
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/returns.h"
 
 struct crossing {
     size_t level;             /* of strides, that walks along; 0 if only reuses tell of it */

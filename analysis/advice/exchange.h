@@ -1,7 +1,7 @@
 /* Lines that a nest takes from other threads' caches. */
 #pragma once
 
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/returns.h"
 
 struct exchange {
     double transfers, used_bytes;

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/finding.h"
+#include "analysis/advice/finding.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/hot_spot.h"
+#include "analysis/advice/hot_spot.h"
 
 #include <math.h>
 

@@ -2,8 +2,24 @@
 
 #include "analysis/base/arguments.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <string.h>
+
+struct issue *issue_add(struct issue_list *issues, const struct issue_kind *kind, double gain)
+{
+    struct issue *issue = g_new(struct issue, 1);
+    *issue = (struct issue){.kind = kind,
+                            .gain = gain,
+                            .basis = BASIS_SAMPLED,
+                            .cache_bytes = NAN,
+                            .fetches = NAN,
+                            .saved_fetches = NAN,
+                            .evidence = g_string_new(NULL),
+                            .advice = g_string_new(NULL)};
+    g_ptr_array_add(issues->issues, issue);
+    return issue;
+}
 
 void issue_place_set(struct issue_place *place, const char *loop, const char *function, const char *file,
                      unsigned line)

@@ -1,7 +1,7 @@
 /* An issue is one thing worth fixing: what is wrong, where, how to fix it and how much that should gain.
  *
- * A kind of issue is one file that holds a struct issue_kind, REGISTER_ISSUE_KIND for it, and its rule. Add
- * the file to bin_spot_report_SOURCES; the issues view, --explain and the default page follow from that. */
+ * A kind of issue is one file that holds a struct issue_kind, REGISTER_ISSUE_KIND for it, and its rule. Name
+ * the file in kinds/local.mk; the issues view, --explain and the default page follow from that. */
 #pragma once
 
 #include "analysis/base/basis.h"
@@ -47,7 +47,7 @@ struct issue_kind {
     const char *explanation;
     const struct issue_example *example; /* follows the explanation; may be NULL */
     long example_number;
-    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for the kinds of cache/rule.h.
+    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for the kinds of rule.h.
      */
     void (*find)(struct report *report, struct issue_list *issues);
 };
@@ -74,6 +74,11 @@ struct issue {
     double fetches, saved_fetches; /* NAN likewise */
     GString *evidence;             /* what is wrong, in sentences with numbers */
     GString *advice; /* how to fix it, in sentences; lines that start with four spaces are code */
+    bool needs_code; /* the advice is incomplete without its code */
+};
+
+struct issue_list {
+    GPtrArray *issues; /* struct issue, the largest gain first */
 };
 
 /* A fix that gains less than this share of the run is not worth a user's time. */

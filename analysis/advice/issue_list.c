@@ -1,27 +1,12 @@
 #include "analysis/advice/issue_list.h"
 
-#include "analysis/advice/cache/rule.h"
+#include "analysis/advice/rule.h"
 #include "analysis/base/numbers.h"
 
 #include <math.h>
 #include <string.h>
 
 DECLARE_REGISTRY(spot_issue_kinds, struct issue_kind);
-
-struct issue *issue_add(struct issue_list *issues, const struct issue_kind *kind, double gain)
-{
-    struct issue *issue = g_new(struct issue, 1);
-    *issue = (struct issue){.kind = kind,
-                            .gain = gain,
-                            .basis = BASIS_SAMPLED,
-                            .cache_bytes = NAN,
-                            .fetches = NAN,
-                            .saved_fetches = NAN,
-                            .evidence = g_string_new(NULL),
-                            .advice = g_string_new(NULL)};
-    g_ptr_array_add(issues->issues, issue);
-    return issue;
-}
 
 static void issue_destroy(void *data)
 {

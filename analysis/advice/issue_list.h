@@ -3,10 +3,6 @@
 
 #include "analysis/advice/issue.h"
 
-struct issue_list {
-    GPtrArray *issues; /* struct issue, the largest gain first */
-};
-
 /* Runs every kind's rule at the first call. The report owns the result. */
 const struct issue_list *report_issues(struct report *report);
 

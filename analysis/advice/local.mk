@@ -1,8 +1,20 @@
 bin_spot_report_SOURCES += \
-	%D%/explain.c \
+	%D%/crossing.c %D%/crossing.h \
+	%D%/exchange.c %D%/exchange.h \
+	%D%/finding.c %D%/finding.h \
+	%D%/hot_spot.c %D%/hot_spot.h \
 	%D%/issue.c %D%/issue.h \
+	%D%/issue_changes.c %D%/issue_changes.h \
 	%D%/issue_list.c %D%/issue_list.h \
-	%D%/thread_places.c %D%/thread_places.h
+	%D%/nest.c %D%/nest.h \
+	%D%/placing.c %D%/placing.h \
+	%D%/position.c %D%/position.h \
+	%D%/prefetch.c %D%/prefetch.h \
+	%D%/returns.c %D%/returns.h \
+	%D%/rule.h \
+	%D%/rules.c \
+	%D%/thread_places.c %D%/thread_places.h \
+	%D%/thresholds.h \
+	%D%/walk.c %D%/walk.h
 
-include %D%/cache/local.mk
 include %D%/kinds/local.mk

@@ -1,6 +1,6 @@
-#include "analysis/advice/cache/nest.h"
+#include "analysis/advice/nest.h"
 
-#include "analysis/advice/cache/placing.h"
+#include "analysis/advice/placing.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>

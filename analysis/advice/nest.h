@@ -4,8 +4,8 @@
  * a library is a nest too. */
 #pragma once
 
-#include "analysis/advice/cache/position.h"
-#include "analysis/advice/cache/thresholds.h"
+#include "analysis/advice/position.h"
+#include "analysis/advice/thresholds.h"
 #include "analysis/base/arrays.h"
 #include "analysis/model/cache/memory_model.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/placing.h"
+#include "analysis/advice/placing.h"
 
 #include "analysis/advice/thread_places.h"
 #include "analysis/model/run/names.h"

@@ -1,7 +1,7 @@
 /* Gives nests their places in the program's order, from the call paths of the time samples. */
 #pragma once
 
-#include "analysis/advice/cache/nest.h"
+#include "analysis/advice/nest.h"
 
 /* Sets each nest's `position`, `calling_loop`, `called_ns` and `threads`; and `messages` and `thread_s`. */
 void nests_place(struct nests *nests);

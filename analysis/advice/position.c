@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/position.h"
+#include "analysis/advice/position.h"
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/names.h"

@@ -1,7 +1,7 @@
 /* The timing of prefetches, in iterations of their loop. */
 #pragma once
 
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/returns.h"
 
 /* The time of one iteration, if it waited for nothing but bandwidth. */
 double iteration_ns(const struct finding *finding, const struct flow *flow);

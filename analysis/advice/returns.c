@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/returns.h"
 
 #include "analysis/base/numbers.h"
 

@@ -4,7 +4,7 @@
  * fetches an array far more often than all other code together must be returning to its own data. */
 #pragma once
 
-#include "analysis/advice/cache/walk.h"
+#include "analysis/advice/walk.h"
 
 /* The bytes that one rank holds of an array, or of all arrays from one allocation site; NAN if unknown. */
 double object_bytes(const struct data_object *object);

@@ -4,8 +4,8 @@
  * is saved twice, and a symptom whose cause is named has nothing left to gain. */
 #pragma once
 
-#include "analysis/advice/cache/nest.h"
 #include "analysis/advice/issue.h"
+#include "analysis/advice/nest.h"
 #include "analysis/base/units.h"
 
 enum rule_stage {

@@ -1,9 +1,9 @@
 /* Runs the cache rules, and turns the time that the cost model says they save into a share of the run. */
-#include "analysis/advice/cache/finding.h"
-#include "analysis/advice/issue_list.h"
+#include "analysis/advice/finding.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
+#include <string.h>
 
 DECLARE_REGISTRY(spot_cache_rules, struct cache_rule);
 
@@ -158,7 +158,7 @@ static int by_stage(const void *left, const void *right)
 {
     const struct cache_rule *a = *(const struct cache_rule *const *)left;
     const struct cache_rule *b = *(const struct cache_rule *const *)right;
-    return (int)a->stage - (int)b->stage;
+    return a->stage != b->stage ? (int)a->stage - (int)b->stage : strcmp(a->kind->name, b->kind->name);
 }
 
 void cache_rules_find(struct report *report, struct issue_list *issues)

@@ -1,7 +1,7 @@
 /* How a group moves through its data, from its strides. */
 #pragma once
 
-#include "analysis/advice/cache/rule.h"
+#include "analysis/advice/rule.h"
 
 bool is_prefetch(const struct flow *flow);
 

@@ -3,5 +3,5 @@ bin_spot_report_SOURCES += \
 	%D%/arrays.h \
 	%D%/basis.c %D%/basis.h \
 	%D%/numbers.h \
-	%D%/report.c %D%/report.h \
+	%D%/spelling.c %D%/spelling.h \
 	%D%/units.c %D%/units.h

@@ -1,51 +1,17 @@
 #include "analysis/cli/command.h"
 
-#include "analysis/render/text.h"
+#include "analysis/base/spelling.h"
+#include "analysis/cli/usage.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-
-#define DEFAULT_FILE "spot.h5"
-#define USAGE_COLUMNS 22
-
-DECLARE_REGISTRY(spot_option_groups, struct option_group);
-DECLARE_REGISTRY(spot_exports, struct export_format);
 
 static const char *const format_names[] = {"text", "csv", "json", "html", "svg", NULL};
 static const char *const dialect_names[] = {"comma", "semicolon", NULL};
 static const char *const split_names[] = {"rank", "thread", "loop", "path", NULL};
 
-static const struct report_option own_options[] = {
-    {"view", "NAME", "Show one view in place of the one-page report"},
-    {"format", "FORMAT", "text, csv, json, html, svg, or an export (see below)"},
-    {"output", "FILE", "Write to FILE, whose ending can stand for --format"},
-    {"csv", "DIR", "Write every view to DIR/VIEW.csv"},
-    {"csv-dialect", "NAME", "comma, or semicolon for spreadsheets with decimal commas"},
-    {"run", "ID|LABEL", "The run to show (default: the latest job's main run)"},
-    {"rank", "N", "Only this rank"},
-    {"thread", "N", "Only this thread of each rank"},
-    {"by", "PART", "Split the view by rank, thread, loop or path"},
-    {"top", "N", "Only the first N rows; 0 for all (default: 20 in text)"},
-    {"sort", "COLUMN", "Sort by a CSV column; add :up or :down to set the direction"},
-    {"chart", "N", "Which of the view's charts --format svg writes (default: 1)"},
-    {"version", NULL, "Show the version"},
-    {0}};
-
-static const char examples[] =
-    "Examples:\n"
-    "  spot-report                                   the verdict on spot.h5, and what to fix first\n"
-    "  spot-report -o report.html                    one page to open in a browser\n"
-    "  spot-report --view loops --cache 1M           the loops as a 1 MiB cache would see them\n"
-    "  spot-report --view mpi --sort calls --top 5   the five most frequent MPI calls\n"
-    "  spot-report --view curves -o curves.svg       a plot for a paper\n"
-    "  spot-report --csv tables run_*.h5             every view for a spreadsheet, from rank files\n"
-    "\n"
-    "Exit status: 0 done, 1 bad input, 2 bad usage. See also man spot-report.";
-
 bool refuse_name(GError **error, const char *what, const char *typed, const char *const *names)
 {
-    const char *closest = closest_name(typed, names);
+    const char *closest = spelling_closest(typed, names);
     if (closest)
         return refuse_usage(error, "unknown %s '%s'; did you mean '%s'?", what, typed, closest);
     g_autofree char *all = g_strjoinv(", ", (char **)names);
@@ -79,49 +45,6 @@ static GOptionGroup *make_group(const struct option_group *from, struct report *
     return group;
 }
 
-static void print_option(const char *usage, const char *help)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    struct text_output text = {.out = out};
-    bool is_long = strlen(usage) > USAGE_COLUMNS;
-    g_autofree char *opening = g_strdup_printf("  %-*s  ", USAGE_COLUMNS, is_long ? "" : usage);
-    g_autofree char *sentence = g_strdup_printf("%c%s", g_ascii_toupper(*help), help + 1);
-    if (is_long)
-        printf("  %s\n", usage);
-    text_paragraph(&text, INK_PLAIN, opening, sentence);
-    fputs(out->str, stdout);
-}
-
-static void print_options(const char *title, const struct report_option *options)
-{
-    printf("\n%s\n", title);
-    for (; options->name; options++) {
-        g_autofree char *usage = g_strdup_printf("%s--%s %s", strcmp(options->name, "output") ? "" : "-o, ",
-                                                 options->name, options->argument ? options->argument : "");
-        print_option(usage, options->help);
-    }
-}
-
-/* GLib's own help would hide the areas' groups behind further options. */
-static void print_help(void)
-{
-    puts("Usage: spot-report [OPTION...] [FILE...]\n"
-         "Shows where a profiled program loses time, and what to fix first. A FILE is a merged profile,\n"
-         "a rank file or a folder of them; the default is " DEFAULT_FILE ".");
-    print_options("Options:", own_options);
-    print_option("-h, --help", "Show this help");
-    FOR_EACH_REGISTERED (spot_option_groups, entry)
-        print_options((*entry)->title, (*entry)->options);
-    puts("\nViews:");
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; views[i]; i++)
-        printf("  %-10s  %s\n", views[i]->name, views[i]->purpose);
-    puts("\nExports:");
-    FOR_EACH_REGISTERED (spot_exports, entry)
-        printf("  %-10s  %s\n", (*entry)->name, (*entry)->purpose);
-    printf("\n%s\n", examples);
-}
-
 /* Takes what GLib left over: the files, and options that nobody knows. */
 static bool take_files(struct command *command, char **words, const char *const *option_names, GError **error)
 {
@@ -132,7 +55,7 @@ static bool take_files(struct command *command, char **words, const char *const 
             has_options = false;
         } else if (has_options && **words == '-') {
             g_autofree char *name = g_strndup(*words, strcspn(*words, "="));
-            const char *closest = closest_name(name, option_names);
+            const char *closest = spelling_closest(name, option_names);
             return closest ? refuse_usage(error, "unknown option %s; did you mean %s?", name, closest)
                            : refuse_usage(error, "unknown option %s; see spot-report --help", name);
         } else {
@@ -141,7 +64,7 @@ static bool take_files(struct command *command, char **words, const char *const 
     }
     command->has_default_file = files->len == 0;
     if (command->has_default_file)
-        g_ptr_array_add(files, g_strdup(DEFAULT_FILE));
+        g_ptr_array_add(files, g_strdup(DEFAULT_PROFILE));
     g_ptr_array_add(files, NULL);
     command->files = (char **)g_ptr_array_free(g_steal_pointer(&files), FALSE);
     return true;
@@ -151,14 +74,14 @@ static bool read_words(struct command *command, struct report *report, char **ar
 {
     gboolean wants_help = FALSE;
     const GOptionEntry help[] = {{.long_name = "help", .short_name = 'h', .arg_data = &wants_help}, {0}};
-    const struct option_group own = {.name = "main", .title = "", .options = own_options};
+    const struct option_group own = {.name = "main", .title = "", .options = usage_own_options};
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_help_enabled(context, FALSE);
     g_option_context_set_ignore_unknown_options(context, TRUE);
     g_option_context_set_main_group(context, make_group(&own, report, names));
     g_option_context_add_main_entries(context, help, NULL);
-    FOR_EACH_REGISTERED (spot_option_groups, entry)
+    for (const struct option_group *const *entry = usage_groups; *entry; entry++)
         g_option_context_add_group(context, make_group(*entry, report, names));
     g_ptr_array_add(names, g_strdup("--help"));
     g_ptr_array_add(names, NULL);
@@ -169,7 +92,7 @@ static bool read_words(struct command *command, struct report *report, char **ar
         return refuse_usage(error, "%s", problem->message);
     command->wants_help = wants_help;
     if (wants_help)
-        print_help();
+        usage_print();
     return wants_help || take_files(command, words + 1, (const char *const *)names->pdata, error);
 }
 
@@ -205,7 +128,7 @@ static bool read_format(struct command *command, const struct report *report, GE
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (size_t i = 0; format_names[i]; i++)
         g_ptr_array_add(names, (void *)format_names[i]);
-    FOR_EACH_REGISTERED (spot_exports, entry) {
+    for (const struct export_format *const *entry = usage_exports; *entry; entry++) {
         if (g_ascii_strcasecmp((*entry)->name, name) == 0)
             command->export = *entry;
         g_ptr_array_add(names, (void *)(*entry)->name);
@@ -289,25 +212,8 @@ bool command_parse(struct command *command, struct report *report, char **argv, 
         return true;
     if (!read_values(command, report, error) || !check_combination(command, report, error))
         return false;
-    FOR_EACH_REGISTERED (spot_option_groups, entry)
+    for (const struct option_group *const *entry = usage_groups; *entry; entry++)
         if ((*entry)->check && !(*entry)->check(report, error))
-            return false;
-    return true;
-}
-
-struct sheet *command_answer(const struct report *report)
-{
-    struct sheet *answer = NULL;
-    FOR_EACH_REGISTERED (spot_option_groups, entry)
-        if (!answer && (*entry)->answer)
-            answer = (*entry)->answer(report);
-    return answer;
-}
-
-bool command_finish(struct report *report, GError **error)
-{
-    FOR_EACH_REGISTERED (spot_option_groups, entry)
-        if ((*entry)->finish && !(*entry)->finish(report, error))
             return false;
     return true;
 }

@@ -1,6 +1,7 @@
 /* The command line of spot-report. */
 #pragma once
 
+#include "analysis/exports/export.h"
 #include "analysis/render/render.h"
 #include "analysis/views/frame/view.h"
 
@@ -29,12 +30,6 @@ struct command {
 
 /* Fills in `command`, and the options, rank, thread and split of `report`. */
 bool command_parse(struct command *command, struct report *report, char **argv, GError **error);
-
-/* What the areas' options answer without a profile, or NULL. */
-struct sheet *command_answer(const struct report *report);
-
-/* Lets the areas' options have their last word. */
-bool command_finish(struct report *report, GError **error);
 
 /* Refuses `typed` as a `what`, with the closest of `names` or else all of them. */
 bool refuse_name(GError **error, const char *what, const char *typed, const char *const *names);

@@ -1,6 +1,7 @@
-/* spot-report --explain KIND */
+#include "analysis/cli/explain.h"
+
 #include "analysis/advice/issue_list.h"
-#include "analysis/views/frame/view.h"
+#include "analysis/base/spelling.h"
 
 #include <string.h>
 
@@ -34,7 +35,7 @@ static bool check(const struct report *report, GError **error)
     for (size_t i = 0; kinds[i]; i++)
         g_ptr_array_add(names, (void *)kinds[i]->name);
     g_ptr_array_add(names, NULL);
-    const char *closest = closest_name(name, (const char *const *)names->pdata);
+    const char *closest = spelling_closest(name, (const char *const *)names->pdata);
     if (closest)
         return refuse_usage(error, "--explain %s: no such kind of issue; did you mean %s?", name, closest);
     return refuse_usage(error, "--explain %s: no such kind of issue; --explain list names them all", name);
@@ -55,7 +56,7 @@ static struct sheet *list_kinds(void)
     return sheet;
 }
 
-static struct sheet *answer(const struct report *report)
+struct sheet *explain_make_sheet(const struct report *report)
 {
     const char *name = report_option(report, "explain");
     if (!name)
@@ -74,6 +75,5 @@ static struct sheet *answer(const struct report *report)
     return sheet;
 }
 
-static const struct option_group group = {
-    .name = "explain", .title = "Learning:", .options = options, .check = check, .answer = answer};
-REGISTER_OPTIONS(group);
+const struct option_group explain_options = {
+    .name = "explain", .title = "Learning:", .options = options, .check = check};

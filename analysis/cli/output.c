@@ -1,6 +1,9 @@
 #include "analysis/cli/output.h"
 
 #include "analysis/cli/own_output.h"
+#include "analysis/page/front_page.h"
+#include "analysis/page/whole_report.h"
+#include "analysis/render/html/html.h"
 #include "analysis/views/frame/unknown.h"
 #include "common/outfile.h"
 
@@ -129,9 +132,15 @@ static bool is_one_table(enum format format)
     return format == FORMAT_CSV || format == FORMAT_JSON;
 }
 
-static size_t html_rows(const struct command *command)
+static bool render_document(const struct command *command, struct report *report, const struct sheet *first,
+                            GString *out, GError **error)
 {
-    return command->top ? command->top : DEFAULT_HTML_ROWS;
+    struct document *document = whole_report_create(report, first, error);
+    if (!document)
+        return false;
+    html_document(out, document, command->top ? command->top : DEFAULT_HTML_ROWS);
+    document_destroy(document);
+    return true;
 }
 
 bool output_sheet(const struct command *command, struct report *report, struct sheet *sheet, GError **error)
@@ -155,7 +164,7 @@ bool output_sheet(const struct command *command, struct report *report, struct s
         render_json(out, sheet);
         break;
     case FORMAT_HTML:
-        if (!render_html(out, report, sheet, html_rows(command), error))
+        if (!render_document(command, report, sheet, out, error))
             return false;
         break;
     case FORMAT_SVG:
@@ -223,12 +232,13 @@ static bool write_every_view(const struct command *command, struct report *repor
 static bool render_whole(const struct command *command, struct report *report, GString *out, GError **error)
 {
     if (command->format == FORMAT_EXPORT) {
-        g_autofree char *unknown = unknown_reason(report, command->export->name, NULL);
+        g_autofree char *unknown =
+            unknown_reason(report, command->export->name, command->export->takes_all_runs, NULL);
         return unknown ? refuse_input(error, "%s", unknown) : command->export->write(report, out, error);
     }
     if (command->format == FORMAT_HTML)
-        return render_html(out, report, NULL, html_rows(command), error);
-    struct page *page = page_create(report);
+        return render_document(command, report, NULL, out, error);
+    struct page *page = front_page_create(report);
     render_page_text(out, page, text_style(command, report));
     page_destroy(page);
     return true;

@@ -1,7 +1,9 @@
 /* spot-report: reads profiles, and prints the default page or one view. */
 #include "config.h"
 
+#include "analysis/cli/explain.h"
 #include "analysis/cli/output.h"
+#include "analysis/cli/regression.h"
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
 #include "combine/combine.h"
@@ -62,7 +64,7 @@ static bool show(const struct command *command, struct report *report, struct pr
     }
     if (!output_check(command, report, error))
         return false;
-    struct sheet *answer = command_answer(report);
+    struct sheet *answer = explain_make_sheet(report);
     if (answer) {
         bool is_done = command->format == FORMAT_TEXT
                            ? output_sheet(command, report, answer, error)
@@ -81,7 +83,7 @@ static bool show(const struct command *command, struct report *report, struct pr
     if (!report->runs->len)
         return refuse_input(error, "%s: holds no run", command->files[0]);
     return choose_run(command, report, error) && output_report(command, report, error) &&
-           command_finish(report, error);
+           regression_judge(report, error);
 }
 
 static int exit_status(const GError *error)

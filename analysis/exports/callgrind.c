@@ -1,8 +1,8 @@
 /* Callgrind's format, for KCachegrind and callgrind_annotate. */
+#include "analysis/exports/export.h"
 #include "analysis/exports/lines.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/views/frame/view.h"
 
 struct writer {
     struct report *report;
@@ -125,6 +125,5 @@ static bool write_callgrind(struct report *report, GString *out, GError **error 
     return true;
 }
 
-static const struct export_format callgrind_format = {"callgrind", "the call graph for KCachegrind",
-                                                      write_callgrind, false};
-REGISTER_EXPORT(callgrind_format);
+const struct export_format callgrind_format = {"callgrind", "the call graph for KCachegrind", write_callgrind,
+                                               false};

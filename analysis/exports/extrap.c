@@ -1,10 +1,10 @@
 /* Extra-P's JSON Lines: one measurement on each line, with the same parameters on all. Extra-P refuses a file
  * unless every call path has a value at every point. */
+#include "analysis/exports/export.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/run/suspension.h"
 #include "analysis/model/scaling/scaling.h"
 #include "analysis/render/json.h"
-#include "analysis/views/frame/view.h"
 
 #include <string.h>
 
@@ -211,8 +211,7 @@ static bool write_extrap(struct report *report, GString *out, GError **error)
     return true;
 }
 
-static const struct export_format extrap_format = {.name = "extrap",
-                                                   .purpose = "all complete runs, as JSON Lines for Extra-P",
-                                                   .write = write_extrap,
-                                                   .takes_all_runs = true};
-REGISTER_EXPORT(extrap_format);
+const struct export_format extrap_format = {.name = "extrap",
+                                            .purpose = "all complete runs, as JSON Lines for Extra-P",
+                                            .write = write_extrap,
+                                            .takes_all_runs = true};

@@ -1,8 +1,8 @@
 /* Folded stacks, as flamegraph.pl and speedscope read them: "main;solve;dot 1234", in microseconds of CPU
  * time. */
+#include "analysis/exports/export.h"
 #include "analysis/exports/lines.h"
 #include "analysis/model/calls/call_tree.h"
-#include "analysis/views/frame/view.h"
 
 static void append_stack(GString *out, const struct call_node *node)
 {
@@ -28,6 +28,5 @@ static bool write_folded(struct report *report, GString *out, GError **error G_G
     return true;
 }
 
-static const struct export_format folded_format = {
-    "folded", "stacks for flame graphs, in microseconds of CPU time", write_folded, false};
-REGISTER_EXPORT(folded_format);
+const struct export_format folded_format = {"folded", "stacks for flame graphs, in microseconds of CPU time",
+                                            write_folded, false};

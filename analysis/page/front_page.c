@@ -1,72 +1,10 @@
-#include "analysis/page/page.h"
+#include "analysis/page/front_page.h"
 
-#include "analysis/base/arguments.h"
-#include "analysis/base/numbers.h"
+#include "analysis/base/arrays.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/page/trust.h"
+#include "analysis/views/frame/overview.h"
 #include "analysis/views/frame/unknown.h"
-
-DECLARE_REGISTRY(spot_overview_parts, struct overview_part);
-
-static int compare_parts(const void *a, const void *b)
-{
-    return (*(const struct overview_part *const *)a)->order -
-           (*(const struct overview_part *const *)b)->order;
-}
-
-GPtrArray *overview_parts(void)
-{
-    GPtrArray *parts = g_ptr_array_new();
-    FOR_EACH_REGISTERED (spot_overview_parts, entry)
-        g_ptr_array_add(parts, (void *)*entry);
-    g_ptr_array_sort(parts, compare_parts);
-    return parts;
-}
-
-void page_add_verdict(struct page *page, double weight, const char *format, ...)
-{
-    struct verdict verdict = {isnan(weight) ? 0 : weight, FORMAT_ARGUMENTS(format)};
-    g_array_append_val(page->verdicts, verdict);
-}
-
-struct sheet *page_add_section(struct page *page, int order, const char *title,
-                               const struct sheet_column *columns, const char *view)
-{
-    struct section section = {order, view, sheet_create(title, columns)};
-    g_array_append_val(page->sections, section);
-    return section.sheet;
-}
-
-void page_add_caveat(struct page *page, const char *format, ...)
-{
-    g_ptr_array_add(page->caveats, FORMAT_ARGUMENTS(format));
-}
-
-static void clear_verdict(void *verdict)
-{
-    g_free(((struct verdict *)verdict)->text);
-}
-
-static void clear_check(void *check)
-{
-    g_free(((struct check *)check)->finding);
-}
-
-static void clear_section(void *section)
-{
-    sheet_destroy(((struct section *)section)->sheet);
-}
-
-static int compare_verdicts(const void *left, const void *right)
-{
-    const struct verdict *a = left, *b = right;
-    return compare_falling(a->weight, b->weight);
-}
-
-static int compare_sections(const void *a, const void *b)
-{
-    return ((const struct section *)a)->order - ((const struct section *)b)->order;
-}
 
 static void append_count(GString *text, uint64_t count, const char *noun)
 {
@@ -92,7 +30,7 @@ static char *describe_run(struct report *report)
         g_string_append_printf(text, "; rank %" G_GUINT64_FORMAT " only", report->rank);
     if (report->thread != EVERY_ID)
         g_string_append_printf(text, "; thread %" G_GUINT64_FORMAT " only", report->thread);
-    return g_strdelimit(g_string_free(text, FALSE), "\n", ' ');
+    return g_string_free(text, FALSE);
 }
 
 /* A part that rests on a column which the profile lacks gives way to a caveat. */
@@ -104,43 +42,35 @@ static bool is_known(const struct report *report, struct page *page, int order)
     return !unknown;
 }
 
-struct page *page_create(struct report *report)
+static enum section_role role_of(int order, bool is_parallel)
 {
-    struct page *page = g_new(struct page, 1);
-    *page = (struct page){.title = g_strdelimit(g_strdup(report_facts(report)->label), "\n", ' '),
-                          .subtitle = describe_run(report),
-                          .command = g_strdup(report_facts(report)->command),
-                          .verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict)),
-                          .sections = g_array_new(FALSE, FALSE, sizeof(struct section)),
-                          .checks = g_array_new(FALSE, FALSE, sizeof(struct check)),
-                          .caveats = g_ptr_array_new_with_free_func(g_free)};
-    g_array_set_clear_func(page->verdicts, clear_verdict);
-    g_array_set_clear_func(page->checks, clear_check);
-    g_array_set_clear_func(page->sections, clear_section);
+    if (order == ORDER_MEMORY || order == (is_parallel ? ORDER_EFFICIENCY : ORDER_FUNCTIONS))
+        return SECTION_OPENING;
+    if (order == ORDER_ISSUES)
+        return SECTION_ADVICE;
+    return order == ORDER_TRUST || order == ORDER_LOOPS ? SECTION_WIDE : SECTION_PLAIN;
+}
 
+struct page *front_page_create(struct report *report)
+{
+    const struct run_facts *facts = report_facts(report);
+    g_autofree char *subtitle = describe_run(report);
+    struct page *page = page_create(facts->label, subtitle, facts->command);
     if (is_known(report, page, ORDER_TRUST))
         trust_add_caveats(report, page);
     g_autoptr(GPtrArray) parts = overview_parts();
-    for (size_t i = 0; i < parts->len; i++) {
-        const struct overview_part *part = parts->pdata[i];
+    FOR_EACH_IN (parts, const struct overview_part, part)
         if (part->add_to_page && is_known(report, page, part->order))
             part->add_to_page(report, page);
+
+    struct sheet *trust = page_add_section(page, ORDER_TRUST, "How far to trust this", NULL, NULL);
+    FOR_EACH_IN (page->caveats, const char, caveat)
+        sheet_add_note(trust, "%s", caveat);
+    for (size_t i = 0; i < page->sections->len; i++) {
+        struct page_section *section = &g_array_index(page->sections, struct page_section, i);
+        section->role = role_of(section->order, facts->cores > 1);
+        section->opens_with_checks = section->sheet == trust;
     }
-    trust_add_section(page);
-
-    g_array_sort(page->verdicts, compare_verdicts);
-    g_array_sort(page->sections, compare_sections);
+    page_sort(page);
     return page;
-}
-
-void page_destroy(struct page *page)
-{
-    g_ptr_array_unref(page->caveats);
-    g_array_unref(page->checks);
-    g_array_unref(page->sections);
-    g_array_unref(page->verdicts);
-    g_free(page->command);
-    g_free(page->subtitle);
-    g_free(page->title);
-    g_free(page);
 }

@@ -1,3 +1,4 @@
 bin_spot_report_SOURCES += \
-	%D%/page.c %D%/page.h \
-	%D%/trust.c %D%/trust.h
+	%D%/front_page.c %D%/front_page.h \
+	%D%/trust.c %D%/trust.h \
+	%D%/whole_report.c %D%/whole_report.h

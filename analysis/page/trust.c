@@ -1,9 +1,11 @@
 #include "analysis/page/trust.h"
 
-#include "analysis/base/arguments.h"
 #include "analysis/model/calls/call_tree.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/incompleteness.h"
+#include "analysis/model/run/missing_lines.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/placement.h"
 #include "analysis/model/run/suspension.h"
@@ -14,8 +16,8 @@
 #define SHORT_RUN_S 10.0
 /* With fewer samples, a share of the time is uncertain by over 5 points. */
 #define FEW_SAMPLES 400
-/* Missing lines or counts matter for this share of the work. */
-#define NOTABLE_SHARE 0.1
+/* Missing counts matter for this share of the work. */
+#define NOTABLE_UNCOVERED_SHARE 0.1
 /* Recording that covers less of the run was limited on purpose. */
 #define WHOLE_RUN_SHARE 0.95
 /* Threads that wait this long for a CPU make each other wait too; at the second share that spoils the
@@ -29,60 +31,6 @@
 #define FIRST_WEIGHT 2
 /* A program that mostly sleeps has few samples too, and its waits are then the news. */
 #define TOO_SHORT_WEIGHT 0.1
-
-static void add_check(struct page *page, const char *name, const char *help, bool is_good, const char *format,
-                      ...) G_GNUC_PRINTF(5, 6);
-
-static void add_check(struct page *page, const char *name, const char *help, bool is_good, const char *format,
-                      ...)
-{
-    struct check check = {name, help, FORMAT_ARGUMENTS(format), is_good};
-    g_array_append_val(page->checks, check);
-}
-
-static void append_ending(GString *text, const struct ranks_row *rank)
-{
-    switch (rank->ending) {
-    case ENDING_RUNNING:
-        g_string_append(text, "left only a checkpoint");
-        break;
-    case ENDING_SIGNAL:
-        g_string_append_printf(text, "ended by signal %d (%s)", (int)rank->signal,
-                               g_strsignal((int)rank->signal));
-        break;
-    case ENDING_ABORT:
-        g_string_append(text, "called MPI_Abort");
-        break;
-    default:
-        g_string_append(text, "was killed, or left by a raw system call");
-    }
-}
-
-char *describe_incompleteness(const struct run *run)
-{
-    if (run_is_complete(run))
-        return NULL;
-    GString *text = g_string_new("The run is incomplete: ");
-    uint64_t present = ROW_COUNT(run, ranks), size = run_size(run), cut_short = 0;
-    const struct ranks_row *first = NULL;
-    FOR_EACH_ROW (run, ranks, rank)
-        if (rank->ending < ENDING_EXEC && cut_short++ == 0)
-            first = rank;
-    if (present < size)
-        g_string_append_printf(text,
-                               "%" G_GUINT64_FORMAT " of its %" G_GUINT64_FORMAT " ranks left no file%s",
-                               size - present, size, first ? ", and " : "");
-    if (first) {
-        g_string_append_printf(text, "rank %" G_GUINT64_FORMAT " ", first->rank);
-        append_ending(text, first);
-        if (cut_short > 1)
-            g_string_append_printf(text, " (%" G_GUINT64_FORMAT " ranks were cut short in all)", cut_short);
-    }
-    if (present >= size && !first)
-        g_string_append(text, "it did not end normally");
-    g_string_append(text, ". The figures cover what was recorded.");
-    return g_string_free(text, FALSE);
-}
 
 static void check_suspension(struct report *report, struct page *page)
 {
@@ -102,10 +50,11 @@ static void check_length(struct report *report, struct page *page)
 {
     const struct run_facts *facts = report_facts(report);
     bool is_limited = facts->recorded_s < WHOLE_RUN_SHARE * report_running_s(report);
-    add_check(page, "Run length", "How long spot was recording. A minute or more gives the best figures.",
-              facts->is_complete && (facts->recorded_s >= SHORT_RUN_S || facts->mode != MODE_SAMPLE),
-              "%s recorded, %s", READABLE(facts->recorded_s, UNIT_SECONDS),
-              facts->is_complete ? "complete" : "incomplete");
+    page_add_check(page, "Run length",
+                   "How long spot was recording. A minute or more gives the best figures.",
+                   facts->is_complete && (facts->recorded_s >= SHORT_RUN_S || facts->mode != MODE_SAMPLE),
+                   "%s recorded, %s", READABLE(facts->recorded_s, UNIT_SECONDS),
+                   facts->is_complete ? "complete" : "incomplete");
     if (is_limited)
         page_add_caveat(page, "Recording was limited to %s of the run's %s.",
                         READABLE(facts->recorded_s, UNIT_SECONDS), READABLE(facts->elapsed_s, UNIT_SECONDS));
@@ -136,10 +85,10 @@ static void check_samples(struct report *report, struct page *page)
     g_autofree char *traces = facts->mode == MODE_SAMPLE
                                   ? g_strdup_printf(", %.0f trace window%s", windows, windows == 1 ? "" : "s")
                                   : g_strdup("");
-    add_check(page, "Samples",
-              "Times rest on timer samples, and cache figures on windows that trace memory accesses.",
-              facts->samples >= FEW_SAMPLES, "%.0f time sample%s%s", facts->samples,
-              facts->samples == 1 ? "" : "s", traces);
+    page_add_check(page, "Samples",
+                   "Times rest on timer samples, and cache figures on windows that trace memory accesses.",
+                   facts->samples >= FEW_SAMPLES, "%.0f time sample%s%s", facts->samples,
+                   facts->samples == 1 ? "" : "s", traces);
 }
 
 static void check_doubts(struct report *report, struct page *page)
@@ -174,7 +123,7 @@ static void check_coverage(struct report *report, struct page *page)
         if (report_keeps(report, row->rank, row->thread))
             row_add(TABLE_windows, &sum, row);
     double share = (double)sum.uncovered_ns / (double)(sum.uncovered_ns + sum.covered_ns);
-    if (share >= NOTABLE_SHARE && sum.count_windows + sum.trace_windows > 0 &&
+    if (share >= NOTABLE_UNCOVERED_SHARE && sum.count_windows + sum.trace_windows > 0 &&
         !report_facts(report)->is_too_short)
         page_add_caveat(
             page, "Accesses, FLOPs and fetches leave out %s of the work. %s", READABLE(share, UNIT_RATIO),
@@ -193,10 +142,10 @@ static void check_binding(struct report *report, struct page *page)
         if (cache->level == 1)
             core_cpus = MAX(core_cpus, (int)cache->cpus);
     if (widest > core_cpus)
-        add_check(page, "Binding", help, report_facts(report)->cores < 2,
-                  "threads free to move among %d CPUs", widest);
+        page_add_check(page, "Binding", help, report_facts(report)->cores < 2,
+                       "threads free to move among %d CPUs", widest);
     else if (widest > 0)
-        add_check(page, "Binding", help, true, "threads bound to cores");
+        page_add_check(page, "Binding", help, true, "threads bound to cores");
 }
 
 static void check_preemption(struct report *report, struct page *page)
@@ -217,65 +166,9 @@ static void check_preemption(struct report *report, struct page *page)
         page_add_caveat(page, "%s", text);
 }
 
-/* The seconds of work by row of `modules`. */
-static double *work_by_module(const struct report *report)
-{
-    const struct run *run = report->run;
-    double *work_s = g_new0(double, ROW_COUNT(run, modules) + 1);
-    FOR_EACH_ROW (run, samples, sample) {
-        const struct modules_row *module = FIND_ROW(run, modules, .module = code_module(sample->code));
-        if (module && sample->activity == ACTIVITY_WORK && report_keeps(report, sample->rank, sample->thread))
-            work_s[module - ROWS(run, modules)] += (double)sample->time_ns * 1e-9;
-    }
-    return work_s;
-}
-
-/* The row of `named_modules` if this is the user's code and was found without lines; else NULL. */
-static const struct named_modules_row *named_without_lines(const struct run *run,
-                                                           const struct modules_row *module)
-{
-    const struct named_modules_row *named = FIND_ROW(run, named_modules, .module = module->module);
-    return named && named->naming == NAMING_SYMBOLS && module->kind == MODULE_PROGRAM ? named : NULL;
-}
-
-/* What follows the module's name in a sentence. */
-static const char *why_no_lines(const struct run *run, const struct named_modules_row *named)
-{
-    if (RUN_LACKS(run, named_modules, debug_data))
-        return "has no source lines here. Those need debug information that spot-merge can read.";
-    switch (named->debug_data) {
-    case DEBUG_NONE:
-        return "has no debug information, so it has no source lines here. Build it with -g, which does not "
-               "slow it.";
-    case DEBUG_ELSEWHERE:
-        return "has no source lines here, because its separate debug file was not found. Install that, or "
-               "give its folder to spot-merge --search.";
-    default:
-        return "has debug information that cannot be read, so it has no source lines here. If that is "
-               "compressed, objcopy --decompress-debug-sections helps.";
-    }
-}
-
-GPtrArray *describe_missing_lines(struct report *report)
-{
-    const struct run *run = report->run;
-    GPtrArray *sentences = g_ptr_array_new_with_free_func(g_free);
-    g_autofree double *work_s = work_by_module(report);
-    FOR_EACH_ROW (run, modules, module) {
-        const struct named_modules_row *named = named_without_lines(run, module);
-        double share = work_s[module - ROWS(run, modules)] / report_facts(report)->work_s;
-        g_autofree char *name = g_path_get_basename(run_text(run, module->path));
-        if (named && share >= NOTABLE_SHARE)
-            g_ptr_array_add(sentences,
-                            g_strdup_printf("%s (%s of the work) %s", name, READABLE(share, UNIT_RATIO),
-                                            why_no_lines(run, named)));
-    }
-    return sentences;
-}
-
 static void check_debug_information(struct report *report, struct page *page)
 {
-    g_autoptr(GPtrArray) sentences = describe_missing_lines(report);
+    g_autoptr(GPtrArray) sentences = missing_lines_describe(report);
     for (guint i = 0; i < sentences->len; i++)
         page_add_caveat(page, "%s", (const char *)sentences->pdata[i]);
 }
@@ -288,8 +181,8 @@ static void check_lines(struct report *report, struct page *page)
             place_of_code(report->run, sample->code).line)
             named_s += (double)sample->time_ns * 1e-9;
     if (work_s > 0 && !report_facts(report)->is_too_short)
-        add_check(page, "Debug information", "Source lines come from the debug information of a binary.",
-                  named_s >= work_s / 2, "source lines for %.0f %% of the work", 100 * named_s / work_s);
+        page_add_check(page, "Debug information", "Source lines come from the debug information of a binary.",
+                       named_s >= work_s / 2, "source lines for %.0f %% of the work", 100 * named_s / work_s);
 }
 
 static void pass_on_notes(const struct run *run, const struct run_facts *facts, struct page *page)
@@ -326,7 +219,7 @@ static void mention_other_runs(const struct report *report, struct page *page)
 
 void trust_add_caveats(struct report *report, struct page *page)
 {
-    g_autofree char *incompleteness = describe_incompleteness(report->run);
+    g_autofree char *incompleteness = incompleteness_describe(report->run);
     if (incompleteness)
         page_add_verdict(page, FIRST_WEIGHT, "%s", incompleteness);
     check_length(report, page);
@@ -348,11 +241,4 @@ void trust_add_caveats(struct report *report, struct page *page)
             page,
             "Elapsed time, efficiencies and the issues about parallel execution are those of the whole run.");
     pass_on_notes(report->run, report_facts(report), page);
-}
-
-void trust_add_section(struct page *page)
-{
-    struct sheet *section = page_add_section(page, ORDER_TRUST, "How far to trust this", NULL, NULL);
-    for (size_t i = 0; i < page->caveats->len; i++)
-        sheet_add_note(section, "%s", (const char *)page->caveats->pdata[i]);
 }

@@ -124,8 +124,7 @@ struct readable scale_label(const struct scale *scale, double value)
 char *scale_title(const struct chart_axis *axis)
 {
     const char *title = axis->title ? axis->title : "", *unit = unit_name(axis->unit);
-    return axis->unit == UNIT_GFLOPS && !strstr(title, unit) ? g_strdup_printf("%s, %s", title, unit)
-                                                             : g_strdup(title);
+    return axis->unit == UNIT_GFLOPS ? g_strdup_printf("%s, %s", title, unit) : g_strdup(title);
 }
 
 const struct chart_point *chart_points(const struct chart *chart, size_t *count)

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#define SECTION_ROWS 5
 #define SECTION_INDENT 2
 #define CARD_INDENT 3
 #define CARD_NAME_COLUMNS 60
@@ -111,13 +110,12 @@ static void card_facts(struct text_output *text, const struct sheet_row *row)
         text_line(text, INK_QUIET, line->str);
 }
 
-static void card(struct text_output *text, const struct sheet_row *row, size_t number)
+static void card(struct text_output *text, const struct sheet_row *row)
 {
     const struct sheet *sheet = row->sheet;
     if (row->title) {
-        const char *title = words_card_title(row, &number);
-        g_autofree char *opening = g_strdup_printf("%zu. ", number);
-        text_paragraph(text, INK_STRONG, opening, title);
+        g_autofree char *opening = g_strdup_printf("%zu. ", row->number);
+        text_paragraph(text, INK_STRONG, opening, row->title);
     }
     text->indent += CARD_INDENT;
     card_facts(text, row);
@@ -141,7 +139,7 @@ static void rows_or_cards(struct text_output *text, const struct sheet *sheet, c
     for (size_t i = 0; i < rows->len; i++) {
         if (i)
             text_blank_line(text);
-        card(text, rows->pdata[i], i + 1);
+        card(text, rows->pdata[i]);
     }
 }
 
@@ -210,7 +208,7 @@ void render_text(GString *out, const struct sheet *sheet, struct text_style styl
     sheet_with_parts(&text, sheet, false);
 }
 
-static void section_heading(struct text_output *text, const struct section *section)
+static void section_heading(struct text_output *text, const struct page_section *section)
 {
     size_t left_out;
     g_autoptr(GPtrArray) rows = words_rows(section->sheet, SECTION_ROWS, &left_out);
@@ -227,7 +225,7 @@ static void checks(struct text_output *text, const GArray *list)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < list->len; i++)
-        g_string_append_printf(line, "%s%s", g_array_index(list, struct check, i).finding,
+        g_string_append_printf(line, "%s%s", g_array_index(list, struct page_check, i).finding,
                                i + 1 < list->len ? "; " : ".");
     text_paragraph(text, INK_PLAIN, "", line->str);
 }
@@ -243,12 +241,12 @@ void render_page_text(GString *out, const struct page *page, struct text_style s
     text_blank_line(&text);
     for (size_t i = 0; i < page->verdicts->len; i++)
         text_paragraph(&text, i ? INK_PLAIN : INK_STRONG, "* ",
-                       g_array_index(page->verdicts, struct verdict, i).text);
+                       g_array_index(page->verdicts, struct page_verdict, i).text);
     for (size_t i = 0; i < page->sections->len; i++) {
-        const struct section *section = &g_array_index(page->sections, struct section, i);
+        const struct page_section *section = &g_array_index(page->sections, struct page_section, i);
         section_heading(&text, section);
         text.indent = SECTION_INDENT;
-        if (section->order == ORDER_TRUST)
+        if (section->opens_with_checks)
             checks(&text, page->checks);
         sheet_with_parts(&text, section->sheet, true);
         text.indent = 0;

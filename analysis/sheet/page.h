@@ -1,23 +1,36 @@
-/* The default page, as the renderers see it. Areas add to it through overview.h. */
+/* The default page: verdicts, then sections of a few lines each. Like a sheet, it knows no format. */
 #pragma once
 
-#include "analysis/views/frame/overview.h"
+#include "analysis/sheet/sheet.h"
 
-struct verdict {
+struct page_verdict {
     double weight;
     char *text;
 };
 
-/* One thing that the trust in the figures depends on. The section ORDER_TRUST opens with these. */
-struct check {
+/* One thing that the trust in the figures depends on. */
+struct page_check {
     const char *name, *help;
     char *finding; /* a phrase that makes sense without the name */
     bool is_good;
 };
 
-struct section {
+/* Where a format that has room to choose puts a section. */
+enum section_role {
+    SECTION_PLAIN,
+    SECTION_OPENING, /* two of these stand side by side at the top */
+    SECTION_ADVICE,  /* follows those */
+    SECTION_WIDE
+};
+
+/* The rows that a section shows, unless its sheet has shows_all_rows. */
+#define SECTION_ROWS 5
+
+struct page_section {
     int order;
     const char *view; /* where the rest is; may be NULL */
+    enum section_role role;
+    bool opens_with_checks;
     struct sheet *sheet;
 };
 
@@ -25,14 +38,31 @@ struct page {
     char *title;    /* the run's label */
     char *subtitle; /* its size, length and mode */
     char *command;
-    GArray *verdicts; /* struct verdict, the heaviest first */
-    GArray *sections; /* struct section, in order */
-    GArray *checks;   /* struct check */
+    GArray *verdicts; /* struct page_verdict */
+    GArray *sections; /* struct page_section */
+    GArray *checks;   /* struct page_check */
     GPtrArray *caveats;
 };
 
-struct page *page_create(struct report *report);
+/* Copies the texts. */
+struct page *page_create(const char *title, const char *subtitle, const char *command);
 void page_destroy(struct page *page);
 
-/* All parts in order, as struct overview_part. Free with g_ptr_array_unref. */
-GPtrArray *overview_parts(void);
+/* One or two plain sentences for the verdict at the top. `weight` is the share of the run's time, from 0 to
+ * 1, that the finding is about. */
+void page_add_verdict(struct page *page, double weight, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The page owns the result. `view` names the view with the rest, or is NULL. Add no section when there is
+ * nothing to say. */
+struct sheet *page_add_section(struct page *page, int order, const char *title,
+                               const struct sheet_column *columns, const char *view);
+
+/* `name` and `help` are static. */
+void page_add_check(struct page *page, const char *name, const char *help, bool is_good, const char *format,
+                    ...) G_GNUC_PRINTF(5, 6);
+
+/* A sentence on what limits the trust in this measurement, and its remedy. */
+void page_add_caveat(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Puts the heaviest verdict first, and the sections in their order. */
+void page_sort(struct page *page);

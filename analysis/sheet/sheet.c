@@ -174,9 +174,10 @@ void row_set_basis(struct sheet_row *row, enum basis basis)
     row_set_text(row, "basis", basis_name(basis));
 }
 
-void row_set_title(struct sheet_row *row, const char *format, ...)
+void row_set_title(struct sheet_row *row, size_t number, const char *format, ...)
 {
     g_free(row->title);
+    row->number = number;
     row->title = FORMAT_ARGUMENTS(format);
 }
 

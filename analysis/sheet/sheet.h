@@ -58,6 +58,7 @@ struct sheet_row {
     int depth;         /* in a tree: indents the first UNIT_FUNCTION column, or else the first text column */
     bool is_minor;     /* only for CSV and JSON: text and HTML leave it out */
     char *title;       /* of its card, in a sheet with prose */
+    size_t number;     /* that stands before the title */
     const char *group; /* static text: HTML gathers cards under it, as "Bandwidth", "Latency", "Sharing" */
     const char *help;  /* static text: what a row that is itself a term means */
     struct sheet_cell cells[];
@@ -75,6 +76,7 @@ struct sheet {
     char *unavailable;        /* why there are no rows */
     const char *first_column; /* NULL, or the column that people see first, wherever CSV has it */
     bool shows_all_rows;      /* a listing or a curve, which only an explicit --top cuts */
+    bool warns_of_distortion; /* a note says that its times are not those of a plain run */
 };
 
 /* `columns` may be NULL, for a sheet of prose and charts alone. */
@@ -127,7 +129,7 @@ void row_set_unknown(struct sheet_row *row, const char *column, const char *reas
 /* Sets the column "basis". */
 void row_set_basis(struct sheet_row *row, enum basis basis);
 
-void row_set_title(struct sheet_row *row, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void row_set_title(struct sheet_row *row, size_t number, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* NAN or NULL if unknown. */
 double row_number(const struct sheet_row *row, const char *column);

@@ -251,16 +251,6 @@ bool words_is_listing(const struct sheet *sheet)
     return false;
 }
 
-const char *words_card_title(const struct sheet_row *row, size_t *number)
-{
-    const char *title = row->title ? row->title : "";
-    size_t digits = strspn(title, "0123456789");
-    if (!digits || !g_str_has_prefix(title + digits, ". "))
-        return title;
-    *number = g_ascii_strtoull(title, NULL, 10);
-    return title + digits + strlen(". ");
-}
-
 int words_tree_column(const struct sheet *sheet)
 {
     int first_text = -1;

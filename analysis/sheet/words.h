@@ -48,9 +48,6 @@ const char *words_stated_basis(const struct sheet *sheet, const GPtrArray *rows)
 /* Whether the rows are lines of source, most of which have no figure and so get no dash. */
 bool words_is_listing(const struct sheet *sheet);
 
-/* The title of a row's card. One that starts with a number of its own, as "3. ", leaves it in `number`. */
-const char *words_card_title(const struct sheet_row *row, size_t *number);
-
 /* The column that a row's depth indents, or -1. */
 int words_tree_column(const struct sheet *sheet);
 

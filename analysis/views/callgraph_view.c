@@ -1,5 +1,5 @@
 /* The arcs from callers to callees, and for people each hot function between its parents and its children. */
-#include "analysis/views/call_columns.h"
+#include "analysis/views/frame/call_columns.h"
 
 /* The listing has the functions and arcs down to these shares of all time. */
 #define LISTED_FUNCTION_SHARE 0.02
@@ -96,10 +96,14 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view callgraph_view = {.name = "callgraph",
-                                           .title = "Call graph",
-                                           .purpose = "who calls whom, and the time along each arc",
-                                           .columns = columns,
-                                           .splits = SPLIT_RANK | SPLIT_THREAD,
-                                           .fill = fill};
+static const struct view callgraph_view = {
+    .name = "callgraph",
+    .title = "Call graph",
+    .purpose = "who calls whom, and the time along each arc",
+    .chapter = CHAPTER_TIME,
+    .place = 20,
+    .columns = columns,
+    .splits = SPLIT_RANK | SPLIT_THREAD,
+    .fill = fill,
+};
 REGISTER_VIEW(callgraph_view);

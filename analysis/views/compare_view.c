@@ -1,13 +1,14 @@
-/* What changed between two runs, and --fail-on-regression. */
+/* What changed between two runs. */
+#include "analysis/advice/issue_changes.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/hardware/energy.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/incompleteness.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/suspension.h"
 #include "analysis/model/scaling/comparison.h"
-#include "analysis/page/trust.h"
 #include "analysis/views/frame/view.h"
-#include "common/quantity.h"
 
 /* People see the code that has this share of the CPU time in either run; CSV and JSON have all. */
 #define LISTED_SHARE 0.02
@@ -160,7 +161,7 @@ static void add_issues(struct sheet *sheet, struct report *const runs[SIDES])
         sheet_add_note(sheet, "Issues are not compared, because only one of the runs has cache figures.");
         return;
     }
-    g_autoptr(GPtrArray) issues = comparison_list_issues(runs);
+    g_autoptr(GPtrArray) issues = issue_changes_list(runs);
     for (size_t i = 0; i < issues->len; i++) {
         const struct compared_issue *issue = issues->pdata[i];
         g_autofree char *name = g_strconcat("issue:", issue->kind, NULL);
@@ -184,7 +185,7 @@ static void add_prose(struct sheet *sheet, struct report *const runs[SIDES], con
         sheet_add_note(sheet, "The runs differ in %s.",
                        before->mode != after->mode ? "SPOT_MODE" : "their cores");
     for (int side = 0; side < SIDES; side++) {
-        g_autofree char *incompleteness = describe_incompleteness(runs[side]->run);
+        g_autofree char *incompleteness = incompleteness_describe(runs[side]->run);
         if (incompleteness)
             report_warn(runs[side], "run %s: %s", runs[side]->run->id, incompleteness);
     }
@@ -225,59 +226,15 @@ static bool applies(struct report *report)
     return report->runs->len > 1;
 }
 
-static const struct view compare_view = {.name = "compare",
-                                         .title = "Comparison",
-                                         .purpose =
-                                             "what changed between two runs, by function, loop and issue",
-                                         .columns = columns,
-                                         .applies = applies,
-                                         .fill = fill};
+static const struct view compare_view = {
+    .name = "compare",
+    .title = "Comparison",
+    .purpose = "what changed between two runs, by function, loop and issue",
+    .chapter = CHAPTER_RUNS,
+    .place = 20,
+    .takes_all_runs = true,
+    .columns = columns,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(compare_view);
-
-static bool check(const struct report *report, GError **error)
-{
-    const char *text = report_option(report, "fail-on-regression");
-    double share;
-    return !text || quantity_parse_percent(text, &share) ||
-           refuse_usage(error, "--fail-on-regression %s: give a percentage, such as 5", text);
-}
-
-/* A check that cannot be made must not pass. */
-static bool finish(struct report *report, GError **error)
-{
-    const char *text = report_option(report, "fail-on-regression");
-    struct report *runs[SIDES];
-    double allowed;
-    if (!text || !quantity_parse_percent(text, &allowed))
-        return true;
-    if (!comparison_choose(report, runs, error))
-        return false;
-    if (!runs[BEFORE])
-        return refuse_input(error, "--fail-on-regression needs two runs, and the input has one");
-    for (int side = 0; side < SIDES; side++) {
-        const struct run_facts *facts = report_facts(runs[side]);
-        if (!facts->is_complete)
-            return refuse_input(error, "--fail-on-regression: run %s is incomplete", facts->id);
-        if (RUN_LACKS(runs[side]->run, ranks, elapsed_ns))
-            return refuse_input(error, "--fail-on-regression: the time of run %s is unknown", facts->id);
-        if (facts->mode == MODE_FULL)
-            report_warn(report, "--fail-on-regression: full mode distorts the time of run %s", facts->id);
-    }
-    /* Where trace windows fall is chance, which must not fail a build. */
-    struct compared_times times = comparison_times(report, runs);
-    double before_s = times.untraced_s[BEFORE], after_s = times.untraced_s[AFTER];
-    bool is_corrected = before_s != times.elapsed_s[BEFORE] || after_s != times.elapsed_s[AFTER];
-    return after_s <= before_s * (1 + allowed) ||
-           refuse_input(error, "regression: the elapsed time%s rose by %s, from %s to %s; %s is allowed",
-                        is_corrected ? " without the cost of tracing" : "",
-                        READABLE(after_s / before_s - 1, UNIT_RATIO), READABLE(before_s, UNIT_SECONDS),
-                        READABLE(after_s, UNIT_SECONDS), READABLE(allowed, UNIT_RATIO));
-}
-
-static const struct report_option options[] = {
-    {"fail-on-regression", "PERCENT", "exit with 1 if the run is more than this slower than the baseline"},
-    {0}};
-
-static const struct option_group compare_options = {
-    .name = "compare", .title = "Comparing two runs:", .options = options, .check = check, .finish = finish};
-REGISTER_OPTIONS(compare_options);

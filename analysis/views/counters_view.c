@@ -251,13 +251,17 @@ static bool applies(struct report *report)
     return ROW_COUNT(report->run, counts) > 0;
 }
 
-static const struct view counters_view = {.name = "counters",
-                                          .title = "Counters",
-                                          .purpose = "PAPI events by function, with IPC and miss rates",
-                                          .columns = columns,
-                                          .splits = SPLIT_RANK | SPLIT_THREAD | SPLIT_LOOP | SPLIT_PATH,
-                                          .applies = applies,
-                                          .fill = fill};
+static const struct view counters_view = {
+    .name = "counters",
+    .title = "Counters",
+    .purpose = "PAPI events by function, with IPC and miss rates",
+    .chapter = CHAPTER_MACHINE,
+    .place = 20,
+    .columns = columns,
+    .splits = SPLIT_RANK | SPLIT_THREAD | SPLIT_LOOP | SPLIT_PATH,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(counters_view);
 
 static void add_metrics(struct report *report, struct sheet *summary)
@@ -270,7 +274,7 @@ static void add_metrics(struct report *report, struct sheet *summary)
         const struct metric metric = {ratio->name, ratio->label, ratio->is_share ? UNIT_RATIO : UNIT_NUMBER,
                                       "From the processor's counters."};
         if (!isnan(value))
-            summary_add(summary, &metric, value, basis);
+            overview_add_metric(summary, &metric, value, basis);
     }
     counts_destroy(counts);
 }

@@ -1,6 +1,6 @@
 #include "analysis/model/cache/memory_parts.h"
+#include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
-#include "analysis/views/memory_columns.h"
 
 static const struct sheet_column columns[] = {
     {"cache_bytes", "Cache", UNIT_BYTES, SHOW_ALWAYS, "The size of the cache."},
@@ -110,10 +110,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     return true;
 }
 
-static const struct view curves_view = {.name = "curves",
-                                        .title = "Cache curves",
-                                        .purpose = "fetches, misses and utilization for every cache size",
-                                        .columns = columns,
-                                        .applies = memory_view_applies,
-                                        .fill = fill};
+static const struct view curves_view = {
+    .name = "curves",
+    .title = "Cache curves",
+    .purpose = "fetches, misses and utilization for every cache size",
+    .chapter = CHAPTER_MEMORY,
+    .place = 30,
+    .variants = VARIANTS_BY_LOOP,
+    .columns = columns,
+    .applies = memory_view_applies,
+    .fill = fill,
+};
 REGISTER_VIEW(curves_view);

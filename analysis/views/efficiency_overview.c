@@ -82,14 +82,14 @@ static void add_figure(struct sheet *summary, const struct figure *figure,
     metric.name = name;
     metric.label = label;
     if (figure->side == SIDE_MPI && !efficiency->uses_mpi)
-        summary_add_unavailable(summary, &metric, NO_MPI);
+        overview_add_unavailable(summary, &metric, NO_MPI);
     else if (efficiency->basis == BASIS_UNAVAILABLE)
-        summary_add_unavailable(summary, &metric, efficiency->uses_mpi ? NO_TIME : "no time was recorded");
+        overview_add_unavailable(summary, &metric, efficiency->uses_mpi ? NO_TIME : "no time was recorded");
     else if (isnan(figure_value(figure, efficiency)))
-        summary_add_unavailable(summary, &metric, "spot did not see the parallel regions");
+        overview_add_unavailable(summary, &metric, "spot did not see the parallel regions");
     else
-        summary_add(summary, &metric, figure_value(figure, efficiency),
-                    figure->side == SIDE_MPI ? efficiency->basis : efficiency->openmp_basis);
+        overview_add_metric(summary, &metric, figure_value(figure, efficiency),
+                            figure->side == SIDE_MPI ? efficiency->basis : efficiency->openmp_basis);
     ((struct sheet_row *)summary->rows->pdata[summary->rows->len - 1])->depth = figure->depth;
 }
 
@@ -113,13 +113,13 @@ static void add_metrics(struct report *report, struct sheet *summary)
     for (size_t i = 0; i < model->programs->len; i++)
         add_tree(summary, &g_array_index(model->programs, struct efficiency, i));
     if (model->whole.ranks > 1 && model->whole.basis != BASIS_UNAVAILABLE)
-        summary_add(summary, &slowest, (double)model->whole.busiest->row->rank, model->whole.basis);
+        overview_add_metric(summary, &slowest, (double)model->whole.busiest->row->rank, model->whole.basis);
 
     const struct ranks_row *largest = balance_largest_rank(report->run);
     if (largest)
-        summary_add(summary, &memory, (double)largest->peak_memory_bytes, BASIS_EXACT);
+        overview_add_metric(summary, &memory, (double)largest->peak_memory_bytes, BASIS_EXACT);
     else
-        summary_add_unavailable(summary, &memory, "no rank recorded it");
+        overview_add_unavailable(summary, &memory, "no rank recorded it");
 }
 
 static char *describe_mpi_limit(struct report *report, const struct efficiency *e)

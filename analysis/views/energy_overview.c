@@ -16,21 +16,22 @@ static void add_metrics(struct report *report, struct sheet *summary)
 {
     const struct run_energy *energy = report_energy(report);
     if (energy->reason) {
-        summary_add_unavailable(summary, &energy_metric, energy->reason);
+        overview_add_unavailable(summary, &energy_metric, energy->reason);
         return;
     }
-    summary_add(summary, &energy_metric, energy->energy_j, energy->basis);
+    overview_add_metric(summary, &energy_metric, energy->energy_j, energy->basis);
     if (!energy->is_from_job)
-        summary_add(summary, &power_metric, energy->mean_w, energy->basis);
-    summary_add(summary, &delay_metric, energy->energy_j * report_facts(report)->recorded_s, energy->basis);
+        overview_add_metric(summary, &power_metric, energy->mean_w, energy->basis);
+    overview_add_metric(summary, &delay_metric, energy->energy_j * report_facts(report)->recorded_s,
+                        energy->basis);
 
     /* One rank's work over its whole node's energy would mean nothing. */
     const struct memory *memory = report_memory(report);
     if (memory->no_counts)
-        summary_add_unavailable(summary, &yield_metric, memory->no_counts);
+        overview_add_unavailable(summary, &yield_metric, memory->no_counts);
     else if (report->rank == EVERY_ID && report->thread == EVERY_ID)
-        summary_add(summary, &yield_metric, memory->work.flops / 1e9 / energy->energy_j,
-                    basis_worst(energy->basis, memory->flops_basis));
+        overview_add_metric(summary, &yield_metric, memory->work.flops / 1e9 / energy->energy_j,
+                            basis_worst(energy->basis, memory->flops_basis));
 }
 
 static void add_to_page(struct report *report, struct page *page)

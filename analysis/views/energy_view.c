@@ -154,11 +154,15 @@ static bool applies(struct report *report)
     return !report_energy(report)->reason;
 }
 
-static const struct view energy_view = {.name = "energy",
-                                        .title = "Energy",
-                                        .purpose = "joules and watts by node and domain",
-                                        .columns = columns,
-                                        .wholes = SPLIT_RANK | SPLIT_THREAD,
-                                        .applies = applies,
-                                        .fill = fill};
+static const struct view energy_view = {
+    .name = "energy",
+    .title = "Energy",
+    .purpose = "joules and watts by node and domain",
+    .chapter = CHAPTER_MACHINE,
+    .place = 30,
+    .columns = columns,
+    .wholes = SPLIT_RANK | SPLIT_THREAD,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(energy_view);

@@ -2,6 +2,7 @@
  * a library's polling loops would crowd out the program, so only computing counts here. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/call_tree.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/views/frame/overview.h"
 

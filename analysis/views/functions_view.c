@@ -1,7 +1,7 @@
 /* The flat profile, and what the default page says of waits. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/views/call_columns.h"
+#include "analysis/views/frame/call_columns.h"
 #include "analysis/views/frame/overview.h"
 
 /* The page names a wait that takes more than this share of the time. */
@@ -129,12 +129,16 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view functions_view = {.name = "functions",
-                                           .title = "Functions",
-                                           .purpose = "time, calls and waits of each function",
-                                           .columns = columns,
-                                           .splits = SPLIT_RANK | SPLIT_THREAD,
-                                           .fill = fill};
+static const struct view functions_view = {
+    .name = "functions",
+    .title = "Functions",
+    .purpose = "time, calls and waits of each function",
+    .chapter = CHAPTER_TIME,
+    .place = 10,
+    .columns = columns,
+    .splits = SPLIT_RANK | SPLIT_THREAD,
+    .fill = fill,
+};
 REGISTER_VIEW(functions_view);
 
 /* Idle workers and service threads block all the time, so only a wait in a named call that leaves the cores
@@ -172,7 +176,8 @@ static void add_metrics(struct report *report, struct sheet *summary)
     const struct call_tree *tree = report_call_tree(report);
     double samples = tree->root->total.samples;
     if (samples > 0)
-        summary_add(summary, &complete, 1 - tree->incomplete_samples / samples, basis_of_samples(samples));
+        overview_add_metric(summary, &complete, 1 - tree->incomplete_samples / samples,
+                            basis_of_samples(samples));
 }
 
 static const struct overview_part functions_part = {ORDER_FUNCTIONS, add_metrics, add_to_page};

@@ -1,6 +1,6 @@
 #include "analysis/model/cache/memory_parts.h"
+#include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
-#include "analysis/views/memory_columns.h"
 
 static const struct sheet_column columns[] = {
     LOOP_COLUMN,
@@ -91,11 +91,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     return true;
 }
 
-static const struct view groups_view = {.name = "groups",
-                                        .title = "Instruction groups",
-                                        .purpose =
-                                            "how each loop walks each array: strides and cache traffic",
-                                        .columns = columns,
-                                        .applies = memory_view_applies,
-                                        .fill = fill};
+static const struct view groups_view = {
+    .name = "groups",
+    .title = "Instruction groups",
+    .purpose = "how each loop walks each array: strides and cache traffic",
+    .chapter = CHAPTER_MEMORY,
+    .place = 40,
+    .variants = VARIANTS_BY_CACHE,
+    .columns = columns,
+    .applies = memory_view_applies,
+    .fill = fill,
+};
 REGISTER_VIEW(groups_view);

@@ -61,7 +61,7 @@ static double line_or_unknown(const struct issue_place *place)
 static struct sheet_row *add_card(struct sheet *sheet, const struct issue *issue, guint number)
 {
     struct sheet_row *row = sheet_add_row(sheet);
-    row_set_title(row, "%u. %s%s", number, issue->kind->title,
+    row_set_title(row, number, "%s%s", issue->kind->title,
                   issue->basis == BASIS_WEAK ? " (weak evidence)" : "");
     row_set(row, "issue", number);
     row_set_text(row, "kind", issue->kind->name);
@@ -121,8 +121,7 @@ static void say_what_was_judged(struct report *report, struct sheet *sheet)
             "No trace window saw the code that takes %s of the computing time, so its use of caches "
             "was not judged. Profile a longer run, or that phase alone.",
             READABLE(untraced, UNIT_RATIO));
-    if (report_facts(report)->mode == MODE_FULL)
-        sheet_add_note(sheet, "Full mode distorts times, so a cost model ranks the cache issues.");
+    view_note_full_mode(report, sheet, "Full mode distorts times, so a cost model ranks the cache issues.");
 }
 
 static bool is_about(const struct issue *issue, const char *loop)
@@ -148,11 +147,17 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     return true;
 }
 
-static const struct view view = {.name = "issues",
-                                 .title = "Issues",
-                                 .purpose = "what is wrong, where, how to fix it, and what that saves",
-                                 .columns = columns,
-                                 .fill = fill};
+static const struct view view = {
+    .name = "issues",
+    .title = "Issues",
+    .purpose = "what is wrong, where, how to fix it, and what that saves",
+    .chapter = CHAPTER_OPENING,
+    .place = 20,
+    .variants = VARIANTS_BY_CACHE_OR_ALL,
+    .shows_row_count = true,
+    .columns = columns,
+    .fill = fill,
+};
 REGISTER_VIEW(view);
 
 /* " (solver.c:41)", " (in solve)" or nothing. */
@@ -168,15 +173,15 @@ static char *describe_place(const struct issue_place *place)
 }
 
 /* Code at the end of the advice is left to the view, unless the words before it lead up to it. */
-static char *brief_advice(const char *advice)
+static char *brief_advice(const struct issue *issue)
 {
-    const char *code = strstr(advice, "\n    ");
-    return code && code > advice && code[-1] != ':' ? g_strndup(advice, code - advice) : g_strdup(advice);
+    const char *advice = issue->advice->str, *code = strstr(advice, "\n    ");
+    return code && !issue->needs_code ? g_strndup(advice, code - advice) : g_strdup(advice);
 }
 
 static void add_page_row(struct sheet *section, const struct issue *issue, guint number)
 {
-    g_autofree char *advice = brief_advice(issue->advice->str);
+    g_autofree char *advice = brief_advice(issue);
     guint same = 0;
     while (same < section->rows->len &&
            g_strcmp0(row_text(section->rows->pdata[same], "advice"), advice) != 0)

@@ -1,5 +1,4 @@
 bin_spot_report_SOURCES += \
-	%D%/call_columns.c %D%/call_columns.h \
 	%D%/callgraph_view.c \
 	%D%/compare_view.c \
 	%D%/counters_view.c \
@@ -7,12 +6,11 @@ bin_spot_report_SOURCES += \
 	%D%/efficiency_overview.c \
 	%D%/energy_overview.c \
 	%D%/energy_view.c \
+	%D%/functions_overview.c \
 	%D%/functions_view.c \
 	%D%/groups_view.c \
-	%D%/hot_functions.c \
 	%D%/issues_view.c \
 	%D%/loops_view.c \
-	%D%/memory_columns.c %D%/memory_columns.h \
 	%D%/memory_overview.c \
 	%D%/mpi_view.c \
 	%D%/objects_view.c \

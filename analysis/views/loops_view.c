@@ -1,7 +1,8 @@
 #include "analysis/model/cache/memory_parts.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/spreads.h"
+#include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
-#include "analysis/views/memory_columns.h"
 
 #define MINOR_TIME_SHARE 0.001
 
@@ -139,10 +140,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     return true;
 }
 
-static const struct view loops_view = {.name = "loops",
-                                       .title = "Loops",
-                                       .purpose = "time, FLOPs and cache traffic of each loop",
-                                       .columns = columns,
-                                       .splits = SPLIT_RANK | SPLIT_THREAD,
-                                       .fill = fill};
+static const struct view loops_view = {
+    .name = "loops",
+    .title = "Loops",
+    .purpose = "time, FLOPs and cache traffic of each loop",
+    .chapter = CHAPTER_MEMORY,
+    .place = 10,
+    .variants = VARIANTS_BY_CACHE,
+    .columns = columns,
+    .splits = SPLIT_RANK | SPLIT_THREAD,
+    .fill = fill,
+};
 REGISTER_VIEW(loops_view);

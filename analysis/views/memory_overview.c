@@ -1,7 +1,8 @@
 /* The cache model's part of the summary and of the default page. */
 #include "analysis/model/cache/memory_parts.h"
+#include "analysis/model/calls/time_basis.h"
+#include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
-#include "analysis/views/memory_columns.h"
 
 #define PAGE_LOOPS 5
 #define NOTABLE_TIME_SHARE 0.01
@@ -22,20 +23,20 @@ static void add_metrics(struct report *report, struct sheet *summary)
     const struct memory *memory = report_memory(report);
     const struct cache_target *target = &report_cache_targets(report)->chosen;
     if (memory->no_counts) {
-        summary_add_unavailable(summary, &flops_metric, memory->no_counts);
-        summary_add_unavailable(summary, &accesses_metric, memory->no_counts);
+        overview_add_unavailable(summary, &flops_metric, memory->no_counts);
+        overview_add_unavailable(summary, &accesses_metric, memory->no_counts);
     } else {
-        summary_add(summary, &flops_metric, memory->work.flops, memory->flops_basis);
-        summary_add(summary, &accesses_metric, memory->work.accesses, memory->work.basis);
+        overview_add_metric(summary, &flops_metric, memory->work.flops, memory->flops_basis);
+        overview_add_metric(summary, &accesses_metric, memory->work.accesses, memory->work.basis);
     }
     if (memory->no_traffic) {
-        summary_add_unavailable(summary, &fetches_metric, memory->no_traffic);
+        overview_add_unavailable(summary, &fetches_metric, memory->no_traffic);
         return;
     }
     struct traffic traffic = memory_traffic(memory, target);
-    summary_add(summary, &fetches_metric, round(traffic.fetches), traffic.basis);
-    summary_add(summary, &cache_metric, round(target->bytes),
-                target->sharers > 1 ? BASIS_MODELLED : BASIS_EXACT);
+    overview_add_metric(summary, &fetches_metric, round(traffic.fetches), traffic.basis);
+    overview_add_metric(summary, &cache_metric, round(target->bytes),
+                        target->sharers > 1 ? BASIS_MODELLED : BASIS_EXACT);
 }
 
 static const struct sheet_column level_columns[] = {

@@ -109,8 +109,7 @@ static void add_remarks(struct report *report, struct sheet *sheet, const struct
                        READABLE((double)total->sampled_calls, UNIT_COUNT));
     if (report->thread != EVERY_ID)
         sheet_add_note(sheet, "MPI calls are kept by rank, so --thread does not narrow this view.");
-    if (report_facts(report)->mode == MODE_FULL)
-        sheet_add_note(sheet, "Full mode distorts times. Counts and bytes are exact.");
+    view_note_full_mode(report, sheet, "Full mode distorts times. Counts and bytes are exact.");
     chart_sizes(sheet, total);
 }
 
@@ -149,12 +148,16 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view mpi_view = {.name = "mpi",
-                                     .title = "MPI calls",
-                                     .purpose = "calls, bytes and time of each MPI call site",
-                                     .columns = columns,
-                                     .wholes = SPLIT_THREAD,
-                                     .splits = SPLIT_RANK,
-                                     .applies = applies,
-                                     .fill = fill};
+static const struct view mpi_view = {
+    .name = "mpi",
+    .title = "MPI calls",
+    .purpose = "calls, bytes and time of each MPI call site",
+    .chapter = CHAPTER_PARALLEL,
+    .place = 20,
+    .columns = columns,
+    .wholes = SPLIT_THREAD,
+    .splits = SPLIT_RANK,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(mpi_view);

@@ -1,6 +1,6 @@
 #include "analysis/model/cache/memory_parts.h"
+#include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
-#include "analysis/views/memory_columns.h"
 
 static const struct sheet_column columns[] = {
     OBJECT_COLUMN,
@@ -68,10 +68,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     return true;
 }
 
-static const struct view objects_view = {.name = "objects",
-                                         .title = "Data objects",
-                                         .purpose = "cache traffic of each global and allocation site",
-                                         .columns = columns,
-                                         .applies = memory_view_applies,
-                                         .fill = fill};
+static const struct view objects_view = {
+    .name = "objects",
+    .title = "Data objects",
+    .purpose = "cache traffic of each global and allocation site",
+    .chapter = CHAPTER_MEMORY,
+    .place = 50,
+    .variants = VARIANTS_BY_CACHE,
+    .columns = columns,
+    .applies = memory_view_applies,
+    .fill = fill,
+};
 REGISTER_VIEW(objects_view);

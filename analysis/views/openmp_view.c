@@ -160,8 +160,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     if (report->by == SPLIT_NONE)
         add_constructs(
             sheet_add_part(sheet, "Barriers, loops, locks and tasks (--by loop)", construct_columns), report);
-    if (report_facts(report)->mode == MODE_FULL)
-        sheet_add_note(sheet, "Full mode distorts all times; the counts hold.");
+    view_note_full_mode(report, sheet, "Full mode distorts all times; the counts hold.");
     return true;
 }
 
@@ -169,6 +168,8 @@ static const struct view openmp_view = {
     .name = "openmp",
     .title = "OpenMP regions",
     .purpose = "parallel regions, with their barriers, locks and tasks",
+    .chapter = CHAPTER_PARALLEL,
+    .place = 40,
     .columns = columns,
     .splits = SPLIT_RANK | SPLIT_THREAD | SPLIT_LOOP,
     .applies = applies,

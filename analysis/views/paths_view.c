@@ -1,5 +1,5 @@
 /* The calling-context tree, and its flame graph. */
-#include "analysis/views/call_columns.h"
+#include "analysis/views/frame/call_columns.h"
 
 /* People see the paths down to these shares; CSV and JSON have all. */
 #define LISTED_SHARE 0.01
@@ -109,10 +109,14 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view paths_view = {.name = "paths",
-                                       .title = "Call paths",
-                                       .purpose = "time and waits on each call path, as a tree",
-                                       .columns = columns,
-                                       .splits = SPLIT_RANK | SPLIT_THREAD,
-                                       .fill = fill};
+static const struct view paths_view = {
+    .name = "paths",
+    .title = "Call paths",
+    .purpose = "time and waits on each call path, as a tree",
+    .chapter = CHAPTER_TIME,
+    .place = 30,
+    .columns = columns,
+    .splits = SPLIT_RANK | SPLIT_THREAD,
+    .fill = fill,
+};
 REGISTER_VIEW(paths_view);

@@ -292,10 +292,10 @@ static void add_notes(struct sheet *sheet, struct report *report)
         sheet_add_note(sheet, "Only the first level's traffic is known. %s", memory->no_traffic);
     if (report_facts(report)->mode == MODE_COUNT)
         sheet_add_note(sheet, "Counting slows short loops down, so the speeds may be too low.");
-    if (report_facts(report)->mode == MODE_FULL)
-        sheet_add_note(
-            sheet, "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use the "
-                   "default mode for speeds.");
+    view_note_full_mode(
+        report, sheet,
+        "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use the "
+        "default mode for speeds.");
 }
 
 static void show_column(struct sheet *sheet, const char *name)
@@ -379,6 +379,8 @@ static const struct view roofline_view = {
     .name = "roofline",
     .title = "Roofline",
     .purpose = "intensity and speed of loops against a machine's roofs",
+    .chapter = CHAPTER_MACHINE,
+    .place = 10,
     .columns = columns,
     .applies = applies,
     .fill = fill,

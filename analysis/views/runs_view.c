@@ -1,6 +1,6 @@
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/page/trust.h"
+#include "analysis/model/run/incompleteness.h"
 #include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
@@ -46,7 +46,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
         row_set(row, "cpu_s", run_cpu_s(run));
         row_set(row, "weight", run_weight(run));
 
-        g_autofree char *incompleteness = describe_incompleteness(run);
+        g_autofree char *incompleteness = incompleteness_describe(run);
         if (incompleteness)
             sheet_add_note(sheet, "%s: %s", facts->id, incompleteness);
     }
@@ -54,5 +54,13 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
 }
 
 static const struct view runs_view = {
-    .name = "runs", .title = "Runs", .purpose = "the runs in the input", .columns = columns, .fill = fill};
+    .name = "runs",
+    .title = "Runs",
+    .purpose = "the runs in the input",
+    .chapter = CHAPTER_RUNS,
+    .place = 30,
+    .takes_all_runs = true,
+    .columns = columns,
+    .fill = fill,
+};
 REGISTER_VIEW(runs_view);

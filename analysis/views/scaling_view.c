@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define SECONDS_PER_HOUR 3600
-#define MAX_PREDICTED_CORES 1000000000
 
 /* Trace windows are worth a note when they add this share of a run's time. */
 #define NOTABLE_TRACING_SHARE 0.03
@@ -74,14 +73,6 @@ static void set_factors(struct sheet_row *row, const struct scaling_point *point
     row_set(row, "openmp_serial_fraction", run_serial_share(point->typical));
 }
 
-/* 0 if --predict is not given or is bad. */
-static guint64 predicted_cores(const struct report *report)
-{
-    const char *text = report_option(report, "predict");
-    guint64 cores;
-    return text && g_ascii_string_to_unsigned(text, 10, 1, MAX_PREDICTED_CORES, &cores, NULL) ? cores : 0;
-}
-
 static void set_prediction(struct sheet_row *row, const struct scaling_series *series, double cores)
 {
     if (!series->has_fit || amdahl_objection(&series->fit))
@@ -115,7 +106,7 @@ static void add_point(struct sheet *sheet, const struct scaling *scaling, const 
     row_set(row, "energy_j", energy->energy_j);
     row_set_text(row, "energy_basis", basis_name(energy->basis));
     row_set(row, "fitted_serial_fraction", series->has_fit ? series->fit.serial_fraction.value : NAN);
-    set_prediction(row, series, (double)predicted_cores(point->typical));
+    set_prediction(row, series, (double)scaling_predicted_cores(point->typical));
     row_set(row, "repeats", point->runs->len);
     row_set(row, "min_s", point->min_s);
     row_set(row, "max_s", point->max_s);
@@ -219,7 +210,7 @@ static void add_parts(struct report *report, struct sheet *sheet, const struct s
     scaling_add_versions(sheet, scaling, base);
     if (series_largest(series)->cores > 1)
         add_factors(sheet, scaling);
-    scaling_add_fit(sheet, series, (double)predicted_cores(report));
+    scaling_add_fit(sheet, series, (double)scaling_predicted_cores(report));
     scaling_add_losses(sheet, scaling, series);
     scaling_add_limits(sheet, series_largest(series));
 }
@@ -260,28 +251,16 @@ static bool applies(struct report *report)
     return report_scaling(report)->points->len > 1;
 }
 
-static const struct view scaling_view = {.name = "scaling",
-                                         .title = "Scaling",
-                                         .purpose = "time, speedup and cost of all runs, by version and size",
-                                         .columns = columns,
-                                         .wholes = SPLIT_RANK | SPLIT_THREAD,
-                                         .applies = applies,
-                                         .fill = fill};
+static const struct view scaling_view = {
+    .name = "scaling",
+    .title = "Scaling",
+    .purpose = "time, speedup and cost of all runs, by version and size",
+    .chapter = CHAPTER_RUNS,
+    .place = 10,
+    .takes_all_runs = true,
+    .columns = columns,
+    .wholes = SPLIT_RANK | SPLIT_THREAD,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(scaling_view);
-
-static bool check(const struct report *report, GError **error)
-{
-    const char *text = report_option(report, "predict");
-    return !text || predicted_cores(report) ||
-           refuse_usage(error, "--predict %s: give a number of cores", text);
-}
-
-static const struct report_option options[] = {
-    {"baseline", "RUN", "the id or label that scaling and compare measure against"},
-    {"weak", NULL, "the problem grows in step with the cores"},
-    {"predict", "CORES", "also predict the time on this many cores"},
-    {0}};
-
-static const struct option_group scaling_options = {
-    .name = "scaling", .title = "Several runs:", .options = options, .check = check};
-REGISTER_OPTIONS(scaling_options);

@@ -3,8 +3,8 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/missing_lines.h"
 #include "analysis/model/run/names.h"
-#include "analysis/page/trust.h"
 #include "analysis/views/frame/view.h"
 
 #include <math.h>
@@ -215,8 +215,7 @@ static void add_notes(struct report *report, struct sheet *sheet)
     else if (ROW_COUNT(report->run, source_lines) == 0)
         sheet_add_note(
             sheet, "The profile holds no source text. spot-merge adds it if it can read the source files.");
-    if (report_facts(report)->mode == MODE_FULL)
-        sheet_add_note(sheet, "Full mode distorts the times.");
+    view_note_full_mode(report, sheet, "Full mode distorts the times.");
 }
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
@@ -239,7 +238,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
         add_row(sheet, &listing, lines->pdata[i]);
     sheet->shows_all_rows = true;
     if (!has_hot_line && !view_lacks_rank(report, sheet)) {
-        g_autoptr(GPtrArray) causes = describe_missing_lines(report);
+        g_autoptr(GPtrArray) causes = missing_lines_describe(report);
         sheet_set_unavailable(sheet, "No hot code has source lines.%s%s", causes->len ? " " : "",
                               causes->len ? (const char *)causes->pdata[0] : "");
     } else
@@ -247,9 +246,14 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view view = {.name = "source",
-                                 .title = "Source",
-                                 .purpose = "hot source lines with their time, fetches and issues",
-                                 .columns = columns,
-                                 .fill = fill};
+static const struct view view = {
+    .name = "source",
+    .title = "Source",
+    .purpose = "hot source lines with their time, fetches and issues",
+    .chapter = CHAPTER_MEMORY,
+    .place = 20,
+    .variants = VARIANTS_BY_CACHE,
+    .columns = columns,
+    .fill = fill,
+};
 REGISTER_VIEW(view);

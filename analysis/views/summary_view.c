@@ -1,6 +1,6 @@
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/suspension.h"
-#include "analysis/page/page.h"
+#include "analysis/views/frame/overview.h"
 #include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
@@ -12,30 +12,6 @@ static const struct sheet_column columns[] = {
     {"label", "Metric", UNIT_TEXT, SHOW_ALWAYS, "The figure's name for people."},
     {"description", "Description", UNIT_TEXT, SHOW_NEVER, "What it means."},
     {0}};
-
-static struct sheet_row *add_metric(struct sheet *summary, const struct metric *metric, enum basis basis)
-{
-    struct sheet_row *row = sheet_add_row(summary);
-    row->help = metric->help;
-    row_set_text(row, "metric", metric->name);
-    row_set_text(row, "label", metric->label);
-    row_set_text(row, "description", metric->help);
-    row_set_text(row, "unit", unit_name(metric->unit));
-    row_set_basis(row, basis);
-    return row;
-}
-
-void summary_add(struct sheet *summary, const struct metric *metric, double value, enum basis basis)
-{
-    bool is_known = isfinite(value) && basis != BASIS_UNAVAILABLE;
-    row_set_as(add_metric(summary, metric, is_known ? basis : BASIS_UNAVAILABLE), "value",
-               is_known ? value : NAN, metric->unit);
-}
-
-void summary_add_unavailable(struct sheet *summary, const struct metric *metric, const char *reason)
-{
-    row_set_unknown(add_metric(summary, metric, BASIS_UNAVAILABLE), "value", reason);
-}
 
 static void add_run_metrics(struct report *report, struct sheet *summary)
 {
@@ -54,14 +30,14 @@ static void add_run_metrics(struct report *report, struct sheet *summary)
         {{"samples", "Time samples", UNIT_INTEGER, "Timer signals that the times of code rest on."},
          facts->samples}};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        summary_add(summary, &figures[i].metric, figures[i].value, BASIS_EXACT);
+        overview_add_metric(summary, &figures[i].metric, figures[i].value, BASIS_EXACT);
 
     static const struct metric suspended = {
         "suspended_s", "Suspended time", UNIT_SECONDS,
         "The part of the elapsed time in which the job was stopped or frozen."};
     double suspended_s = run_suspension(report->run).longest_s;
     if (suspended_s > 0)
-        summary_add(summary, &suspended, suspended_s, BASIS_SAMPLED);
+        overview_add_metric(summary, &suspended, suspended_s, BASIS_SAMPLED);
 }
 
 static const struct overview_part run_part = {.order = ORDER_RUN, .add_metrics = add_run_metrics};
@@ -80,9 +56,13 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view summary_view = {.name = "summary",
-                                         .title = "Summary",
-                                         .purpose = "the figures of the whole run",
-                                         .columns = columns,
-                                         .fill = fill};
+static const struct view summary_view = {
+    .name = "summary",
+    .title = "Summary",
+    .purpose = "the figures of the whole run",
+    .chapter = CHAPTER_OPENING,
+    .place = 10,
+    .columns = columns,
+    .fill = fill,
+};
 REGISTER_VIEW(summary_view);

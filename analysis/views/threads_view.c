@@ -66,11 +66,14 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view threads_view = {.name = "threads",
-                                         .title = "Ranks and threads",
-                                         .purpose =
-                                             "each thread's place and its useful, MPI and waiting time",
-                                         .columns = columns,
-                                         .splits = SPLIT_THREAD,
-                                         .fill = fill};
+static const struct view threads_view = {
+    .name = "threads",
+    .title = "Ranks and threads",
+    .purpose = "each thread's place and its useful, MPI and waiting time",
+    .chapter = CHAPTER_PARALLEL,
+    .place = 10,
+    .columns = columns,
+    .splits = SPLIT_THREAD,
+    .fill = fill,
+};
 REGISTER_VIEW(threads_view);

@@ -111,11 +111,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     return true;
 }
 
-static const struct view traffic_view = {.name = "traffic",
-                                         .title = "Traffic between ranks",
-                                         .purpose = "messages and bytes from each rank to each other",
-                                         .columns = columns,
-                                         .wholes = SPLIT_THREAD,
-                                         .applies = applies,
-                                         .fill = fill};
+static const struct view traffic_view = {
+    .name = "traffic",
+    .title = "Traffic between ranks",
+    .purpose = "messages and bytes from each rank to each other",
+    .chapter = CHAPTER_PARALLEL,
+    .place = 30,
+    .columns = columns,
+    .wholes = SPLIT_THREAD,
+    .applies = applies,
+    .fill = fill,
+};
 REGISTER_VIEW(traffic_view);

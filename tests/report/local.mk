@@ -5,7 +5,7 @@ check_PROGRAMS += %D%/amdahl_test
 %C%_amdahl_test_LDADD = $(UNIT_LIBS) -lm
 
 check_PROGRAMS += %D%/efficiency_test
-%C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(SHEET_TEST_FILES) analysis/base/report.c \
+%C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(SHEET_TEST_FILES) analysis/model/run/report.c \
 	analysis/model/parallel/efficiency.c analysis/model/parallel/hidden_waits.c \
 	analysis/model/run/facts.c analysis/model/run/suspension.c
 %C%_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/exchange.h"
+#include "analysis/advice/exchange.h"
 
 #include <math.h>
 

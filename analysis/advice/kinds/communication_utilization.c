@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/exchange.h"
+#include "analysis/advice/exchange.h"
 
 static const struct issue_example example = {
     .c = {"mine[i].result = f(i);   ...   use(theirs[i].result);",

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/walk.h"
+#include "analysis/advice/walk.h"
 
 #include <math.h>
 

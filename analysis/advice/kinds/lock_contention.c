@@ -1,5 +1,6 @@
-#include "analysis/advice/cache/thresholds.h"
 #include "analysis/advice/thread_places.h"
+#include "analysis/advice/thresholds.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
 

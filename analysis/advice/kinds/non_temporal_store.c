@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/returns.h"
 
 static const struct issue_example example = {
     .c = {"for (i = 0; i < n; i++) a[i] = f(i);",

@@ -93,6 +93,7 @@ static void describe(struct issue *issue, const struct placed_point *placed, str
     issue_add_advice(
         issue, "If an iteration needs the result of the one before, work on several independent problems "
                "side by side. If none does, say so, and compile with -fopenmp-simd:");
+    issue->needs_code = true;
     issue_add_example(issue, &example, 0);
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/prefetch.h"
+#include "analysis/advice/prefetch.h"
 
 static const struct issue_example example = {
     .c = {"__builtin_prefetch(&a[index[i + 1]]);", "__builtin_prefetch(&a[index[i + @N@]]);"},

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/walk.h"
+#include "analysis/advice/walk.h"
 
 static const struct issue_example example = {
     .c = {"__builtin_prefetch(&a[i + 64]);\n"

@@ -1,5 +1,5 @@
-#include "analysis/advice/cache/crossing.h"
-#include "analysis/advice/cache/prefetch.h"
+#include "analysis/advice/crossing.h"
+#include "analysis/advice/prefetch.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/prefetch.h"
+#include "analysis/advice/prefetch.h"
 
 #include <math.h>
 

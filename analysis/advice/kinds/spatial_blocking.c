@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/crossing.h"
+#include "analysis/advice/crossing.h"
 
 static const struct issue_example example = {
     .c = {"for (i = 0; i < n; i++)\n"

@@ -1,5 +1,5 @@
-#include "analysis/advice/cache/placing.h"
-#include "analysis/advice/cache/returns.h"
+#include "analysis/advice/placing.h"
+#include "analysis/advice/returns.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/crossing.h"
+#include "analysis/advice/crossing.h"
 
 static const struct issue_example example = {
     .c = {"a = malloc(bytes);", "a = aligned_alloc(2 << 20, bytes);   /* a multiple of 2 MiB */\n"

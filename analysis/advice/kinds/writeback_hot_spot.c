@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/hot_spot.h"
+#include "analysis/advice/hot_spot.h"
 
 static const struct issue_example example = {
     .c = {"memcpy(old, new, bytes);", "held = old; old = new; new = held;"},

@@ -1,4 +1,4 @@
-#include "analysis/advice/cache/rule.h"
+#include "analysis/advice/rule.h"
 
 #include <math.h>
 

@@ -1,10 +1,12 @@
 #include "analysis/model/cache/cache_target.h"
 
+#include "analysis/base/units.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/placement.h"
 #include "analysis/model/run/platforms.h"
-#include "analysis/views/frame/view.h"
 #include "common/quantity.h"
+
+#include <math.h>
 
 #define MIN_LINE_BYTES 32
 #define MAX_LINE_BYTES 256
@@ -210,9 +212,8 @@ bool report_check_cache_level(struct report *report, GError **error)
     return true;
 }
 
-static const struct option_group target_options = {
+const struct option_group cache_target_options = {
     .name = "target", .title = "The target cache:", .options = options, .check = check_options};
-REGISTER_OPTIONS(target_options);
 
 struct cache_target cache_target_plain(double bytes)
 {

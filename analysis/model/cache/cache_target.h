@@ -1,7 +1,7 @@
 /* The cache that figures are computed for, and the levels of the measured machine. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/option_group.h"
 
 #define MAX_CACHE_LEVELS 5
 
@@ -47,3 +47,5 @@ bool cache_target_is_modelled(const struct cache_target *target);
 
 /* "L3 of 32 MiB shared by 2 threads". Free it with g_free. */
 char *cache_target_describe(const struct cache_target *target);
+
+extern const struct option_group cache_target_options;

@@ -21,11 +21,6 @@ static bool is_sampled(const struct memory *memory)
     return report_facts(memory->index->report)->mode == MODE_SAMPLE;
 }
 
-static double relative(struct count_error error, double count)
-{
-    return hypot(error.scatter, error.doubt) / MAX(count, 1);
-}
-
 /* For a profile without measured errors. A count window lasts about as long as a time sample stands for, so
  * this is the error of the number of windows in the loop. */
 static double expected_error(const struct memory *memory, const struct work *work)
@@ -42,22 +37,12 @@ static double error_of(const struct memory *memory, const struct work *work, str
         return 0;
     if (RUN_LACKS(memory->index->report->run, instructions, scatter))
         return expected_error(memory, work);
-    return work->counted > 0 || work->samples == 0 ? relative(error, count) : 1;
+    return work->counted > 0 || work->samples == 0 ? hypot(error.scatter, error.doubt) / MAX(count, 1) : 1;
 }
 
 double count_errors_of_loop(const struct memory *memory, const struct work *work)
 {
     return error_of(memory, work, work->accesses_error, work->accesses);
-}
-
-double count_errors_of_calls(const struct run *run, const struct calls_row *calls)
-{
-    const struct instructions_row *site =
-        FIND_ROW(run, instructions, .rank = calls->rank, .thread = calls->thread, .code = calls->site);
-    return site ? (double)calls->calls *
-                      relative((struct count_error){(double)site->scatter, (double)site->doubt},
-                               (double)site->executions)
-                : 0;
 }
 
 bool count_errors_are_large(double count, double error)

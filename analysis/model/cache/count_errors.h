@@ -11,8 +11,5 @@ void count_errors_judge(struct memory *memory, const struct windows_row *sum);
 /* The standard error of a loop's accesses in sample mode, as a share of them. */
 double count_errors_of_loop(const struct memory *memory, const struct work *work);
 
-/* The standard error of a row's calls; 0 if the profile has none. */
-double count_errors_of_calls(const struct run *run, const struct calls_row *calls);
-
 /* Whether an estimate is weak with that standard error. */
 bool count_errors_are_large(double count, double error);

@@ -1,7 +1,7 @@
 /* How far sampled times can be trusted. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* CPU time that may belong to any function. It follows --rank and --thread. */
 struct time_doubts {

@@ -1,8 +1,8 @@
 #include "analysis/model/hardware/energy.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/units.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/views/frame/view.h"
 
 /* The keeper's first reading comes some milliseconds after the rank's start, and around a pause it is up to a
  * tenth of a second off. This is how closely the time between the readings must match the recorded time. */
@@ -46,7 +46,7 @@ static bool check_options(const struct report *report, GError **error)
                         report_option(report, "watts"));
 }
 
-static const struct option_group energy_options = {
+const struct option_group energy_options = {
     .name = "energy",
     .title = "Energy:",
     .options =
@@ -54,7 +54,6 @@ static const struct option_group energy_options = {
                                        {0}},
     .check = check_options,
 };
-REGISTER_OPTIONS(energy_options);
 
 const char *energy_kind_name(enum energy_kind kind)
 {

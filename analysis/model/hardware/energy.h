@@ -2,7 +2,7 @@
  * rank's whole node. For another run, pass report_for_run(). NAN stands for "not measured". */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/option_group.h"
 
 struct domain_energy {
     const char *name; /* "package-0/dram" */
@@ -41,3 +41,5 @@ const char *energy_kind_name(enum energy_kind kind);
 
 /* A sentence on a run whose energy is available. Free it with g_free. */
 char *energy_describe(struct report *report);
+
+extern const struct option_group energy_options;

@@ -3,7 +3,7 @@
  * split. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* Events, and what they rest on. */
 struct tally {

@@ -6,7 +6,7 @@
  * --thread say; for another run, pass report_for_run(). */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* Within the span. */
 struct thread_time {

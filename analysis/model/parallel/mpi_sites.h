@@ -1,7 +1,7 @@
 /* MPI call sites, summed over ranks and over the copies of one source line. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 #include "profile/spread.h"
 
 /* A run whose table mpi_calls has one row, of rank 0, for each call, site and communicator size. Covers all

@@ -1,4 +1,5 @@
 #include "analysis/base/numbers.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/roofline/roofline.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/placement.h"

@@ -1,8 +1,7 @@
 /* What nearly every view needs to know of the chosen run. */
 #pragma once
 
-#include "analysis/base/report.h"
-#include "analysis/model/calls/time_basis.h"
+#include "analysis/model/run/report.h"
 
 struct run_facts {
     const char *id, *label, *command;

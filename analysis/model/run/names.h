@@ -1,7 +1,7 @@
 /* What people call a code id. Texts are never NULL, are empty if unknown, and live as long as the run. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 #include "analysis/sheet/sheet.h"
 
 struct place {

@@ -1,7 +1,7 @@
 /* Where the working threads were bound, against each node's topology. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* The threads of a node that may run only within one set of CPUs, if they outnumber its cores. */
 struct crowd {

@@ -1,7 +1,5 @@
 #include "analysis/model/run/platforms.h"
 
-#include "analysis/views/frame/view.h"
-
 /* By path, for the life of the process: options are checked before there are models, and a pipe reads only
  * once. */
 static GHashTable *platforms;
@@ -34,7 +32,7 @@ static bool read_platforms(const struct report *report, GError **error)
     return true;
 }
 
-static const struct option_group platform_options = {
+const struct option_group platforms_options = {
     .name = "platform",
     .title = "The target machine:",
     .options =
@@ -44,4 +42,3 @@ static const struct option_group platform_options = {
                                        {0}},
     .check = read_platforms,
 };
-REGISTER_OPTIONS(platform_options);

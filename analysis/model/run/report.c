@@ -1,4 +1,4 @@
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 #include "analysis/base/arguments.h"
 #include "analysis/model/run/facts.h"

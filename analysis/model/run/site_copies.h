@@ -1,7 +1,7 @@
 /* A compiler that unrolls or peels a loop copies the calls in it. To a user they are one call. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* The lowest named address on the same source line of the same function, or `code` if it has no line. */
 uint64_t first_site_copy(struct report *report, uint64_t code);

@@ -1,7 +1,7 @@
 /* How the time of loops, functions and MPI sites differs between the ranks of the chosen run. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 #include "profile/spread.h"
 
 /* For run_spread(). The report owns it. */

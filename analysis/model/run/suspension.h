@@ -1,7 +1,7 @@
 /* Time in which a job was stopped by a signal or frozen. No figure but the elapsed time includes it. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 
 /* Of the ranks that were suspended for the longest and for the shortest time. */
 struct suspension {

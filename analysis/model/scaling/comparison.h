@@ -1,4 +1,4 @@
-/* Two runs side by side: the whole, each function and loop, and the issues. */
+/* Two runs side by side: the whole, and each function and loop. */
 #pragma once
 
 #include "analysis/model/cache/memory_model.h"
@@ -38,12 +38,3 @@ struct compared_code {
 
 /* struct compared_code, the largest change in time first. Both runs' traffic is for `target`. */
 GPtrArray *comparison_list_code(struct report *const runs[SIDES], const struct cache_target *target);
-
-/* The issues of one kind in one function. */
-struct compared_issue {
-    const char *kind;
-    char *function;
-    unsigned counts[SIDES];
-};
-
-GPtrArray *comparison_list_issues(struct report *const runs[SIDES]);

@@ -2,11 +2,13 @@
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/parallel/efficiency.h"
+#include "analysis/model/run/incompleteness.h"
 #include "analysis/model/run/suspension.h"
-#include "analysis/page/trust.h"
 
 #include <math.h>
 #include <string.h>
+
+#define MAX_PREDICTED_CORES 1000000000
 
 /* A trace window does a little of the program's work in much time. The work is valued at the speed at which
  * the rest of the run executed instructions. */
@@ -191,7 +193,7 @@ static void finish_series(struct scaling *scaling, struct scaling_series *series
 static char *reason_to_leave_out(const struct run_facts *facts, const struct run *run)
 {
     if (!facts->is_complete)
-        return describe_incompleteness(run);
+        return incompleteness_describe(run);
     if (facts->mode == MODE_FULL)
         return g_strdup("Full mode distorts its time.");
     return facts->elapsed_s > 0 && facts->cores > 0 ? NULL : g_strdup("It has no elapsed time.");
@@ -288,3 +290,26 @@ double scaling_serial_fraction(const struct scaling *scaling, const struct scali
     struct amdahl_fit fit;
     return amdahl_fit(pair, G_N_ELEMENTS(pair), &fit) ? fit.serial_fraction.value : NAN;
 }
+
+uint64_t scaling_predicted_cores(const struct report *report)
+{
+    const char *text = report_option(report, "predict");
+    guint64 cores;
+    return text && g_ascii_string_to_unsigned(text, 10, 1, MAX_PREDICTED_CORES, &cores, NULL) ? cores : 0;
+}
+
+static bool check(const struct report *report, GError **error)
+{
+    const char *text = report_option(report, "predict");
+    return !text || scaling_predicted_cores(report) ||
+           refuse_usage(error, "--predict %s: give a number of cores", text);
+}
+
+static const struct report_option options[] = {
+    {"baseline", "RUN", "the id or label that scaling and compare measure against"},
+    {"weak", NULL, "the problem grows in step with the cores"},
+    {"predict", "CORES", "also predict the time on this many cores"},
+    {0}};
+
+const struct option_group scaling_options = {
+    .name = "scaling", .title = "Several runs:", .options = options, .check = check};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/option_group.h"
 #include "analysis/model/scaling/amdahl.h"
 
 /* Runs that repeat one another: the same label, command, mode, nodes, ranks and threads. */
@@ -76,3 +77,8 @@ static inline struct estimate series_predict(const struct scaling_series *series
 {
     return amdahl_predict((struct timing *)series->timings->data, series->timings->len, cores);
 }
+
+extern const struct option_group scaling_options;
+
+/* --predict; 0 if it is not given. */
+uint64_t scaling_predicted_cores(const struct report *report);

@@ -1,10 +1,15 @@
-/* What the files of the HTML format share. page/page.js relies on the classes and data attributes. */
+/* The HTML format. page.js relies on the classes and data attributes. */
 #pragma once
 
-#include "analysis/page/page.h"
 #include "analysis/render/markup.h"
+#include "analysis/sheet/document.h"
 
-/* The files of page/, which the build turns into C. */
+/* One self-contained page, with at most `rows` in a table. */
+void html_document(GString *out, const struct document *document, size_t rows);
+
+/* The rest is what the files of the format share. */
+
+/* The build turns page.html, page.css and page.js into these. */
 extern const unsigned char page_html[], page_css[], page_js[];
 
 struct html_style {
@@ -12,8 +17,7 @@ struct html_style {
     bool is_brief; /* for a box of the front page: only the main columns, and no basis that all rows share */
 };
 
-/* `summary` may be NULL. */
-void html_front_page(GString *out, const struct page *page, const struct sheet *summary, bool is_parallel);
+void html_front_page(GString *out, const struct page *page, const GPtrArray *tiles);
 
 /* A sheet's prose, charts, rows and parts, without its title. */
 void html_sheet(GString *out, const struct sheet *sheet, struct html_style style);

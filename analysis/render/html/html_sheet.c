@@ -95,17 +95,17 @@ static void write_card_facts(GString *out, const struct sheet_row *row)
     g_string_append(out, "</dl>");
 }
 
-static void write_card(GString *out, const struct sheet_row *row, size_t number)
+static void write_card(GString *out, const struct sheet_row *row)
 {
-    g_autofree char *title = words_clean(words_card_title(row, &number), false);
+    g_autofree char *title = words_clean(row->title, false);
     g_string_append(out, "<article class='card'");
     html_row_keys(out, row);
     markup(out, " data-group='%s'>", row->group ? row->group : "");
     if (*title && sheet_find_column(row->sheet, "issue") >= 0)
-        markup(out, "<h3><span class='number'>%zu</span><a href='#issues/%zu'>%s</a></h3>", number, number,
-               title);
+        markup(out, "<h3><span class='number'>%zu</span><a href='#issues/%zu'>%s</a></h3>", row->number,
+               row->number, title);
     else if (*title)
-        markup(out, "<h3><span class='number'>%zu</span>%s</h3>", number, title);
+        markup(out, "<h3><span class='number'>%zu</span>%s</h3>", row->number, title);
     write_card_facts(out, row);
     for (size_t i = 0; i < row->sheet->columns->len; i++) {
         const struct sheet_column *column = sheet_column_at(row->sheet, i);
@@ -133,7 +133,7 @@ static void write_rows(GString *out, const struct sheet *sheet, struct html_styl
     if (sheet_has_prose(sheet)) {
         g_string_append(out, "<div class='cards'>");
         for (size_t i = 0; i < rows->len; i++)
-            write_card(out, rows->pdata[i], i + 1);
+            write_card(out, rows->pdata[i]);
         g_string_append(out, "</div>\n");
     } else {
         html_table(out, sheet, rows, style.is_brief);

@@ -1,7 +1,8 @@
-#include "analysis/views/call_columns.h"
+#include "analysis/views/frame/call_columns.h"
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_errors.h"
+#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/facts.h"
 #include "profile/spread.h"
 

@@ -1,6 +1,4 @@
-#include "analysis/views/memory_columns.h"
-
-#include "analysis/views/frame/view.h"
+#include "analysis/views/frame/memory_columns.h"
 
 #define MINOR_SHARE 0.001
 
@@ -89,5 +87,4 @@ bool traffic_is_minor(const struct traffic *part, const struct traffic *whole)
 
 static const struct report_option options[] = {
     {"loop", "ID", "only this loop, as loop1, in loops, groups, objects, curves and issues"}, {0}};
-static const struct option_group loop_options = {.name = "loop", .title = "One loop:", .options = options};
-REGISTER_OPTIONS(loop_options);
+const struct option_group loop_options = {.name = "loop", .title = "One loop:", .options = options};

@@ -3,6 +3,7 @@
 
 #include "analysis/model/cache/memory_model.h"
 #include "analysis/model/run/names.h"
+#include "analysis/model/run/option_group.h"
 #include "analysis/sheet/sheet.h"
 
 // clang-format off
@@ -36,3 +37,6 @@ bool memory_view_applies(struct report *report);
 
 /* Whether text leaves out a row that has these shares of the program's accesses and fetches. */
 bool traffic_is_minor(const struct traffic *part, const struct traffic *whole);
+
+/* --loop */
+extern const struct option_group loop_options;

@@ -1,8 +1,10 @@
-/* How an area adds to the summary view and to the default page, which must fit about 70 lines in all. */
+/* How an area adds to the summary view and to the default page, which must fit about 70 lines in all.
+ * Run length, sample counts, debug information, incomplete runs, full mode, and the tables notes and
+ * overflows have their caveats already. */
 #pragma once
 
-#include "analysis/base/report.h"
-#include "analysis/sheet/sheet.h"
+#include "analysis/model/run/report.h"
+#include "analysis/sheet/page.h"
 #include "common/registry.h"
 
 /* Places in the summary, in the verdict and among the sections. Add 1 to 9 to follow another part. */
@@ -27,24 +29,8 @@ struct metric {
 };
 
 /* Adds a row to the summary. A metric of the reference is always added, if only as unavailable. */
-void summary_add(struct sheet *summary, const struct metric *metric, double value, enum basis basis);
-void summary_add_unavailable(struct sheet *summary, const struct metric *metric, const char *reason);
-
-struct page;
-
-/* One or two plain sentences for the verdict at the top. `weight` is the share of the run's time, from 0 to
- * 1, that the finding is about: the page leads with the heaviest. */
-void page_add_verdict(struct page *page, double weight, const char *format, ...) G_GNUC_PRINTF(3, 4);
-
-/* A section of a few lines, which the page owns. Text shows only the first five rows unless the sheet has
- * shows_all_rows; `view` names the view with the rest, or is NULL. Add none when there is nothing to say. */
-struct sheet *page_add_section(struct page *page, int order, const char *title,
-                               const struct sheet_column *columns, const char *view);
-
-/* A sentence on what limits the trust in this measurement, and its remedy. The frame itself covers run
- * length, sample counts, debug information, incomplete runs, full mode, and the tables notes and overflows.
- */
-void page_add_caveat(struct page *page, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void overview_add_metric(struct sheet *summary, const struct metric *metric, double value, enum basis basis);
+void overview_add_unavailable(struct sheet *summary, const struct metric *metric, const char *reason);
 
 struct overview_part {
     int order;                                                         /* enum overview_order */
@@ -52,3 +38,6 @@ struct overview_part {
     void (*add_to_page)(struct report *report, struct page *page);     /* may be NULL */
 };
 #define REGISTER_OVERVIEW(object) REGISTER(spot_overview_parts, object)
+
+/* All parts in order, as struct overview_part. Free with g_ptr_array_unref. */
+GPtrArray *overview_parts(void);

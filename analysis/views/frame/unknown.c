@@ -123,18 +123,11 @@ static bool matches_any(const char *patterns, const char *view, const char *name
     return false;
 }
 
-static bool shows_other_runs(const char *view)
-{
-    static const char *const views[] = {"runs", "scaling", "compare", "extrap", NULL};
-    return g_strv_contains(views, view);
-}
-
-char *unknown_reason(const struct report *report, const char *view, const char *name)
+char *unknown_reason(const struct report *report, const char *view, bool takes_all_runs, const char *name)
 {
     for (size_t i = 0; i < report->runs->len; i++) {
         const struct run *run = report->runs->pdata[i];
-        for (size_t j = 0; (run == report->run || shows_other_runs(view)) && j < G_N_ELEMENTS(dependences);
-             j++) {
+        for (size_t j = 0; (run == report->run || takes_all_runs) && j < G_N_ELEMENTS(dependences); j++) {
             g_autofree char *reason = reason_in_run(run, &dependences[j]);
             if (reason && matches_any(dependences[j].figures, view, name ? name : ""))
                 return g_steal_pointer(&reason);
@@ -164,9 +157,10 @@ static void clear_cell(struct sheet_row *row, const struct sheet_column *column,
     sheet_add_note(row->sheet, "%s", reason);
 }
 
-static void clear_metric(const struct report *report, struct sheet_row *row)
+static void clear_metric(const struct report *report, struct sheet_row *row, bool takes_all_runs)
 {
-    g_autofree char *reason = unknown_reason(report, row->sheet->name, row_text(row, "metric"));
+    g_autofree char *reason =
+        unknown_reason(report, row->sheet->name, takes_all_runs, row_text(row, "metric"));
     if (!reason)
         return;
     for (size_t i = 0; i < row->sheet->columns->len; i++) {
@@ -177,13 +171,13 @@ static void clear_metric(const struct report *report, struct sheet_row *row)
     row_set_basis(row, BASIS_UNAVAILABLE);
 }
 
-void unknown_clear_cells(const struct report *report, struct sheet *sheet)
+void unknown_clear_cells(const struct report *report, struct sheet *sheet, bool takes_all_runs)
 {
     for (size_t i = 0; sheet_find_column(sheet, "metric") >= 0 && i < sheet->rows->len; i++)
-        clear_metric(report, sheet->rows->pdata[i]);
+        clear_metric(report, sheet->rows->pdata[i], takes_all_runs);
     for (size_t i = 0; i < sheet->columns->len; i++) {
         const struct sheet_column *column = sheet_column_at(sheet, i);
-        g_autofree char *reason = unknown_reason(report, sheet->name, column->name);
+        g_autofree char *reason = unknown_reason(report, sheet->name, takes_all_runs, column->name);
         for (size_t j = 0; reason && j < sheet->rows->len; j++)
             if (cell_is_known(&((struct sheet_row *)sheet->rows->pdata[j])->cells[i]))
                 clear_cell(sheet->rows->pdata[j], column, reason);

@@ -5,15 +5,15 @@
  * do without it, as it must for a column that released profiles lack. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 #include "analysis/sheet/sheet.h"
 
 /* A sentence on why a figure is unknown, to be freed; NULL if it is known. `name` is a column of `view` or a
  * metric among its rows. With NULL, the question is about the whole view or export format. */
-char *unknown_reason(const struct report *report, const char *view, const char *name);
+char *unknown_reason(const struct report *report, const char *view, bool takes_all_runs, const char *name);
 
 /* The same for the parts of the default page at this enum overview_order. */
 char *unknown_reason_on_page(const struct report *report, int order);
 
 /* Empties the unknown cells of a view's sheet. If there are any, its prose and charts go too. */
-void unknown_clear_cells(const struct report *report, struct sheet *sheet);
+void unknown_clear_cells(const struct report *report, struct sheet *sheet, bool takes_all_runs);

@@ -1,15 +1,38 @@
-/* How an area adds to spot-report: views, options and export formats. Each is a constant that one line
- * registers, in a file that the area's .mk adds to bin_spot_report_SOURCES. See views/runs.c. */
+/* A view fills one sheet. It is one file with a struct view and REGISTER_VIEW for it, named in
+ * views/local.mk; --view, --csv, --help and the HTML page follow from that. See views/runs_view.c. */
 #pragma once
 
-#include "analysis/base/report.h"
+#include "analysis/model/run/report.h"
 #include "analysis/sheet/sheet.h"
 #include "common/registry.h"
+
+/* From the whole run down to the line. */
+enum view_chapter {
+    CHAPTER_OPENING,
+    CHAPTER_MEMORY,
+    CHAPTER_TIME,
+    CHAPTER_PARALLEL,
+    CHAPTER_MACHINE,
+    CHAPTER_RUNS
+};
+
+/* What a reader of the whole report may switch a view to. */
+enum view_variants {
+    VARIANTS_NONE,
+    VARIANTS_BY_CACHE,        /* each level; it opens at the one that matters most */
+    VARIANTS_BY_CACHE_OR_ALL, /* likewise, but it opens with all levels together */
+    VARIANTS_BY_LOOP          /* each notable loop */
+};
 
 struct view {
     const char *name;    /* for --view */
     const char *title;   /* "Hot loops" */
     const char *purpose; /* for --help: at most 65 characters, in lower case */
+    enum view_chapter chapter;
+    int place; /* within its chapter; in tens, to leave room */
+    enum view_variants variants;
+    bool shows_row_count; /* beside its title in a list of views */
+    bool takes_all_runs;  /* and not only the chosen one */
     const struct sheet_column *columns;
     unsigned splits; /* the bits of enum split that it honours; --by with any other is refused */
     unsigned wholes; /* SPLIT_RANK if --rank cannot narrow it, and SPLIT_THREAD likewise; a warning says so */
@@ -22,42 +45,11 @@ struct view {
 };
 #define REGISTER_VIEW(object) REGISTER(spot_views, object)
 
-/* Lists end with {0}. Read the values with report_option. */
-struct report_option {
-    const char *name;     /* "cache", for --cache */
-    const char *argument; /* "SIZE"; NULL for a flag */
-    const char *help;
-};
-
-struct option_group {
-    const char *name;  /* "target" */
-    const char *title; /* "The target cache:" */
-    const struct report_option *options;
-    /* May be NULL. Refuses bad values with REPORT_ERROR_USAGE, before any file is read: `report` has only
-     * its options. */
-    bool (*check)(const struct report *report, GError **error);
-    /* May be NULL. For an option that needs no profile, as --explain: returns the sheet to show in place of
-     * any view, or NULL if the option was not given. Called after every check. */
-    struct sheet *(*answer)(const struct report *report);
-    /* May be NULL. Called after the output is written; failing makes the exit status 1. */
-    bool (*finish)(struct report *report, GError **error);
-};
-#define REGISTER_OPTIONS(object) REGISTER(spot_option_groups, object)
-
-/* A --format that is another tool's and shows no view. */
-struct export_format {
-    const char *name;
-    const char *purpose; /* as for a view */
-    bool (*write)(struct report *report, GString *out, GError **error);
-    bool takes_all_runs;
-};
-#define REGISTER_EXPORT(object) REGISTER(spot_exports, object)
-
 /* All views in the order in which they are shown, ending with NULL. Free the array with g_free. */
 const struct view **view_list(void);
 
 /* The heading that the page lists it under; empty for the first few. */
-const char *view_chapter(const struct view *view);
+const char *view_chapter_name(const struct view *view);
 
 /* NULL if there is none of that name. */
 const struct view *view_find(const char *name);
@@ -66,8 +58,8 @@ const struct view *view_find(const char *name);
  */
 bool view_lacks_rank(const struct report *report, struct sheet *sheet);
 
+/* In full mode, adds `note` on what that does to the view's figures, in place of the general one. */
+void view_note_full_mode(struct report *report, struct sheet *sheet, const char *note);
+
 /* Creates and fills the view's sheet. NULL on error. */
 struct sheet *view_make_sheet(const struct view *view, struct report *report, GError **error);
-
-/* The one of `names` (ending with NULL) that `typed` was most likely meant to be; NULL if none is close. */
-const char *closest_name(const char *typed, const char *const *names);
