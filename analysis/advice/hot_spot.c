@@ -15,8 +15,8 @@ struct issue *hot_spot_issue(struct finding *finding)
         cost->stream_ns < MEMORY_BOUND * (cost->stream_ns + cost->compute_ns + finding->nest->called_ns))
         return NULL;
     FOR_EACH_FLOW (finding, flow)
-        if (!flow->has_cause && !flow->is_reordered && !is_irregular(flow) && is_well_used(flow) &&
-            !initializes(finding, flow))
+        if (!flow->has_cause && !flow->is_reordered && !group_is_irregular(flow->group) &&
+            is_well_used(flow) && !initializes(finding, flow))
             finding_blame(finding, flow, (struct relief){.fetches = 1, .writebacks = 1, .is_cause = true});
     /* A fusion is the first thing to try on both of its loops. */
     finding->chance = HOT_SPOT_CHANCE * (finding->nest->awaits_fusion ? MOST : 1);

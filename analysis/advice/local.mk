@@ -11,6 +11,7 @@ bin_spot_report_SOURCES += \
 	%D%/position.c %D%/position.h \
 	%D%/prefetch.c %D%/prefetch.h \
 	%D%/returns.c %D%/returns.h \
+	%D%/roofline_step.c %D%/roofline_step.h \
 	%D%/rule.h \
 	%D%/rules.c \
 	%D%/thread_places.c %D%/thread_places.h \

@@ -18,7 +18,7 @@ double cost_ns(struct cost cost)
 
 double flow_miss_ns(const struct flow *flow)
 {
-    bool is_dependent = flow->nest->chases_pointers && flow->group->pattern >= PATTERN_INDEXED;
+    bool is_dependent = flow->nest->chases_pointers && group_is_irregular(flow->group);
     return is_dependent ? flow->level->costs.latency_ns : flow->level->costs.miss_ns;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/advice/placing.h"
 
 #include "analysis/advice/thread_places.h"
+#include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 
 static struct nest *nest_of_sample(const struct nests *nests, const struct samples_row *sample)
@@ -27,11 +28,10 @@ static struct loop *need_loop(struct nests *nests, uint64_t code)
         return loop;
     struct place place = place_of_loop(report->run, code);
     loop = g_new(struct loop, 1);
-    *loop = (struct loop){
-        .id = (char *)loop_label(report, code),
-        .code = code,
-        .is_loop = true,
-        .place = {code, place.function, place.inlined, place.file, (unsigned)place.line, place.language}};
+    *loop = (struct loop){.id = (char *)loop_label(report, code),
+                          .code = code,
+                          .is_loop = true,
+                          .place = {code, place.function, place.inlined, place.file, (unsigned)place.line}};
     g_hash_table_insert(nests->calling_loops, &loop->code, loop);
     const struct loops_row *parent = row->parent ? FIND_ROW(report->run, loops, .loop = row->parent) : NULL;
     loop->parent = parent && parent->depth < row->depth ? need_loop(nests, row->parent) : NULL;

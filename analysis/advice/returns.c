@@ -26,7 +26,8 @@ double reuse_lines_beyond(const struct reuse *reuse, double cache_bytes)
     return reuse_beyond(reuse->same_bytes, cache_bytes) + reuse_beyond(reuse->same_line, cache_bytes);
 }
 
-double reuse_distance_bytes(const struct reuse *reuse, double cache_bytes, double share)
+/* The cache that holds `share` of those. */
+static double reuse_distance_bytes(const struct reuse *reuse, double cache_bytes, double share)
 {
     double lines[CACHE_SIZES + 1];
     for (size_t d = 0; d <= CACHE_SIZES; d++)

@@ -15,10 +15,8 @@ double flow_passes(const struct finding *finding, const struct flow *flow);
 /* Whether the flow only fills its array for the first time. */
 bool initializes(const struct finding *finding, const struct flow *flow);
 
-/* Of both kinds of reuse, those that miss a cache of `cache_bytes`, and the cache that holds `share` of them.
- */
+/* Of both kinds of reuse, those that miss a cache of `cache_bytes`. */
 double reuse_lines_beyond(const struct reuse *reuse, double cache_bytes);
-double reuse_distance_bytes(const struct reuse *reuse, double cache_bytes, double share);
 
 /* The share of a flow's fetches that `lines` reuses seen by windows stand for. */
 double flow_share_of(const struct flow *flow, double lines);

@@ -2,6 +2,7 @@
 
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/loop_labels.h"
 
 /* Of the threads' working time. Below this, the order of their waits is still the program's doing. */
 #define CROWDED_SHARE 0.25

@@ -11,12 +11,6 @@ bool is_prefetch(const struct flow *flow)
     return flow->group->traits & TRAIT_PREFETCH;
 }
 
-bool is_irregular(const struct flow *flow)
-{
-    const struct access_group *group = flow->group;
-    return group->pattern == PATTERN_INDEXED || group->pattern == PATTERN_CHASED;
-}
-
 bool is_regular(const struct flow *flow)
 {
     return flow->group->pattern == PATTERN_STRIDED || flow->group->pattern == PATTERN_NEARBY;
@@ -69,7 +63,7 @@ double nest_irregular_share(const struct finding *finding)
 {
     double irregular = 0;
     FOR_EACH_FLOW (finding, flow)
-        irregular += is_irregular(flow) ? flow->traffic.fetches : 0;
+        irregular += group_is_irregular(flow->group) ? flow->traffic.fetches : 0;
     return irregular / finding->nest->fetches[finding->level->index];
 }
 

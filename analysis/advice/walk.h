@@ -5,9 +5,6 @@
 
 bool is_prefetch(const struct flow *flow);
 
-/* It jumps about, with no stride. */
-bool is_irregular(const struct flow *flow);
-
 /* It steps through its data, or wanders by less than a line. */
 bool is_regular(const struct flow *flow);
 

@@ -52,9 +52,8 @@ static struct readable bytes(double value)
 static struct readable seconds(double value)
 {
     static const char *const names[] = {" s", " ms", " us", " ns"};
-    const double hour_s = 3600;
-    if (fabs(value) >= 3 * hour_s)
-        return three_digits(value / hour_s, false, " h", "");
+    if (fabs(value) >= 3 * SECONDS_PER_HOUR)
+        return three_digits(value / SECONDS_PER_HOUR, false, " h", "");
     size_t step = 0;
     for (; value != 0 && fabs(value) < ROUNDS_TO_THOUSAND / 1000 && step < 3; step++)
         value *= 1000;

@@ -1,6 +1,8 @@
 /* What a figure measures, and how people read it. CSV and JSON always hold the plain number. */
 #pragma once
 
+#define SECONDS_PER_HOUR 3600.0
+
 enum unit {
     UNIT_TEXT,
     UNIT_FUNCTION, /* text: a function's name or a path of them, shortened to fit */

@@ -21,7 +21,8 @@ void text_line(struct text_output *text, enum ink ink, const char *line)
         g_string_append_printf(text->out, "%.*s\n", length, line);
 }
 
-void text_blank_line(struct text_output *text)
+/* Unless the output is empty or ends with one. */
+static void text_blank_line(struct text_output *text)
 {
     const GString *out = text->out;
     if (out->len >= 2 && out->str[out->len - 2] != '\n')

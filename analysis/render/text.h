@@ -24,9 +24,6 @@ void text_line(struct text_output *text, enum ink ink, const char *line);
 /* Cleans and wraps. `opening` starts the first line, and the others are indented as far. */
 void text_paragraph(struct text_output *text, enum ink ink, const char *opening, const char *paragraph);
 
-/* Unless the output is empty or ends with one. */
-void text_blank_line(struct text_output *text);
-
 /* Appends `words` and the blanks that make it `width` columns wide. */
 void text_pad(GString *line, const char *words, size_t width, bool aligns_right);
 

@@ -12,7 +12,6 @@
 
 /* People see the code that has this share of the CPU time in either run; CSV and JSON have all. */
 #define LISTED_SHARE 0.02
-#define MAIN_LOOP_SHARE 0.9
 
 static const struct sheet_column columns[] = {
     {"function", "Function", UNIT_FUNCTION, SHOW_ALWAYS, "The function, without the compiler's suffixes."},

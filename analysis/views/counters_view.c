@@ -1,6 +1,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
 #include "analysis/model/hardware/event_counts.h"
+#include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/overview.h"
 #include "analysis/views/frame/view.h"

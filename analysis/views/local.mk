@@ -17,6 +17,8 @@ bin_spot_report_SOURCES += \
 	%D%/openmp_view.c \
 	%D%/paths_view.c \
 	%D%/roofline_chart.c %D%/roofline_chart.h \
+	%D%/roofline_parts.c %D%/roofline_parts.h \
+	%D%/roofline_prose.c %D%/roofline_prose.h \
 	%D%/roofline_view.c \
 	%D%/runs_view.c \
 	%D%/scaling_parts.c %D%/scaling_parts.h \

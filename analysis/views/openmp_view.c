@@ -133,9 +133,8 @@ static bool applies(struct report *report)
     return ROW_COUNT(report->run, openmp_regions) > 0;
 }
 
-static bool fill(struct report *report, struct sheet *sheet, GError **error)
+static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
-    (void)error;
     unsigned keys = report->by == SPLIT_THREAD ? KEEP_RANK | KEEP_THREAD
                     : report->by == SPLIT_RANK ? KEEP_RANK
                                                : 0;

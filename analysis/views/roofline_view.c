@@ -1,13 +1,12 @@
+#include "analysis/advice/roofline_step.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/platforms.h"
 #include "analysis/views/frame/overview.h"
 #include "analysis/views/frame/view.h"
 #include "analysis/views/roofline_chart.h"
-
-enum {
-    ADVISED_LOOPS = 5
-};
+#include "analysis/views/roofline_parts.h"
+#include "analysis/views/roofline_prose.h"
 
 /* Code with less of the time is only in CSV and JSON. */
 #define MIN_SHOWN_SHARE 0.02
@@ -45,25 +44,7 @@ static const struct sheet_column columns[] = {
     {"cores", "Cores", UNIT_INTEGER, SHOW_NEVER, "The cores that those threads had, which the roofs are for."},
     {0}};
 
-static const struct sheet_column step_columns[] = {
-    LOOP_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMNS,
-    {"advice", "Next step", UNIT_TEXT, SHOW_AS_PROSE, "What would raise the loop's speed or its roof."},
-    {0}};
 // clang-format on
-
-static void describe_code(struct sheet_row *row, const struct report *report,
-                          const struct roofline_point *point)
-{
-    if (point->scope == SCOPE_PROGRAM) {
-        row_set_text(row, "function", "(program)");
-        return;
-    }
-    bool is_loop = point->scope == SCOPE_LOOP;
-    struct place place = is_loop ? place_of_loop(report->run, point->loop->code)
-                                 : place_of_function(report->run, point->loop->function);
-    row_set_place(row, &place);
-    row_set_text(row, "loop", is_loop ? point->loop->id : NULL);
-}
 
 static void describe_point(struct sheet_row *row, const struct report *report,
                            const struct placed_point *placed)
@@ -72,7 +53,7 @@ static void describe_point(struct sheet_row *row, const struct report *report,
     static const char *const precisions[PRECISIONS] = {NULL, "half", "sp", "dp", "extended"};
     static const char *const bounds[] = {NULL, "integer", "latency", "memory", "compute"};
     const struct roofline_point *point = placed->point;
-    describe_code(row, report, point);
+    roofline_parts_set_code(row, report, point);
     row_set_text(row, "scope", scopes[point->scope]);
     row_set_text(row, "precision", precisions[work_precision(&point->work)]);
     row_set_text(row, "bound", bounds[placed->bound]);
@@ -110,112 +91,28 @@ static void describe_level(struct sheet_row *row, const struct placed_point *pla
     }
 }
 
-/* A function that is little more than one loop would only repeat that loop's row. */
 static bool is_shown(const struct roofline_point *point, const struct roofline_point *program)
 {
     const struct work *work = &point->work, *all = &program->work;
     if (point == program)
         return true;
     if (point->scope == SCOPE_FUNCTION && point->loop->is_loop &&
-        point->loop->work.time_s >= 0.9 * work->time_s)
+        point->loop->work.time_s >= MAIN_LOOP_SHARE * work->time_s)
         return false;
     if (isnan(program->gflops))
         return work->flops > MIN_SHOWN_SHARE * all->flops;
     return work->time_s > (work->flops > 0 ? MIN_SHOWN_SHARE : MIN_INTEGER_SHARE) * all->time_s;
 }
 
-static const char *likely_cause(const struct placed_point *placed)
-{
-    if (placed->point->basis >= BASIS_WEAK)
-        return "too few samples fell in it";
-    if (placed->roof_gflops == placed->peak_gflops)
-        return "its vectors are partly masked off, which counts in full";
-    return placed->limit->basis >= BASIS_WEAK
-               ? "trace windows were too short to tell how much the cache keeps"
-               : "the real cache keeps more than the modelled LRU cache";
-}
-
-static void note_above_roof(struct sheet *sheet, const struct placed_point *placed,
-                            const struct platform *platform)
-{
-    const struct roofline_point *point = placed->point;
-    sheet_add_note(
-        sheet,
-        "%s ran above its roof on %s. If the run was on that machine, either the roofs were measured under "
-        "load or on fewer cores, or %s.",
-        point->scope == SCOPE_LOOP ? point->loop->id
-        : point->loop              ? point->loop->place.function
-                                   : "The program",
-        platform->name, likely_cause(placed));
-}
-
-/* The parts that show one run on one platform. */
-struct details {
-    struct sheet *levels, *steps;
-};
-
-static struct sheet *add_levels_part(struct sheet *sheet, const struct placed_point *program,
-                                     const char *title)
-{
-    static const struct sheet_column first[] = {
-        LOOP_COLUMN,
-        FUNCTION_COLUMN,
-        {"flops", "FLOPs", UNIT_COUNT, SHOW_USUALLY, "Floating-point operations."},
-        {0}};
-    struct sheet *part = sheet_add_part(sheet, title, first);
-    for (size_t i = 0; i < program->level_count; i++) {
-        const char *name = roof_name(program->levels[i].roof);
-        const struct sheet_column column[] = {{name, name, UNIT_NUMBER, SHOW_ALWAYS,
-                                               "FLOPs for each byte read from this level or written to it."},
-                                              {0}};
-        sheet_add_columns(part, column, NULL);
-    }
-    struct sheet_row *row = program->peak_gflops > 0 ? sheet_add_row(part) : NULL;
-    for (size_t i = 0; row && i < program->level_count; i++) {
-        const struct level_figures *level = &program->levels[i];
-        row_set_text(row, "function", "(ridge point)");
-        row_set(row, roof_name(level->roof), program->peak_gflops / level->bandwidth_gbs);
-    }
-    return part;
-}
-
-static bool repeats_step(const struct sheet *steps, const char *function, const char *advice)
-{
-    for (guint i = 0; i < steps->rows->len; i++)
-        if (g_strcmp0(row_text(steps->rows->pdata[i], "function"), function) == 0 &&
-            g_strcmp0(row_text(steps->rows->pdata[i], "advice"), advice) == 0)
-            return true;
-    return false;
-}
-
-static void add_details(const struct details *details, const struct report *report,
-                        const struct placed_point *placed, const char *advice)
-{
-    const struct roofline_point *point = placed->point;
-    struct sheet_row *row = point->work.flops > 0 ? sheet_add_row(details->levels) : NULL;
-    if (row) {
-        describe_code(row, report, point);
-        row_set(row, "flops", point->work.flops);
-        for (size_t i = 0; i < placed->level_count; i++)
-            row_set(row, roof_name(placed->levels[i].roof), placed->levels[i].intensity);
-    }
-    if (point->scope == SCOPE_LOOP && advice && *advice && details->steps->rows->len < ADVISED_LOOPS &&
-        !repeats_step(details->steps, point->loop->place.function, advice)) {
-        row = sheet_add_row(details->steps);
-        describe_code(row, report, point);
-        row_set_text(row, "advice", advice);
-    }
-}
-
 static void add_rows(struct sheet *sheet, struct report *report, const struct platform *platform,
-                     const struct details *details)
+                     const struct roofline_parts *parts)
 {
     const GPtrArray *points = roofline_points(report);
     for (guint i = 0; i < points->len; i++) {
         const struct roofline_point *point = points->pdata[i];
         struct placed_point placed;
         roofline_place(&placed, report, point, platform);
-        g_autofree char *advice = roofline_advice(&placed);
+        g_autofree char *advice = roofline_step_describe(&placed);
         bool shown = is_shown(point, points->pdata[0]);
         for (const struct level_figures *level = placed.levels; level < placed.levels + placed.level_count;
              level++) {
@@ -227,9 +124,9 @@ static void add_rows(struct sheet *sheet, struct report *report, const struct pl
             describe_level(row, &placed, level);
         }
         if (shown && placed.is_above_roof && platform)
-            note_above_roof(sheet, &placed, platform);
-        if (shown && details)
-            add_details(details, report, &placed, advice);
+            roofline_prose_above_roof(sheet, &placed, platform);
+        if (shown && parts)
+            roofline_parts_add(parts, report, &placed, advice);
     }
 }
 
@@ -249,55 +146,6 @@ static GPtrArray *reports_for(struct report *report, size_t platform)
     return reports;
 }
 
-static void warn_of_disturbance(struct sheet *sheet, const struct platform *platform)
-{
-    if (platform && platform->is_disturbed)
-        sheet_add_lead(sheet,
-                       "The roofs of %s were measured on a busy node and may be far too low, so all that "
-                       "rests on them is weak. Run spot-roofs on an idle node.",
-                       platform->name);
-}
-
-static void add_lead(struct sheet *sheet, struct report *report, const struct platform *platform)
-{
-    const struct roofline_point *program = roofline_points(report)->pdata[0];
-    struct placed_point placed;
-    roofline_place(&placed, report, program, platform);
-    warn_of_disturbance(sheet, platform);
-    if (!(program->gflops > 0))
-        return;
-    const struct level_figures *last = &placed.levels[placed.level_count - 1];
-    g_autoptr(GString) lead = g_string_new("");
-    g_string_printf(lead, "While it computes, the program runs at %s",
-                    READABLE(program->gflops, UNIT_GFLOPS));
-    if (platform && placed.peak_gflops > 0)
-        g_string_append_printf(lead, ", which is %s of the peak of %s",
-                               READABLE(program->gflops / placed.peak_gflops, UNIT_RATIO), platform->name);
-    if (last->intensity > 0)
-        g_string_append_printf(lead, ". It does %s FLOPs for each byte of %s traffic",
-                               READABLE(last->intensity, UNIT_NUMBER), roof_name(last->roof));
-    if (last->intensity > 0 && placed.peak_gflops / last->bandwidth_gbs > 0)
-        g_string_append_printf(lead, "; the ridge point, from which that no longer limits, is %s",
-                               READABLE(placed.peak_gflops / last->bandwidth_gbs, UNIT_NUMBER));
-    sheet_add_lead(sheet, "%s.", lead->str);
-}
-
-static void add_notes(struct sheet *sheet, struct report *report)
-{
-    const struct memory *memory = report_memory(report);
-    if (!report_platform(report, 0))
-        sheet_add_note(sheet, "There are no roofs without a platform file. On a compute node run "
-                              "'spot-roofs -o node.csv', then add '--platform node.csv'.");
-    if (memory->no_traffic)
-        sheet_add_note(sheet, "Only the first level's traffic is known. %s", memory->no_traffic);
-    if (report_facts(report)->mode == MODE_COUNT)
-        sheet_add_note(sheet, "Counting slows short loops down, so the speeds may be too low.");
-    view_note_full_mode(
-        report, sheet,
-        "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use the "
-        "default mode for speeds.");
-}
-
 static void show_column(struct sheet *sheet, const char *name)
 {
     sheet_column_at(sheet, sheet_find_column(sheet, name))->show = SHOW_ALWAYS;
@@ -312,42 +160,19 @@ static bool has_label_twice(const GPtrArray *reports)
     return false;
 }
 
-static void note_missing_roofs(struct sheet *sheet, struct report *report, const struct placed_point *program,
-                               const struct platform *platform)
-{
-    unsigned known = platform_threads(platform);
-    if (program->point->work.flops > 0 && isnan(program->peak_gflops))
-        sheet_add_note(sheet, "%s has no roof for %s precision.", platform->name,
-                       work_is_single(&program->point->work) ? "single" : "double");
-    if (program->point->cores > (double)(known * report_facts(report)->nodes) &&
-        (!platform->cores || platform->cores > known))
-        sheet_add_note(
-            sheet,
-            "%s has roofs for up to %u thread%s on a node, and the run had more. They are scaled up in "
-            "proportion, which is too high for shared caches and memory.",
-            platform->name, known, known == 1 ? "" : "s");
-}
-
 static void add_platform(struct sheet *sheet, const GPtrArray *reports, const struct platform *platform)
 {
     struct report *report = reports->pdata[0];
     struct placed_point program;
     roofline_place(&program, report, roofline_points(report)->pdata[0], platform);
-    g_autofree char *where = platform ? g_strconcat(" on ", platform->name, NULL) : g_strdup("");
-    g_autofree char *levels_title = g_strconcat("FLOPs per byte at each level", where, NULL);
-    g_autofree char *steps_title = g_strconcat("Next steps", where, NULL);
-    struct details details = {.levels = add_levels_part(sheet, &program, levels_title)};
-    details.steps = sheet_add_part(sheet, steps_title, step_columns);
-    add_lead(sheet, report, platform);
+    struct roofline_parts parts = roofline_parts_begin(sheet, &program, platform);
+    roofline_prose_lead(sheet, report, platform);
     roofline_add_chart(sheet, reports, platform);
     for (guint i = 0; i < reports->len; i++)
-        add_rows(sheet, reports->pdata[i], platform, i == 0 ? &details : NULL);
+        add_rows(sheet, reports->pdata[i], platform, i == 0 ? &parts : NULL);
     if (platform)
-        note_missing_roofs(sheet, report, &program, platform);
-    if (!(program.point->work.flops > 0))
-        g_ptr_array_remove(sheet->parts, details.levels);
-    if (!details.steps->rows->len)
-        g_ptr_array_remove(sheet->parts, details.steps);
+        roofline_prose_missing_roofs(sheet, report, &program, platform);
+    roofline_parts_end(&parts, sheet, &program);
 }
 
 static bool applies(struct report *report)
@@ -355,9 +180,8 @@ static bool applies(struct report *report)
     return report_memory(report)->work.flops > 0;
 }
 
-static bool fill(struct report *report, struct sheet *sheet, GError **error)
+static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
-    (void)error;
     if (report_memory(report)->no_counts) {
         sheet_set_unavailable(sheet, "%s", report_memory(report)->no_counts);
         return true;
@@ -371,7 +195,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
         if (reports->len > 1)
             show_column(sheet, has_label_twice(reports) ? "run" : "label");
     }
-    add_notes(sheet, report);
+    roofline_prose_notes(sheet, report);
     return true;
 }
 
@@ -395,7 +219,8 @@ static void add_to_page(struct report *report, struct page *page)
     struct placed_point placed;
     roofline_place(&placed, report, roofline_points(report)->pdata[0], platform);
     if (placed.bound != BOUND_INTEGER && placed.point->gflops > 0)
-        add_lead(page_add_section(page, ORDER_COMPUTE, "Roofline", NULL, "roofline"), report, platform);
+        roofline_prose_lead(page_add_section(page, ORDER_COMPUTE, "Roofline", NULL, "roofline"), report,
+                            platform);
 }
 
 static const struct overview_part roofline_overview = {.order = ORDER_COMPUTE, .add_to_page = add_to_page};

@@ -128,7 +128,7 @@ static void add_prediction(struct sheet *part, const struct scaling_series *seri
         row_set_unknown(row, "low_s", "the runs are too small to bound that time from below");
     row_set(row, "high_s", time.high);
     row_set(row, "efficiency", smallest->untraced_s * smallest->cores / (time.value * cores));
-    row_set(row, "core_hours", time.value * cores / 3600);
+    row_set(row, "core_hours", time.value * cores / SECONDS_PER_HOUR);
     row_set_basis(row, BASIS_MODELLED);
 }
 

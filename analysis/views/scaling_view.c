@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define SECONDS_PER_HOUR 3600
-
 /* Trace windows are worth a note when they add this share of a run's time. */
 #define NOTABLE_TRACING_SHARE 0.03
 /* So is a run whose threads had no CPU for this share of their time. */

@@ -51,7 +51,7 @@ static double utilization_of(const struct flow *flow)
 static bool wastes_lines(const struct flow *flow)
 {
     /* An index that picks single elements is not cured by another layout. */
-    bool is_a_gather = is_irregular(flow) && !flow->nest->chases_pointers;
+    bool is_a_gather = group_is_irregular(flow->group) && !flow->nest->chases_pointers;
     return !is_a_gather && !flow->has_cause && !flow->is_reordered &&
            flow->group->pattern != PATTERN_UNKNOWN && flow_matters(flow) &&
            utilization_of(flow) < POOR_UTILIZATION;

@@ -1,6 +1,7 @@
 #include "analysis/advice/thread_places.h"
 #include "analysis/model/parallel/balance.h"
 #include "analysis/model/parallel/mpi_sites.h"
+#include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/spreads.h"
 

@@ -39,8 +39,7 @@ static struct walks classify_accesses(const struct loop *loop, double line_bytes
         double share = group->accesses / loop->work.accesses;
         double stride_bytes = group->pattern == PATTERN_STRIDED ? fabs(group->strides[0].bytes) : 0;
         double step_bytes = stride_bytes / MAX(group->members->len, 1);
-        if (group->traits & TRAIT_ATOMIC || group->pattern == PATTERN_INDEXED ||
-            group->pattern == PATTERN_CHASED || step_bytes >= line_bytes)
+        if (group->traits & TRAIT_ATOMIC || group_is_irregular(group) || step_bytes >= line_bytes)
             walks.irregular += share;
         else if (stride_bytes > group->access_bytes)
             walks.fields += share;

@@ -1,5 +1,6 @@
 #include "analysis/advice/thread_places.h"
 #include "analysis/model/parallel/openmp.h"
+#include "analysis/model/run/loop_labels.h"
 
 /* Every program reads input and starts up. Less than this is not worth restructuring it. */
 #define MIN_SERIAL_SHARE 0.10

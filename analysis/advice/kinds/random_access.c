@@ -44,7 +44,7 @@ static bool misses_at_random(const struct flow *flow)
                           !group->strides[0].trips_is_lower_bound && group->regular_share < MOST &&
                           (group->strides[0].trips <= CHANCE_TRIPS ||
                            fabs(group->strides[0].bytes) * group->strides[0].trips <= RECORD_BYTES);
-    return !flow->has_cause && !flow->is_reordered && (is_irregular(flow) || has_short_runs) &&
+    return !flow->has_cause && !flow->is_reordered && (group_is_irregular(flow->group) || has_short_runs) &&
            flow_matters(flow) && traffic_miss_ratio(&flow->traffic) > RANDOM_MISS_RATIO;
 }
 

@@ -2,6 +2,7 @@ bin_spot_report_SOURCES += \
 	%D%/cache_target.c %D%/cache_target.h \
 	%D%/count_balance.c %D%/count_balance.h \
 	%D%/count_errors.c %D%/count_errors.h \
+	%D%/leading_cache.c \
 	%D%/memory_coverage.c %D%/memory_coverage.h \
 	%D%/memory_curves.c \
 	%D%/memory_groups.c \

@@ -2,6 +2,7 @@
 #include "analysis/model/cache/count_balance.h"
 #include "analysis/model/cache/count_errors.h"
 #include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 
 #include <string.h>
@@ -12,8 +13,7 @@ static const enum table_id pooled_tables[] = {TABLE_instructions, TABLE_touches,
 
 static struct code_place to_code_place(uint64_t code, struct place place)
 {
-    return (struct code_place){code,       place.function,       place.inlined,
-                               place.file, (unsigned)place.line, place.language};
+    return (struct code_place){code, place.function, place.inlined, place.file, (unsigned)place.line};
 }
 
 struct code_place code_place_of(const struct run *run, uint64_t code)
@@ -127,7 +127,6 @@ static struct loop *add_nest(struct memory *memory, const struct loops_row *row)
             loop->id = g_strdup(loop_label(report, row->loop));
             loop->is_loop = true;
             loop->depth = (unsigned)row->depth;
-            loop->last_line = (unsigned)row->last_line;
         }
         if (child) {
             child->parent = loop;
@@ -176,7 +175,7 @@ struct loop *memory_need_loop(struct memory *memory, uint64_t code)
 
 struct loop *memory_find_loop(const struct memory *memory, const char *id)
 {
-    uint64_t numbered = loop_find(memory->index->report, id);
+    uint64_t numbered = loop_label_find(memory->index->report, id);
     FOR_EACH_IN (memory->loops, struct loop, loop)
         if (g_ascii_strcasecmp(loop->id, id) == 0 || (loop->is_loop && loop->code == numbered))
             return loop;

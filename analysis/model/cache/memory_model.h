@@ -67,7 +67,6 @@ struct code_place {
     uint64_t code;
     const char *function, *inlined, *file;
     unsigned line;
-    enum language language;
 };
 
 struct data_object {
@@ -120,9 +119,8 @@ double reuse_beyond(const double *lines, double cache_bytes);
 /* The smallest cache that holds `share` of the reuses that miss `cache_bytes`; NAN if none does. */
 double reuse_capacity_bytes(const double *lines, double cache_bytes, double share);
 
-/* Lines that `taker` got from another thread's cache, in which `writer` had changed them. */
+/* Lines that a group got from another thread's cache, in which `writer` had changed them. */
 struct sharing {
-    struct access_group *taker;
     struct access_group *writer; /* NULL if that instruction has no group */
     struct code_place taker_place, writer_place;
     bool taker_writes;
@@ -159,7 +157,6 @@ struct access_group {
 
     enum access_pattern pattern;
     struct stride strides[STRIDE_LEVELS]; /* innermost first; each member takes these steps */
-    double jump_share;                    /* steps without a stride that go further than a line */
 
     /* From bursts through small models; NAN if none saw the group. */
     double regular_share;    /* of its misses in 32 KiB, those that continue a stride or a run of lines */
@@ -185,7 +182,6 @@ struct loop {
     GPtrArray *children;
     uint64_t function; /* functions.function */
     struct code_place place;
-    unsigned last_line;
     struct work work;
     GPtrArray *groups;
 };
@@ -213,6 +209,12 @@ void memory_destroy(struct memory *memory);
 /* NULL if there is none. */
 struct loop *memory_find_loop(const struct memory *memory, const char *id);
 struct loop *memory_loop_of_code(const struct memory *memory, uint64_t code);
+
+/* It jumps about, with no stride. */
+static inline bool group_is_irregular(const struct access_group *group)
+{
+    return group->pattern == PATTERN_INDEXED || group->pattern == PATTERN_CHASED;
+}
 
 /* The step of one source iteration: unrolling multiplies each instruction's. NAN without a stride. */
 double group_step_bytes(const struct access_group *group);

@@ -107,7 +107,6 @@ static void add_sharing(struct memory *memory, const struct sources *sources, co
     double transfers = (double)sum->transfers + further;
     struct sharing *sharing = g_new(struct sharing, 1);
     *sharing = (struct sharing){
-        .taker = taker->group,
         .writer = writer ? writer->group : NULL,
         .taker_place = code_place_of(run, taker->caller ? taker->caller : taker->code),
         .writer_place = code_place_of(run, writer && writer->caller ? writer->caller : sum->writer),

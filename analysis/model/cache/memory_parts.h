@@ -1,4 +1,4 @@
-/* What the files behind memory.h share. */
+/* What the files behind memory_model.h share. */
 #pragma once
 
 #include "analysis/base/arrays.h"

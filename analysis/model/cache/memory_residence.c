@@ -30,7 +30,7 @@ static struct region *describe_region(const struct data_object *object)
     struct region *region = g_new0(struct region, 1);
     FOR_EACH_IN (object->groups, struct access_group, group) {
         region->rate += lines_reached(group);
-        if (group->pattern == PATTERN_INDEXED || group->pattern == PATTERN_CHASED)
+        if (group_is_irregular(group))
             region->random_share += lines_reached(group);
     }
     region->random_share = or_else(share_of(region->random_share, region->rate), 0);

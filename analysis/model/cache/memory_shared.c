@@ -44,11 +44,6 @@ static double first_fetches(const struct access_group *group)
     return group->curves->points ? group->curves->points[CACHE_SIZES - 1].fetches : 0;
 }
 
-static bool is_random(const struct access_group *group)
-{
-    return group->pattern == PATTERN_INDEXED || group->pattern == PATTERN_CHASED;
-}
-
 static double in_step_share(double followers, double missing)
 {
     double filled = share_or_zero(followers, followers + missing);
@@ -140,7 +135,7 @@ static struct holding *describe_holding(const struct shared_data *shared, const 
     FOR_EACH_IN (object->groups, struct access_group, group) {
         for (unsigned size = 0; size < CACHE_SIZES && group->curves->points; size++)
             holding->fetches[size] += group->curves->points[size].fetches;
-        random += is_random(group) && group->curves->points ? group->curves->points[0].fetches : 0;
+        random += group_is_irregular(group) && group->curves->points ? group->curves->points[0].fetches : 0;
     }
     holding->reading = describe_reading(shared, sum, share_or_zero(random, holding->fetches[0]));
     size_holding(shared, holding, sum, ranks);
@@ -195,8 +190,9 @@ static struct readership *add_readership(struct shared_data *shared, struct acce
         g_hash_table_insert(shared->rooms, group->loop,
                             readership->room = room_create(&shared->holdings, group->loop));
     if (holding->reading.shared[LIKELY] >= LEAST_SHARED && sum->visits)
-        readership->reading =
-            sum->visits < FEW_VISITS ? holding->reading : describe_reading(shared, sum, is_random(group));
+        readership->reading = sum->visits < FEW_VISITS
+                                  ? holding->reading
+                                  : describe_reading(shared, sum, group_is_irregular(group));
     g_ptr_array_add(shared->readerships, readership);
     return readership;
 }

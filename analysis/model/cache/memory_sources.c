@@ -196,7 +196,8 @@ double source_share(const struct source *source)
     return touches > 0 ? source->touches / touches : 1.0 / source->instruction->sources->len;
 }
 
-double source_close_share(const struct source *source)
+/* Its part of the accesses that close looks saw. */
+static double source_close_share(const struct source *source)
 {
     double touches = 0;
     FOR_EACH_IN (source->instruction->sources, struct source, each)

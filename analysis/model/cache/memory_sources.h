@@ -47,9 +47,6 @@ struct source *sources_find_nearest(const struct sources *sources, uint64_t code
 /* Its part of its instruction's accesses. */
 double source_share(const struct source *source);
 
-/* Its part of those that close looks saw. */
-double source_close_share(const struct source *source);
-
 /* From what a tier measured of it to the run. */
 double source_scale(const struct source *source, unsigned tier);
 

@@ -82,7 +82,7 @@ static double swept_bytes(const struct residence *residence, const struct loop *
             double before = (double)GPOINTER_TO_SIZE(g_hash_table_lookup(largest, group->object));
             double bytes =
                 MIN(group->curves->presence * residence_object_bytes(residence, group->object), G_MAXSSIZE);
-            if (group->curves->measured && group->pattern < PATTERN_INDEXED && bytes > before) {
+            if (group->curves->measured && !group_is_irregular(group) && bytes > before) {
                 g_hash_table_insert(largest, group->object, GSIZE_TO_POINTER((gsize)bytes));
                 sum += bytes - before;
             }

@@ -86,7 +86,6 @@ void walk_evidence_describe(const struct walk_evidence *evidence, struct access_
 {
     const struct patterns_row *pattern = &evidence->pattern;
     group->pattern = walk_evidence_pattern(evidence);
-    group->jump_share = jump_share(evidence);
     for (int level = 0; level < STRIDE_LEVELS; level++)
         group->strides[level] = group->pattern == PATTERN_STRIDED ? stride_at(evidence, level)
                                                                   : (struct stride){NAN, NAN, false, 0};

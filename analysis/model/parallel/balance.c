@@ -93,7 +93,7 @@ static GPtrArray *gather_nodes(const GArray *ranks)
 struct node_balance balance_of_nodes(struct report *report)
 {
     g_autoptr(GPtrArray) nodes = gather_nodes(report_efficiency(report)->ranks);
-    struct node_balance balance = {.nodes = nodes->len, .slowest = "", .fullest = ""};
+    struct node_balance balance = {.nodes = nodes->len, .slowest = ""};
     if (!nodes->len)
         return balance;
     g_ptr_array_sort(nodes, slowest_node_first);
@@ -103,13 +103,9 @@ struct node_balance balance_of_nodes(struct report *report)
     balance.median_s =
         (node_mean_s(nodes->pdata[nodes->len / 2]) + node_mean_s(nodes->pdata[(nodes->len - 1) / 2])) / 2;
     balance.has_outlier = balance.slowest_s > OUTLIER_FACTOR * balance.median_s;
-    for (size_t i = 0; i < nodes->len; i++) {
-        const struct node *node = nodes->pdata[i];
-        if (node->memory_bytes > balance.fullest_bytes) {
-            balance.fullest = run_text(report->run, node->host);
-            balance.fullest_bytes = node->memory_bytes;
-        }
-    }
+    for (size_t i = 0; i < nodes->len; i++)
+        balance.fullest_bytes =
+            MAX(balance.fullest_bytes, ((const struct node *)nodes->pdata[i])->memory_bytes);
     return balance;
 }
 

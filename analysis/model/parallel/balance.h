@@ -10,9 +10,8 @@ struct node_balance {
     uint64_t nodes;
     const char *slowest; /* the host whose ranks spend most time outside MPI, on average */
     double slowest_s, median_s;
-    bool has_outlier; /* the slowest is well above the median */
-    const char *fullest;
-    double fullest_bytes; /* the sum of its ranks' peaks */
+    bool has_outlier;     /* the slowest is well above the median */
+    double fullest_bytes; /* the largest sum of one node's ranks' peaks */
 };
 
 struct node_balance balance_of_nodes(struct report *report);

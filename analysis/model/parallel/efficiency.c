@@ -152,8 +152,6 @@ static void add_rank(struct efficiency *efficiency, struct totals *totals, const
     efficiency->threads += rank->threads;
     if (!efficiency->busiest || rank->outside_mpi_s > efficiency->busiest->outside_mpi_s)
         efficiency->busiest = rank;
-    if (!efficiency->idlest || rank->outside_mpi_s < efficiency->idlest->outside_mpi_s)
-        efficiency->idlest = rank;
     double outside_mpi_s = rank->threads * rank->outside_mpi_s;
     totals->useful_s += rank->useful_s;
     totals->outside_mpi_s += outside_mpi_s;

@@ -48,7 +48,7 @@ struct efficiency {
     double parallel, mpi, load_balance, communication, openmp, amdahl, regions;
     /* Shares of all threads' time. They add up to 1 with `parallel`, the share of computing. */
     double mpi_share, openmp_wait_share, serial_share;
-    const struct rank_time *busiest, *idlest; /* by time outside MPI; NULL without ranks */
+    const struct rank_time *busiest; /* by time outside MPI; NULL without ranks */
 };
 
 struct efficiency_model {

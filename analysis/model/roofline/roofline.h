@@ -5,6 +5,12 @@
 #include "analysis/model/cache/memory_model.h"
 #include "platform/platform.h"
 
+/* Real loops rarely pass this share of a roof, and under the second nothing is near saturation. */
+#define NEAR_ROOF 0.6
+#define FAR_UNDER_ROOF 0.2
+/* The share at which one kind of operation or access describes a point. */
+#define MOSTLY 0.5
+
 enum point_scope {
     SCOPE_PROGRAM,
     SCOPE_FUNCTION,
@@ -74,6 +80,3 @@ void roofline_place(struct placed_point *placed, struct report *report, const st
 
 /* One roof for `threads` threads of this run on a core each, over its nodes. */
 double roofline_rate(struct report *report, const struct platform *platform, enum roof roof, double threads);
-
-/* The next step, in a sentence or two. Free it with g_free. */
-char *roofline_advice(const struct placed_point *placed);

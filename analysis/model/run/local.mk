@@ -2,6 +2,7 @@ bin_spot_report_SOURCES += \
 	%D%/default_run.c %D%/default_run.h \
 	%D%/facts.c %D%/facts.h \
 	%D%/incompleteness.c %D%/incompleteness.h \
+	%D%/loop_labels.c %D%/loop_labels.h \
 	%D%/missing_lines.c %D%/missing_lines.h \
 	%D%/names.c %D%/names.h \
 	%D%/option_group.h \

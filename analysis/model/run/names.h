@@ -13,7 +13,6 @@ struct place {
     uint64_t line;      /* 0 if unknown */
     const char *module; /* its file's name without folders */
     enum module_kind module_kind;
-    enum language language;
 };
 
 struct place place_of_code(const struct run *run, uint64_t code);
@@ -32,13 +31,6 @@ char *place_describe(const struct place *place);
 
 /* Sets those of the columns function, inlined, module, file and line that the sheet has. */
 void row_set_place(struct sheet_row *row, const struct place *place);
-
-/* What every view calls a loop: "loop1" takes the most time in the whole run, whatever the options.
- * NULL for 0 and for what is no loop. The report owns the text. */
-const char *loop_label(struct report *report, uint64_t loop);
-
-/* The loop that a user means by "loop3" or "3"; 0 if there is none. */
-uint64_t loop_find(struct report *report, const char *label);
 
 // clang-format off
 #define LOOP_COLUMN {"loop", "Loop", UNIT_TEXT, SHOW_ALWAYS, "The loop's name in every view, and for --loop."}

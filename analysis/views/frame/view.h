@@ -45,6 +45,9 @@ struct view {
 };
 #define REGISTER_VIEW(object) REGISTER(spot_views, object)
 
+/* A function that is little more than one loop would only repeat that loop's row. */
+#define MAIN_LOOP_SHARE 0.9
+
 /* All views in the order in which they are shown, ending with NULL. Free the array with g_free. */
 const struct view **view_list(void);
 

@@ -1,0 +1,108 @@
+#include "analysis/advice/roofline_step.h"
+
+#include "analysis/base/units.h"
+
+/* A step that raises the roof by less is not worth naming. */
+#define WORTHWHILE_FACTOR 1.3
+/* FLOPs for each byte from memory, under the ridge of even scalar code on any current machine. */
+#define LOW_INTENSITY 0.1
+/* A division takes as long as some ten additions. */
+#define MANY_DIVISIONS 0.05
+
+/* What the instructions alone show. NULL if they leave nothing to gain. */
+static const char *instruction_advice(const struct placed_point *placed)
+{
+    const struct work *work = &placed->point->work;
+    if (work->vector_flops < MOSTLY * work->flops)
+        return "Vectorise: most of its operations are scalar.";
+    if (work->fma_flops == 0 && has_narrow_vectors(work))
+        return "Use wider vectors and FMA: compile for this processor, as with -march=native.";
+    if (work->divide_flops > MANY_DIVISIONS * work->flops)
+        return "Divisions and square roots take most of its time: multiply by reciprocals.";
+    if (has_narrow_vectors(work))
+        return "Use wider vectors, as with -march=native -mprefer-vector-width=256.";
+    if (work->fma_flops < MOSTLY * work->flops &&
+        !(placed->peak_gflops < WORTHWHILE_FACTOR * placed->ceiling_gflops))
+        return "Use FMA: pair multiplications with additions, and allow it with -march=native "
+               "-ffp-contract=fast.";
+    return NULL;
+}
+
+static void advise_on_memory(GString *advice, const struct placed_point *placed)
+{
+    const char *level = roof_name(placed->limit->roof);
+    const char *instructions = instruction_advice(placed);
+    bool is_far = placed->point->gflops < FAR_UNDER_ROOF * placed->binding_gflops;
+    if (is_far && instructions)
+        g_string_append_printf(advice, "It is far from using the bandwidth of %s. %s", level, instructions);
+    else if (placed->limit->roof == ROOF_L1)
+        g_string_append(advice,
+                        "Raise the intensity: loads and stores limit it, so keep values in registers by "
+                        "unrolling an outer loop or fusing loops.");
+    else
+        g_string_append_printf(
+            advice,
+            "Raise the intensity: the traffic with %s limits it, so block or fuse loops, or use "
+            "smaller types. The issues view says which applies.",
+            level);
+}
+
+static void advise_on_compute(GString *advice, const struct placed_point *placed)
+{
+    const char *instructions = instruction_advice(placed);
+    double gflops = placed->point->gflops;
+    if (gflops >= NEAR_ROOF * placed->peak_gflops)
+        g_string_append(advice, "It is near the peak; only fewer operations would help on these cores.");
+    else if (instructions)
+        g_string_append(advice, instructions);
+    else if (gflops >= NEAR_ROOF * placed->roof_gflops)
+        g_string_append_printf(advice, "Raise the intensity: it is also near the roof of %s.",
+                               roof_name(placed->limit->roof));
+    if (gflops < (advice->len ? FAR_UNDER_ROOF : NEAR_ROOF) * placed->binding_gflops)
+        g_string_append(
+            advice, " It is well under its roof, so latency counts too: its operations wait for one "
+                    "another or for other instructions. Use several accumulators and longer inner loops.");
+}
+
+static const char *advice_without_roofs(const struct placed_point *placed)
+{
+    const struct level_figures *memory = &placed->levels[placed->level_count - 1];
+    if (!(memory->roof >= ROOF_DRAM && memory->intensity < LOW_INTENSITY))
+        return instruction_advice(placed);
+    return "Raise the intensity: it does so little with each byte from memory that faster arithmetic would "
+           "not help. The issues view says how.";
+}
+
+static char *next_step(const struct placed_point *placed)
+{
+    const struct roofline_point *point = placed->point;
+    if (placed->bound == BOUND_INTEGER)
+        return g_strdup("The model does not apply: the code does little or no floating-point work.");
+    if (placed->bound == BOUND_LATENCY && !(placed->limit->irregular_share > MOSTLY))
+        return g_strchomp(
+            g_strconcat("The model does not apply: the code is far under every roof, so it waits for "
+                        "latencies or branches. ",
+                        instruction_advice(placed), NULL));
+    if (placed->bound == BOUND_LATENCY)
+        return g_strdup(
+            "The model does not apply: the code waits for irregular accesses, not for bandwidth. Make "
+            "them regular, or prefetch.");
+    if (placed->bound == BOUND_UNKNOWN)
+        return point->work.flops > 0 ? g_strdup(advice_without_roofs(placed)) : NULL;
+    GString *advice = g_string_new("");
+    (placed->bound == BOUND_MEMORY ? advise_on_memory : advise_on_compute)(advice, placed);
+    if (placed->more_cores >= WORTHWHILE_FACTOR)
+        g_string_append_printf(advice, " Use more cores: all of them raise its roof %s.",
+                               READABLE(placed->more_cores, UNIT_FACTOR));
+    return g_strstrip(g_string_free(advice, false));
+}
+
+char *roofline_step_describe(const struct placed_point *placed)
+{
+    g_autofree char *step = next_step(placed);
+    if (!placed->is_above_roof)
+        return g_steal_pointer(&step);
+    return g_strchomp(g_strdup_printf("It ran above the roof, by %s. %s",
+                                      READABLE(placed->point->gflops / placed->roof_gflops - 1, UNIT_RATIO),
+                                      step ? step : ""));
+}
