@@ -9,29 +9,32 @@
 /* A division takes as long as some ten additions. */
 #define MANY_DIVISIONS 0.05
 
-/* What the instructions alone show. NULL if they leave nothing to gain. */
-static const char *instruction_advice(const struct placed_point *placed)
+/* What the instructions alone show, to be freed. NULL if they leave nothing to gain. */
+static char *instruction_advice(const struct placed_point *placed)
 {
     const struct work *work = &placed->point->work;
+    const struct profiled_processor *processor = placed->processor;
     if (work->vector_flops < MOSTLY * work->flops)
-        return "Vectorise: most of its operations are scalar.";
-    if (work->fma_flops == 0 && has_narrow_vectors(work))
-        return "Use wider vectors and FMA: compile for this processor, as with -march=native.";
+        return g_strdup("Vectorise: most of its operations are scalar.");
+    if (work->fma_flops == 0 && placed->has_narrow_vectors)
+        return g_strdup_printf("Use wider vectors and FMA: compile for this processor, as with %s.",
+                               processor->native_flags);
     if (work->divide_flops > MANY_DIVISIONS * work->flops)
-        return "Divisions and square roots take most of its time: multiply by reciprocals.";
-    if (has_narrow_vectors(work))
-        return "Use wider vectors, as with -march=native -mprefer-vector-width=256.";
+        return g_strdup("Divisions and square roots take most of its time: multiply by reciprocals.");
+    if (placed->has_narrow_vectors)
+        return g_strdup_printf("Use wider vectors, as with %s.", processor->wide_flags);
     if (work->fma_flops < MOSTLY * work->flops &&
         !(placed->peak_gflops < WORTHWHILE_FACTOR * placed->ceiling_gflops))
-        return "Use FMA: pair multiplications with additions, and allow it with -march=native "
-               "-ffp-contract=fast.";
+        return g_strdup_printf(
+            "Use FMA: pair multiplications with additions, and allow it with %s -ffp-contract=fast.",
+            processor->native_flags);
     return NULL;
 }
 
 static void advise_on_memory(GString *advice, const struct placed_point *placed)
 {
     const char *level = roof_name(placed->limit->roof);
-    const char *instructions = instruction_advice(placed);
+    g_autofree char *instructions = instruction_advice(placed);
     bool is_far = placed->point->gflops < FAR_UNDER_ROOF * placed->binding_gflops;
     if (is_far && instructions)
         g_string_append_printf(advice, "It is far from using the bandwidth of %s. %s", level, instructions);
@@ -49,7 +52,7 @@ static void advise_on_memory(GString *advice, const struct placed_point *placed)
 
 static void advise_on_compute(GString *advice, const struct placed_point *placed)
 {
-    const char *instructions = instruction_advice(placed);
+    g_autofree char *instructions = instruction_advice(placed);
     double gflops = placed->point->gflops;
     if (gflops >= NEAR_ROOF * placed->peak_gflops)
         g_string_append(advice, "It is near the peak; only fewer operations would help on these cores.");
@@ -64,13 +67,13 @@ static void advise_on_compute(GString *advice, const struct placed_point *placed
                     "another or for other instructions. Use several accumulators and longer inner loops.");
 }
 
-static const char *advice_without_roofs(const struct placed_point *placed)
+static char *advice_without_roofs(const struct placed_point *placed)
 {
     const struct level_figures *memory = &placed->levels[placed->level_count - 1];
-    if (!(memory->roof >= ROOF_DRAM && memory->intensity < LOW_INTENSITY))
-        return instruction_advice(placed);
-    return "Raise the intensity: it does so little with each byte from memory that faster arithmetic would "
-           "not help. The issues view says how.";
+    if (memory->roof >= ROOF_DRAM && memory->intensity < LOW_INTENSITY)
+        return g_strdup("Raise the intensity: it does so little with each byte from memory that faster "
+                        "arithmetic would not help. The issues view says how.");
+    return instruction_advice(placed);
 }
 
 static char *next_step(const struct placed_point *placed)
@@ -78,17 +81,19 @@ static char *next_step(const struct placed_point *placed)
     const struct roofline_point *point = placed->point;
     if (placed->bound == BOUND_INTEGER)
         return g_strdup("The model does not apply: the code does little or no floating-point work.");
-    if (placed->bound == BOUND_LATENCY && !(placed->limit->irregular_share > MOSTLY))
+    if (placed->bound == BOUND_LATENCY && !(placed->limit->irregular_share > MOSTLY)) {
+        g_autofree char *instructions = instruction_advice(placed);
         return g_strchomp(
             g_strconcat("The model does not apply: the code is far under every roof, so it waits for "
                         "latencies or branches. ",
-                        instruction_advice(placed), NULL));
+                        instructions, NULL));
+    }
     if (placed->bound == BOUND_LATENCY)
         return g_strdup(
             "The model does not apply: the code waits for irregular accesses, not for bandwidth. Make "
             "them regular, or prefetch.");
     if (placed->bound == BOUND_UNKNOWN)
-        return point->work.flops > 0 ? g_strdup(advice_without_roofs(placed)) : NULL;
+        return point->work.flops > 0 ? advice_without_roofs(placed) : NULL;
     GString *advice = g_string_new("");
     (placed->bound == BOUND_MEMORY ? advise_on_memory : advise_on_compute)(advice, placed);
     if (placed->more_cores >= WORTHWHILE_FACTOR)

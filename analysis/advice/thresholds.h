@@ -39,11 +39,11 @@
 #define RANDOM_MISS_RATIO 0.05  /* per access; below it the jumps mostly stay in the cache */
 #define CONFLICT_RATIO 0.02     /* conflict misses per access */
 #define TLB_MISS_RATIO 0.02
-#define PREFETCHER_STREAMS 32 /* what the collector's modelled prefetcher follows */
-#define PAGE_BYTES 4096
-#define USEFUL_PREFETCHES 0.1 /* that fetch a line; one for each double of a stream just passes */
-#define TIMELY_LEAD 0.45      /* of the latency: a shorter lead hides little of it */
-#define PREFETCH_MARGIN 2     /* times the latency: the lead to advise, as a loaded memory is slower */
+#define PREFETCHER_STREAMS 32    /* what the collector's modelled prefetcher follows */
+#define MODELLED_PAGE_BYTES 4096 /* of that prefetcher and of the modelled TLBs, whatever the machine has */
+#define USEFUL_PREFETCHES 0.1    /* that fetch a line; one for each double of a stream just passes */
+#define TIMELY_LEAD 0.45         /* of the latency: a shorter lead hides little of it */
+#define PREFETCH_MARGIN 2        /* times the latency: the lead to advise, as a loaded memory is slower */
 #define MAX_PREFETCH_DISTANCE 1024
 #define STREAM_PREFETCH_BYTES 1024
 #define MEMORY_BOUND 0.35 /* of a nest's time that is traffic, for it to be a hot spot */

@@ -99,7 +99,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
         struct traffic traffic = only ? loop_traffic(only, &target) : memory_traffic(memory, &target);
         struct sheet_row *row = sheet_add_row(sheet);
         row_set(row, "cache_bytes", (double)cache_size_bytes(size));
-        row_set_traffic(row, &traffic);
+        row_set_traffic(row, report, &traffic);
         row_set(row, "corrected_fetch_ratio",
                 share_of(groups_corrected_fetches(only ? only->groups : memory->groups, &target), accesses));
         row->is_minor = size % 2;

@@ -67,7 +67,7 @@ static void add_group(struct report *report, struct sheet *sheet, const struct a
     row_set(row, "stride_bytes", shown_stride(group));
     row_set(row, "outer_stride_bytes", group->strides[1].bytes);
     traffic.basis = basis_worst(traffic.basis, MIN(group->loop->work.basis, BASIS_WEAK));
-    row_set_traffic(row, &traffic);
+    row_set_traffic(row, report, &traffic);
 }
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)

@@ -79,7 +79,7 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
             row_set_basis(row, isnan(loop->work.accesses) ? report_time_basis(report, loop->work.samples)
                                                           : loop->work.basis);
         } else {
-            row_set_traffic(row, &traffic);
+            row_set_traffic(row, report, &traffic);
         }
         row->is_minor = !only && !(loop->work.time_s > MINOR_TIME_SHARE * memory->work.time_s) &&
                         traffic_is_minor(&traffic, &total);

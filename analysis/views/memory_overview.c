@@ -58,7 +58,7 @@ static void add_level(struct report *report, struct sheet *section, const struct
     struct sheet_row *row = sheet_add_row(section);
     row_set_text(row, "level", target->level ? target->name : "target");
     row_set(row, "cache_bytes", target->bytes);
-    row_set_traffic(row, &traffic);
+    row_set_traffic(row, report, &traffic);
     if (report_facts(report)->mode != MODE_FULL)
         row_set(row, "bandwidth",
                 share_of(traffic.fetched_bytes + traffic.written_bytes, memory->work.time_s));
@@ -159,7 +159,7 @@ static void add_loops(struct report *report, struct page *page)
         if (memory->no_traffic)
             row_set_basis(row, report_time_basis(report, loop->work.samples));
         else
-            row_set_traffic(row, &traffic);
+            row_set_traffic(row, report, &traffic);
     }
 }
 

@@ -17,7 +17,7 @@ static const struct sheet_column columns[] = {
     BASIS_COLUMN,
     {0}};
 
-static void add_object(struct sheet *sheet, const struct data_object *object,
+static void add_object(struct report *report, struct sheet *sheet, const struct data_object *object,
                        const struct cache_target *target, const struct loop *only,
                        const struct traffic *total)
 {
@@ -43,7 +43,7 @@ static void add_object(struct sheet *sheet, const struct data_object *object,
     row_set_text(row, "loop", busiest->id);
     traffic.basis = basis_worst(
         traffic.basis, total->basis == BASIS_WEAK ? MIN(busiest->work.basis, BASIS_WEAK) : BASIS_SAMPLED);
-    row_set_traffic(row, &traffic);
+    row_set_traffic(row, report, &traffic);
     row->is_minor = traffic_is_minor(&traffic, total);
     if (!object->id && !row->is_minor)
         sheet_add_note(sheet, "\"%s\" are those under 2 KiB, with whatever else has no name.", object->name);
@@ -63,7 +63,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     struct traffic total = only ? loop_traffic(only, target) : memory_traffic(memory, target);
     sheet_describe_target(sheet, report, target);
     FOR_EACH_IN (memory->objects, struct data_object, object)
-        add_object(sheet, object, target, only, &total);
+        add_object(report, sheet, object, target, only, &total);
     sheet_sort(sheet, "fetches", true);
     return true;
 }

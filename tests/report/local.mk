@@ -1,18 +1,26 @@
 SHEET_TEST_FILES = $(SHEET_FILES) analysis/base/arguments.c analysis/base/basis.c analysis/base/units.c
+REPORT_TEST_FILES = $(SHEET_TEST_FILES) analysis/model/run/facts.c analysis/model/run/profiled_processor.c \
+	analysis/model/run/report.c
 
 check_PROGRAMS += %D%/amdahl_test
 %C%_amdahl_test_SOURCES = %D%/amdahl_test.c analysis/model/scaling/amdahl.c
 %C%_amdahl_test_LDADD = $(UNIT_LIBS) -lm
 
 check_PROGRAMS += %D%/efficiency_test
-%C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(SHEET_TEST_FILES) analysis/model/run/report.c \
+%C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(REPORT_TEST_FILES) \
 	analysis/model/parallel/efficiency.c analysis/model/parallel/hidden_waits.c \
-	analysis/model/run/facts.c analysis/model/run/suspension.c
+	analysis/model/run/suspension.c
 %C%_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm
 
 check_PROGRAMS += %D%/platform_test
 %C%_platform_test_SOURCES = %D%/platform_test.c roofs/quiet.c
 %C%_platform_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS)
+
+check_PROGRAMS += %D%/profiled_processor_test
+%C%_profiled_processor_test_SOURCES = %D%/profiled_processor_test.c $(REPORT_TEST_FILES) \
+	analysis/advice/roofline_step.c analysis/model/cache/cache_target.c \
+	analysis/model/run/placement.c analysis/model/run/platforms.c analysis/model/run/topology.c
+%C%_profiled_processor_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS) $(PROFILE_LIBS) $(HWLOC_LIBS) -lm
 
 check_PROGRAMS += %D%/quantity_test
 %C%_quantity_test_LDADD = $(UNIT_LIBS) $(COMMON_LIBS)

@@ -12,9 +12,6 @@
 #define MIN_MODELLED_GAIN 0.1
 /* A chunk or task with less work than this is too small for what it costs to hand out. */
 #define SMALL_CHUNK_S 5e-6
-/* The timer interrupts after a slow instruction has finished, so its time lands on the next one. An atomic
- * instruction is at most this long. */
-#define MAX_ATOMIC_BYTES 12
 /* An atomic update that nobody contends takes less than this. */
 #define UNCONTENDED_ATOMIC_S 10e-9
 /* What the cost model takes for one, where there are no native times. */
@@ -127,10 +124,12 @@ static struct cost *add_cost(GHashTable *costs, const struct run *run, uint64_t 
     return cost;
 }
 
-/* Maps the addresses whose samples belong to an atomic instruction to that instruction. Its length is not
- * recorded, so the one after it is taken to be the busiest address within reach. */
-static GHashTable *find_atomic_addresses(const struct report *report)
+/* Maps the addresses whose samples belong to an atomic instruction to that instruction. The timer interrupts
+ * after a slow instruction has finished, so its time lands on the next one. Lengths are not recorded, so that
+ * is taken to be the busiest address within reach. */
+static GHashTable *find_atomic_addresses(struct report *report)
 {
+    unsigned reach_bytes = report_facts(report)->processor->atomic_bytes;
     g_autoptr(GHashTable) times = code_times_create();
     FOR_EACH_ROW (report->run, samples, sample)
         code_times_add(times, sample->code, sample->time_ns / 1e9);
@@ -140,7 +139,7 @@ static GHashTable *find_atomic_addresses(const struct report *report)
             continue;
         uint64_t next = instruction->code;
         double next_s = 0;
-        for (uint64_t code = instruction->code + 1; code - instruction->code <= MAX_ATOMIC_BYTES; code++) {
+        for (uint64_t code = instruction->code + 1; code - instruction->code <= reach_bytes; code++) {
             const double *time_s = g_hash_table_lookup(times, GSIZE_TO_POINTER(code));
             if (time_s && *time_s > next_s) {
                 next_s = *time_s;

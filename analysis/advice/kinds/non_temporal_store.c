@@ -1,4 +1,5 @@
 #include "analysis/advice/returns.h"
+#include "analysis/model/run/facts.h"
 
 static const struct issue_example example = {
     .c = {"for (i = 0; i < n; i++) a[i] = f(i);",
@@ -8,6 +9,10 @@ static const struct issue_example example = {
     .fortran = {"do i = 1, n; a(i) = f(i)", "!$omp simd nontemporal(a)   ! or !DIR$ VECTOR NONTEMPORAL\n"
                                             "do i = 1, n; a(i) = f(i)"},
 };
+
+static const struct code_change without_intrinsics = {"for (i = 0; i < n; i++) a[i] = f(i);",
+                                                      "#pragma omp simd nontemporal(a)\n"
+                                                      "for (i = 0; i < n; i++) a[i] = f(i);"};
 
 static const struct issue_kind kind = {
     .name = "non-temporal-store",
@@ -64,7 +69,9 @@ static void judge(struct finding *finding)
                        finding_objects(finding), finding->cache, AS_BYTES(finding->traffic.fetched_bytes),
                        AS_SHARE(finding->traffic.fetches / finding->nest->fetches[finding->level->index]));
     issue_add_advice(issue, "Write it with streaming (non-temporal) stores, which skip the fetch.");
-    issue_add_example(issue, &example, 0);
+    bool has_intrinsics = report_facts(finding->nests->report)->processor->has_mm_intrinsics;
+    issue_add_example(
+        issue, has_intrinsics ? &example : &(struct issue_example){without_intrinsics, example.fortran}, 0);
 }
 
 static const struct cache_rule rule = {

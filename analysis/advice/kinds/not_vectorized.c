@@ -85,8 +85,10 @@ static void describe(struct issue *issue, const struct placed_point *placed, str
         issue_add_advice(
             issue, "If neighbouring iterations work on records, keep each field in an array of its own, so "
                    "that one load fills a vector.");
-    issue_add_advice(issue, "Compile with -O3 -march=native, and ask the compiler what stops it (gcc "
-                            "-fopt-info-vec-missed, clang -Rpass-analysis=loop-vectorize).");
+    issue_add_advice(issue,
+                     "Compile with -O3 %s, and ask the compiler what stops it (gcc "
+                     "-fopt-info-vec-missed, clang -Rpass-analysis=loop-vectorize).",
+                     placed->processor->native_flags);
     if (work->divide_flops > 0 && !issue_is_in_fortran(issue))
         issue_add_advice(issue, "sqrt needs -fno-math-errno.");
     issue_add_advice(

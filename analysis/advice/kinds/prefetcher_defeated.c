@@ -59,7 +59,7 @@ static double stream_bytes(const struct finding *finding, const struct flow *flo
 /* The short streams of a tile are no fault, and random accesses crowd the model's table of streams. */
 static bool has_too_many_streams(const struct finding *finding, const struct flow *flow)
 {
-    return flow->group->streams > PREFETCHER_STREAMS && stream_bytes(finding, flow) >= PAGE_BYTES &&
+    return flow->group->streams > PREFETCHER_STREAMS && stream_bytes(finding, flow) >= MODELLED_PAGE_BYTES &&
            nest_irregular_share(finding) < CLEAR_REUSE;
 }
 
@@ -71,7 +71,7 @@ static bool steps_past_pages(const struct finding *finding, const struct flow *f
     const struct stride *jumps = &group->strides[has_short_runs];
     struct crossing crossing;
     bool is_a_tile = has_short_runs && jumps[1].bytes != 0 && fabs(jumps[1].bytes) <= RECORD_BYTES;
-    return group_jump_bytes(group) >= PAGE_BYTES && !is_a_tile &&
+    return group_jump_bytes(group) >= MODELLED_PAGE_BYTES && !is_a_tile &&
            !strides_cross_rows(finding, flow, &crossing) &&
            fabs(jumps->bytes) * jumps->trips >= MIN_PREFETCHED_STEPS * group_jump_bytes(group);
 }
@@ -123,7 +123,7 @@ static void judge(struct finding *finding)
     }
     long distance = prefetch_distance(finding, finding->lead);
     issue_add_evidence(issue, "They lie %s apart, and a prefetcher stays within a page of %s.",
-                       AS_BYTES(group_jump_bytes(group)), AS_BYTES(PAGE_BYTES));
+                       AS_BYTES(group_jump_bytes(group)), AS_BYTES(MODELLED_PAGE_BYTES));
     issue_add_advice(
         issue, "Prefetch %ld iterations ahead, or lay the data out so that this loop's steps are short.",
         distance);

@@ -37,7 +37,7 @@ static void judge(struct finding *finding)
     double misses = 0;
     FOR_EACH_FLOW (finding, flow)
         if (flow->tlb_misses > TLB_MISS_RATIO * flow->group->accesses &&
-            flow->tlb_misses * PAGE_BYTES > STREAM_SIZE * flow->traffic.fetched_bytes &&
+            flow->tlb_misses * MODELLED_PAGE_BYTES > STREAM_SIZE * flow->traffic.fetched_bytes &&
             !finishes_pages(flow)) {
             misses += flow->tlb_misses;
             finding_blame(finding, flow, (struct relief){.tlb_misses = 1});
@@ -52,8 +52,8 @@ static void judge(struct finding *finding)
         issue, "Of %s accesses to %s, %s would miss a TLB of %u pages of %s, which reaches %s.",
         AS_COUNT(finding->traffic.accesses + finding->lead->group->prefetches), finding_objects(finding),
         AS_SHARE(misses / (finding->traffic.accesses + finding->lead->group->prefetches)),
-        entries[TLB_MODELS - 1], AS_BYTES(PAGE_BYTES),
-        AS_BYTES((double)entries[TLB_MODELS - 1] * PAGE_BYTES));
+        entries[TLB_MODELS - 1], AS_BYTES(MODELLED_PAGE_BYTES),
+        AS_BYTES((double)entries[TLB_MODELS - 1] * MODELLED_PAGE_BYTES));
     struct crossing crossing;
     if (strides_cross_rows(finding, finding->lead, &crossing) && crossing.along &&
         !harmed_by_interchange(finding, finding->lead, &crossing))

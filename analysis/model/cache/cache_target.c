@@ -43,6 +43,11 @@ static bool read_count(const struct report *report, const char *name, uint64_t m
     return true;
 }
 
+static bool is_modelled_line(uint64_t bytes)
+{
+    return bytes >= MIN_LINE_BYTES && bytes <= MAX_LINE_BYTES && (bytes & (bytes - 1)) == 0;
+}
+
 static bool read_wishes(const struct report *report, struct wishes *wishes, GError **error)
 {
     const char *size = report_option(report, "cache"), *line = report_option(report, "line");
@@ -51,8 +56,7 @@ static bool read_wishes(const struct report *report, struct wishes *wishes, GErr
         !read_count(report, "ways", MAX_WAYS, &wishes->ways, error) ||
         !read_count(report, "sharers", MAX_SHARERS, &wishes->sharers, error))
         return false;
-    if (line && (!quantity_parse_size(line, &wishes->line_bytes) || wishes->line_bytes < MIN_LINE_BYTES ||
-                 wishes->line_bytes > MAX_LINE_BYTES || wishes->line_bytes & (wishes->line_bytes - 1)))
+    if (line && (!quantity_parse_size(line, &wishes->line_bytes) || !is_modelled_line(wishes->line_bytes)))
         return refuse_usage(error, "--line %s: expected 32, 64, 128 or 256 bytes", line);
     if (size && !quantity_parse_size(size, &wishes->bytes))
         return refuse_usage(error, "--cache %s: expected a size such as 32K or 1.5M", size);
@@ -73,7 +77,7 @@ static bool check_options(const struct report *report, GError **error)
 
 static void apply_wishes(struct cache_target *target, const struct wishes *wishes)
 {
-    target->line_bytes = wishes->line_bytes ? (unsigned)wishes->line_bytes : LINE_BYTES;
+    target->line_bytes = wishes->line_bytes ? (unsigned)wishes->line_bytes : target->line_bytes;
     target->ways = (unsigned)wishes->ways;
     target->bytes = target->total_bytes / target->sharers;
 }
@@ -81,10 +85,12 @@ static void apply_wishes(struct cache_target *target, const struct wishes *wishe
 static void add_level(struct cache_targets *targets, const struct caches_row *cache, double sharers)
 {
     struct cache_target *target = &targets->levels[targets->level_count++];
-    *target = (struct cache_target){.level = (unsigned)cache->level,
-                                    .total_bytes = (double)cache->bytes,
-                                    .sharers = sharers,
-                                    .hardware_ways = cache->ways <= MAX_WAYS ? (unsigned)cache->ways : 0};
+    *target = (struct cache_target){
+        .level = (unsigned)cache->level,
+        .total_bytes = (double)cache->bytes,
+        .sharers = sharers,
+        .line_bytes = is_modelled_line(cache->line_bytes) ? (unsigned)cache->line_bytes : LINE_BYTES,
+        .hardware_ways = cache->ways <= MAX_WAYS ? (unsigned)cache->ways : 0};
     g_snprintf(target->name, sizeof target->name, "L%u", target->level);
 }
 

@@ -62,9 +62,10 @@ static struct count_error error_of(const struct instructions_row *row, double co
     return (struct count_error){each * (double)row->scatter, each * (double)row->doubt};
 }
 
-static struct work work_of_instruction(const struct instructions_row *row)
+static struct work work_of_instruction(const struct instructions_row *row,
+                                       const struct profiled_processor *processor)
 {
-    static const double element_bytes[PRECISIONS] = {0, 2, 4, 8, 10};
+    const double element_bytes[PRECISIONS] = {0, 2, 4, 8, processor->extended_bytes};
     double accesses = (double)row->accesses, flops = (double)row->flops, executions = (double)row->executions;
     bool is_prefetch = row->traits & TRAIT_PREFETCH;
     size_t precision = row->precision < PRECISIONS ? row->precision : PRECISION_NONE;
@@ -252,8 +253,9 @@ static void add_work(struct memory *memory, const struct report *selection, cons
         work->time_s += (double)sample->time_ns / 1e9;
         work->samples += (double)sample->samples;
     }
+    const struct profiled_processor *processor = report_facts(memory->index->report)->processor;
     FOR_EACH_ROW (pool, instructions, row) {
-        struct work work = work_of_instruction(row);
+        struct work work = work_of_instruction(row, processor);
         work_add(&memory_need_loop(memory, row->code)->work, &work);
     }
 }

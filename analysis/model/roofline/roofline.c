@@ -44,19 +44,15 @@ static double peak_rate(struct report *report, const struct platform *platform, 
     return peak;
 }
 
-static bool has_narrow_vectors(const struct work *work)
-{
-    return work->vector_bytes <= NARROW_VECTOR_BYTES * work->flop_instructions;
-}
-
 /* Scalar operations at one roof and the rest at the other. Narrow vectors issue no faster than scalars. If
  * the platform lacks the scalar roof, the vector roof stands for it. */
-static double blend(const struct work *work, double scalar, double vector)
+static double blend(const struct placed_point *placed, double scalar, double vector)
 {
+    const struct work *work = &placed->point->work;
     double share = work->vector_flops / work->flops;
     double lanes = (work->flops - work->fma_flops / 2) / work->flop_instructions;
     double rate = 1 / (share / vector + (1 - share) / fmin(scalar, vector));
-    return has_narrow_vectors(work) ? fmin(rate, scalar * lanes) : rate;
+    return placed->has_narrow_vectors ? fmin(rate, scalar * lanes) : rate;
 }
 
 /* Fused operations run as much faster as the machine's do, and the divider works beside the other units. */
@@ -68,9 +64,9 @@ static void find_ceiling(struct placed_point *placed, struct report *report, con
         rates[roof] = mixed_rate(report, platform, roof, work, placed->point->cores);
     double vector = fmin(rates[ROOF_DP_VECTOR], placed->peak_gflops),
            fma_share = work->fma_flops / work->flops;
-    double arithmetic = blend(work, rates[ROOF_DP_SCALAR], vector) /
+    double arithmetic = blend(placed, rates[ROOF_DP_SCALAR], vector) /
                         (1 - fma_share + fma_share * vector / placed->peak_gflops);
-    double divider = blend(work, rates[ROOF_DP_SCALAR_DIVIDE], rates[ROOF_DP_VECTOR_DIVIDE]) * work->flops /
+    double divider = blend(placed, rates[ROOF_DP_SCALAR_DIVIDE], rates[ROOF_DP_VECTOR_DIVIDE]) * work->flops /
                      work->divide_flops;
     bool is_vector = work->vector_flops > MOSTLY * work->flops;
     enum roof roof = !is_vector ? ROOF_DP_SCALAR : fma_share > MOSTLY ? ROOF_DP_FMA : ROOF_DP_VECTOR;
@@ -193,7 +189,10 @@ static double gain_from_cores(const struct placed_point *placed, struct report *
 void roofline_place(struct placed_point *placed, struct report *report, const struct roofline_point *point,
                     const struct platform *platform)
 {
-    *placed = (struct placed_point){.point = point, .basis = point->basis};
+    *placed = (struct placed_point){
+        .point = point, .basis = point->basis, .processor = report_facts(report)->processor};
+    placed->has_narrow_vectors =
+        point->work.vector_bytes <= placed->processor->narrow_vector_bytes * point->work.flop_instructions;
     if (platform && platform->is_disturbed)
         placed->basis = basis_worst(placed->basis, BASIS_WEAK);
     placed->peak_gflops = peak_rate(report, platform, &point->work, point->cores);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/model/cache/memory_model.h"
+#include "analysis/model/run/profiled_processor.h"
 #include "platform/platform.h"
 
 /* Real loops rarely pass this share of a roof, and under the second nothing is near saturation. */
@@ -71,7 +72,9 @@ struct placed_point {
     double more_cores;     /* how much higher its roof would be on all cores of its nodes */
     enum bound bound;
     bool is_above_roof;
-    enum basis basis; /* the point's, or weak on disturbed roofs */
+    const struct profiled_processor *processor; /* of the run */
+    bool has_narrow_vectors;                    /* for that processor, or none at all */
+    enum basis basis;                           /* the point's, or weak on disturbed roofs */
 };
 
 /* `platform` may be NULL. The report's cache targets must be the platform's. */

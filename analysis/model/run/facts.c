@@ -101,6 +101,7 @@ static void *build_facts(struct report *report)
     *facts = (struct run_facts){.id = run->id,
                                 .label = run_label(run),
                                 .command = "",
+                                .processor = profiled_processor_of(run),
                                 .start_ns = run_start_ns(run),
                                 .size = run_size(run),
                                 .has_hidden_waits = has_hidden_waits(run),

@@ -1,11 +1,13 @@
 /* What nearly every view needs to know of the chosen run. */
 #pragma once
 
+#include "analysis/model/run/profiled_processor.h"
 #include "analysis/model/run/report.h"
 
 struct run_facts {
     const char *id, *label, *command;
     enum mode mode;
+    const struct profiled_processor *processor;
     uint64_t start_ns;
     uint64_t size;    /* ranks that the run had */
     uint64_t ranks;   /* ranks in the profile */

@@ -8,6 +8,7 @@ bin_spot_report_SOURCES += \
 	%D%/option_group.h \
 	%D%/placement.c %D%/placement.h \
 	%D%/platforms.c %D%/platforms.h \
+	%D%/profiled_processor.c %D%/profiled_processor.h \
 	%D%/report.c %D%/report.h \
 	%D%/site_copies.c %D%/site_copies.h \
 	%D%/spreads.c %D%/spreads.h \

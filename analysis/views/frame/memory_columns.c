@@ -1,16 +1,17 @@
 #include "analysis/views/frame/memory_columns.h"
 
+#include "analysis/model/run/facts.h"
+
 #define MINOR_SHARE 0.001
 
-/* An access spans two lines at most. Beyond that, the lines and the accesses were not seen together. */
-#define MOST_LINES_PER_ACCESS 2
-
-static double possible(double ratio)
+/* With more lines for each access than the widest can span, the two were not seen together. */
+static double possible(struct report *report, double ratio)
 {
-    return ratio <= MOST_LINES_PER_ACCESS ? ratio : NAN;
+    double most_lines = 1 + ceil((report_facts(report)->processor->widest_access_bytes - 1.0) / LINE_BYTES);
+    return ratio <= most_lines ? ratio : NAN;
 }
 
-void row_set_traffic(struct sheet_row *row, const struct traffic *traffic)
+void row_set_traffic(struct sheet_row *row, struct report *report, const struct traffic *traffic)
 {
     const struct {
         const char *column;
@@ -20,13 +21,13 @@ void row_set_traffic(struct sheet_row *row, const struct traffic *traffic)
         {"fetches", round(traffic->fetches)},
         {"fetches_low", floor(traffic->fetches_low)},
         {"fetches_high", ceil(traffic->fetches_high)},
-        {"fetch_ratio", possible(traffic_fetch_ratio(traffic))},
-        {"miss_ratio", possible(traffic_miss_ratio(traffic))},
+        {"fetch_ratio", possible(report, traffic_fetch_ratio(traffic))},
+        {"miss_ratio", possible(report, traffic_miss_ratio(traffic))},
         {"fetch_utilization", traffic_fetch_utilization(traffic)},
         {"writebacks", round(traffic->writebacks)},
-        {"writeback_ratio", possible(traffic_writeback_ratio(traffic))},
+        {"writeback_ratio", possible(report, traffic_writeback_ratio(traffic))},
         {"writeback_utilization", traffic_writeback_utilization(traffic)},
-        {"communication_ratio", possible(traffic_communication_ratio(traffic))},
+        {"communication_ratio", possible(report, traffic_communication_ratio(traffic))},
         {"communication_utilization", traffic_communication_utilization(traffic)},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)

@@ -24,7 +24,7 @@
 // clang-format on
 
 /* Each sets those of its columns that the sheet has. */
-void row_set_traffic(struct sheet_row *row, const struct traffic *traffic);
+void row_set_traffic(struct sheet_row *row, struct report *report, const struct traffic *traffic);
 void row_set_code_place(struct sheet_row *row, const struct code_place *place);
 
 /* Says which cache the sheet is for, or why it has no cache figures. */
