@@ -1,5 +1,7 @@
 #include "analysis/advice/crossing.h"
 
+#include "analysis/base/numbers.h"
+
 #include <math.h>
 
 /* The level that crosses may be the second, around a short walk along a record's fields. */
@@ -9,16 +11,16 @@ static double across_bytes(const struct access_group *group, double line_bytes)
     return has_short_runs ? fabs(group->strides[1].bytes) : group_step_bytes(group);
 }
 
-const struct loop *inner_loop(const struct finding *finding, const struct access_group *group)
+const struct program_loop *inner_loop(const struct finding *finding, const struct access_group *group)
 {
     return group->loop->is_loop || !finding->nest->calling_loop ? group->loop : finding->nest->calling_loop;
 }
 
-static const struct loop *find_along(const struct finding *finding, const struct access_group *group,
-                                     const struct crossing *crossing)
+static const struct program_loop *find_along(const struct finding *finding, const struct access_group *group,
+                                             const struct crossing *crossing)
 {
-    const struct loop *inner = inner_loop(finding, group), *parent = inner->parent;
-    const struct loop *counted =
+    const struct program_loop *inner = inner_loop(finding, group), *parent = inner->parent;
+    const struct program_loop *counted =
         nests_loop_running(finding->nests, parent, group_steps(group) / crossing->column_steps);
     if (counted)
         return counted;
@@ -27,16 +29,18 @@ static const struct loop *find_along(const struct finding *finding, const struct
                                            : NULL;
 }
 
-bool strides_cross_rows(const struct finding *finding, const struct flow *flow, struct crossing *crossing)
+bool strides_cross_rows(const struct finding *finding, const struct group_flow *flow,
+                        struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
     double line_bytes = finding->target->line_bytes, steps = 1;
     for (size_t level = 1; group->pattern == PATTERN_STRIDED && level < STRIDE_LEVELS; level++) {
         const struct stride *stride = &group->strides[level];
         steps *= group->strides[level - 1].trips;
-        if (!(stride->share >= MOST))
+        if (below_or_unknown(stride->share, MOST))
             break;
-        if (stride->bytes == 0 || !(fabs(stride->bytes) < fmin(line_bytes, across_bytes(group, line_bytes))))
+        if (stride->bytes == 0 ||
+            at_least_or_unknown(fabs(stride->bytes), fmin(line_bytes, across_bytes(group, line_bytes))))
             continue;
         *crossing = (struct crossing){.level = level,
                                       .along_bytes = fabs(stride->bytes),
@@ -50,12 +54,13 @@ bool strides_cross_rows(const struct finding *finding, const struct flow *flow, 
 
 /* A stencil comes back to the very bytes of the column before. It differs from passes over partly used
  * records in that a cache which held a few columns would use whole lines. */
-static bool reads_earlier_columns(const struct finding *finding, const struct flow *flow,
+static bool reads_earlier_columns(const struct finding *finding, const struct group_flow *flow,
                                   struct returns returns)
 {
     struct cache_target larger = cache_target_plain(NEAR_REUSE_SPAN * returns.distance_bytes);
-    if (returns.temporal < CLEAR_REUSE || !(larger.bytes < object_bytes(flow->group->object)) ||
-        !(across_bytes(flow->group, LINE_BYTES) >= LINE_BYTES))
+    if (returns.temporal < CLEAR_REUSE ||
+        at_least_or_unknown(larger.bytes, object_bytes(flow->group->object)) ||
+        below_or_unknown(across_bytes(flow->group, LINE_BYTES), LINE_BYTES))
         return false;
     struct traffic sum = {0};
     FOR_EACH_FLOW (finding, other)
@@ -67,7 +72,7 @@ static bool reads_earlier_columns(const struct finding *finding, const struct fl
 }
 
 /* Columns of changing length, or too long for a burst to see two of them, still show in the reuses. */
-static bool reuses_cross_rows(const struct finding *finding, const struct flow *flow,
+static bool reuses_cross_rows(const struct finding *finding, const struct group_flow *flow,
                               struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
@@ -77,7 +82,7 @@ static bool reuses_cross_rows(const struct finding *finding, const struct flow *
     bool comes_back_beside = returns.spatial >= CLEAR_REUSE && returns.spatial >= returns.temporal;
     if (!isfinite(returns.distance_bytes) ||
         !(comes_back_beside || reads_earlier_columns(finding, flow, returns)) ||
-        !(across_bytes(group, line_bytes) > along_bytes))
+        at_most_or_unknown(across_bytes(group, line_bytes), along_bytes))
         return false;
     double nest_lines = returns.distance_bytes / line_bytes;
     *crossing = (struct crossing){.along_bytes = along_bytes,
@@ -90,7 +95,7 @@ static bool reuses_cross_rows(const struct finding *finding, const struct flow *
 
 /* Columns too long for any window: the bursts found an instruction in different ones, and the nest uses most
  * of the array. */
-static bool offsets_cross_rows(const struct finding *finding, const struct flow *flow,
+static bool offsets_cross_rows(const struct finding *finding, const struct group_flow *flow,
                                struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
@@ -98,8 +103,8 @@ static bool offsets_cross_rows(const struct finding *finding, const struct flow 
     double row_bytes = group_step_bytes(group);
     double along_bytes = traffic_fetch_utilization(&flow->traffic) * finding->target->line_bytes;
     double shift_bytes = fmod(fabs(member->last_offset - member->first_offset), row_bytes);
-    if (!reuses_are_unseen(finding, flow) || !(shift_bytes > 0) || !(flow_passes(finding, flow) > MOST) ||
-        !(row_bytes > along_bytes) ||
+    if (!reuses_are_unseen(finding, flow) || none_or_unknown(shift_bytes) ||
+        at_most_or_unknown(flow_passes(finding, flow), MOST) || at_most_or_unknown(row_bytes, along_bytes) ||
         (group->strides[1].share >= MOST && !group->strides[0].trips_is_lower_bound))
         return false;
     *crossing = (struct crossing){.along_bytes = along_bytes,
@@ -109,10 +114,11 @@ static bool offsets_cross_rows(const struct finding *finding, const struct flow 
     return true;
 }
 
-bool crosses_rows(const struct finding *finding, const struct flow *flow, struct crossing *crossing)
+bool crosses_rows(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing)
 {
     double line_bytes = finding->target->line_bytes, utilization = traffic_fetch_utilization(&flow->traffic);
-    if (flow->group->pattern != PATTERN_STRIDED || is_prefetch(flow) || !(utilization < POOR_UTILIZATION) ||
+    if (flow->group->pattern != PATTERN_STRIDED || is_prefetch(flow) ||
+        at_least_or_unknown(utilization, POOR_UTILIZATION) ||
         !(strides_cross_rows(finding, flow, crossing) || reuses_cross_rows(finding, flow, crossing) ||
           offsets_cross_rows(finding, flow, crossing)))
         return false;
@@ -123,7 +129,7 @@ bool crosses_rows(const struct finding *finding, const struct flow *flow, struct
     return crossing->wasted > 0;
 }
 
-void describe_crossing(struct finding *finding, struct issue *issue, const struct flow *flow,
+void describe_crossing(struct finding *finding, struct issue *issue, const struct group_flow *flow,
                        const struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
@@ -145,17 +151,17 @@ static double distance_after(const struct access_group *group, double steps)
     for (size_t level = 0; level < STRIDE_LEVELS; level++) {
         const struct stride *stride = &group->strides[level];
         bool is_last_known = level + 1 == STRIDE_LEVELS || isnan(group->strides[level + 1].bytes);
-        if (is_last_known || !(steps > MOST * stride->trips))
+        if (is_last_known || at_most_or_unknown(steps, MOST * stride->trips))
             return fabs(stride->bytes) * fmax(steps, 1);
         steps /= stride->trips;
     }
     return NAN;
 }
 
-const struct flow *harmed_by_interchange(const struct finding *finding, const struct flow *flow,
-                                         const struct crossing *crossing)
+const struct group_flow *harmed_by_interchange(const struct finding *finding, const struct group_flow *flow,
+                                               const struct crossing *crossing)
 {
-    const struct flow *harmed = NULL;
+    const struct group_flow *harmed = NULL;
     double columns_bytes = 0, line_bytes = finding->target->line_bytes;
     double columns = group_steps(flow->group) / crossing->column_steps;
     double along_bytes = fmin(crossing->along_bytes, traffic_fetch_utilization(&flow->traffic) * line_bytes);

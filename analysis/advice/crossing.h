@@ -4,27 +4,28 @@
 #include "analysis/advice/returns.h"
 
 struct crossing {
-    size_t level;             /* of strides, that walks along; 0 if only reuses tell of it */
-    double along_bytes;       /* its step */
-    double column_steps;      /* of the group, from one visit of a line to the next */
-    double row_steps;         /* of the outer loop along a row; infinite if no row was seen to end */
-    double wasted;            /* the share of the fetches that walking along would save */
-    const struct loop *along; /* NULL if unknown */
+    size_t level;                     /* of strides, that walks along; 0 if only reuses tell of it */
+    double along_bytes;               /* its step */
+    double column_steps;              /* of the group, from one visit of a line to the next */
+    double row_steps;                 /* of the outer loop along a row; infinite if no row was seen to end */
+    double wasted;                    /* the share of the fetches that walking along would save */
+    const struct program_loop *along; /* NULL if unknown */
 };
 
 /* The loop that makes the group's steps: for a function without loops, the one that calls it. */
-const struct loop *inner_loop(const struct finding *finding, const struct access_group *group);
+const struct program_loop *inner_loop(const struct finding *finding, const struct access_group *group);
 
 /* By its strides alone, whether or not the lines last until their next visit. Leaves `wasted` at 0. */
-bool strides_cross_rows(const struct finding *finding, const struct flow *flow, struct crossing *crossing);
+bool strides_cross_rows(const struct finding *finding, const struct group_flow *flow,
+                        struct crossing *crossing);
 
 /* Whether it crosses rows, and loses most of each line for it. */
-bool crosses_rows(const struct finding *finding, const struct flow *flow, struct crossing *crossing);
+bool crosses_rows(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing);
 
 /* Adds the evidence for it to an issue. */
-void describe_crossing(struct finding *finding, struct issue *issue, const struct flow *flow,
+void describe_crossing(struct finding *finding, struct issue *issue, const struct group_flow *flow,
                        const struct crossing *crossing);
 
 /* A flow of the same loop that walks along lines, and would cross rows after an interchange; or NULL. */
-const struct flow *harmed_by_interchange(const struct finding *finding, const struct flow *flow,
-                                         const struct crossing *crossing);
+const struct group_flow *harmed_by_interchange(const struct finding *finding, const struct group_flow *flow,
+                                               const struct crossing *crossing);

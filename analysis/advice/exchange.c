@@ -1,32 +1,33 @@
 #include "analysis/advice/exchange.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
 
-struct exchange true_exchange(const struct sharing *sharing)
+struct exchange true_exchange(const struct sharing_pair *sharing)
 {
     return (struct exchange){.transfers = sharing->transfers - sharing->false_transfers,
                              .used_bytes = sharing->used_bytes};
 }
 
-bool mixes_fields(const struct sharing *sharing)
+bool mixes_fields(const struct sharing_pair *sharing)
 {
     struct exchange exchange = true_exchange(sharing);
     return sharing->early_transfers > MOST * exchange.transfers &&
            exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
 }
 
-bool is_contended(const struct sharing *sharing)
+bool is_contended(const struct sharing_pair *sharing)
 {
     return sharing->contended > MOST * sharing->transfers;
 }
 
 /* The sum of a flow's pairs. Lines that the writer's caches have lost come from memory like any other. */
-static struct sharing all_pairs(const struct finding *finding, const struct flow *flow)
+static struct sharing_pair all_pairs(const struct finding *finding, const struct group_flow *flow)
 {
-    struct sharing sum = {0};
-    FOR_EACH_IN (flow->group->sharings, struct sharing, pair) {
+    struct sharing_pair sum = {0};
+    FOR_EACH_IN (flow->group->sharings, struct sharing_pair, pair) {
         if (!is_contended(pair) && pair->distance_bytes > finding->target->bytes)
             continue;
         sum.transfers += pair->transfers;
@@ -40,18 +41,18 @@ static struct sharing all_pairs(const struct finding *finding, const struct flow
 }
 
 /* Every thread must get its data once, from the one that read or made it. */
-static bool is_handed_out_once(const struct finding *finding, const struct flow *flow,
-                               const struct sharing *sum)
+static bool is_handed_out_once(const struct finding *finding, const struct group_flow *flow,
+                               const struct sharing_pair *sum)
 {
     double lines = object_bytes(flow->group->object) / LINE_BYTES;
     return !is_contended(sum) && sum->transfers < lines * (double)report_facts(finding->nests->report)->cores;
 }
 
-static const struct sharing *worst_pair(const struct flow *flow, exchange_part part)
+static const struct sharing_pair *worst_pair(const struct group_flow *flow, exchange_part part)
 {
-    const struct sharing *worst = NULL;
+    const struct sharing_pair *worst = NULL;
     double most = 0;
-    FOR_EACH_IN (flow->group->sharings, struct sharing, pair) {
+    FOR_EACH_IN (flow->group->sharings, struct sharing_pair, pair) {
         double transfers = pair->writer_place.line && pair->taker_place.line ? part(pair).transfers : 0;
         if (!worst || transfers > most || (transfers == most && pair->transfers > worst->transfers)) {
             most = transfers;
@@ -66,9 +67,9 @@ struct issue *exchange_issue(struct finding *finding, exchange_part part, struct
     *sum = (struct exchange){0};
     double samples = 0;
     FOR_EACH_FLOW (finding, flow) {
-        struct sharing pairs = all_pairs(finding, flow);
+        struct sharing_pair pairs = all_pairs(finding, flow);
         struct exchange these = part(&pairs);
-        if (!(these.transfers > 0) || is_handed_out_once(finding, flow, &pairs))
+        if (none_or_unknown(these.transfers) || is_handed_out_once(finding, flow, &pairs))
             continue;
         sum->transfers += these.transfers;
         sum->used_bytes += these.used_bytes;

@@ -15,8 +15,8 @@ G_GNUC_PRINTF(2, 3) static const char *keep_text(struct finding *finding, const 
     return g_string_chunk_insert(finding->state->texts, text);
 }
 
-void finding_begin(struct finding *finding, const struct nests *nests, struct nest *nest,
-                   const struct level *level, struct finding_state *state)
+void finding_begin(struct finding *finding, const struct loop_nests *nests, struct loop_nest *nest,
+                   const struct judged_level *level, struct finding_state *state)
 {
     *finding = (struct finding){.nests = nests,
                                 .nest = nest,
@@ -45,11 +45,11 @@ static double take(double *left, double share)
     return taken;
 }
 
-static void relieve_other_levels(const struct finding *finding, const struct flow *flow, struct relief relief,
-                                 struct cost *cost)
+static void relieve_other_levels(const struct finding *finding, const struct group_flow *flow,
+                                 struct relief relief, struct cost *cost)
 {
     for (size_t i = 0; i < finding->nests->level_count; i++) {
-        struct flow *same = nests_flow(finding->nests, flow->group, &finding->nests->levels[i]);
+        struct group_flow *same = nests_flow(finding->nests, flow->group, &finding->nests->levels[i]);
         cost->wait_ns -= take(&same->tlb_misses, relief.reorders ? 1 : relief.tlb_misses) * TLB_MISS_NS;
         same->is_reordered |= relief.reorders;
         if (relief.reorders && relief.misses > 0)
@@ -57,9 +57,9 @@ static void relieve_other_levels(const struct finding *finding, const struct flo
     }
 }
 
-void finding_blame(struct finding *finding, struct flow *flow, struct relief relief)
+void finding_blame(struct finding *finding, struct group_flow *flow, struct relief relief)
 {
-    struct flow trial = *flow, *relieved = relief.is_tentative ? &trial : flow;
+    struct group_flow trial = *flow, *relieved = relief.is_tentative ? &trial : flow;
     struct cost *cost = &finding->state->cost;
     double before_ns = cost_ns(*cost) + relief.wait_ns;
     finding->nest->whole_ns += relief.wait_ns;
@@ -96,19 +96,19 @@ static const char *or_null(const char *text)
     return text && *text ? text : NULL;
 }
 
-static void set_place(struct issue_place *to, const struct loop *loop, const struct code_place *place)
+static void set_place(struct issue_place *to, const struct program_loop *loop, const struct code_place *place)
 {
     issue_place_set(to, loop ? or_null(loop->id) : NULL, or_null(place->function), or_null(place->file),
                     place->line);
 }
 
-void finding_set_other(struct issue *issue, const struct loop *loop, const struct code_place *place)
+void finding_set_other(struct issue *issue, const struct program_loop *loop, const struct code_place *place)
 {
     set_place(&issue->other, loop, place);
 }
 
 /* Compilers leave some instructions without a line, and a template's code lies in a system header. */
-static struct code_place user_place(const struct run *run, const struct flow *flow)
+static struct code_place user_place(const struct run *run, const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     struct code_place place = group->place;
@@ -121,7 +121,7 @@ static struct code_place user_place(const struct run *run, const struct flow *fl
     return call ? code_place_of(run, call) : place;
 }
 
-void finding_move(const struct finding *finding, struct issue *issue, const struct flow *flow)
+void finding_move(const struct finding *finding, struct issue *issue, const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     struct code_place place = user_place(finding->nests->report->run, flow);
@@ -169,7 +169,7 @@ const char *finding_objects(struct finding *finding)
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     if (finding->lead)
         g_ptr_array_add(objects, finding->lead->group->object);
-    FOR_EACH_IN (finding->flows, struct flow, flow)
+    FOR_EACH_IN (finding->flows, struct group_flow, flow)
         if (flow->traffic.fetches >= MIN_FLOW_SHARE * finding->traffic.fetches &&
             !g_ptr_array_find(objects, flow->group->object, NULL))
             g_ptr_array_add(objects, flow->group->object);
@@ -195,7 +195,7 @@ const char *finding_place(struct finding *finding, const struct code_place *plac
     return keep_text(finding, "%s:%u", slash ? slash + 1 : place->file, place->line);
 }
 
-const char *finding_loop(struct finding *finding, const struct loop *loop)
+const char *finding_loop(struct finding *finding, const struct program_loop *loop)
 {
     const char *place = finding_place(finding, &loop->place);
     if (!loop->is_loop)

@@ -13,6 +13,6 @@ struct finding_state {
     GStringChunk *texts;
 };
 
-void finding_begin(struct finding *finding, const struct nests *nests, struct nest *nest,
-                   const struct level *level, struct finding_state *state);
+void finding_begin(struct finding *finding, const struct loop_nests *nests, struct loop_nest *nest,
+                   const struct judged_level *level, struct finding_state *state);
 void finding_end(struct finding *finding);

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-static bool is_well_used(const struct flow *flow)
+static bool is_well_used(const struct group_flow *flow)
 {
     return traffic_fetch_utilization(&flow->traffic) >= POOR_UTILIZATION ||
            traffic_writeback_utilization(&flow->traffic) >= POOR_UTILIZATION;
@@ -19,7 +19,7 @@ struct issue *hot_spot_issue(struct finding *finding)
             is_well_used(flow) && !initializes(finding, flow))
             finding_blame(finding, flow, (struct relief){.fetches = 1, .writebacks = 1, .is_cause = true});
     /* A fusion is the first thing to try on both of its loops. */
-    finding->chance = HOT_SPOT_CHANCE * (finding->nest->awaits_fusion ? MOST : 1);
+    finding->chance = HOT_SPOT_CHANCE * (finding->nest->awaits_fusion ? BESIDE_FUSION_CHANCE : 1);
     struct issue *issue = finding_issue(finding);
     if (issue)
         issue->saved_fetches = NAN;

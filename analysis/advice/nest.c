@@ -1,6 +1,7 @@
 #include "analysis/advice/nest.h"
 
 #include "analysis/advice/placing.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
@@ -16,33 +17,33 @@ double cost_ns(struct cost cost)
     return pow(powers, 1 / OVERLAP) + fmax(cost.wait_ns, 0);
 }
 
-double flow_miss_ns(const struct flow *flow)
+double flow_miss_ns(const struct group_flow *flow)
 {
     bool is_dependent = flow->nest->chases_pointers && group_is_irregular(flow->group);
     return is_dependent ? flow->level->costs.latency_ns : flow->level->costs.miss_ns;
 }
 
-bool flow_matters(const struct flow *flow)
+bool flow_matters(const struct group_flow *flow)
 {
     return !flow->is_resident &&
            flow->traffic.fetches > MIN_FLOW_SHARE * flow->nest->fetches[flow->level->index];
 }
 
-bool nest_writes(const struct nest *nest, const struct data_object *object)
+bool nest_writes(const struct loop_nest *nest, const struct data_object *object)
 {
-    FOR_EACH_IN (nest->flows[0], struct flow, flow)
+    FOR_EACH_IN (nest->flows[0], struct group_flow, flow)
         if (flow->group->object == object && flow->group->writes > MIN_FLOW_SHARE * nest->accesses)
             return true;
     return false;
 }
 
-static struct level make_level(const struct cache_target *target, size_t index, bool is_last)
+static struct judged_level make_level(const struct cache_target *target, size_t index, bool is_last)
 {
-    struct level level = {.target = *target,
-                          .ways = target->ways,
-                          .is_nearest = index == 0,
-                          .is_last = is_last,
-                          .index = index};
+    struct judged_level level = {.target = *target,
+                                 .ways = target->ways,
+                                 .is_nearest = index == 0,
+                                 .is_last = is_last,
+                                 .index = index};
     /* Caches beyond the first pick their set by physical address, which a profile does not have. */
     if (!level.ways && target->level == 1)
         level.ways = target->hardware_ways;
@@ -52,7 +53,7 @@ static struct level make_level(const struct cache_target *target, size_t index, 
     return level;
 }
 
-static void choose_levels(struct nests *nests)
+static void choose_levels(struct loop_nests *nests)
 {
     const struct cache_targets *targets = report_cache_targets(nests->report);
     nests->level_count = targets->is_explicit ? 1 : targets->level_count;
@@ -62,12 +63,12 @@ static void choose_levels(struct nests *nests)
     }
 }
 
-static void count_iterations(struct nests *nests)
+static void count_iterations(struct loop_nests *nests)
 {
     const struct memory *memory = report_memory(nests->report);
     g_autoptr(GHashTable) executions = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     FOR_EACH_ROW (nests->report->run, instructions, row) {
-        struct loop *loop = memory_loop_of_code(memory, row->code);
+        struct program_loop *loop = memory_loop_of_code(memory, row->code);
         if (!loop || !report_keeps(nests->report, row->rank, row->thread))
             continue;
         double *sum = g_hash_table_lookup(executions, &row->code);
@@ -81,15 +82,16 @@ static void count_iterations(struct nests *nests)
     }
 }
 
-double nests_iterations(const struct nests *nests, const struct loop *loop)
+double nests_iterations(const struct loop_nests *nests, const struct program_loop *loop)
 {
     const double *iterations = g_hash_table_lookup(nests->iterations, loop);
     return iterations ? *iterations : 0;
 }
 
-const struct loop *nests_loop_running(const struct nests *nests, const struct loop *loop, double count)
+const struct program_loop *nests_loop_running(const struct loop_nests *nests, const struct program_loop *loop,
+                                              double count)
 {
-    const struct loop *best = NULL;
+    const struct program_loop *best = NULL;
     double least_error = log(COUNT_TOLERANCE);
     for (; loop && loop->is_loop; loop = loop->parent) {
         double error = fabs(log(nests_iterations(nests, loop) / count));
@@ -102,64 +104,64 @@ const struct loop *nests_loop_running(const struct nests *nests, const struct lo
 }
 
 /* Sorts loops into nests. */
-struct builder {
-    struct nests *nests;
+struct nest_sorter {
+    struct loop_nests *nests;
     GHashTable *weights; /* loop -> double: its own and its inner loops' */
 };
 
-static void weigh_loops(struct builder *builder, const struct memory *memory)
+static void weigh_loops(struct nest_sorter *sorter, const struct memory *memory)
 {
-    FOR_EACH_IN (memory->loops, struct loop, loop)
-        g_hash_table_insert(builder->weights, loop, g_new0(double, 1));
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
-        struct traffic traffic = groups_traffic(loop->groups, &builder->nests->levels[0].target);
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
+        g_hash_table_insert(sorter->weights, loop, g_new0(double, 1));
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
+        struct traffic traffic = groups_traffic(loop->groups, &sorter->nests->levels[0].target);
         double weight = or_zero(loop->work.accesses) + or_zero(traffic.fetched_bytes) / sizeof(int);
-        for (const struct loop *around = loop; around; around = around->parent) {
-            double *sum = g_hash_table_lookup(builder->weights, around);
+        for (const struct program_loop *around = loop; around; around = around->parent) {
+            double *sum = g_hash_table_lookup(sorter->weights, around);
             if (sum)
                 *sum += weight;
         }
     }
 }
 
-static bool has_weight(const struct builder *builder, const struct loop *loop)
+static bool has_weight(const struct nest_sorter *sorter, const struct program_loop *loop)
 {
-    const double *own = g_hash_table_lookup(builder->weights, loop);
-    const double *around = g_hash_table_lookup(builder->weights, loop->parent);
-    double starts = nests_iterations(builder->nests, loop->parent);
+    const double *own = g_hash_table_lookup(sorter->weights, loop);
+    const double *around = g_hash_table_lookup(sorter->weights, loop->parent);
+    double starts = nests_iterations(sorter->nests, loop->parent);
     return own && around && *own > MIN_LOOP_WEIGHT * *around && *own > SMALL_BODY * starts;
 }
 
-static bool starts_nest(const struct builder *builder, const struct loop *loop)
+static bool starts_nest(const struct nest_sorter *sorter, const struct program_loop *loop)
 {
     if (!loop->parent)
         return true;
-    if (has_weight(builder, loop))
-        FOR_EACH_IN (loop->parent->children, struct loop, sibling)
-            if (sibling != loop && has_weight(builder, sibling))
+    if (has_weight(sorter, loop))
+        FOR_EACH_IN (loop->parent->children, struct program_loop, sibling)
+            if (sibling != loop && has_weight(sorter, sibling))
                 return true;
     return false;
 }
 
-static struct nest *find_nest(struct nests *nests, GHashTable *table, const void *key,
-                              const struct loop *root)
+static struct loop_nest *find_nest(struct loop_nests *nests, GHashTable *table, const void *key,
+                                   const struct program_loop *root)
 {
-    struct nest *nest = g_hash_table_lookup(table, key);
+    struct loop_nest *nest = g_hash_table_lookup(table, key);
     if (nest)
         return nest;
     bool is_call = table == nests->by_call;
-    nest = g_new0(struct nest, 1);
+    nest = g_new0(struct loop_nest, 1);
     nest->root = root;
     nest->code = is_call ? *(const uint64_t *)key : root->code;
     nest->in_library = is_call || root->in_library;
-    for (size_t i = 0; i < MAX_CACHE_LEVELS; i++)
+    for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
         nest->flows[i] = g_ptr_array_new();
     g_ptr_array_add(nests->all, nest);
     g_hash_table_insert(table, (void *)key, nest);
     return nest;
 }
 
-static void add_work(struct nest *nest, const struct work *work, double share)
+static void add_work(struct loop_nest *nest, const struct code_work *work, double share)
 {
     double lanes = work->flop_instructions > 0 ? fmax(work->flops / work->flop_instructions, 1) : 1;
     nest->time_s += share * or_zero(work->time_s);
@@ -170,14 +172,14 @@ static void add_work(struct nest *nest, const struct work *work, double share)
                         work->divide_flops / lanes * DIVIDE_NS);
 }
 
-static void add_flows(struct nests *nests, struct nest *nest, const struct access_group *group)
+static void add_flows(struct loop_nests *nests, struct loop_nest *nest, const struct access_group *group)
 {
-    struct flow *flows = g_new0(struct flow, nests->level_count);
+    struct group_flow *flows = g_new0(struct group_flow, nests->level_count);
     g_hash_table_insert(nests->flows, (void *)group, flows);
     for (size_t i = 0; i < nests->level_count; i++) {
-        struct flow *flow = &flows[i];
-        *flow = (struct flow){.group = group, .nest = nest, .level = &nests->levels[i]};
-        flow->has_cause = !(group->traced > 0); /* its figures are a guess from other code */
+        struct group_flow *flow = &flows[i];
+        *flow = (struct group_flow){.group = group, .nest = nest, .level = &nests->levels[i]};
+        flow->has_cause = none_or_unknown(group->traced); /* its figures are a guess from other code */
         flow->traffic = group_traffic(group, &flow->level->target);
         flow->fetches = flow->traffic.fetches = or_zero(flow->traffic.fetches);
         flow->misses = flow->traffic.misses = or_zero(flow->traffic.misses);
@@ -188,17 +190,17 @@ static void add_flows(struct nests *nests, struct nest *nest, const struct acces
     }
 }
 
-static void add_loop(struct builder *builder, const struct loop *loop)
+static void add_loop(struct nest_sorter *sorter, const struct program_loop *loop)
 {
-    const struct loop *root = loop;
-    while (!starts_nest(builder, root))
+    const struct program_loop *root = loop;
+    while (!starts_nest(sorter, root))
         root = root->parent;
-    struct nests *nests = builder->nests;
-    struct nest *own = find_nest(nests, nests->by_loop, root, root);
+    struct loop_nests *nests = sorter->nests;
+    struct loop_nest *own = find_nest(nests, nests->by_loop, root, root);
     g_hash_table_insert(nests->by_loop, (void *)loop, own);
     double own_share = 1;
     FOR_EACH_IN (loop->groups, struct access_group, group) {
-        struct nest *nest = own;
+        struct loop_nest *nest = own;
         if (group->caller.code && group->site_loop) {
             nest = find_nest(nests, nests->by_call, &group->caller.code, group->site_loop);
             double share = fmin(or_zero(group->accesses / loop->work.accesses), own_share);
@@ -210,13 +212,13 @@ static void add_loop(struct builder *builder, const struct loop *loop)
     add_work(own, &loop->work, own_share);
 }
 
-static void price_flows(const struct nests *nests, struct nest *nest)
+static void price_flows(const struct loop_nests *nests, struct loop_nest *nest)
 {
-    FOR_EACH_IN (nest->flows[0], struct flow, flow)
+    FOR_EACH_IN (nest->flows[0], struct group_flow, flow)
         nest->chases_pointers |= flow->group->pattern == PATTERN_CHASED &&
                                  flow->group->accesses > MIN_FLOW_SHARE * nest->fetches[0];
     for (size_t i = 0; i < nests->level_count; i++)
-        FOR_EACH_IN (nest->flows[i], struct flow, flow) {
+        FOR_EACH_IN (nest->flows[i], struct group_flow, flow) {
             nest->cost.stream_ns +=
                 (flow->fetches + WRITEBACK_COST * flow->writebacks) * flow->level->costs.stream_ns;
             nest->cost.wait_ns += flow->misses * flow_miss_ns(flow) + flow->tlb_misses * TLB_MISS_NS;
@@ -226,35 +228,37 @@ static void price_flows(const struct nests *nests, struct nest *nest)
 }
 
 /* An array that fits the cache, and of which each thread fetches each line about once in the whole run. */
-static void mark_resident_flows(const struct nests *nests, const struct data_object *object, size_t level)
+static void mark_resident_flows(const struct loop_nests *nests, const struct data_object *object,
+                                size_t level)
 {
     const struct cache_target *target = &nests->levels[level].target;
     double bytes = fmax(object->bytes, object->live_bytes), fetched_bytes = 0;
     FOR_EACH_IN (object->groups, struct access_group, group)
         fetched_bytes += nests_flow(nests, group, &nests->levels[level])->traffic.fetched_bytes;
-    if (!(bytes < target->bytes &&
-          fetched_bytes < REPEATED_PASSES * bytes * (double)report_facts(nests->report)->cores))
+    if (at_least_or_unknown(bytes, target->bytes) ||
+        at_least_or_unknown(fetched_bytes,
+                            REPEATED_PASSES * bytes * (double)report_facts(nests->report)->cores))
         return;
     FOR_EACH_IN (object->groups, struct access_group, group) {
-        struct flow *flow = nests_flow(nests, group, &nests->levels[level]);
+        struct group_flow *flow = nests_flow(nests, group, &nests->levels[level]);
         flow->is_resident = flow->has_cause = true;
     }
 }
 
 static void nest_destroy(void *data)
 {
-    struct nest *nest = data;
-    for (size_t i = 0; i < MAX_CACHE_LEVELS; i++)
+    struct loop_nest *nest = data;
+    for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
         g_ptr_array_unref(nest->flows[i]);
     position_destroy(nest->position);
 
     g_free(nest);
 }
 
-struct nests *nests_create(struct report *report)
+struct loop_nests *nests_create(struct report *report)
 {
     const struct memory *memory = report_memory(report);
-    struct nests *nests = g_new0(struct nests, 1);
+    struct loop_nests *nests = g_new0(struct loop_nests, 1);
     nests->report = report;
     nests->all = g_ptr_array_new_with_free_func(nest_destroy);
     nests->flows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -269,11 +273,11 @@ struct nests *nests_create(struct report *report)
     count_iterations(nests);
 
     g_autoptr(GHashTable) weights = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    struct builder builder = {nests, weights};
-    weigh_loops(&builder, memory);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
-        add_loop(&builder, loop);
-    FOR_EACH_IN (nests->all, struct nest, nest)
+    struct nest_sorter sorter = {nests, weights};
+    weigh_loops(&sorter, memory);
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
+        add_loop(&sorter, loop);
+    FOR_EACH_IN (nests->all, struct loop_nest, nest)
         price_flows(nests, nest);
     FOR_EACH_IN (memory->objects, struct data_object, object)
         for (size_t i = 0; i < nests->level_count; i++)
@@ -282,7 +286,7 @@ struct nests *nests_create(struct report *report)
     return nests;
 }
 
-void nests_destroy(struct nests *nests)
+void nests_destroy(struct loop_nests *nests)
 {
     g_ptr_array_unref(nests->all);
     g_ptr_array_unref(nests->messages);
@@ -294,9 +298,9 @@ void nests_destroy(struct nests *nests)
     g_free(nests);
 }
 
-struct flow *nests_flow(const struct nests *nests, const struct access_group *group,
-                        const struct level *level)
+struct group_flow *nests_flow(const struct loop_nests *nests, const struct access_group *group,
+                              const struct judged_level *level)
 {
-    struct flow *flows = g_hash_table_lookup(nests->flows, group);
+    struct group_flow *flows = g_hash_table_lookup(nests->flows, group);
     return flows ? &flows[level->index] : NULL;
 }

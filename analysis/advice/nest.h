@@ -9,7 +9,7 @@
 #include "analysis/base/arrays.h"
 #include "analysis/model/cache/memory_model.h"
 
-struct level {
+struct judged_level {
     struct cache_target target; /* fully associative */
     unsigned ways;              /* for conflicts; 0 if they cannot be told */
     struct line_costs costs;    /* of a line that this cache lacks */
@@ -24,10 +24,10 @@ struct cost {
 
 double cost_ns(struct cost cost);
 
-struct flow {
+struct group_flow {
     const struct access_group *group;
-    struct nest *nest;
-    const struct level *level;
+    struct loop_nest *nest;
+    const struct judged_level *level;
     struct traffic traffic;
     /* What is left once the issues found so far are fixed. */
     double fetches, misses, writebacks;
@@ -37,11 +37,11 @@ struct flow {
     bool is_reordered; /* an issue at some level changes the order of its accesses */
 };
 
-struct nest {
-    const struct loop *root;
+struct loop_nest {
+    const struct program_loop *root;
     uint64_t code; /* of the root, or of the call into a library */
-    struct position *position;
-    struct loop
+    struct order_position *position;
+    struct program_loop
         *calling_loop;  /* the innermost around its function's call, with only a name and a place; or NULL */
     bool has_cause;     /* an issue that is sure of its fix has been found */
     bool awaits_fusion; /* it is the first of two loops that could be one */
@@ -55,13 +55,13 @@ struct nest {
     struct cost cost;       /* what is left, as in a flow */
     struct cost first_cost; /* before any fix */
     double whole_ns;        /* that in all, with the costs that only rules can see */
-    GPtrArray *flows[MAX_CACHE_LEVELS];
-    double fetches[MAX_CACHE_LEVELS];
+    GPtrArray *flows[MAX_TARGET_LEVELS];
+    double fetches[MAX_TARGET_LEVELS];
 };
 
-struct nests {
+struct loop_nests {
     struct report *report;
-    struct level levels[MAX_CACHE_LEVELS];
+    struct judged_level levels[MAX_TARGET_LEVELS];
     size_t level_count;
     double ranks;     /* that the figures are summed over */
     double thread_s;  /* all sampled time of the busiest thread number, over those ranks */
@@ -76,22 +76,23 @@ struct nests {
 };
 
 /* Judges the cache that the user named, or else each of the machine's. */
-struct nests *nests_create(struct report *report);
-void nests_destroy(struct nests *nests);
+struct loop_nests *nests_create(struct report *report);
+void nests_destroy(struct loop_nests *nests);
 
-struct flow *nests_flow(const struct nests *nests, const struct access_group *group,
-                        const struct level *level);
+struct group_flow *nests_flow(const struct loop_nests *nests, const struct access_group *group,
+                              const struct judged_level *level);
 
 /* How often the body of a loop ran, as the compiler unrolled it; 0 if unknown. */
-double nests_iterations(const struct nests *nests, const struct loop *loop);
+double nests_iterations(const struct loop_nests *nests, const struct program_loop *loop);
 
 /* Of `loop` and those around it, the one whose iterations match `count`; NULL if none does. */
-const struct loop *nests_loop_running(const struct nests *nests, const struct loop *loop, double count);
+const struct program_loop *nests_loop_running(const struct loop_nests *nests, const struct program_loop *loop,
+                                              double count);
 
 /* The time that one of the flow's misses makes the core wait. */
-double flow_miss_ns(const struct flow *flow);
+double flow_miss_ns(const struct group_flow *flow);
 
 /* Whether it has enough of its nest's fetches, first ones aside, to say anything about the nest. */
-bool flow_matters(const struct flow *flow);
+bool flow_matters(const struct group_flow *flow);
 
-bool nest_writes(const struct nest *nest, const struct data_object *object);
+bool nest_writes(const struct loop_nest *nest, const struct data_object *object);

@@ -4,7 +4,7 @@
 #include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 
-static struct nest *nest_of_sample(const struct nests *nests, const struct samples_row *sample)
+static struct loop_nest *nest_of_sample(const struct loop_nests *nests, const struct samples_row *sample)
 {
     uint64_t own_code = program_code_of(nests->report->run, sample->code, sample->path);
     if (own_code != sample->code)
@@ -12,26 +12,27 @@ static struct nest *nest_of_sample(const struct nests *nests, const struct sampl
     return g_hash_table_lookup(nests->by_loop, memory_loop_of_code(report_memory(nests->report), own_code));
 }
 
-static void add_message(struct nests *nests, GHashTable *seen, uint64_t code, uint64_t path)
+static void add_message(struct loop_nests *nests, GHashTable *seen, uint64_t code, uint64_t path)
 {
     if (g_hash_table_add(seen, GSIZE_TO_POINTER(path ? path : code)))
         g_ptr_array_add(nests->messages, position_create(nests->report->run, code, path));
 }
 
 /* The memory model lacks a loop that does nothing but call, unless a window happened to count it. */
-static struct loop *need_loop(struct nests *nests, uint64_t code)
+static struct program_loop *need_loop(struct loop_nests *nests, uint64_t code)
 {
     struct report *report = nests->report;
     const struct loops_row *row = code ? FIND_ROW(report->run, loops, .loop = code) : NULL;
-    struct loop *loop = row ? g_hash_table_lookup(nests->calling_loops, &row->loop) : NULL;
+    struct program_loop *loop = row ? g_hash_table_lookup(nests->calling_loops, &row->loop) : NULL;
     if (!row || loop)
         return loop;
-    struct place place = place_of_loop(report->run, code);
-    loop = g_new(struct loop, 1);
-    *loop = (struct loop){.id = (char *)loop_label(report, code),
-                          .code = code,
-                          .is_loop = true,
-                          .place = {code, place.function, place.inlined, place.file, (unsigned)place.line}};
+    struct named_place place = place_of_loop(report->run, code);
+    loop = g_new(struct program_loop, 1);
+    *loop = (struct program_loop){
+        .id = (char *)loop_label(report, code),
+        .code = code,
+        .is_loop = true,
+        .place = {code, place.function, place.inlined, place.file, (unsigned)place.line}};
     g_hash_table_insert(nests->calling_loops, &loop->code, loop);
     const struct loops_row *parent = row->parent ? FIND_ROW(report->run, loops, .loop = row->parent) : NULL;
     loop->parent = parent && parent->depth < row->depth ? need_loop(nests, row->parent) : NULL;
@@ -39,21 +40,21 @@ static struct loop *need_loop(struct nests *nests, uint64_t code)
 }
 
 /* A loop that calls a function for each element waits for that too, not only for its data. */
-static void add_work_to_caller(const struct nests *nests, const struct nest *nest)
+static void add_work_to_caller(const struct loop_nests *nests, const struct loop_nest *nest)
 {
-    const struct loop *caller = nest->root;
+    const struct program_loop *caller = nest->root;
     if (!nest->in_library || !caller->is_loop)
         caller = nest->calling_loop
                      ? memory_loop_of_code(report_memory(nests->report), nest->calling_loop->code)
                      : NULL;
-    struct nest *around =
+    struct loop_nest *around =
         caller && caller->children->len == 0 ? g_hash_table_lookup(nests->by_loop, caller) : NULL;
     if (around && around != nest)
         around->called_ns += nest->first_cost.compute_ns;
 }
 
 /* What the samples say of one nest, or of the whole run. */
-struct tally {
+struct sample_tally {
     const struct samples_row *longest;
     GHashTable *threads; /* number -> seconds */
     double time_s, busiest_s;
@@ -61,16 +62,16 @@ struct tally {
 
 static void tally_destroy(void *data)
 {
-    g_hash_table_unref(((struct tally *)data)->threads);
+    g_hash_table_unref(((struct sample_tally *)data)->threads);
     g_free(data);
 }
 
 static void tally_add(GHashTable *tallies, const void *key, const struct samples_row *sample)
 {
-    struct tally *tally = g_hash_table_lookup(tallies, key);
+    struct sample_tally *tally = g_hash_table_lookup(tallies, key);
     if (!tally) {
-        tally = g_new(struct tally, 1);
-        *tally = (struct tally){sample, g_hash_table_new_full(NULL, NULL, NULL, g_free), 0, 0};
+        tally = g_new(struct sample_tally, 1);
+        *tally = (struct sample_tally){sample, g_hash_table_new_full(NULL, NULL, NULL, g_free), 0, 0};
         g_hash_table_insert(tallies, (void *)key, tally);
     }
     double *thread_s = g_hash_table_lookup(tally->threads, GSIZE_TO_POINTER(sample->thread));
@@ -83,7 +84,7 @@ static void tally_add(GHashTable *tallies, const void *key, const struct samples
         tally->longest = sample;
 }
 
-void nests_place(struct nests *nests)
+void nests_place(struct loop_nests *nests)
 {
     const struct run *run = nests->report->run;
     g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, tally_destroy);
@@ -93,17 +94,17 @@ void nests_place(struct nests *nests)
             continue;
         if (sample->activity == ACTIVITY_MPI)
             add_message(nests, seen, sample->code, sample->path);
-        struct nest *nest = sample->activity == ACTIVITY_WORK ? nest_of_sample(nests, sample) : NULL;
+        struct loop_nest *nest = sample->activity == ACTIVITY_WORK ? nest_of_sample(nests, sample) : NULL;
         if (nest)
             tally_add(tallies, nest, sample);
         tally_add(tallies, nests, sample);
     }
-    const struct tally *all = g_hash_table_lookup(tallies, nests);
+    const struct sample_tally *all = g_hash_table_lookup(tallies, nests);
     nests->thread_s = all ? all->busiest_s : 0;
     FOR_EACH_ROW (run, mpi_calls, call)
         add_message(nests, seen, call->site, 0);
-    FOR_EACH_IN (nests->all, struct nest, nest) {
-        const struct tally *tally = g_hash_table_lookup(tallies, nest);
+    FOR_EACH_IN (nests->all, struct loop_nest, nest) {
+        const struct sample_tally *tally = g_hash_table_lookup(tallies, nest);
         const struct samples_row *sample = tally ? tally->longest : NULL;
         nest->threads = tally && tally->busiest_s > 0 ? tally->time_s / tally->busiest_s : 1;
         uint64_t code = sample && nest->in_library ? sample->code : nest->code;
@@ -113,17 +114,18 @@ void nests_place(struct nests *nests)
     }
 }
 
-bool nests_exchange_between(const struct nests *nests, const struct nest *first, const struct nest *second)
+bool nests_exchange_between(const struct loop_nests *nests, const struct loop_nest *first,
+                            const struct loop_nest *second)
 {
-    FOR_EACH_IN (nests->messages, struct position, message)
+    FOR_EACH_IN (nests->messages, struct order_position, message)
         if (position_is_between(message, first->position, second->position))
             return true;
     return false;
 }
 
-bool nests_exchange_inside(const struct nests *nests, const struct loop *loop)
+bool nests_exchange_inside(const struct loop_nests *nests, const struct program_loop *loop)
 {
-    FOR_EACH_IN (nests->messages, struct position, message)
+    FOR_EACH_IN (nests->messages, struct order_position, message)
         if (position_is_inside(message, loop->code))
             return true;
     return false;

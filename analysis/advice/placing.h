@@ -4,10 +4,11 @@
 #include "analysis/advice/nest.h"
 
 /* Sets each nest's `position`, `calling_loop`, `called_ns` and `threads`; and `messages` and `thread_s`. */
-void nests_place(struct nests *nests);
+void nests_place(struct loop_nests *nests);
 
 /* Whether a call of MPI runs between the two nests. */
-bool nests_exchange_between(const struct nests *nests, const struct nest *first, const struct nest *second);
+bool nests_exchange_between(const struct loop_nests *nests, const struct loop_nest *first,
+                            const struct loop_nest *second);
 
 /* Whether a call of MPI runs inside the loop. */
-bool nests_exchange_inside(const struct nests *nests, const struct loop *loop);
+bool nests_exchange_inside(const struct loop_nests *nests, const struct program_loop *loop);

@@ -3,21 +3,21 @@
 #include <math.h>
 
 /* An unrolled loop has one instruction for each source iteration; a record's fields share one. */
-static double iterations(const struct flow *flow)
+static double iterations(const struct group_flow *flow)
 {
     if (is_prefetch(flow))
         return flow->group->prefetches;
     return fmax(group_steps(flow->group), fmin(flow->traffic.fetches, flow->group->accesses));
 }
 
-double iteration_ns(const struct finding *finding, const struct flow *flow)
+double iteration_ns(const struct finding *finding, const struct group_flow *flow)
 {
     struct cost cost = finding->nest->first_cost;
     cost.wait_ns = 0;
     return cost_ns(cost) / iterations(flow);
 }
 
-double prefetch_lead(const struct flow *flow)
+double prefetch_lead(const struct group_flow *flow)
 {
     const struct prefetch_use *use = &flow->group->prefetch;
     double left = MOST * use->lines;
@@ -29,7 +29,7 @@ double prefetch_lead(const struct flow *flow)
     return NAN;
 }
 
-long prefetch_distance(const struct finding *finding, const struct flow *flow)
+long prefetch_distance(const struct finding *finding, const struct group_flow *flow)
 {
     double needed = PREFETCH_MARGIN * finding->level->costs.latency_ns / iteration_ns(finding, flow);
     return lround(exp2(ceil(log2(fmin(fmax(needed, 2), MAX_PREFETCH_DISTANCE)))));

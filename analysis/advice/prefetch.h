@@ -4,10 +4,10 @@
 #include "analysis/advice/returns.h"
 
 /* The time of one iteration, if it waited for nothing but bandwidth. */
-double iteration_ns(const struct finding *finding, const struct flow *flow);
+double iteration_ns(const struct finding *finding, const struct group_flow *flow);
 
 /* The iterations between a flow of prefetches and the use of their lines; NAN if none was seen. */
-double prefetch_lead(const struct flow *flow);
+double prefetch_lead(const struct group_flow *flow);
 
 /* The iterations ahead at which a prefetch for the flow hides the latency with room to spare. */
-long prefetch_distance(const struct finding *finding, const struct flow *flow);
+long prefetch_distance(const struct finding *finding, const struct group_flow *flow);

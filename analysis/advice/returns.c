@@ -16,7 +16,7 @@ static double bytes_in_all_ranks(const struct finding *finding, const struct dat
     return object_bytes(object) * finding->nests->ranks;
 }
 
-double flow_passes(const struct finding *finding, const struct flow *flow)
+double flow_passes(const struct finding *finding, const struct group_flow *flow)
 {
     return flow->traffic.used_bytes / bytes_in_all_ranks(finding, flow->group->object);
 }
@@ -35,7 +35,7 @@ static double reuse_distance_bytes(const struct reuse *reuse, double cache_bytes
     return reuse_capacity_bytes(lines, cache_bytes, share);
 }
 
-static double seen_refetches(const struct flow *flow)
+static double seen_refetches(const struct group_flow *flow)
 {
     double lines = 0;
     FOR_EACH_IN (flow->group->reuses_in, struct reuse, reuse)
@@ -43,7 +43,7 @@ static double seen_refetches(const struct flow *flow)
     return lines;
 }
 
-double flow_share_of(const struct flow *flow, double lines)
+double flow_share_of(const struct group_flow *flow, double lines)
 {
     /* Reuses are of measured lines, whatever the target's are. */
     struct cache_target plain = cache_target_plain(flow->level->target.bytes);
@@ -51,17 +51,17 @@ double flow_share_of(const struct flow *flow, double lines)
     return share_or_zero(lines, whole);
 }
 
-static bool has_other_fetches(const struct flow *flow)
+static bool has_other_fetches(const struct group_flow *flow)
 {
-    return flow_share_of(flow, seen_refetches(flow)) < FULL_UTILIZATION;
+    return flow_share_of(flow, seen_refetches(flow)) < NEARLY_ALL_FETCHES;
 }
 
-bool reuses_are_unseen(const struct finding *finding, const struct flow *flow)
+bool reuses_are_unseen(const struct finding *finding, const struct group_flow *flow)
 {
     return finding->nests->has_windows && has_other_fetches(flow);
 }
 
-bool initializes(const struct finding *finding, const struct flow *flow)
+bool initializes(const struct finding *finding, const struct group_flow *flow)
 {
     /* Page faults make the sampled counts of such a loop rough. */
     double most_passes = finding->nests->has_windows ? MANY_PASSES : REPEATED_PASSES;
@@ -72,20 +72,20 @@ bool initializes(const struct finding *finding, const struct flow *flow)
                              : flow->traffic.changed_bytes < most_passes * size_bytes;
 }
 
-double nest_object_fetches(const struct finding *finding, const struct nest *nest,
+double nest_object_fetches(const struct finding *finding, const struct loop_nest *nest,
                            const struct data_object *object)
 {
     double fetches = 0;
-    FOR_EACH_IN (nest->flows[finding->level->index], struct flow, flow)
+    FOR_EACH_IN (nest->flows[finding->level->index], struct group_flow, flow)
         fetches += flow->group->object == object ? flow->traffic.fetches : 0;
     return fetches;
 }
 
-static struct returns seen_returns(const struct finding *finding, const struct flow *flow)
+static struct returns seen_returns(const struct finding *finding, const struct group_flow *flow)
 {
     struct reuse own = {0};
     FOR_EACH_IN (flow->group->reuses_in, struct reuse, reuse) {
-        const struct flow *from = nests_flow(finding->nests, reuse->from, flow->level);
+        const struct group_flow *from = nests_flow(finding->nests, reuse->from, flow->level);
         for (size_t d = 0; from && from->nest == flow->nest && d <= CACHE_SIZES; d++) {
             own.same_bytes[d] += reuse->same_bytes[d];
             own.same_line[d] += reuse->same_line[d];
@@ -101,7 +101,7 @@ static struct returns seen_returns(const struct finding *finding, const struct f
 }
 
 /* Each line is fetched for the first time once, and each fetch by other code can come before one of ours. */
-static struct returns counted_returns(const struct finding *finding, const struct flow *flow)
+static struct returns counted_returns(const struct finding *finding, const struct group_flow *flow)
 {
     const struct data_object *object = flow->group->object;
     double line_bytes = finding->target->line_bytes, all = 0;
@@ -114,7 +114,7 @@ static struct returns counted_returns(const struct finding *finding, const struc
                                 object_bytes(object) * flow->nest->fetches[flow->level->index] / own};
 }
 
-struct returns own_returns(const struct finding *finding, const struct flow *flow)
+struct returns own_returns(const struct finding *finding, const struct group_flow *flow)
 {
     struct returns seen = seen_returns(finding, flow);
     if (!has_other_fetches(flow) || seen.spatial > CLEAR_REUSE || isnan(object_bytes(flow->group->object)))
@@ -129,10 +129,11 @@ struct returns own_returns(const struct finding *finding, const struct flow *flo
                                                                                                : seen;
 }
 
-const struct loop *loop_of_passes(const struct finding *finding, const struct flow *flow, double passes)
+const struct program_loop *loop_of_passes(const struct finding *finding, const struct group_flow *flow,
+                                          double passes)
 {
-    const struct loop *outermost = flow->group->loop;
-    const struct loop *loop = nests_loop_running(finding->nests, outermost->parent, passes);
+    const struct program_loop *outermost = flow->group->loop;
+    const struct program_loop *loop = nests_loop_running(finding->nests, outermost->parent, passes);
     if (loop)
         return loop;
     /* Count windows can miss a loop with few trips altogether. */
@@ -172,7 +173,7 @@ static double outer_passes(const struct finding *finding, const struct data_obje
 }
 
 /* An element of some array for each pass, used in the loop that makes the passes. */
-static bool is_parameter(const struct access_group *group, const struct flow *flow, double passes)
+static bool is_parameter(const struct access_group *group, const struct group_flow *flow, double passes)
 {
     bool may_move = group->pattern == PATTERN_UNKNOWN ? object_bytes(group->object) > LINE_BYTES
                                                       : group_walks_an_array(group);
@@ -180,10 +181,10 @@ static bool is_parameter(const struct access_group *group, const struct flow *fl
            group_steps(group) < COUNT_TOLERANCE * passes;
 }
 
-bool nest_moves_on(const struct finding *finding, const struct flow *flow)
+bool nest_moves_on(const struct finding *finding, const struct group_flow *flow)
 {
     double passes = flow->traffic.fetched_bytes / bytes_in_all_ranks(finding, flow->group->object);
-    if (!(flow_passes(finding, flow) > STREAM_SIZE))
+    if (at_most_or_unknown(flow_passes(finding, flow), SEVERAL_PASSES))
         return false;
     FOR_EACH_FLOW (finding, other) {
         const struct access_group *group = other->group;
@@ -199,7 +200,7 @@ bool nest_moves_on(const struct finding *finding, const struct flow *flow)
     return false;
 }
 
-const struct flow *nest_held_row(const struct finding *finding)
+const struct group_flow *nest_held_row(const struct finding *finding)
 {
     FOR_EACH_FLOW (finding, flow)
         if (holds_a_row(flow->group) && run_bytes(flow->group) > LINE_BYTES &&

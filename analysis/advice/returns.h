@@ -10,22 +10,22 @@
 double object_bytes(const struct data_object *object);
 
 /* How many times over the flow uses as many bytes as its object holds; NAN if that size is unknown. */
-double flow_passes(const struct finding *finding, const struct flow *flow);
+double flow_passes(const struct finding *finding, const struct group_flow *flow);
 
 /* Whether the flow only fills its array for the first time. */
-bool initializes(const struct finding *finding, const struct flow *flow);
+bool initializes(const struct finding *finding, const struct group_flow *flow);
 
 /* Of both kinds of reuse, those that miss a cache of `cache_bytes`. */
 double reuse_lines_beyond(const struct reuse *reuse, double cache_bytes);
 
 /* The share of a flow's fetches that `lines` reuses seen by windows stand for. */
-double flow_share_of(const struct flow *flow, double lines);
+double flow_share_of(const struct group_flow *flow, double lines);
 
 /* Whether the windows were too short to see where most of the flow's lines had last been used. */
-bool reuses_are_unseen(const struct finding *finding, const struct flow *flow);
+bool reuses_are_unseen(const struct finding *finding, const struct group_flow *flow);
 
 /* The lines of an object that a nest fetches into the finding's cache. */
-double nest_object_fetches(const struct finding *finding, const struct nest *nest,
+double nest_object_fetches(const struct finding *finding, const struct loop_nest *nest,
                            const struct data_object *object);
 
 /* The fetches of a flow that are returns to lines which its own nest used last. */
@@ -34,14 +34,15 @@ struct returns {
     double distance_bytes;    /* the cache that would hold the nearest of them; NAN without any */
 };
 
-struct returns own_returns(const struct finding *finding, const struct flow *flow);
+struct returns own_returns(const struct finding *finding, const struct group_flow *flow);
 
 /* The loop that makes `passes` over a flow's data, in its function or in a caller; NULL if unknown. */
-const struct loop *loop_of_passes(const struct finding *finding, const struct flow *flow, double passes);
+const struct program_loop *loop_of_passes(const struct finding *finding, const struct group_flow *flow,
+                                          double passes);
 
 /* Whether the nest moves on through another array while it passes over this flow's again and again. That
  * tells an algorithm with reuse, such as a matrix product, from a sweep that is merely repeated. */
-bool nest_moves_on(const struct finding *finding, const struct flow *flow);
+bool nest_moves_on(const struct finding *finding, const struct group_flow *flow);
 
 /* A flow of the nest that goes over one short row many times in a row, as that of a pivot; or NULL. */
-const struct flow *nest_held_row(const struct finding *finding);
+const struct group_flow *nest_held_row(const struct finding *finding);

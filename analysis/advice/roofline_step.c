@@ -1,5 +1,6 @@
 #include "analysis/advice/roofline_step.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/base/units.h"
 
 /* A step that raises the roof by less is not worth naming. */
@@ -12,7 +13,7 @@
 /* What the instructions alone show, to be freed. NULL if they leave nothing to gain. */
 static char *instruction_advice(const struct placed_point *placed)
 {
-    const struct work *work = &placed->point->work;
+    const struct code_work *work = &placed->point->work;
     const struct profiled_processor *processor = placed->processor;
     if (work->vector_flops < MOSTLY * work->flops)
         return g_strdup("Vectorise: most of its operations are scalar.");
@@ -24,7 +25,7 @@ static char *instruction_advice(const struct placed_point *placed)
     if (placed->has_narrow_vectors)
         return g_strdup_printf("Use wider vectors, as with %s.", processor->wide_flags);
     if (work->fma_flops < MOSTLY * work->flops &&
-        !(placed->peak_gflops < WORTHWHILE_FACTOR * placed->ceiling_gflops))
+        at_least_or_unknown(placed->peak_gflops, WORTHWHILE_FACTOR * placed->ceiling_gflops))
         return g_strdup_printf(
             "Use FMA: pair multiplications with additions, and allow it with %s -ffp-contract=fast.",
             processor->native_flags);
@@ -81,7 +82,7 @@ static char *next_step(const struct placed_point *placed)
     const struct roofline_point *point = placed->point;
     if (placed->bound == BOUND_INTEGER)
         return g_strdup("The model does not apply: the code does little or no floating-point work.");
-    if (placed->bound == BOUND_LATENCY && !(placed->limit->irregular_share > MOSTLY)) {
+    if (placed->bound == BOUND_LATENCY && at_most_or_unknown(placed->limit->irregular_share, MOSTLY)) {
         g_autofree char *instructions = instruction_advice(placed);
         return g_strchomp(
             g_strconcat("The model does not apply: the code is far under every roof, so it waits for "

@@ -38,16 +38,16 @@ enum rule_levels {
 };
 
 struct finding {
-    const struct nests *nests;
-    struct nest *nest;
-    const struct level *level;
+    const struct loop_nests *nests;
+    struct loop_nest *nest;
+    const struct judged_level *level;
     const struct cache_target *target;
     const char *cache; /* "the L2 of 1 MiB" */
 
     /* Of the flows blamed so far. */
     GPtrArray *flows;
-    struct flow *lead;      /* the one whose fix gains most */
-    struct traffic traffic; /* as measured */
+    struct group_flow *lead; /* the one whose fix gains most */
+    struct traffic traffic;  /* as measured */
     double saved_fetches, saved_writebacks;
 
     /* The chance that the fix can be made, which scales its gain. A rule may lower it from 1. */
@@ -85,16 +85,16 @@ struct relief {
     bool reorders;     /* sets is_reordered, and ends the flow's TLB misses */
 };
 
-void finding_blame(struct finding *finding, struct flow *flow, struct relief relief);
+void finding_blame(struct finding *finding, struct group_flow *flow, struct relief relief);
 
 /* The issue, placed at the lead flow and with its figures set. NULL if nothing was blamed. */
 struct issue *finding_issue(struct finding *finding);
 
 /* Sets the second side of an issue. */
-void finding_set_other(struct issue *issue, const struct loop *loop, const struct code_place *place);
+void finding_set_other(struct issue *issue, const struct program_loop *loop, const struct code_place *place);
 
 /* Moves the issue to the flow at which the fix belongs. */
-void finding_move(const struct finding *finding, struct issue *issue, const struct flow *flow);
+void finding_move(const struct finding *finding, struct issue *issue, const struct group_flow *flow);
 
 /* Sets the basis of an issue that rests on `samples` events other than fetches. */
 void finding_rests_on(const struct finding *finding, struct issue *issue, double samples);
@@ -111,10 +111,10 @@ const char *finding_objects(struct finding *finding);
 const char *finding_place(struct finding *finding, const struct code_place *place);
 
 /* "the loop at solver.c:40" */
-const char *finding_loop(struct finding *finding, const struct loop *loop);
+const char *finding_loop(struct finding *finding, const struct program_loop *loop);
 
 #define FOR_EACH_FLOW(finding, item) \
-    FOR_EACH_IN ((finding)->nest->flows[(finding)->level->index], struct flow, item)
+    FOR_EACH_IN ((finding)->nest->flows[(finding)->level->index], struct group_flow, item)
 
 #define AS_COUNT(value) READABLE(value, UNIT_COUNT)
 #define AS_BYTES(value) READABLE(value, UNIT_BYTES)

@@ -1,5 +1,6 @@
 /* Runs the cache rules, and turns the time that the cost model says they save into a share of the run. */
 #include "analysis/advice/finding.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
@@ -8,14 +9,15 @@
 DECLARE_REGISTRY(spot_cache_rules, struct cache_rule);
 
 /* One rule's result on one nest, over all levels. */
-struct verdict {
+struct rule_result {
     struct issue *issue; /* worded for the level that gains most */
-    const struct nest *nest;
+    const struct loop_nest *nest;
     double saved_ns, chance;
     bool is_sure, is_hot_spot;
 };
 
-static bool rule_applies(const struct cache_rule *rule, const struct nest *nest, const struct level *level)
+static bool rule_applies(const struct cache_rule *rule, const struct loop_nest *nest,
+                         const struct judged_level *level)
 {
     if (nest->in_library && !rule->judges_libraries)
         return false;
@@ -31,13 +33,13 @@ static bool rule_applies(const struct cache_rule *rule, const struct nest *nest,
     }
 }
 
-static struct verdict judge_nest(const struct cache_rule *rule, const struct nests *nests, struct nest *nest,
-                                 struct issue_list *issues)
+static struct rule_result judge_nest(const struct cache_rule *rule, const struct loop_nests *nests,
+                                     struct loop_nest *nest, struct issue_list *issues)
 {
-    struct verdict verdict = {.nest = nest, .is_hot_spot = rule->stage >= STAGE_WRITEBACK_HOT_SPOT};
+    struct rule_result result = {.nest = nest, .is_hot_spot = rule->stage >= STAGE_WRITEBACK_HOT_SPOT};
     double best_ns = 0, before_ns = cost_ns(nest->cost) + nest->called_ns;
     for (size_t i = 0; i < nests->level_count; i++) {
-        if (nest->flows[i]->len == 0 || nest->accesses < MIN_FIRM_SAMPLES ||
+        if (nest->flows[i]->len == 0 || nest->accesses < MIN_NEST_ACCESSES ||
             !rule_applies(rule, nest, &nests->levels[i]))
             continue;
         struct finding_state state = {.issues = issues, .kind = rule->kind};
@@ -47,18 +49,18 @@ static struct verdict judge_nest(const struct cache_rule *rule, const struct nes
         finding_end(&finding);
         if (!state.issue)
             continue;
-        verdict.saved_ns += state.saved_ns;
+        result.saved_ns += state.saved_ns;
         if (state.saved_ns > best_ns) {
             best_ns = state.saved_ns;
-            verdict.issue = state.issue;
-            verdict.chance = finding.chance;
-            verdict.is_sure = state.is_sure;
+            result.issue = state.issue;
+            result.chance = finding.chance;
+            result.is_sure = state.is_sure;
         }
     }
-    if (verdict.saved_ns < fmax(MIN_NEST_GAIN * before_ns, MIN_SAVED_NS))
-        verdict.issue = NULL;
-    nest->has_cause |= verdict.issue && verdict.is_sure;
-    return verdict;
+    if (result.saved_ns < fmax(MIN_NEST_GAIN * before_ns, MIN_SAVED_NS))
+        result.issue = NULL;
+    nest->has_cause |= result.issue && result.is_sure;
+    return result;
 }
 
 static bool is_timed(const struct run_facts *facts)
@@ -69,7 +71,8 @@ static bool is_timed(const struct run_facts *facts)
 /* The share of the run that saving `saved_ns` of a nest's modelled time is worth. If the nest took longer
  * than modelled, the rest may be slower memory, which the fix saves too, or something else, which it does
  * not. The more of the model is saved, the likelier is the first. */
-static double gain_of(const struct nests *nests, const struct nest *nest, double saved_ns, double run_ns)
+static double gain_of(const struct loop_nests *nests, const struct loop_nest *nest, double saved_ns,
+                      double run_ns)
 {
     const struct run_facts *facts = report_facts(nests->report);
     if (!is_timed(facts))
@@ -82,16 +85,16 @@ static double gain_of(const struct nests *nests, const struct nest *nest, double
 }
 
 /* Faster arithmetic gains little in a nest that waits for its data. */
-static void limit_compute_gains(const struct nests *nests, const struct verdict *verdict,
+static void limit_compute_gains(const struct loop_nests *nests, const struct rule_result *result,
                                 struct issue_list *issues, double run_ns)
 {
-    struct cost faster = verdict->nest->first_cost;
+    struct cost faster = result->nest->first_cost;
     faster.compute_ns *= 1 - VECTOR_SAVING;
-    double saved_ns = cost_ns(verdict->nest->first_cost) - cost_ns(faster);
+    double saved_ns = cost_ns(result->nest->first_cost) - cost_ns(faster);
     FOR_EACH_IN (issues->issues, struct issue, issue)
         if (issue->kind->group == GROUP_COMPUTE &&
-            g_strcmp0(issue->place.loop, verdict->issue->place.loop) == 0)
-            issue->gain = fmin(issue->gain, gain_of(nests, verdict->nest, saved_ns, run_ns));
+            g_strcmp0(issue->place.loop, result->issue->place.loop) == 0)
+            issue->gain = fmin(issue->gain, gain_of(nests, result->nest, saved_ns, run_ns));
 }
 
 static bool is_same_advice(const struct issue *a, const struct issue *b)
@@ -102,13 +105,14 @@ static bool is_same_advice(const struct issue *a, const struct issue *b)
 }
 
 /* Compilers make several nests of one in the source. The largest speaks for them all. */
-static void join_copies(const GArray *verdicts)
+static void join_copies(const GArray *results)
 {
-    for (guint i = 0; i < verdicts->len; i++)
-        for (guint j = 0; j < verdicts->len; j++) {
-            struct issue *kept = g_array_index(verdicts, struct verdict, i).issue;
-            struct issue *copy = g_array_index(verdicts, struct verdict, j).issue;
-            if (i == j || !(copy->gain > 0 && kept->gain >= copy->gain) || !is_same_advice(kept, copy))
+    for (guint i = 0; i < results->len; i++)
+        for (guint j = 0; j < results->len; j++) {
+            struct issue *kept = g_array_index(results, struct rule_result, i).issue;
+            struct issue *copy = g_array_index(results, struct rule_result, j).issue;
+            if (i == j || none_or_unknown(copy->gain) || below_or_unknown(kept->gain, copy->gain) ||
+                !is_same_advice(kept, copy))
                 continue;
             kept->gain += copy->gain;
             kept->fetches += copy->fetches;
@@ -117,41 +121,41 @@ static void join_copies(const GArray *verdicts)
         }
 }
 
-static double share_of_fetches(const struct nests *nests, const struct nest *nest)
+static double share_of_fetches(const struct loop_nests *nests, const struct loop_nest *nest)
 {
     double all = 0;
-    FOR_EACH_IN (nests->all, struct nest, each)
+    FOR_EACH_IN (nests->all, struct loop_nest, each)
         all += each->fetches[nests->level_count - 1];
     return nest->fetches[nests->level_count - 1] / all;
 }
 
 /* Waiting for other ranks or threads does not make a loop matter less. */
-static bool is_worth_saying(const struct nests *nests, const struct verdict *verdict, double gain)
+static bool is_worth_saying(const struct loop_nests *nests, const struct rule_result *result, double gain)
 {
     const struct run_facts *facts = report_facts(nests->report);
     if (is_timed(facts) && facts->work_s > 0)
-        gain = fmax(gain, gain * facts->sampled_s / facts->work_s * verdict->nest->threads /
-                              (double)facts->threads);
-    if (verdict->is_hot_spot && gain >= MIN_HOT_SPOT_GAIN &&
-        share_of_fetches(nests, verdict->nest) >= HOT_SPOT_FETCHES)
+        gain = fmax(gain,
+                    gain * facts->sampled_s / facts->work_s * result->nest->threads / (double)facts->threads);
+    if (result->is_hot_spot && gain >= MIN_HOT_SPOT_GAIN &&
+        share_of_fetches(nests, result->nest) >= HOT_SPOT_FETCHES)
         return true;
-    return gain >= (verdict->issue->kind->class == CLASS_SLOWSPOT ? MIN_SLOWSPOT_GAIN : MIN_OPPORTUNITY_GAIN);
+    return gain >= (result->issue->kind->class == CLASS_SLOWSPOT ? MIN_SLOWSPOT_GAIN : MIN_OPPORTUNITY_GAIN);
 }
 
-static void set_gains(const struct nests *nests, const GArray *verdicts, struct issue_list *issues)
+static void set_gains(const struct loop_nests *nests, const GArray *results, struct issue_list *issues)
 {
     double run_ns = 0;
-    FOR_EACH_IN (nests->all, struct nest, nest)
+    FOR_EACH_IN (nests->all, struct loop_nest, nest)
         run_ns += nest->whole_ns;
-    for (guint i = 0; i < verdicts->len; i++) {
-        const struct verdict *verdict = &g_array_index(verdicts, struct verdict, i);
-        double gain = gain_of(nests, verdict->nest, verdict->saved_ns, run_ns);
-        if (!is_worth_saying(nests, verdict, gain))
+    for (guint i = 0; i < results->len; i++) {
+        const struct rule_result *result = &g_array_index(results, struct rule_result, i);
+        double gain = gain_of(nests, result->nest, result->saved_ns, run_ns);
+        if (!is_worth_saying(nests, result, gain))
             continue;
-        verdict->issue->gain = gain * verdict->chance;
-        limit_compute_gains(nests, verdict, issues, run_ns);
+        result->issue->gain = gain * result->chance;
+        limit_compute_gains(nests, result, issues, run_ns);
     }
-    join_copies(verdicts);
+    join_copies(results);
 }
 
 static int by_stage(const void *left, const void *right)
@@ -171,14 +175,14 @@ void cache_rules_find(struct report *report, struct issue_list *issues)
     g_ptr_array_sort(rules, by_stage);
 
     /* Issues that get no gain here keep their 0, and the list drops them. */
-    struct nests *nests = nests_create(report);
-    g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(struct verdict));
+    struct loop_nests *nests = nests_create(report);
+    g_autoptr(GArray) results = g_array_new(FALSE, FALSE, sizeof(struct rule_result));
     FOR_EACH_IN (rules, struct cache_rule, rule)
-        FOR_EACH_IN (nests->all, struct nest, nest) {
-            struct verdict verdict = judge_nest(rule, nests, nest, issues);
-            if (verdict.issue)
-                g_array_append_val(verdicts, verdict);
+        FOR_EACH_IN (nests->all, struct loop_nest, nest) {
+            struct rule_result result = judge_nest(rule, nests, nest, issues);
+            if (result.issue)
+                g_array_append_val(results, result);
         }
-    set_gains(nests, verdicts, issues);
+    set_gains(nests, results, issues);
     nests_destroy(nests);
 }

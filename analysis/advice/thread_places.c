@@ -43,7 +43,7 @@ uint64_t program_code_of(const struct run *run, uint64_t code, uint64_t path)
 
 void issue_set_code(struct issue *issue, struct report *report, uint64_t code)
 {
-    struct place place = place_of_code(report->run, code);
+    struct named_place place = place_of_code(report->run, code);
     issue_place_set(&issue->place, loop_label(report, place.loop_id), place.function,
                     *place.file ? place.file : NULL, place.line);
 }

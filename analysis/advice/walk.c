@@ -1,17 +1,19 @@
 #include "analysis/advice/walk.h"
 
+#include "analysis/base/numbers.h"
+
 #include <math.h>
 
 #define MAX_ELEMENT_BYTES 8
 #define MIN_TILED_ARRAYS 2
 #define MAX_TILED_ARRAYS 8
 
-bool is_prefetch(const struct flow *flow)
+bool is_prefetch(const struct group_flow *flow)
 {
     return flow->group->traits & TRAIT_PREFETCH;
 }
 
-bool is_regular(const struct flow *flow)
+bool is_regular(const struct group_flow *flow)
 {
     return flow->group->pattern == PATTERN_STRIDED || flow->group->pattern == PATTERN_NEARBY;
 }
@@ -32,7 +34,7 @@ double group_steps(const struct access_group *group)
 double group_jump_bytes(const struct access_group *group)
 {
     double step_bytes = group_step_bytes(group);
-    for (size_t level = 1; !(step_bytes >= LINE_BYTES) && level < STRIDE_LEVELS; level++)
+    for (size_t level = 1; below_or_unknown(step_bytes, LINE_BYTES) && level < STRIDE_LEVELS; level++)
         if (fabs(group->strides[level].bytes) > step_bytes)
             step_bytes = fabs(group->strides[level].bytes);
     return step_bytes;
@@ -81,7 +83,7 @@ bool nest_reuses_well(const struct finding *finding)
     return finding->nest->accessed_bytes > GOOD_REUSE * fetched_bytes;
 }
 
-long tile_side(const struct finding *finding, const struct flow *flow)
+long tile_side(const struct finding *finding, const struct group_flow *flow)
 {
     g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
     FOR_EACH_FLOW (finding, other)
@@ -89,7 +91,7 @@ long tile_side(const struct finding *finding, const struct flow *flow)
             g_hash_table_add(arrays, other->group->object);
     double element_bytes = group_element_bytes(flow->group);
     double count = CLAMP(g_hash_table_size(arrays), MIN_TILED_ARRAYS, MAX_TILED_ARRAYS);
-    double side = sqrt(FITS * finding->target->bytes / (count * element_bytes));
+    double side = sqrt(FULLEST_CACHE * finding->target->bytes / (count * element_bytes));
     double per_line = finding->target->line_bytes / element_bytes;
     return lround(fmax(floor(side / per_line), 1) * per_line);
 }

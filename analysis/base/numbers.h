@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* NAN unless the whole is positive. */
@@ -18,6 +19,27 @@ static inline double share_or_zero(double part, double whole)
 static inline double or_else(double value, double fallback)
 {
     return isnan(value) ? fallback : value;
+}
+
+/* The operators are false for an unknown figure, and these are true. */
+static inline bool below_or_unknown(double value, double limit)
+{
+    return value < limit || isunordered(value, limit);
+}
+
+static inline bool at_most_or_unknown(double value, double limit)
+{
+    return value <= limit || isunordered(value, limit);
+}
+
+static inline bool at_least_or_unknown(double value, double limit)
+{
+    return value >= limit || isunordered(value, limit);
+}
+
+static inline bool none_or_unknown(double amount)
+{
+    return at_most_or_unknown(amount, 0);
 }
 
 static inline int compare_rising(double a, double b)

@@ -7,7 +7,7 @@
 /* Three digits round up to four from here. */
 #define ROUNDS_TO_THOUSAND 999.5
 
-const char *unit_name(enum unit unit)
+const char *unit_name(enum figure_unit unit)
 {
     static const char *const names[UNIT_WATTS + 1] = {
         [UNIT_INTEGER] = "count",  [UNIT_COUNT] = "count",    [UNIT_SECONDS] = "s",
@@ -74,7 +74,7 @@ static struct readable percent(double ratio, const char *plus)
     return result;
 }
 
-struct readable readable(double value, enum unit unit)
+struct readable readable(double value, enum figure_unit unit)
 {
     struct readable result = {"unknown"};
     if (!isfinite(value))

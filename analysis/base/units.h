@@ -3,7 +3,7 @@
 
 #define SECONDS_PER_HOUR 3600.0
 
-enum unit {
+enum figure_unit {
     UNIT_TEXT,
     UNIT_FUNCTION, /* text: a function's name or a path of them, shortened to fit */
     UNIT_FILE,     /* text: a file's path, shown without its folders */
@@ -24,20 +24,20 @@ enum unit {
     UNIT_WATTS
 };
 
-static inline int unit_is_text(enum unit unit)
+static inline int unit_is_text(enum figure_unit unit)
 {
     return unit < UNIT_INTEGER;
 }
 
 /* The base unit as the summary's `unit` column spells it: "s", "bytes", "ratio", "count". */
-const char *unit_name(enum unit unit);
+const char *unit_name(enum figure_unit unit);
 
 struct readable {
     char text[32];
 };
 
 /* `value` with three significant digits and its unit; "unknown" for NAN. */
-struct readable readable(double value, enum unit unit);
+struct readable readable(double value, enum figure_unit unit);
 
 /* For use as an argument of printf: the text lives until the end of the statement. */
 #define READABLE(value, unit) (readable((value), (unit)).text)

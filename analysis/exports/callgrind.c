@@ -43,7 +43,7 @@ static uint64_t move_to(struct writer *writer, const struct call_function *funct
     }
     if (function->is_stand_in)
         return 0;
-    struct place place = place_of_code(writer->report->run, code);
+    struct named_place place = place_of_code(writer->report->run, code);
     if (strcmp(place.file, writer->file) != 0)
         write_name(writer, "fi", 'f', writer->file = place.file);
     return place.line;
@@ -85,7 +85,7 @@ static void write_lines(struct writer *writer, const struct call_tree *tree)
 /* The format has no way to leave a count open, and readers drop an arc with 0. */
 static void write_arc(struct writer *writer, const struct call_arc *arc)
 {
-    const struct place *callee = &arc->callee->place;
+    const struct named_place *callee = &arc->callee->place;
     uint64_t line = move_to(writer, arc->caller, arc->site);
     write_name(writer, "cob", 'o', callee->module);
     write_name(writer, "cfi", 'f', callee->file);

@@ -1,5 +1,6 @@
 #include "analysis/page/trust.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/default_run.h"
@@ -15,7 +16,7 @@
 /* Below this a run is mostly start-up, and holds too few windows for the large caches. */
 #define SHORT_RUN_S 10.0
 /* With fewer samples, a share of the time is uncertain by over 5 points. */
-#define FEW_SAMPLES 400
+#define FEW_TIME_SAMPLES 400
 /* Missing counts matter for this share of the work. */
 #define NOTABLE_UNCOVERED_SHARE 0.1
 /* Recording that covers less of the run was limited on purpose. */
@@ -67,7 +68,7 @@ static void check_length(struct report *report, struct page *page)
     else if (facts->mode == MODE_FULL)
         page_add_caveat(page, "Full mode slows the program, so all times are distorted. Take them from a run "
                               "in the default mode.");
-    else if (facts->samples < FEW_SAMPLES)
+    else if (facts->samples < FEW_TIME_SAMPLES)
         page_add_caveat(
             page, "With so few samples the shares of time are rough. Profile a run of a minute or more.");
     else if (facts->mode == MODE_SAMPLE && facts->recorded_s < SHORT_RUN_S)
@@ -87,7 +88,7 @@ static void check_samples(struct report *report, struct page *page)
                                   : g_strdup("");
     page_add_check(page, "Samples",
                    "Times rest on timer samples, and cache figures on windows that trace memory accesses.",
-                   facts->samples >= FEW_SAMPLES, "%.0f time sample%s%s", facts->samples,
+                   facts->samples >= FEW_TIME_SAMPLES, "%.0f time sample%s%s", facts->samples,
                    facts->samples == 1 ? "" : "s", traces);
 }
 
@@ -95,7 +96,7 @@ static void check_doubts(struct report *report, struct page *page)
 {
     const struct time_doubts *doubts = report_time_doubts(report);
     double notable_s = doubts->doubtful_s / 3;
-    if (!(notable_s > 0) || report_facts(report)->no_samples || doubts->doubtful_s < LEAST_DOUBT_S)
+    if (none_or_unknown(notable_s) || report_facts(report)->no_samples || doubts->doubtful_s < LEAST_DOUBT_S)
         return;
     if (doubts->lockstep_s > notable_s)
         page_add_caveat(
@@ -152,7 +153,7 @@ static void check_preemption(struct report *report, struct page *page)
 {
     const struct call_figures *total = &report_call_tree(report)->root->total;
     double share = total->preempted_s / (total->preempted_s + total->cpu_s);
-    if (report_facts(report)->is_too_short || !(share >= NOTABLE_PREEMPTION))
+    if (report_facts(report)->is_too_short || below_or_unknown(share, NOTABLE_PREEMPTION))
         return;
     g_autofree char *text =
         g_strdup_printf("Threads waited for a CPU for %s of the time in which they could run: other work "

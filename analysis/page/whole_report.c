@@ -57,7 +57,7 @@ static GPtrArray *notable_loops(struct report *report)
     GPtrArray *ids = g_ptr_array_new();
     const GPtrArray *loops = report_memory(report)->loops, *issues = report_issues(report)->issues;
     for (size_t i = 0; i < loops->len && ids->len < LOOPS_WITH_VARIANTS; i++) {
-        const struct loop *loop = loops->pdata[i];
+        const struct program_loop *loop = loops->pdata[i];
         if (loop->is_loop && loop->work.traced > 0)
             g_ptr_array_add(ids, loop->id);
     }

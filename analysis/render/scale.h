@@ -8,7 +8,7 @@
 struct scale {
     double low, high;
     bool is_log;
-    enum unit unit;
+    enum figure_unit unit;
     size_t tick_count;
     double ticks[MAX_TICKS];
 };

@@ -1,5 +1,6 @@
 #include "analysis/render/svg.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/render/render.h"
 #include "analysis/sheet/words.h"
 
@@ -7,9 +8,9 @@
 #define LEGEND_SWATCH 26.0
 #define BAR_HEIGHT 18.0
 #define BAR_LABEL_LETTERS 34
-#define MAX_BARS 64
+#define SVG_MAX_BARS 64
 #define SPLIT_HEIGHT 34.0
-#define MATRIX_SIDE 64
+#define SVG_MATRIX_SIDE 64
 #define MATRIX_PIXELS 448.0
 #define MATRIX_LARGEST_CELL 64.0
 #define MATRIX_MARGIN 64.0
@@ -60,12 +61,12 @@ static void draw_split(struct drawing *drawing, const struct chart *chart)
     double total = 0, x = 0;
     for (size_t i = 0; i < count; i++)
         total += parts[i].y > 0 ? parts[i].y : 0;
-    if (!(total > 0 && isfinite(total)))
+    if (!isfinite(total) || total <= 0)
         return;
     drawing->height = SPLIT_HEIGHT + 8;
-    for (size_t i = 0; i < MIN(count, MAX_BARS); i++) {
+    for (size_t i = 0; i < MIN(count, SVG_MAX_BARS); i++) {
         double share = parts[i].y / total, width = share * drawing->width;
-        if (!(share > 0))
+        if (none_or_unknown(share))
             continue;
         g_autofree char *words = g_strdup_printf("%s %s", parts[i].label ? parts[i].label : "",
                                                  READABLE(parts[i].y, chart->y.unit));
@@ -91,7 +92,7 @@ static void draw_bars(struct drawing *drawing, const struct chart *chart)
     }
     double left = SVG_LETTER_WIDTH * (double)(letters + 3),
            room = drawing->width - left - 14 * SVG_LETTER_WIDTH;
-    for (size_t i = 0; i < MIN(count, MAX_BARS); i++) {
+    for (size_t i = 0; i < MIN(count, SVG_MAX_BARS); i++) {
         g_autofree char *label = words_function(bars[i].label, BAR_LABEL_LETTERS);
         double y = drawing->height,
                width = bars[i].y > 0 && isfinite(largest) ? room * bars[i].y / largest : 0;
@@ -120,7 +121,7 @@ static void draw_matrix_cell(struct drawing *drawing, const struct chart *chart,
 
 static void draw_matrix(struct drawing *drawing, const struct chart *chart)
 {
-    g_autofree struct matrix *matrix = matrix_create(chart, MATRIX_SIDE);
+    g_autofree struct matrix *matrix = matrix_create(chart, SVG_MATRIX_SIDE);
     if (!matrix)
         return;
     double pixels = MIN(MATRIX_PIXELS / (double)matrix->side, MATRIX_LARGEST_CELL);

@@ -1,12 +1,13 @@
 /* A flame graph, with the root on top. The page's script zooms it by each frame's data attributes. */
+#include "analysis/base/numbers.h"
 #include "analysis/render/svg.h"
 #include "analysis/sheet/words.h"
 
 #define FLAME_WIDTH 1100.0
 #define FRAME_HEIGHT 19.0
-#define MAX_DEPTH 96
-#define MAX_FRAMES 4000
-#define NAME_LETTERS 120
+#define MAX_FLAME_DEPTH 96
+#define MAX_FLAME_FRAMES 4000
+#define FLAME_NAME_LETTERS 120
 /* A narrower frame is under two pixels wide. */
 #define SMALLEST_SHARE 0.0018
 
@@ -25,7 +26,7 @@ static void draw_frame(struct drawing *drawing, const struct chart *chart, const
 {
     double width = share * FLAME_WIDTH, y = frame->x * FRAME_HEIGHT;
     size_t letters = (size_t)fmax(0, width / SVG_LETTER_WIDTH - 1);
-    g_autofree char *name = words_function(frame->label, NAME_LETTERS);
+    g_autofree char *name = words_function(frame->label, FLAME_NAME_LETTERS);
     g_autofree char *label = letters > 4 ? words_function(name, letters) : g_strdup("");
     markup(drawing->shapes,
            "<g class='frame' data-frame='%.6f %.6f %.0f' data-name='%s'><title>%s: %s, %s</title>"
@@ -41,14 +42,15 @@ void svg_draw_flame(struct drawing *drawing, const struct chart *chart)
 {
     size_t count, drawn = 0;
     const struct chart_point *frames = chart_points(chart, &count);
-    double total = 0, next_start[MAX_DEPTH + 1] = {0};
+    double total = 0, next_start[MAX_FLAME_DEPTH + 1] = {0};
     for (size_t i = 0; i < count; i++)
         total += frames[i].x == 0 && frames[i].y > 0 ? frames[i].y : 0;
     drawing->width = FLAME_WIDTH;
     g_string_append(drawing->attributes, " class='flame'");
-    for (size_t i = 0; i < count && drawn < MAX_FRAMES; i++) {
+    for (size_t i = 0; i < count && drawn < MAX_FLAME_FRAMES; i++) {
         double share = frames[i].y / total;
-        if (!(frames[i].x >= 0 && frames[i].x < MAX_DEPTH && share > 0 && isfinite(share)))
+        if (below_or_unknown(frames[i].x, 0) || frames[i].x >= MAX_FLAME_DEPTH || !isfinite(share) ||
+            share <= 0)
             continue;
         size_t depth = (size_t)frames[i].x;
         next_start[depth + 1] = next_start[depth];

@@ -1,3 +1,4 @@
+#include "analysis/base/numbers.h"
 #include "analysis/render/svg.h"
 #include "analysis/sheet/words.h"
 
@@ -6,10 +7,10 @@
 #define TOP 24.0
 #define USUAL_FOOT 290.0
 #define LOW_FOOT 130.0
-#define X_TICKS 9
-#define Y_TICKS 6
+#define SVG_X_TICKS 9
+#define SVG_Y_TICKS 6
 #define LABEL_LETTERS 28
-#define TIP_LETTERS 120
+#define SVG_TIP_LETTERS 120
 #define LABEL_HEIGHT 13.0
 #define ROOF_COLOUR "#7c8798"
 
@@ -17,7 +18,7 @@ struct box {
     double left, right, y;
 };
 
-struct plot {
+struct svg_plot {
     struct drawing *drawing;
     const struct chart *chart;
     struct scale x, y;
@@ -25,12 +26,12 @@ struct plot {
     GArray *labels; /* struct box: the room that labels have taken */
 };
 
-static double x_pixel(const struct plot *plot, double value)
+static double x_pixel(const struct svg_plot *plot, double value)
 {
     return LEFT + (RIGHT - LEFT) * scale_position(&plot->x, value);
 }
 
-static double y_pixel(const struct plot *plot, double value)
+static double y_pixel(const struct svg_plot *plot, double value)
 {
     return plot->foot - (plot->foot - TOP) * scale_position(&plot->y, value);
 }
@@ -40,13 +41,13 @@ static const struct chart_point *point_at(const struct chart_series *series, siz
     return &g_array_index(series->points, struct chart_point, index);
 }
 
-static bool is_drawn(const struct plot *plot, const struct chart_point *point)
+static bool is_drawn(const struct svg_plot *plot, const struct chart_point *point)
 {
     return scale_can_show(&plot->x, point->x) && scale_can_show(&plot->y, point->y) &&
            x_pixel(plot, point->x) > LEFT - 1 && y_pixel(plot, point->y) < plot->foot + 1;
 }
 
-static void draw_axes(const struct plot *plot)
+static void draw_axes(const struct svg_plot *plot)
 {
     struct drawing *drawing = plot->drawing;
     g_autoptr(GString) grid = g_string_new(NULL);
@@ -72,7 +73,7 @@ static void draw_axes(const struct plot *plot)
 }
 
 /* Writes a label unless it would leave the drawing or cover another. */
-static bool try_label(struct plot *plot, double left, double y, const char *words)
+static bool try_label(struct svg_plot *plot, double left, double y, const char *words)
 {
     struct box box = {left, left + SVG_LETTER_WIDTH * (double)words_width(words), y};
     if (box.left < LEFT - 20 || box.right > SVG_WIDTH || y > plot->foot - 2)
@@ -88,7 +89,7 @@ static bool try_label(struct plot *plot, double left, double y, const char *word
 }
 
 /* To the right of the spot, or else on another side. The point's tip has the name in any case. */
-static bool place_label(struct plot *plot, double x, double y, const char *name)
+static bool place_label(struct svg_plot *plot, double x, double y, const char *name)
 {
     g_autofree char *words = words_function(name, LABEL_LETTERS);
     double width = SVG_LETTER_WIDTH * (double)words_width(words);
@@ -96,11 +97,11 @@ static bool place_label(struct plot *plot, double x, double y, const char *name)
            try_label(plot, x - width / 2, y + 19, words) || try_label(plot, x - width / 2, y - 10, words);
 }
 
-static void draw_markers(struct plot *plot)
+static void draw_markers(struct svg_plot *plot)
 {
     for (size_t i = 0; i < plot->chart->markers->len; i++) {
         const struct chart_marker *marker = &g_array_index(plot->chart->markers, struct chart_marker, i);
-        if (!(marker->x >= plot->x.low && marker->x <= plot->x.high))
+        if (below_or_unknown(marker->x, plot->x.low) || marker->x > plot->x.high)
             continue;
         double x = x_pixel(plot, marker->x);
         g_autofree char *label = words_function(marker->label, LABEL_LETTERS);
@@ -112,7 +113,7 @@ static void draw_markers(struct plot *plot)
 }
 
 /* The band between each point's low and high. A low that the axis cannot show reaches its foot. */
-static void draw_range(const struct plot *plot, const struct chart_series *series, const char *colour)
+static void draw_range(const struct svg_plot *plot, const struct chart_series *series, const char *colour)
 {
     g_autoptr(GString) outline = g_string_new(NULL);
     for (size_t i = series->points->len; i-- > 0;) {
@@ -132,7 +133,7 @@ static void draw_range(const struct plot *plot, const struct chart_series *serie
                colour);
 }
 
-static void draw_line(const struct plot *plot, const struct chart_series *series, const char *colour)
+static void draw_line(const struct svg_plot *plot, const struct chart_series *series, const char *colour)
 {
     g_autoptr(GString) path = g_string_new(NULL);
     bool is_joined = false;
@@ -150,14 +151,14 @@ static void draw_line(const struct plot *plot, const struct chart_series *series
            series->style == SERIES_DASHED ? "5 3" : "none");
 }
 
-static void draw_marks(struct plot *plot, const struct chart_series *series, const char *colour)
+static void draw_marks(struct svg_plot *plot, const struct chart_series *series, const char *colour)
 {
     bool is_visible = series->style == SERIES_POINTS || series->style == SERIES_MARKED_LINE;
-    g_autofree char *name = words_function(series->name, TIP_LETTERS);
+    g_autofree char *name = words_function(series->name, SVG_TIP_LETTERS);
     markup(plot->drawing->shapes, "<g fill='%s' fill-opacity='%s'>", colour, is_visible ? ".9" : "0");
     for (size_t i = 0; i < series->points->len; i++) {
         const struct chart_point *point = point_at(series, i);
-        g_autofree char *label = words_function(point->label, TIP_LETTERS);
+        g_autofree char *label = words_function(point->label, SVG_TIP_LETTERS);
         if (is_drawn(plot, point))
             markup(plot->drawing->shapes,
                    "<circle cx='%.1f' cy='%.1f' r='%d'><title>%s: %s at %s</title></circle>",
@@ -174,7 +175,7 @@ static void draw_marks(struct plot *plot, const struct chart_series *series, con
 }
 
 /* A sloping roof carries its name along its first stretch, and a level one at its right end. */
-static void name_roof(struct plot *plot, const struct chart_series *series)
+static void name_roof(struct svg_plot *plot, const struct chart_series *series)
 {
     if (series->points->len < 2 || !is_drawn(plot, point_at(series, 0)) ||
         !is_drawn(plot, point_at(series, 1)))
@@ -196,9 +197,9 @@ static void name_roof(struct plot *plot, const struct chart_series *series)
 void svg_draw_xy(struct drawing *drawing, const struct chart *chart)
 {
     g_autoptr(GArray) labels = g_array_new(FALSE, FALSE, sizeof(struct box));
-    struct plot plot = {
+    struct svg_plot plot = {
         .drawing = drawing, .chart = chart, .foot = chart->is_low ? LOW_FOOT : USUAL_FOOT, .labels = labels};
-    if (!scales_fit(chart, &plot.x, X_TICKS, &plot.y, chart->is_low ? Y_TICKS / 2 : Y_TICKS))
+    if (!scales_fit(chart, &plot.x, SVG_X_TICKS, &plot.y, chart->is_low ? SVG_Y_TICKS / 2 : SVG_Y_TICKS))
         return;
     /* Lets the page's script put a cursor on an axis of sizes. */
     if (plot.x.is_log && plot.x.unit == UNIT_BYTES)

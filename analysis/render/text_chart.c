@@ -1,3 +1,4 @@
+#include "analysis/base/numbers.h"
 #include "analysis/render/scale.h"
 #include "analysis/render/text.h"
 #include "analysis/sheet/words.h"
@@ -7,21 +8,21 @@
 #define PLOT_COLUMNS 81
 #define PLOT_ROWS 16
 #define AXIS_COLUMNS 11
-#define X_TICKS 9
-#define Y_TICKS 5
+#define TEXT_X_TICKS 9
+#define TEXT_Y_TICKS 5
 #define BAR_COLUMNS 40
 #define LABEL_COLUMNS 40
-#define MAX_BARS 24
-#define MATRIX_SIDE 32
+#define TEXT_MAX_BARS 24
+#define TEXT_MATRIX_SIDE 32
 
-struct plot {
+struct text_plot {
     struct scale x, y;
     char cells[PLOT_ROWS][PLOT_COLUMNS + 1]; /* the lowest row first */
     GPtrArray *legend;
 };
 
 /* False if the point cannot be drawn. */
-static bool locate(const struct plot *plot, const struct chart_point *point, double *column, double *row)
+static bool locate(const struct text_plot *plot, const struct chart_point *point, double *column, double *row)
 {
     if (!scale_can_show(&plot->x, point->x) || !scale_can_show(&plot->y, point->y))
         return false;
@@ -30,20 +31,20 @@ static bool locate(const struct plot *plot, const struct chart_point *point, dou
     return true;
 }
 
-static char *cell_at(struct plot *plot, double column, double row)
+static char *cell_at(struct text_plot *plot, double column, double row)
 {
     long x = lround(column), y = lround(row);
     return x >= 0 && x < PLOT_COLUMNS && y >= 0 && y < PLOT_ROWS ? &plot->cells[y][x] : NULL;
 }
 
-static void put(struct plot *plot, double column, double row, char mark)
+static void put(struct text_plot *plot, double column, double row, char mark)
 {
     char *cell = cell_at(plot, column, row);
     if (cell)
         *cell = mark;
 }
 
-static void draw_line(struct plot *plot, const struct chart_series *series, char stroke, char mark)
+static void draw_line(struct text_plot *plot, const struct chart_series *series, char stroke, char mark)
 {
     double last_column = NAN, last_row = NAN, column, row;
     for (size_t i = 0; i < series->points->len; i++) {
@@ -64,7 +65,7 @@ static void draw_line(struct plot *plot, const struct chart_series *series, char
     }
 }
 
-static void add_to_legend(struct plot *plot, char mark, const char *name)
+static void add_to_legend(struct text_plot *plot, char mark, const char *name)
 {
     if (name && *name) {
         g_autofree char *words = words_function(name, LABEL_COLUMNS);
@@ -73,7 +74,7 @@ static void add_to_legend(struct plot *plot, char mark, const char *name)
 }
 
 /* Each labelled point is a letter, which the legend explains. `letters` are those still free. */
-static void draw_points(struct plot *plot, const struct chart_series *series, const char **letters)
+static void draw_points(struct text_plot *plot, const struct chart_series *series, const char **letters)
 {
     bool has_plain_marks = false;
     double column, row;
@@ -95,7 +96,7 @@ static void draw_points(struct plot *plot, const struct chart_series *series, co
         add_to_legend(plot, '@', series->name);
 }
 
-static void draw_series(struct plot *plot, const struct chart *chart)
+static void draw_series(struct text_plot *plot, const struct chart *chart)
 {
     static const char solid[] = "*o+x#%", quiet[] = ".-=~'\"^_";
     size_t solids = 0, quiets = 0;
@@ -131,12 +132,12 @@ static void append_centred(GString *line, const struct scale *x, double value, c
         g_string_append_printf(line, "%*s%s", (int)(start - used), "", label);
 }
 
-static void draw_markers(struct text_output *text, struct plot *plot, const struct chart *chart)
+static void draw_markers(struct text_output *text, struct text_plot *plot, const struct chart *chart)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < chart->markers->len; i++) {
         const struct chart_marker *marker = &g_array_index(chart->markers, struct chart_marker, i);
-        if (!(marker->x >= plot->x.low && marker->x <= plot->x.high))
+        if (below_or_unknown(marker->x, plot->x.low) || marker->x > plot->x.high)
             continue;
         for (int row = 0; row < PLOT_ROWS; row++)
             put(plot, scale_position(&plot->x, marker->x) * (PLOT_COLUMNS - 1), row, ':');
@@ -147,7 +148,7 @@ static void draw_markers(struct text_output *text, struct plot *plot, const stru
         text_line(text, INK_QUIET, line->str);
 }
 
-static void print_plot(struct text_output *text, const struct plot *plot, const struct chart *chart)
+static void print_plot(struct text_output *text, const struct text_plot *plot, const struct chart *chart)
 {
     g_autoptr(GString) line = g_string_new(NULL);
     for (int row = PLOT_ROWS - 1; row >= 0; row--) {
@@ -192,8 +193,8 @@ static void print_legend(struct text_output *text, const GPtrArray *legend)
 static void xy_chart(struct text_output *text, const struct chart *chart)
 {
     g_autoptr(GPtrArray) legend = g_ptr_array_new_with_free_func(g_free);
-    struct plot plot = {.legend = legend};
-    if (!scales_fit(chart, &plot.x, X_TICKS, &plot.y, Y_TICKS)) {
+    struct text_plot plot = {.legend = legend};
+    if (!scales_fit(chart, &plot.x, TEXT_X_TICKS, &plot.y, TEXT_Y_TICKS)) {
         text_line(text, INK_QUIET, "(no point to draw)");
         return;
     }
@@ -220,7 +221,7 @@ static void bar_chart(struct text_output *text, const struct chart *chart)
         largest = fmax(largest, bars[i].y);
     }
     bool is_split = chart->kind == CHART_SPLIT;
-    for (size_t i = 0; i < MIN(count, MAX_BARS); i++) {
+    for (size_t i = 0; i < MIN(count, TEXT_MAX_BARS); i++) {
         g_autoptr(GString) line = g_string_new(NULL);
         g_autofree char *label = words_function(bars[i].label, LABEL_COLUMNS - 4);
         double share = bars[i].y / (is_split ? total : largest);
@@ -232,14 +233,14 @@ static void bar_chart(struct text_output *text, const struct chart *chart)
         g_string_append_printf(line, "  %s", bar);
         text_line(text, INK_PLAIN, line->str);
     }
-    if (count > MAX_BARS)
+    if (count > TEXT_MAX_BARS)
         text_line(text, INK_QUIET, "...");
 }
 
 static void matrix_chart(struct text_output *text, const struct chart *chart)
 {
     static const char shades[] = ":-=+*#%@";
-    g_autofree struct matrix *matrix = matrix_create(chart, MATRIX_SIDE);
+    g_autofree struct matrix *matrix = matrix_create(chart, TEXT_MATRIX_SIDE);
     if (!matrix)
         return;
     g_autoptr(GString) line = g_string_new(NULL);

@@ -32,7 +32,7 @@ enum series_style {
 
 struct chart_axis {
     const char *title; /* static */
-    enum unit unit;
+    enum figure_unit unit;
     bool is_log; /* points at or below zero are then left out */
 };
 

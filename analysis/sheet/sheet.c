@@ -140,7 +140,7 @@ void row_set(struct sheet_row *row, const char *column, double value)
         cell->unit = UNIT_INTEGER;
 }
 
-void row_set_as(struct sheet_row *row, const char *column, double value, enum unit unit)
+void row_set_as(struct sheet_row *row, const char *column, double value, enum figure_unit unit)
 {
     fill_cell(row, column, value, NULL)->unit = unit;
 }

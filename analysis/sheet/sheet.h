@@ -31,7 +31,7 @@ enum show {
 struct sheet_column {
     const char *name;    /* for CSV and JSON: "time_s" */
     const char *heading; /* for people: "Time"; text may break it at a space */
-    enum unit unit;
+    enum figure_unit unit;
     enum show show;
     const char *help; /* one sentence */
 };
@@ -39,7 +39,7 @@ struct sheet_column {
 struct sheet_cell {
     double number; /* NAN if unknown */
     char *text;    /* a text's value; for an unknown number the reason, if there is one */
-    enum unit unit;
+    enum figure_unit unit;
 };
 
 /* NULL for a number. */
@@ -121,7 +121,7 @@ void row_set_text(struct sheet_row *row, const char *column, const char *text);
 void row_printf(struct sheet_row *row, const char *column, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* For a column whose unit changes from row to row. */
-void row_set_as(struct sheet_row *row, const char *column, double value, enum unit unit);
+void row_set_as(struct sheet_row *row, const char *column, double value, enum figure_unit unit);
 
 /* An unknown number with its reason, which text and HTML give once below the table. */
 void row_set_unknown(struct sheet_row *row, const char *column, const char *reason);

@@ -11,7 +11,7 @@
 #include "analysis/views/frame/view.h"
 
 /* People see the code that has this share of the CPU time in either run; CSV and JSON have all. */
-#define LISTED_SHARE 0.02
+#define LISTED_CODE_SHARE 0.02
 
 static const struct sheet_column columns[] = {
     {"function", "Function", UNIT_FUNCTION, SHOW_ALWAYS, "The function, without the compiler's suffixes."},
@@ -28,7 +28,7 @@ static const struct sheet_column columns[] = {
 
 struct measure {
     const char *name;
-    enum unit unit;
+    enum figure_unit unit;
     double values[SIDES];
     enum basis basis;
 };
@@ -58,27 +58,28 @@ static void set_side(struct measure *measure, int side, double value, enum basis
 }
 
 enum {
-    TIME,
-    FETCHES,
-    UTILIZATION,
+    MEASURE_TIME,
+    MEASURE_FETCHES,
+    MEASURE_UTILIZATION,
     CODE_MEASURES
 };
 
 static void measure_code(struct report *const runs[SIDES], const struct compared_side sides[SIDES],
                          struct measure measures[CODE_MEASURES])
 {
-    measures[TIME] = (struct measure){.name = "time_s", .unit = UNIT_SECONDS};
-    measures[FETCHES] = (struct measure){.name = "fetches", .unit = UNIT_COUNT};
-    measures[UTILIZATION] = (struct measure){.name = "fetch_utilization", .unit = UNIT_RATIO};
+    measures[MEASURE_TIME] = (struct measure){.name = "time_s", .unit = UNIT_SECONDS};
+    measures[MEASURE_FETCHES] = (struct measure){.name = "fetches", .unit = UNIT_COUNT};
+    measures[MEASURE_UTILIZATION] = (struct measure){.name = "fetch_utilization", .unit = UNIT_RATIO};
     /* A fall from many samples to few is well supported. */
     double samples = MAX(sides[BEFORE].samples, sides[AFTER].samples);
     for (int side = 0; side < SIDES; side++) {
         const struct compared_side *code = &sides[side];
         enum basis traffic_basis = code->has_traffic ? code->traffic.basis : BASIS_UNAVAILABLE;
-        set_side(&measures[TIME], side, code->time_s,
+        set_side(&measures[MEASURE_TIME], side, code->time_s,
                  code->samples > 0 ? report_time_basis(runs[side], samples) : BASIS_UNAVAILABLE);
-        set_side(&measures[FETCHES], side, code->traffic.fetches, traffic_basis);
-        set_side(&measures[UTILIZATION], side, traffic_fetch_utilization(&code->traffic), traffic_basis);
+        set_side(&measures[MEASURE_FETCHES], side, code->traffic.fetches, traffic_basis);
+        set_side(&measures[MEASURE_UTILIZATION], side, traffic_fetch_utilization(&code->traffic),
+                 traffic_basis);
     }
 }
 
@@ -116,7 +117,7 @@ static const char *status_of(bool was_there, bool is_there)
 static bool is_listed(struct report *const runs[SIDES], const struct compared_code *code)
 {
     for (int side = 0; side < SIDES; side++)
-        if (code->sides[side].time_s > LISTED_SHARE * report_memory(runs[side])->work.time_s)
+        if (code->sides[side].time_s > LISTED_CODE_SHARE * report_memory(runs[side])->work.time_s)
             return true;
     return false;
 }

@@ -37,9 +37,9 @@ static const struct sheet_column total_columns[] = {
 static void add_split_columns(struct sheet *sheet, enum split split)
 {
     if (split & (SPLIT_RANK | SPLIT_THREAD))
-        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_COLUMN, {0}}, "function");
+        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_NUMBER_COLUMN, {0}}, "function");
     if (split == SPLIT_THREAD)
-        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_COLUMN, {0}}, "function");
+        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_NUMBER_COLUMN, {0}}, "function");
     if (split == SPLIT_LOOP)
         sheet_add_columns(sheet, (const struct sheet_column[]){LOOP_COLUMN, {0}}, "function");
     if (split == SPLIT_PATH)
@@ -106,7 +106,7 @@ static void set_modelled_for_place(struct report *report, struct sheet_row *row,
     const GPtrArray *loops = report_memory(report)->loops;
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
     for (unsigned i = 0; i < loops->len; i++) {
-        const struct loop *loop = loops->pdata[i];
+        const struct program_loop *loop = loops->pdata[i];
         if (loop->function != place->function ||
             (report->by == SPLIT_LOOP && (loop->is_loop ? loop->code : 0) != place->loop))
             continue;
@@ -154,7 +154,7 @@ static void add_event(struct report *report, struct sheet *sheet, struct sheet *
     g_ptr_array_sort_with_data(counts->groups, compare_values, &event);
     for (unsigned i = 0; i < counts->groups->len; i++) {
         const struct count_group *group = counts->groups->pdata[i];
-        const struct tally *tally = &group->tallies[event];
+        const struct event_tally *tally = &group->tallies[event];
         enum basis basis = counts_basis(counts, group, event);
         if (tally->value == 0 && basis != BASIS_UNAVAILABLE)
             continue;

@@ -1,3 +1,4 @@
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
@@ -37,7 +38,7 @@ static struct chart_series *add_series(const struct sheet *sheet, struct chart *
 {
     bool is_empty = true;
     FOR_EACH_IN (sheet->rows, struct sheet_row, row)
-        is_empty &= !(row_number(row, column) > 0);
+        is_empty &= none_or_unknown(row_number(row, column));
     if (is_empty && chart->series->len)
         return NULL;
     struct chart_series *series = chart_add_series(chart, name, style);
@@ -66,9 +67,10 @@ static void add_charts(struct sheet *sheet, const struct cache_targets *targets,
     add_series(sheet, shares, "communication_utilization", "of communication", SERIES_LINE);
 }
 
-static void describe(struct report *report, struct sheet *sheet, const struct loop *only, double accesses)
+static void describe(struct report *report, struct sheet *sheet, const struct program_loop *only,
+                     double accesses)
 {
-    struct place place = only ? place_of_loop(report->run, only->code) : (struct place){0};
+    struct named_place place = only ? place_of_loop(report->run, only->code) : (struct named_place){0};
     g_autofree char *where = only ? place_describe(&place) : NULL;
     g_autofree char *what = only ? g_strdup_printf("%s in %s", only->id, where) : g_strdup("The program");
     sheet_add_lead(sheet, "%s made %s accesses. Each row is for a cache of that size %s.", what,
@@ -78,7 +80,7 @@ static void describe(struct report *report, struct sheet *sheet, const struct lo
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
-    const struct loop *only;
+    const struct program_loop *only;
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);

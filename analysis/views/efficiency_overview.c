@@ -12,7 +12,7 @@
 #define NO_MPI "the program made no MPI call"
 #define NO_TIME "spot saw no time between MPI_Init and MPI_Finalize"
 
-enum side {
+enum figure_side {
     SIDE_BOTH,
     SIDE_MPI,
     SIDE_OPENMP
@@ -21,7 +21,7 @@ enum side {
 struct figure {
     struct metric metric;
     size_t offset; /* of a double in struct efficiency */
-    enum side side;
+    enum figure_side side;
     int depth;
 };
 

@@ -87,7 +87,7 @@ static void add_run(struct sheet *sheet, struct report *report)
 }
 
 struct function_energy {
-    struct place place;
+    struct named_place place;
     double energy_uj, time_ns;
 };
 

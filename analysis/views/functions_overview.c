@@ -7,8 +7,10 @@
 #include "analysis/views/frame/overview.h"
 
 /* The page lists functions down to the first share, and its verdict names one that has the second. */
-#define LISTED_SHARE 0.01
-#define DOMINANT_SHARE 0.2
+#define HOT_FUNCTION_SHARE 0.01
+#define DOMINANT_FUNCTION_SHARE 0.2
+/* Where the time is matters less than what is wrong there, so the verdict gives way to other findings. */
+#define PLACE_WEIGHT 0.01
 
 static const struct sheet_column columns[] = {
     FUNCTION_COLUMN,
@@ -57,12 +59,11 @@ static GHashTable *sum_work(struct report *report)
 static void add_verdict(struct report *report, struct page *page, const struct hot_function *hottest)
 {
     double share = hottest->time_s / report_facts(report)->work_s;
-    if (share < DOMINANT_SHARE || hottest->function->is_stand_in ||
+    if (share < DOMINANT_FUNCTION_SHARE || hottest->function->is_stand_in ||
         report_time_basis(report, hottest->samples) == BASIS_WEAK)
         return;
-    /* Where the time is matters less than what is wrong there, so this gives way to other findings. */
     g_autofree char *place = place_describe(&hottest->function->place);
-    page_add_verdict(page, share * LISTED_SHARE, "%s of the computing time is in %s.",
+    page_add_verdict(page, share * PLACE_WEIGHT, "%s of the computing time is in %s.",
                      READABLE(share, UNIT_RATIO), place);
 }
 
@@ -71,13 +72,13 @@ static void add_to_page(struct report *report, struct page *page)
     const struct run_facts *facts = report_facts(report);
     g_autoptr(GHashTable) sums = sum_work(report);
     g_autoptr(GList) list = g_list_sort(g_hash_table_get_values(sums), hottest_first);
-    if (!list || facts->is_too_short || !(facts->work_s > 0))
+    if (!list || facts->is_too_short || none_or_unknown(facts->work_s))
         return;
     struct sheet *section =
         page_add_section(page, ORDER_FUNCTIONS, "Hottest functions", columns, "functions");
     for (const GList *item = list; item; item = item->next) {
         const struct hot_function *hot = item->data;
-        if (item != list && hot->time_s < LISTED_SHARE * facts->work_s)
+        if (item != list && hot->time_s < HOT_FUNCTION_SHARE * facts->work_s)
             break;
         struct sheet_row *row = sheet_add_row(section);
         row_set_place(row, &hot->function->place);

@@ -5,7 +5,7 @@
 #include "analysis/views/frame/overview.h"
 
 /* The page names a wait that takes more than this share of the time. */
-#define DOMINANT_SHARE 0.2
+#define DOMINANT_WAIT_SHARE 0.2
 
 /* Waits are worth listing from this share of all time, on and off the CPU. */
 #define NOTABLE_WAIT_SHARE 0.02
@@ -155,7 +155,7 @@ static void add_wait_verdict(struct report *report, struct page *page, const str
             node->function->place.module_kind != MODULE_LIBRARY ||
             g_str_has_suffix(node->function->place.function, "pthread_join"))
             continue;
-        if (share >= DOMINANT_SHARE)
+        if (share >= DOMINANT_WAIT_SHARE)
             page_add_verdict(page, share,
                              "Threads are blocked in %s for %s; --view functions lists the waits.",
                              node->function->place.function, READABLE(node->self.wait_s, UNIT_SECONDS));

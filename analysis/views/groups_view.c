@@ -51,7 +51,7 @@ static void add_group(struct report *report, struct sheet *sheet, const struct a
     row_set_code_place(row, &group->place);
     row_set_text(row, "function", group->loop->place.function);
     if (group->caller.code) {
-        struct place caller = place_of_code(report->run, group->caller.code);
+        struct named_place caller = place_of_code(report->run, group->caller.code);
         g_autofree char *text = place_describe(&caller);
         row_set_text(row, "caller", text);
     }
@@ -72,7 +72,7 @@ static void add_group(struct report *report, struct sheet *sheet, const struct a
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
-    const struct loop *only;
+    const struct program_loop *only;
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);

@@ -13,6 +13,7 @@
 #define PAGE_ISSUES 3
 #define PAGE_MIN_GAIN 0.03
 #define VERDICT_MIN_GAIN 0.1
+#define NOTABLE_UNTRACED_SHARE 0.03
 
 #define SEVERITY_HELP "The share of the run's time that the fix should save: an estimate for ranking."
 
@@ -94,7 +95,7 @@ static double untraced_share(const struct memory *memory)
 {
     double untraced_s = 0;
     for (guint i = 0; i < memory->loops->len; i++) {
-        const struct work *work = &((const struct loop *)memory->loops->pdata[i])->work;
+        const struct code_work *work = &((const struct program_loop *)memory->loops->pdata[i])->work;
         untraced_s += work->traced > 0 || work->accesses == 0 ? 0 : work->time_s;
     }
     return untraced_s / memory->work.time_s;
@@ -115,7 +116,7 @@ static void say_what_was_judged(struct report *report, struct sheet *sheet)
                        : "Judged for every cache up to the %s; --level or --cache picks one.",
                    cache);
     double untraced = untraced_share(report_memory(report));
-    if (untraced >= PAGE_MIN_GAIN && report_facts(report)->mode == MODE_SAMPLE)
+    if (untraced >= NOTABLE_UNTRACED_SHARE && report_facts(report)->mode == MODE_SAMPLE)
         sheet_add_note(
             sheet,
             "No trace window saw the code that takes %s of the computing time, so its use of caches "
@@ -132,7 +133,7 @@ static bool is_about(const struct issue *issue, const char *loop)
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
     const char *wanted = report_option(report, "loop");
-    const struct loop *loop = wanted ? memory_find_loop(report_memory(report), wanted) : NULL;
+    const struct program_loop *loop = wanted ? memory_find_loop(report_memory(report), wanted) : NULL;
     if (wanted && !loop)
         return refuse_usage(error, "--loop %s: the run has no such loop; --view loops lists them", wanted);
     const GPtrArray *issues = report_issues(report)->issues;

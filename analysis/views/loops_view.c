@@ -1,3 +1,4 @@
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/spreads.h"
@@ -33,10 +34,10 @@ static const struct sheet_column columns[] = {
     {"counts_basis", "Basis of counts", UNIT_TEXT, SHOW_NEVER, "How far accesses and flops can be trusted."},
     {0}};
 
-static const struct sheet_column rank_column[] = {RANK_COLUMN, {0}};
-static const struct sheet_column thread_column[] = {THREAD_COLUMN, {0}};
+static const struct sheet_column rank_column[] = {RANK_NUMBER_COLUMN, {0}};
+static const struct sheet_column thread_column[] = {THREAD_NUMBER_COLUMN, {0}};
 
-static void set_spread(struct report *report, struct sheet_row *row, const struct loop *loop)
+static void set_spread(struct report *report, struct sheet_row *row, const struct program_loop *loop)
 {
     struct spreads_key key = {.kind = loop->is_loop ? SPREAD_LOOP : SPREAD_OUTSIDE_LOOPS, .code = loop->code};
     struct spread spread = run_spread(report_spreads(report), key);
@@ -44,7 +45,7 @@ static void set_spread(struct report *report, struct sheet_row *row, const struc
     row_set(row, "max_rank_s", (double)spread.max_ns / 1e9);
 }
 
-static void set_address(const struct run *run, struct sheet_row *row, const struct loop *loop)
+static void set_address(const struct run *run, struct sheet_row *row, const struct program_loop *loop)
 {
     const char *module = place_of_function(run, loop->function).module;
     g_autofree char *address = g_strdup_printf("%s+0x%x", module, code_offset(loop->code));
@@ -52,11 +53,11 @@ static void set_address(const struct run *run, struct sheet_row *row, const stru
 }
 
 static void add_loops(struct report *report, struct sheet *sheet, const struct memory *memory,
-                      const struct loop *only, const struct threads_row *owner)
+                      const struct program_loop *only, const struct threads_row *owner)
 {
     const struct cache_target *target = &report_cache_targets(report)->chosen;
     struct traffic total = memory_traffic(memory, target);
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         if (only && !g_str_equal(loop->id, only->id))
             continue;
         struct sheet_row *row = sheet_add_row(sheet);
@@ -81,7 +82,8 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
         } else {
             row_set_traffic(row, report, &traffic);
         }
-        row->is_minor = !only && !(loop->work.time_s > MINOR_TIME_SHARE * memory->work.time_s) &&
+        row->is_minor = !only &&
+                        at_most_or_unknown(loop->work.time_s, MINOR_TIME_SHARE * memory->work.time_s) &&
                         traffic_is_minor(&traffic, &total);
         if (!row->is_minor && !loop->is_loop)
             sheet_add_note(sheet, "A row named func holds a function's code outside its loops.");
@@ -91,7 +93,7 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
     }
 }
 
-static void add_split_loops(struct report *report, struct sheet *sheet, const struct loop *only)
+static void add_split_loops(struct report *report, struct sheet *sheet, const struct program_loop *only)
 {
     const struct threads_row *before = NULL;
     FOR_EACH_ROW (report->run, threads, owner) {
@@ -112,7 +114,7 @@ static void add_split_loops(struct report *report, struct sheet *sheet, const st
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
-    const struct loop *only;
+    const struct program_loop *only;
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);

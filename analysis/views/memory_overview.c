@@ -1,4 +1,5 @@
 /* The cache model's part of the summary and of the default page. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/views/frame/memory_columns.h"
@@ -143,9 +144,9 @@ static void add_loops(struct report *report, struct page *page)
                                  : g_strdup_printf("Hottest loops, with their fetches into %s",
                                                    leading->level ? leading->name : "the target");
     struct sheet *section = NULL;
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         double share = share_of(loop->work.time_s, memory->work.time_s);
-        if (!(share >= NOTABLE_TIME_SHARE) || (section && section->rows->len == PAGE_LOOPS))
+        if (below_or_unknown(share, NOTABLE_TIME_SHARE) || (section && section->rows->len == PAGE_LOOPS))
             break;
         if (!loop->is_loop)
             continue;

@@ -27,7 +27,7 @@ static const struct sheet_column columns[] = {
     {"module", "Module", UNIT_TEXT, SHOW_NEVER, "The program or library that holds the call."},
     {0}};
 
-static const struct sheet_column rank_column[] = {RANK_COLUMN, {0}};
+static const struct sheet_column rank_column[] = {RANK_NUMBER_COLUMN, {0}};
 
 static void set_sizes(struct sheet_row *row, const struct mpi_calls_row *site)
 {
@@ -57,7 +57,7 @@ static void set_bytes(struct sheet_row *row, const struct mpi_calls_row *site)
 static void add_site(struct report *report, struct sheet *sheet, const struct mpi_calls_row *site)
 {
     struct sheet_row *row = sheet_add_row(sheet);
-    struct place place = place_of_code(report->run, site->site);
+    struct named_place place = place_of_code(report->run, site->site);
     struct spread spread = mpi_site_spread(report, site);
     if (report->by == SPLIT_RANK)
         row_set(row, "rank", (double)site->rank);

@@ -18,11 +18,11 @@ static const struct sheet_column columns[] = {
     {0}};
 
 static void add_object(struct report *report, struct sheet *sheet, const struct data_object *object,
-                       const struct cache_target *target, const struct loop *only,
+                       const struct cache_target *target, const struct program_loop *only,
                        const struct traffic *total)
 {
     struct traffic traffic = {0};
-    const struct loop *busiest = NULL;
+    const struct program_loop *busiest = NULL;
     double most = -1;
     FOR_EACH_IN (object->groups, struct access_group, group) {
         if ((only && group->loop != only) || (group->traced == 0 && group->accesses > 0))
@@ -51,7 +51,7 @@ static void add_object(struct report *report, struct sheet *sheet, const struct 
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
-    const struct loop *only;
+    const struct program_loop *only;
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);

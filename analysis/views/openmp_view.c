@@ -11,7 +11,7 @@ enum {
 // clang-format off
 #define REGION_COLUMN {"region", "Region", UNIT_TEXT, SHOW_ALWAYS, "The parallel region; R1 takes the most time."}
 #define CONSTRUCT_COLUMN {"construct", "Construct", UNIT_TEXT, SHOW_ALWAYS, "The kind of OpenMP construct."}
-#define CALLS_COLUMN {"calls", "Calls", UNIT_COUNT, SHOW_USUALLY, \
+#define CONSTRUCT_CALLS_COLUMN {"calls", "Calls", UNIT_COUNT, SHOW_USUALLY, \
     "Times that it ran. A region or a barrier counts once for its team, anything else once for each thread."}
 #define TIME_COLUMN {"time_s", "Time", UNIT_SECONDS, SHOW_ALWAYS, "Wall time, summed over the threads of the team."}
 #define IMBALANCE_COLUMN {"imbalance_s", "Imbalance", UNIT_SECONDS, SHOW_ALWAYS, \
@@ -21,7 +21,7 @@ enum {
 #define WAIT_COLUMN(show) {"wait_s", "Waiting", UNIT_SECONDS, show, "All time in the runtime, spinning or asleep."}
 
 static const struct sheet_column columns[] = {
-    REGION_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMNS, CALLS_COLUMN,
+    REGION_COLUMN, FUNCTION_COLUMN, SOURCE_COLUMNS, CONSTRUCT_CALLS_COLUMN,
     {"threads", "Threads", UNIT_INTEGER, SHOW_USUALLY, "The largest team."},
     TIME_COLUMN, IMBALANCE_COLUMN,
     {"barriers", "Barriers", UNIT_COUNT, SHOW_USUALLY,
@@ -36,7 +36,7 @@ static const struct sheet_column columns[] = {
     {0}};
 
 static const struct sheet_column construct_columns[] = {
-    REGION_COLUMN, CONSTRUCT_COLUMN, SOURCE_COLUMNS, CALLS_COLUMN, WORK_COLUMN(SHOW_USUALLY),
+    REGION_COLUMN, CONSTRUCT_COLUMN, SOURCE_COLUMNS, CONSTRUCT_CALLS_COLUMN, WORK_COLUMN(SHOW_USUALLY),
     WAIT_COLUMN(SHOW_ALWAYS), IMBALANCE_COLUMN, {0}};
 // clang-format on
 
@@ -52,7 +52,7 @@ static struct sheet_row *add_part(struct sheet *sheet, struct report *report, co
     const struct openmp_model *model = openmp_model(report);
     const struct openmp_figures *figures = &part->figures;
     struct sheet_row *row = sheet_add_row(sheet);
-    struct place place = openmp_place(report, part->region, part->code);
+    struct named_place place = openmp_place(report, part->region, part->code);
     if (part->code)
         row_set_place(row, &place);
     row_set_text(row, "region", openmp_find_region(model, part->region)->label);
@@ -139,9 +139,9 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
                     : report->by == SPLIT_RANK ? KEEP_RANK
                                                : 0;
     if (keys & KEEP_RANK)
-        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_COLUMN, {0}}, "function");
+        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_NUMBER_COLUMN, {0}}, "function");
     if (keys & KEEP_THREAD)
-        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_COLUMN, {0}}, "function");
+        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_NUMBER_COLUMN, {0}}, "function");
     if (report->by == SPLIT_LOOP) {
         sheet_add_columns(sheet, (const struct sheet_column[]){CONSTRUCT_COLUMN, {0}}, "function");
         add_constructs(sheet, report);

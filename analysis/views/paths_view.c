@@ -2,7 +2,7 @@
 #include "analysis/views/frame/call_columns.h"
 
 /* People see the paths down to these shares; CSV and JSON have all. */
-#define LISTED_SHARE 0.01
+#define LISTED_PATH_SHARE 0.01
 #define DRAWN_SHARE 0.001
 
 static const struct sheet_column columns[] = {
@@ -31,8 +31,8 @@ static int shown_depth(const struct call_node *node)
 
 static bool is_large(const struct call_tree *tree, const struct call_node *node)
 {
-    return call_tree_share(tree, &node->total) >= LISTED_SHARE ||
-           call_figures_weight(&node->total) >= LISTED_SHARE * call_figures_weight(&tree->root->total);
+    return call_tree_share(tree, &node->total) >= LISTED_PATH_SHARE ||
+           call_figures_weight(&node->total) >= LISTED_PATH_SHARE * call_figures_weight(&tree->root->total);
 }
 
 static bool is_program(const struct call_node *node)
@@ -103,7 +103,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     sheet_add_lead(sheet,
                    "Each function stands under its caller, down to %s of the time. The insides of MPI and of "
                    "system libraries are left to CSV and the flame graph.",
-                   READABLE(LISTED_SHARE, UNIT_RATIO));
+                   READABLE(LISTED_PATH_SHARE, UNIT_RATIO));
     if (report_call_tree(report)->root->total.cpu_s > 0)
         add_flames(sheet, report_call_tree(report));
     return true;

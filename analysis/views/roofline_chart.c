@@ -1,5 +1,6 @@
 #include "analysis/views/roofline_chart.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/scaling/loop_pairs.h"
 
@@ -16,22 +17,23 @@ enum {
 /* Of two roofs that are closer than this factor, only the higher is drawn. */
 #define SAME_ROOF 1.05
 
-struct span {
+struct intensity_span {
     double low, high;
 };
 
-static void widen(struct span *span, double x)
+static void widen(struct intensity_span *span, double x)
 {
-    *span = (struct span){fmin(span->low, x), fmax(span->high, x)};
+    *span = (struct intensity_span){fmin(span->low, x), fmax(span->high, x)};
 }
 
 /* Each point stands at its intensity for the level that limits it. */
-static void add_point(struct chart_series *series, struct span *span, struct report *report,
+static void add_point(struct chart_series *series, struct intensity_span *span, struct report *report,
                       const struct roofline_point *point, const struct platform *platform, const char *label)
 {
     struct placed_point placed;
     roofline_place(&placed, report, point, platform);
-    if (!(placed.limit->intensity > 0 && point->gflops > 0) || placed.bound == BOUND_INTEGER)
+    if (none_or_unknown(placed.limit->intensity) || none_or_unknown(point->gflops) ||
+        placed.bound == BOUND_INTEGER)
         return;
     g_autofree char *text = g_strdup_printf("%s at %s", label, roof_name(placed.limit->roof));
     series_add(series, placed.limit->intensity, point->gflops, text);
@@ -55,7 +57,7 @@ static GPtrArray *hot_points(struct report *report)
 /* The same loop in another build. The hottest loop of a program is followed even where a version has moved it
  * to another function. */
 static const struct roofline_point *counterpart(struct report *other, struct report *report,
-                                                const struct loop *loop, bool is_hottest)
+                                                const struct program_loop *loop, bool is_hottest)
 {
     g_autoptr(GPtrArray) hot = hot_points(other);
     g_autoptr(GArray) pairs = loop_pairs_find(other, report);
@@ -69,7 +71,7 @@ static const struct roofline_point *counterpart(struct report *other, struct rep
 }
 
 /* From the oldest run to the chosen one, whose point is already in the chart. */
-static void add_path(struct chart *chart, struct span *span, const GPtrArray *reports,
+static void add_path(struct chart *chart, struct intensity_span *span, const GPtrArray *reports,
                      const struct roofline_point *point, bool is_hottest, const struct platform *platform)
 {
     struct chart_series *marks = chart->series->pdata[0], *line = NULL;
@@ -90,7 +92,7 @@ static void add_path(struct chart *chart, struct span *span, const GPtrArray *re
 
 static void add_roof(struct chart *chart, const char *name, double x0, double y0, double x1, double y1)
 {
-    if (!(x0 < x1 && y0 > 0 && y1 > 0))
+    if (at_least_or_unknown(x0, x1) || none_or_unknown(y0) || none_or_unknown(y1))
         return;
     struct chart_series *series = chart_add_series(chart, name, SERIES_ROOF);
     series_add(series, x0, y0, NULL);
@@ -106,7 +108,7 @@ static double slowest_gflops(const struct chart *chart)
     return least;
 }
 
-static void add_roofs(struct chart *chart, struct span span, struct report *report,
+static void add_roofs(struct chart *chart, struct intensity_span span, struct report *report,
                       const struct platform *platform, const struct roofline_point *program, enum roof scalar)
 {
     double rates[ROOF_L1_SIZE], peak = NAN, widest = NAN;
@@ -120,7 +122,8 @@ static void add_roofs(struct chart *chart, struct span span, struct report *repo
         }
     }
     /* The axis runs between powers of ten, and the roofs fill it. */
-    span = (struct span){pow(10, floor(log10(span.low / MARGIN))), pow(10, ceil(log10(span.high * MARGIN)))};
+    span = (struct intensity_span){pow(10, floor(log10(span.low / MARGIN))),
+                                   pow(10, ceil(log10(span.high * MARGIN)))};
     double least_gflops = fmin(slowest_gflops(chart), fmin(rates[scalar], peak));
     least_gflops = pow(10, floor(log10(least_gflops / MARGIN)));
     for (enum roof roof = ROOF_L1; roof < ROOF_L1_SIZE; roof++) {
@@ -129,7 +132,7 @@ static void add_roofs(struct chart *chart, struct span span, struct report *repo
         add_roof(chart, roof_name(roof), from, from * rates[roof], ridge, ridge * rates[roof]);
     }
     for (enum roof roof = scalar; roof <= scalar + ROOF_DP_FMA; roof++)
-        if (roof == scalar + ROOF_DP_FMA || !(rates[roof] * SAME_ROOF > rates[roof + 1]))
+        if (roof == scalar + ROOF_DP_FMA || at_most_or_unknown(rates[roof] * SAME_ROOF, rates[roof + 1]))
             add_roof(chart, roof_name(roof), fmax(rates[roof] / widest, span.low), rates[roof], span.high,
                      rates[roof]);
 }
@@ -139,14 +142,14 @@ void roofline_add_chart(struct sheet *sheet, const GPtrArray *reports, const str
     struct report *report = reports->pdata[0];
     g_autoptr(GPtrArray) hot = hot_points(report);
     const struct roofline_point *program = hot->len ? hot->pdata[0] : NULL;
-    if (!program || !(program->gflops > 0))
+    if (!program || none_or_unknown(program->gflops))
         return;
     g_autofree char *title = g_strdup_printf("%s, %.0f thread%s", platform ? platform->name : "Without roofs",
                                              program->threads, program->threads == 1 ? "" : "s");
     struct chart *chart = sheet_add_chart(sheet, CHART_XY, title);
     chart->x = (struct chart_axis){"FLOPs per byte", UNIT_NUMBER, true};
     chart->y = (struct chart_axis){"Speed", UNIT_GFLOPS, true};
-    struct span span = {NAN, NAN};
+    struct intensity_span span = {NAN, NAN};
     struct chart_series *series = chart_add_series(chart, "Measured", SERIES_POINTS);
     for (guint i = 1; i <= hot->len; i++) {
         const struct roofline_point *point = hot->pdata[i % hot->len];

@@ -1,5 +1,6 @@
 #include "analysis/views/roofline_parts.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/names.h"
 
 #define ADVISED_LOOPS 5
@@ -19,8 +20,8 @@ void roofline_parts_set_code(struct sheet_row *row, const struct report *report,
         return;
     }
     bool is_loop = point->scope == SCOPE_LOOP;
-    struct place place = is_loop ? place_of_loop(report->run, point->loop->code)
-                                 : place_of_function(report->run, point->loop->function);
+    struct named_place place = is_loop ? place_of_loop(report->run, point->loop->code)
+                                       : place_of_function(report->run, point->loop->function);
     row_set_place(row, &place);
     row_set_text(row, "loop", is_loop ? point->loop->id : NULL);
 }
@@ -91,7 +92,7 @@ void roofline_parts_add(const struct roofline_parts *parts, const struct report 
 void roofline_parts_end(const struct roofline_parts *parts, struct sheet *sheet,
                         const struct placed_point *program)
 {
-    if (!(program->point->work.flops > 0))
+    if (none_or_unknown(program->point->work.flops))
         g_ptr_array_remove(sheet->parts, parts->levels);
     if (!parts->steps->rows->len)
         g_ptr_array_remove(sheet->parts, parts->steps);

@@ -1,5 +1,6 @@
 #include "analysis/views/roofline_prose.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/platforms.h"
 #include "analysis/views/frame/view.h"
@@ -44,7 +45,7 @@ void roofline_prose_lead(struct sheet *sheet, struct report *report, const struc
     struct placed_point placed;
     roofline_place(&placed, report, program, platform);
     warn_of_disturbance(sheet, platform);
-    if (!(program->gflops > 0))
+    if (none_or_unknown(program->gflops))
         return;
     const struct level_figures *last = &placed.levels[placed.level_count - 1];
     g_autoptr(GString) lead = g_string_new("");

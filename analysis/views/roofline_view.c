@@ -93,7 +93,7 @@ static void describe_level(struct sheet_row *row, const struct placed_point *pla
 
 static bool is_shown(const struct roofline_point *point, const struct roofline_point *program)
 {
-    const struct work *work = &point->work, *all = &program->work;
+    const struct code_work *work = &point->work, *all = &program->work;
     if (point == program)
         return true;
     if (point->scope == SCOPE_FUNCTION && point->loop->is_loop &&

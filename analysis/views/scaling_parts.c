@@ -8,7 +8,7 @@
 #define LISTED_ROWS 6
 
 /* Losses and functions below this share of the larger run's core time are noise. */
-#define NOTABLE_SHARE 0.01
+#define NOTABLE_CORE_TIME_SHARE 0.01
 
 static void add_curves(struct chart *chart, const struct scaling *scaling, const struct scaling_point *base,
                        bool shows_speedup)
@@ -118,7 +118,7 @@ static const struct sheet_column prediction_columns[] = {
 static void add_prediction(struct sheet *part, const struct scaling_series *series, double cores)
 {
     const struct scaling_point *smallest = series_smallest(series);
-    struct estimate time = series_predict(series, cores);
+    struct fitted_range time = series_predict(series, cores);
     struct sheet_row *row = sheet_add_row(part);
     row_set(row, "cores", cores);
     row_set(row, "elapsed_s", time.value);
@@ -136,7 +136,7 @@ void scaling_add_fit(struct sheet *sheet, const struct scaling_series *series, d
 {
     if (!series->has_fit)
         return;
-    const struct estimate *fraction = &series->fit.serial_fraction;
+    const struct fitted_range *fraction = &series->fit.serial_fraction;
     const char *objection = amdahl_objection(&series->fit);
     g_autofree char *title = g_strdup_printf("Amdahl's law for %s", series->name);
     struct sheet *part = sheet_add_part(sheet, title, objection ? NULL : prediction_columns);
@@ -178,7 +178,7 @@ void scaling_add_losses(struct sheet *sheet, const struct scaling *scaling,
     for (size_t i = 0; i < losses->len && i < LISTED_ROWS; i++) {
         const struct scaling_loss *loss = losses->pdata[i];
         double lost_s = loss->after_s - loss->before_s, share = lost_s / (large->cores * large->elapsed_s);
-        if (share < NOTABLE_SHARE)
+        if (share < NOTABLE_CORE_TIME_SHARE)
             break;
         part = part ? part : sheet_add_part(sheet, title, columns);
         struct sheet_row *row = sheet_add_row(part);
@@ -203,7 +203,7 @@ void scaling_add_limits(struct sheet *sheet, const struct scaling_point *point)
     struct sheet *part = NULL;
     for (size_t i = 0; i < functions->len && (!part || part->rows->len < LISTED_ROWS); i++) {
         const struct function_time *function = functions->pdata[i];
-        if (function->longest_s < NOTABLE_SHARE * point->elapsed_s)
+        if (function->longest_s < NOTABLE_CORE_TIME_SHARE * point->elapsed_s)
             continue;
         part = part ? part : sheet_add_part(sheet, title, columns);
         struct sheet_row *row = sheet_add_row(part);

@@ -76,7 +76,7 @@ static void set_prediction(struct sheet_row *row, const struct scaling_series *s
     if (!series->has_fit || amdahl_objection(&series->fit))
         return;
     cores = cores > 0 ? cores : 2 * series_largest(series)->cores;
-    struct estimate time = series_predict(series, cores);
+    struct fitted_range time = series_predict(series, cores);
     row_set(row, "predicted_cores", cores);
     row_set(row, "modelled_s", time.value);
     row_set(row, "modelled_low_s", time.low > 0 ? time.low : NAN);

@@ -12,7 +12,7 @@
 
 /* Text shows the lines with this share of the time or the fetches, and a few around them. */
 #define HOT_LINE_SHARE 0.01
-#define CONTEXT_LINES 3
+#define LINES_AROUND_HOT 3
 
 static const struct sheet_column columns[] = {
     SOURCE_COLUMNS,
@@ -24,7 +24,7 @@ static const struct sheet_column columns[] = {
     {"text", "Text", UNIT_SOURCE, SHOW_ALWAYS, "The source line, if the profile holds it."},
     {0}};
 
-struct line {
+struct listed_line {
     const char *file;
     uint64_t number;
     const char *text;
@@ -34,39 +34,40 @@ struct line {
 };
 
 struct listing {
-    GHashTable *lines; /* struct line, as its own key */
+    GHashTable *lines; /* struct listed_line, as its own key */
     double time_s, fetches;
 };
 
 static guint hash_line(const void *data)
 {
-    const struct line *line = data;
+    const struct listed_line *line = data;
     return g_str_hash(line->file) + (guint)line->number;
 }
 
 static gboolean is_same_line(const void *left, const void *right)
 {
-    const struct line *a = left, *b = right;
+    const struct listed_line *a = left, *b = right;
     return a->number == b->number && strcmp(a->file, b->file) == 0;
 }
 
 static void destroy_line(void *data)
 {
-    struct line *line = data;
+    struct listed_line *line = data;
     g_string_free(line->kinds, TRUE);
     g_string_free(line->numbers, TRUE);
     g_free(line);
 }
 
 /* NULL for code without a line. */
-static struct line *line_at(struct listing *listing, const char *file, uint64_t number)
+static struct listed_line *line_at(struct listing *listing, const char *file, uint64_t number)
 {
     if (!file || !*file || !number)
         return NULL;
-    struct line key = {.file = file, .number = number}, *line = g_hash_table_lookup(listing->lines, &key);
+    struct listed_line key = {.file = file, .number = number},
+                       *line = g_hash_table_lookup(listing->lines, &key);
     if (!line) {
-        line = g_new(struct line, 1);
-        *line = (struct line){
+        line = g_new(struct listed_line, 1);
+        *line = (struct listed_line){
             .file = file, .number = number, .kinds = g_string_new(NULL), .numbers = g_string_new(NULL)};
         g_hash_table_add(listing->lines, line);
     }
@@ -78,8 +79,8 @@ static void add_times(struct listing *listing, struct report *report)
     FOR_EACH_ROW (report->run, samples, sample) {
         if (sample->activity != ACTIVITY_WORK || !report_keeps(report, sample->rank, sample->thread))
             continue;
-        struct place place = place_of_code(report->run, sample->code);
-        struct line *line = line_at(listing, place.file, place.line);
+        struct named_place place = place_of_code(report->run, sample->code);
+        struct listed_line *line = line_at(listing, place.file, place.line);
         listing->time_s += (double)sample->time_ns / 1e9;
         if (line)
             line->time_s += (double)sample->time_ns / 1e9;
@@ -88,7 +89,7 @@ static void add_times(struct listing *listing, struct report *report)
 
 static void add_fetches_at(struct listing *listing, const struct code_place *place, double fetches)
 {
-    struct line *line = line_at(listing, place->file, place->line);
+    struct listed_line *line = line_at(listing, place->file, place->line);
     listing->fetches += fetches;
     if (line)
         line->fetches += fetches;
@@ -101,7 +102,7 @@ static void add_group(struct listing *listing, const struct access_group *group,
     double whole = 0;
     for (guint i = 0; i < group->members->len; i++)
         whole += members[i].fetches;
-    if (group->caller.code || !(whole > 0)) {
+    if (group->caller.code || none_or_unknown(whole)) {
         add_fetches_at(listing, &group->place, fetches);
         return;
     }
@@ -119,7 +120,7 @@ static void add_fetches(struct listing *listing, struct report *report)
     }
 }
 
-static void mark_line(struct line *line, const struct issue *issue, guint number)
+static void mark_line(struct listed_line *line, const struct issue *issue, guint number)
 {
     g_string_append_printf(line->kinds, "%s%s", line->kinds->len ? " " : "", issue->kind->name);
     g_string_append_printf(line->numbers, "%s%u", line->numbers->len ? " " : "", number);
@@ -131,8 +132,8 @@ static void add_issues(struct listing *listing, struct report *report, struct sh
     g_autoptr(GString) key = g_string_new(NULL);
     for (guint i = 0; i < issues->len; i++) {
         const struct issue *issue = issues->pdata[i];
-        struct line *line = line_at(listing, issue->place.file, issue->place.line);
-        struct line *other = line_at(listing, issue->other.file, issue->other.line);
+        struct listed_line *line = line_at(listing, issue->place.file, issue->place.line);
+        struct listed_line *other = line_at(listing, issue->other.file, issue->other.line);
         if (other && other != line)
             mark_line(other, issue, i + 1);
         if (line) {
@@ -144,14 +145,15 @@ static void add_issues(struct listing *listing, struct report *report, struct sh
         sheet_add_note(sheet, "Issues: %s.", key->str);
 }
 
-static double line_weight(const struct listing *listing, const struct line *line)
+static double line_weight(const struct listing *listing, const struct listed_line *line)
 {
     return fmax(share_or_zero(line->time_s, listing->time_s), share_or_zero(line->fetches, listing->fetches));
 }
 
 static int by_file_and_number(const void *left, const void *right)
 {
-    const struct line *a = *(const struct line *const *)left, *b = *(const struct line *const *)right;
+    const struct listed_line *a = *(const struct listed_line *const *)left,
+                             *b = *(const struct listed_line *const *)right;
     if (a->file_weight != b->file_weight)
         return a->file_weight < b->file_weight ? 1 : -1;
     int order = strcmp(a->file, b->file);
@@ -166,7 +168,7 @@ static GPtrArray *sorted_lines(const struct listing *listing)
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, listing->lines);
     for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        struct line *line = key;
+        struct listed_line *line = key;
         double *weight = g_hash_table_lookup(weights, line->file);
         if (!weight)
             g_hash_table_insert(weights, (void *)line->file, weight = g_new0(double, 1));
@@ -174,25 +176,25 @@ static GPtrArray *sorted_lines(const struct listing *listing)
         g_ptr_array_add(lines, line);
     }
     for (guint i = 0; i < lines->len; i++) {
-        struct line *line = lines->pdata[i];
+        struct listed_line *line = lines->pdata[i];
         line->file_weight = *(double *)g_hash_table_lookup(weights, line->file);
     }
     g_ptr_array_sort(lines, by_file_and_number);
     return lines;
 }
 
-static bool is_near_hot_line(const struct listing *listing, const struct line *line)
+static bool is_near_hot_line(const struct listing *listing, const struct listed_line *line)
 {
-    for (int offset = -CONTEXT_LINES; offset <= CONTEXT_LINES; offset++) {
-        struct line key = {.file = line->file, .number = line->number + offset};
-        const struct line *near = g_hash_table_lookup(listing->lines, &key);
+    for (int offset = -LINES_AROUND_HOT; offset <= LINES_AROUND_HOT; offset++) {
+        struct listed_line key = {.file = line->file, .number = line->number + offset};
+        const struct listed_line *near = g_hash_table_lookup(listing->lines, &key);
         if (near && (near->kinds->len || line_weight(listing, near) >= HOT_LINE_SHARE))
             return true;
     }
     return false;
 }
 
-static void add_row(struct sheet *sheet, const struct listing *listing, const struct line *line)
+static void add_row(struct sheet *sheet, const struct listing *listing, const struct listed_line *line)
 {
     struct sheet_row *row = sheet_add_row(sheet);
     row->is_minor = !is_near_hot_line(listing, line);
@@ -223,7 +225,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     g_autoptr(GHashTable) table = g_hash_table_new_full(hash_line, is_same_line, destroy_line, NULL);
     struct listing listing = {.lines = table};
     FOR_EACH_ROW (report->run, source_lines, source) {
-        struct line *line = line_at(&listing, run_text(report->run, source->file), source->line);
+        struct listed_line *line = line_at(&listing, run_text(report->run, source->file), source->line);
         if (line)
             line->text = run_text(report->run, source->text);
     }

@@ -4,8 +4,8 @@
 
 static const struct sheet_column columns[] = {
     {"node", "Node", UNIT_TEXT, SHOW_USUALLY, "The host that it ran on."},
-    RANK_COLUMN,
-    THREAD_COLUMN,
+    RANK_NUMBER_COLUMN,
+    THREAD_NUMBER_COLUMN,
     {"cpus", "CPUs", UNIT_TEXT, SHOW_USUALLY, "The CPUs that it was bound to."},
     {"useful_s", "Useful", UNIT_SECONDS, SHOW_ALWAYS, "Time outside MPI and the OpenMP runtime."},
     {"mpi_s", "MPI", UNIT_SECONDS, SHOW_ALWAYS, "Time in MPI calls."},

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 /* A larger job's matrix is drawn in blocks of ranks. */
-#define MATRIX_SIDE 32
+#define MAX_RANK_BLOCKS 32
 
 /* Stands for the peers that a full table or a large merge has pooled. */
 #define POOLED UINT64_MAX
@@ -44,8 +44,8 @@ static void set_rank(struct sheet_row *row, const char *column, uint64_t rank)
 
 static void chart_matrix(struct sheet *sheet, const struct run *flows, uint64_t size)
 {
-    uint64_t block = size / MATRIX_SIDE + (size % MATRIX_SIDE != 0);
-    double bytes[MATRIX_SIDE][MATRIX_SIDE] = {{0}};
+    uint64_t block = size / MAX_RANK_BLOCKS + (size % MAX_RANK_BLOCKS != 0);
+    double bytes[MAX_RANK_BLOCKS][MAX_RANK_BLOCKS] = {{0}};
     FOR_EACH_ROW (flows, mpi_traffic, flow)
         if (flow->rank < size && flow->peer < size)
             bytes[flow->rank / block][flow->peer / block] += (double)flow->bytes;
@@ -58,8 +58,8 @@ static void chart_matrix(struct sheet *sheet, const struct run *flows, uint64_t 
     chart->z = (struct chart_axis){"Bytes", UNIT_BYTES, false};
     chart->skips_text = size <= 2;
     struct chart_series *series = chart_add_series(chart, "Bytes", SERIES_POINTS);
-    for (int from = 0; from < MATRIX_SIDE; from++)
-        for (int to = 0; to < MATRIX_SIDE; to++)
+    for (int from = 0; from < MAX_RANK_BLOCKS; from++)
+        for (int to = 0; to < MAX_RANK_BLOCKS; to++)
             if (bytes[from][to] > 0)
                 series_add(series, to, from, NULL)->z = bytes[from][to];
 }

@@ -28,7 +28,7 @@ static void ranges_hold_the_truth(void)
         CU_ASSERT_FATAL(amdahl_fit(timings, SIZES, &fit));
         CU_ASSERT_DOUBLE_EQUAL(fit.serial_fraction.value, serial, 0.02);
         CU_ASSERT(fit.serial_fraction.low <= serial && serial <= fit.serial_fraction.high);
-        struct estimate time = amdahl_predict(timings, SIZES, 64);
+        struct fitted_range time = amdahl_predict(timings, SIZES, 64);
         double true_s = serial + (1 - serial) / 64;
         CU_ASSERT(time.low <= true_s && true_s <= time.high);
     }

@@ -21,7 +21,7 @@ static void readable_units(void)
 {
     static const struct {
         double value;
-        enum unit unit;
+        enum figure_unit unit;
         const char *text;
     } cases[] = {
         {3.68e9, UNIT_COUNT, "3.68 G"},  {999, UNIT_COUNT, "999"},          {999.7e3, UNIT_COUNT, "1.00 M"},

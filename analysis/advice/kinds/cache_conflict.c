@@ -26,7 +26,7 @@ static const struct issue_kind kind = {
     .example_number = 8,
 };
 
-static double conflict_fetches(const struct finding *finding, const struct flow *flow)
+static double conflict_fetches(const struct finding *finding, const struct group_flow *flow)
 {
     struct cache_target with_sets = *finding->target;
     with_sets.ways = finding->level->ways;
@@ -61,7 +61,8 @@ static void judge(struct finding *finding)
     unsigned line_bytes = finding->target->line_bytes;
     long elements = lround(line_bytes / group_element_bytes(group));
     double step_bytes = group_step_bytes(group);
-    if (step_bytes > STREAM_SIZE * line_bytes && fmod(step_bytes, STREAM_SIZE * line_bytes) == 0) {
+    if (step_bytes > SET_SKIPPING_LINES * line_bytes &&
+        fmod(step_bytes, SET_SKIPPING_LINES * line_bytes) == 0) {
         issue_add_evidence(issue, "The stride is %.0f bytes, and addresses %s apart pick the same set.",
                            step_bytes, AS_BYTES(finding->target->total_bytes / finding->level->ways));
         issue_add_advice(

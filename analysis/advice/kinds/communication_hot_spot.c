@@ -31,7 +31,7 @@ static const struct issue_kind kind = {
     .example = &example,
 };
 
-static struct exchange well_used_part(const struct sharing *sharing)
+static struct exchange well_used_part(const struct sharing_pair *sharing)
 {
     struct exchange exchange = true_exchange(sharing);
     bool is_well_used = exchange.used_bytes >= POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
@@ -45,7 +45,7 @@ static void judge(struct finding *finding)
     if (!issue)
         return;
     /* Some exchange is the price of any parallel loop. */
-    bool is_heavy = exchange.transfers * TRANSFER_NS > CLEAR_REUSE * cost_ns(finding->nest->first_cost);
+    bool is_heavy = exchange.transfers * TRANSFER_NS > HEAVY_EXCHANGE * cost_ns(finding->nest->first_cost);
     finding->chance = is_heavy ? HOT_SPOT_CHANCE : 0;
     issue->saved_fetches = NAN;
     issue_add_evidence(

@@ -25,7 +25,7 @@ static const struct issue_kind kind = {
     .example = &example,
 };
 
-static struct exchange sparse_part(const struct sharing *sharing)
+static struct exchange sparse_part(const struct sharing_pair *sharing)
 {
     struct exchange exchange = true_exchange(sharing);
     bool is_sparse = exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;

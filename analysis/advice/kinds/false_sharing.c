@@ -36,14 +36,14 @@ static const struct issue_kind kind = {
     .example_number = 64,
 };
 
-static struct exchange false_part(const struct sharing *sharing)
+static struct exchange false_part(const struct sharing_pair *sharing)
 {
     /* In an array of their own, the written fields would take fewer lines. */
     if (mixes_fields(sharing))
         return (struct exchange){.transfers = sharing->transfers - sharing->used_bytes / LINE_BYTES};
     /* Sampling takes a few true transfers for false ones. */
     double share = sharing->false_transfers / sharing->transfers;
-    return (struct exchange){.transfers = share > CLEAR_REUSE ? sharing->false_transfers : 0};
+    return (struct exchange){.transfers = share > CLEARLY_FALSE ? sharing->false_transfers : 0};
 }
 
 static void judge(struct finding *finding)
@@ -52,7 +52,7 @@ static void judge(struct finding *finding)
     struct issue *issue = exchange_issue(finding, false_part, &exchange);
     if (!issue)
         return;
-    const struct sharing *worst = exchange.worst;
+    const struct sharing_pair *worst = exchange.worst;
     issue->saved_fetches = exchange.transfers;
     issue_add_evidence(issue,
                        "Threads take lines of %s from each other %s times for bytes that the other did not "

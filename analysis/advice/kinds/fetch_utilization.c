@@ -1,4 +1,5 @@
 #include "analysis/advice/walk.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 
@@ -35,20 +36,20 @@ static const struct issue_kind kind = {
 
 /* Compilers load small records whole into vectors, and discard the fields that are not needed. A loop that
  * only adds up one array cannot use more of its elements than it does FLOPs. */
-static double utilization_of(const struct flow *flow)
+static double utilization_of(const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
-    const struct work *work = &group->loop->work;
+    const struct code_work *work = &group->loop->work;
     double measured = traffic_fetch_utilization(&flow->traffic);
-    if (group->access_bytes <= sizeof(double) || !(work->flops > 0) ||
+    if (group->access_bytes <= sizeof(double) || none_or_unknown(work->flops) ||
         work->writes > MIN_FLOW_SHARE * group->accesses ||
-        flow->traffic.fetches < FITS * flow->nest->fetches[flow->level->index])
+        flow->traffic.fetches < SOLE_FLOW_SHARE * flow->nest->fetches[flow->level->index])
         return measured;
     double needed = work->flops * group_element_bytes(group) / flow->traffic.fetched_bytes;
-    return needed > FEWEST_FLOPS && needed < WRITTEN_PART * measured ? needed : measured;
+    return needed > FEWEST_FLOPS && needed < NEEDED_PART * measured ? needed : measured;
 }
 
-static bool wastes_lines(const struct flow *flow)
+static bool wastes_lines(const struct group_flow *flow)
 {
     /* An index that picks single elements is not cured by another layout. */
     bool is_a_gather = group_is_irregular(flow->group) && !flow->nest->chases_pointers;
@@ -57,7 +58,7 @@ static bool wastes_lines(const struct flow *flow)
            utilization_of(flow) < POOR_UTILIZATION;
 }
 
-static double packed_share(const struct finding *finding, const struct flow *flow)
+static double packed_share(const struct finding *finding, const struct group_flow *flow)
 {
     if (utilization_of(flow) < traffic_fetch_utilization(&flow->traffic))
         return utilization_of(flow);

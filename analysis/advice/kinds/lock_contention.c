@@ -1,5 +1,6 @@
 #include "analysis/advice/thread_places.h"
 #include "analysis/advice/thresholds.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
@@ -92,7 +93,7 @@ static void find_in_region(struct report *report, struct issue_list *issues,
 }
 
 /* What the atomic instructions of one loop nest, or the calls of a mutex there, cost. */
-struct cost {
+struct lock_cost {
     uint64_t code; /* the costliest */
     double code_s, time_s, samples, executions;
 };
@@ -100,7 +101,7 @@ struct cost {
 /* The outermost loop around the code, or else its function. */
 static uint64_t nest_of_code(const struct run *run, uint64_t code)
 {
-    struct place place = place_of_code(run, code);
+    struct named_place place = place_of_code(run, code);
     const struct loops_row *loop = place.loop_id ? FIND_ROW(run, loops, .loop = place.loop_id) : NULL;
     for (const struct loops_row *parent;
          loop && (parent = FIND_ROW(run, loops, .loop = loop->parent)) && parent->depth < loop->depth;)
@@ -108,12 +109,12 @@ static uint64_t nest_of_code(const struct run *run, uint64_t code)
     return loop ? loop->loop : place.function_id;
 }
 
-static struct cost *add_cost(GHashTable *costs, const struct run *run, uint64_t code, double time_s)
+static struct lock_cost *add_cost(GHashTable *costs, const struct run *run, uint64_t code, double time_s)
 {
     void *unit = GSIZE_TO_POINTER(nest_of_code(run, code));
-    struct cost *cost = g_hash_table_lookup(costs, unit);
+    struct lock_cost *cost = g_hash_table_lookup(costs, unit);
     if (!cost) {
-        cost = g_new0(struct cost, 1);
+        cost = g_new0(struct lock_cost, 1);
         g_hash_table_insert(costs, unit, cost);
     }
     cost->time_s += time_s;
@@ -154,7 +155,8 @@ static GHashTable *find_atomic_addresses(struct report *report)
 }
 
 /* NULL if the cost is too small. */
-static struct issue *add_cost_issue(struct report *report, struct issue_list *issues, const struct cost *cost)
+static struct issue *add_cost_issue(struct report *report, struct issue_list *issues,
+                                    const struct lock_cost *cost)
 {
     const struct run_facts *facts = report_facts(report);
     double gain = cost->time_s / ((double)facts->cores * facts->recorded_s);
@@ -165,7 +167,7 @@ static struct issue *add_cost_issue(struct report *report, struct issue_list *is
     return issue;
 }
 
-static void report_atomics(struct report *report, struct issue_list *issues, const struct cost *cost)
+static void report_atomics(struct report *report, struct issue_list *issues, const struct lock_cost *cost)
 {
     struct issue *issue = add_cost_issue(report, issues, cost);
     if (!issue)
@@ -224,9 +226,9 @@ static void model_atomics(struct report *report, struct issue_list *issues)
     }
     g_autoptr(GList) list = g_hash_table_get_values(costs);
     for (const GList *each = list; each; each = each->next) {
-        const struct cost *cost = each->data;
-        struct place place = place_of_code(report->run, cost->code);
-        if (!(cost->time_s >= MIN_MODELLED_GAIN * all_s) || place_is_in_libc(&place))
+        const struct lock_cost *cost = each->data;
+        struct named_place place = place_of_code(report->run, cost->code);
+        if (below_or_unknown(cost->time_s, MIN_MODELLED_GAIN * all_s) || place_is_in_libc(&place))
             continue;
         struct issue *issue = issue_add(issues, &kind, cost->time_s / all_s);
         issue_set_code(issue, report, cost->code);
@@ -255,7 +257,7 @@ static void find_mutexes(struct report *report, struct issue_list *issues)
             add_cost(costs, run, program_code_of(run, wait->code, wait->path), wait->blocked_ns / 1e9);
     g_autoptr(GList) list = g_hash_table_get_values(costs);
     for (const GList *each = list; each; each = each->next) {
-        const struct cost *cost = each->data;
+        const struct lock_cost *cost = each->data;
         struct issue *issue = add_cost_issue(report, issues, cost);
         if (!issue)
             continue;

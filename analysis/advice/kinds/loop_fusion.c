@@ -39,24 +39,25 @@ static const struct issue_kind kind = {
 
 /* The loop after which a flow fetches its lines. */
 struct predecessor {
-    const struct flow *flow;
+    const struct group_flow *flow;
     double share; /* of the fetches */
     bool is_seen; /* rather than concluded from the counts and the order of the code */
 };
 
-static bool only_initializes(const struct finding *finding, const struct nest *nest)
+static bool only_initializes(const struct finding *finding, const struct loop_nest *nest)
 {
-    FOR_EACH_IN (nest->flows[finding->level->index], struct flow, flow)
+    FOR_EACH_IN (nest->flows[finding->level->index], struct group_flow, flow)
         if (flow_matters(flow) && !initializes(finding, flow))
             return false;
     return true;
 }
 
 /* Whether as much traffic as that of the second flow runs between the two. */
-static bool lie_apart(const struct finding *finding, const struct flow *first, const struct flow *second)
+static bool lie_apart(const struct finding *finding, const struct group_flow *first,
+                      const struct group_flow *second)
 {
     double between = 0;
-    FOR_EACH_IN (finding->nests->all, struct nest, nest)
+    FOR_EACH_IN (finding->nests->all, struct loop_nest, nest)
         if (nest->fetches[finding->level->index] > MIN_FLOW_SHARE * second->traffic.fetches &&
             position_is_between(nest->position, first->nest->position, second->nest->position))
             between += nest->fetches[finding->level->index];
@@ -65,14 +66,15 @@ static bool lie_apart(const struct finding *finding, const struct flow *first, c
 }
 
 /* Loops in a cycle refetch each other's data both ways, and only the way forward can be fused. */
-static bool comes_before(const struct flow *first, const struct flow *second)
+static bool comes_before(const struct group_flow *first, const struct group_flow *second)
 {
     int order = position_order(first->nest->position, second->nest->position);
     const struct code_place *a = &first->group->loop->place, *b = &second->group->loop->place;
     return order ? order < 0 : g_str_equal(a->file, b->file) && a->line < b->line;
 }
 
-static bool can_fuse(const struct finding *finding, const struct flow *first, const struct flow *second)
+static bool can_fuse(const struct finding *finding, const struct group_flow *first,
+                     const struct group_flow *second)
 {
     const struct access_group *a = first->group, *b = second->group;
     if (first->nest == second->nest || first->nest->in_library || !a->loop->is_loop || !b->loop->is_loop ||
@@ -86,12 +88,12 @@ static bool can_fuse(const struct finding *finding, const struct flow *first, co
            !only_initializes(finding, first->nest) && !lie_apart(finding, first, second);
 }
 
-static struct predecessor seen_predecessor(const struct finding *finding, const struct flow *second)
+static struct predecessor seen_predecessor(const struct finding *finding, const struct group_flow *second)
 {
     struct predecessor best = {.is_seen = true};
     double most = 0;
     FOR_EACH_IN (second->group->reuses_in, struct reuse, reuse) {
-        const struct flow *first = nests_flow(finding->nests, reuse->from, finding->level);
+        const struct group_flow *first = nests_flow(finding->nests, reuse->from, finding->level);
         double share = flow_share_of(second, reuse_lines_beyond(reuse, finding->target->bytes));
         if (share < MIN_FLOW_SHARE || !can_fuse(finding, first, second))
             continue;
@@ -104,19 +106,19 @@ static struct predecessor seen_predecessor(const struct finding *finding, const 
     return best;
 }
 
-static struct predecessor counted_predecessor(const struct finding *finding, const struct flow *second)
+static struct predecessor counted_predecessor(const struct finding *finding, const struct group_flow *second)
 {
     const struct data_object *object = second->group->object;
     if (flow_passes(finding, second) > MOST * traffic_fetch_utilization(&second->traffic))
         FOR_EACH_IN (object->groups, struct access_group, group) {
-            const struct flow *first = nests_flow(finding->nests, group, finding->level);
+            const struct group_flow *first = nests_flow(finding->nests, group, finding->level);
             if (flow_matters(first) && can_fuse(finding, first, second))
                 return (struct predecessor){first, 1, false};
         }
     return (struct predecessor){0};
 }
 
-static struct predecessor find_predecessor(const struct finding *finding, const struct flow *second)
+static struct predecessor find_predecessor(const struct finding *finding, const struct group_flow *second)
 {
     if (second->is_reordered || !is_regular(second) || is_prefetch(second) || !flow_matters(second))
         return (struct predecessor){0};
@@ -146,7 +148,7 @@ static void judge(struct finding *finding)
     if (!first.flow)
         return;
     first.flow->nest->awaits_fusion = true;
-    const struct loop *first_loop = first.flow->group->loop;
+    const struct program_loop *first_loop = first.flow->group->loop;
     finding_set_other(issue, first_loop, &first_loop->place);
     issue_add_evidence(issue, "The loop streams %s of %s into %s.", AS_BYTES(finding->traffic.fetched_bytes),
                        finding_objects(finding), finding->cache);

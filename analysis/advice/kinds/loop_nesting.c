@@ -33,7 +33,7 @@ static const struct issue_kind kind = {
 /* A flow that repeats one column while the outer loop walks along rows stands still after the interchange. */
 static void blame_repeated_columns(struct finding *finding, const struct crossing *crossing)
 {
-    struct flow *lead = finding->lead;
+    struct group_flow *lead = finding->lead;
     FOR_EACH_FLOW (finding, flow)
         if (!flow->has_cause && flow->group->loop == lead->group->loop && crossing->level > 0 &&
             group_stands_still(flow->group, crossing->level) &&

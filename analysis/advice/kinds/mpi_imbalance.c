@@ -1,4 +1,5 @@
 #include "analysis/advice/thread_places.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/parallel/balance.h"
 #include "analysis/model/parallel/mpi_sites.h"
 #include "analysis/model/run/loop_labels.h"
@@ -64,7 +65,7 @@ static const struct mpi_calls_row *find_waiting_site(struct report *report)
 static void blame_code(struct report *report, struct issue *issue, const struct uneven_code *uneven)
 {
     bool is_loop = uneven->key.kind == SPREAD_LOOP;
-    struct place place = (is_loop ? place_of_loop : place_of_function)(report->run, uneven->key.code);
+    struct named_place place = (is_loop ? place_of_loop : place_of_function)(report->run, uneven->key.code);
     issue_place_set(&issue->place, is_loop ? loop_label(report, uneven->key.code) : NULL, place.function,
                     place.file, place.line);
     issue_add_evidence(issue, "This %s takes %s of CPU time on rank %" PRIu64 " and %s on rank %" PRIu64 ".",
@@ -80,7 +81,7 @@ static void name_waiting_site(struct report *report, struct issue *issue, bool a
         return;
     g_autofree char *where = mpi_site_describe(report->run, site);
     issue_add_evidence(issue, "The other ranks wait mostly at %s.", where);
-    struct place place = place_of_code(report->run, site->site);
+    struct named_place place = place_of_code(report->run, site->site);
     if (as_place)
         issue_place_set(&issue->place, NULL, place.function, place.file, place.line);
 }
@@ -118,7 +119,8 @@ static void find(struct report *report, struct issue_list *issues)
     const struct efficiency_model *model = report_efficiency(report);
     const struct efficiency *whole = &model->whole;
     /* Full mode slows each rank by its memory accesses, which says little of the native balance. */
-    if (!whole->uses_mpi || whole->basis >= BASIS_WEAK || !(whole->load_balance < POOR_BALANCE))
+    if (!whole->uses_mpi || whole->basis >= BASIS_WEAK ||
+        at_least_or_unknown(whole->load_balance, POOR_BALANCE))
         return;
     double lost_s = whole->busiest->outside_mpi_s - whole->mean_outside_mpi_s;
     struct issue *issue = issue_add(issues, &mpi_imbalance, efficiency_gain(report, lost_s));

@@ -79,7 +79,7 @@ static void find(struct report *report, struct issue_list *issues)
 
     const struct mpi_calls_row *site = totals.top;
     struct issue *issue = issue_add(issues, &mpi_small_messages, efficiency_gain(report, cost_s));
-    struct place place = place_of_code(report->run, site->site);
+    struct named_place place = place_of_code(report->run, site->site);
     issue->basis = BASIS_MODELLED;
     issue_place_set(&issue->place, NULL, place.function, place.file, place.line);
     issue_add_evidence(

@@ -1,5 +1,6 @@
 #include "analysis/advice/returns.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
@@ -33,9 +34,9 @@ static const struct issue_kind kind = {
     .example_number = 128,
 };
 
-static bool could_stay(const struct finding *finding, const struct flow *flow)
+static bool could_stay(const struct finding *finding, const struct group_flow *flow)
 {
-    return object_bytes(flow->group->object) < FITS * finding->target->bytes;
+    return object_bytes(flow->group->object) < FULLEST_CACHE * finding->target->bytes;
 }
 
 static bool is_hinted(const struct data_object *object)
@@ -46,32 +47,33 @@ static bool is_hinted(const struct data_object *object)
     return false;
 }
 
-static bool is_stream(const struct finding *finding, const struct flow *flow)
+static bool is_stream(const struct finding *finding, const struct group_flow *flow)
 {
     const struct data_object *object = flow->group->object;
     return is_regular(flow) && !flow->is_reordered && !flow->nest->in_library &&
-           object_bytes(object) > STREAM_SIZE * finding->target->bytes &&
-           !(own_returns(finding, flow).distance_bytes < STREAM_SIZE * finding->target->bytes);
+           object_bytes(object) > STREAM_CACHES * finding->target->bytes &&
+           at_least_or_unknown(own_returns(finding, flow).distance_bytes,
+                               STREAM_CACHES * finding->target->bytes);
 }
 
 /* The program's largest stream, if streams are most of what it fetches besides this nest's small arrays. */
-static const struct flow *find_stream(const struct finding *finding, double small_fetches)
+static const struct group_flow *find_stream(const struct finding *finding, double small_fetches)
 {
-    const struct flow *largest = NULL;
+    const struct group_flow *largest = NULL;
     double streamed = 0, others = -small_fetches;
-    FOR_EACH_IN (finding->nests->all, struct nest, nest)
-        FOR_EACH_IN (nest->flows[finding->level->index], struct flow, flow) {
+    FOR_EACH_IN (finding->nests->all, struct loop_nest, nest)
+        FOR_EACH_IN (nest->flows[finding->level->index], struct group_flow, flow) {
             others += flow->traffic.fetches;
             if (flow->traffic.fetches < MIN_FLOW_SHARE * small_fetches || !is_stream(finding, flow))
                 continue;
             streamed += flow->traffic.fetches;
             largest = !largest || flow->traffic.fetches > largest->traffic.fetches ? flow : largest;
         }
-    return streamed > FULL_UTILIZATION * others ? largest : NULL;
+    return streamed > NEARLY_ALL_FETCHES * others ? largest : NULL;
 }
 
 /* Only the first fetch of each line by each thread is needed. */
-static double refetched_share(const struct finding *finding, const struct flow *flow)
+static double refetched_share(const struct finding *finding, const struct group_flow *flow)
 {
     const struct data_object *object = flow->group->object;
     double lines = (double)report_facts(finding->nests->report)->cores * object_bytes(object) /
@@ -89,9 +91,10 @@ static void judge(struct finding *finding)
             if (g_hash_table_add(small, flow->group->object))
                 small_bytes += object_bytes(flow->group->object);
         }
-    bool matters = small_fetches > MIN_NEST_GAIN * finding->nest->fetches[finding->level->index];
-    const struct flow *stream =
-        matters && small_bytes < FITS * finding->target->bytes ? find_stream(finding, small_fetches) : NULL;
+    bool matters = small_fetches > MIN_EVICTED_SHARE * finding->nest->fetches[finding->level->index];
+    const struct group_flow *stream = matters && small_bytes < FULLEST_CACHE * finding->target->bytes
+                                          ? find_stream(finding, small_fetches)
+                                          : NULL;
     if (!stream)
         return;
     FOR_EACH_FLOW (finding, flow)

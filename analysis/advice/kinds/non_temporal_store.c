@@ -32,7 +32,7 @@ static const struct issue_kind kind = {
     .example = &example,
 };
 
-static bool is_read_soon(const struct finding *finding, const struct flow *flow)
+static bool is_read_soon(const struct finding *finding, const struct group_flow *flow)
 {
     double lines = 0;
     FOR_EACH_IN (flow->group->reuses_out, struct reuse, reuse)
@@ -44,7 +44,7 @@ static bool is_read_soon(const struct finding *finding, const struct flow *flow)
     return flow_share_of(flow, lines) > CLEAR_REUSE;
 }
 
-static bool overwrites_lines(const struct finding *finding, const struct flow *flow)
+static bool overwrites_lines(const struct finding *finding, const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     return group->writes > 0 && group->reads == 0 && !(group->traits & TRAIT_NON_TEMPORAL) &&

@@ -1,4 +1,5 @@
 #include "analysis/advice/issue.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/roofline/roofline.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
@@ -31,7 +32,7 @@ struct walks {
     double fields;    /* those that step over other data within a line or two, as through structures */
 };
 
-static struct walks classify_accesses(const struct loop *loop, double line_bytes)
+static struct walks classify_accesses(const struct program_loop *loop, double line_bytes)
 {
     struct walks walks = {0};
     for (guint i = 0; i < loop->groups->len; i++) {
@@ -61,7 +62,7 @@ static double bandwidth_share(const struct placed_point *placed)
     return most;
 }
 
-static bool is_scalar_arithmetic(const struct work *work)
+static bool is_scalar_arithmetic(const struct code_work *work)
 {
     enum precision precision = work_precision(work);
     return (precision == PRECISION_SINGLE || precision == PRECISION_DOUBLE) &&
@@ -72,8 +73,8 @@ static bool is_scalar_arithmetic(const struct work *work)
 static void describe(struct issue *issue, const struct placed_point *placed, struct walks walks)
 {
     const struct roofline_point *point = placed->point;
-    const struct loop *loop = point->loop;
-    const struct work *work = &point->work;
+    const struct program_loop *loop = point->loop;
+    const struct code_work *work = &point->work;
     issue_place_set(&issue->place, loop->id, loop->place.function,
                     *loop->place.file ? loop->place.file : NULL, loop->place.line);
     issue->basis = basis_worst(placed->basis, BASIS_MODELLED);
@@ -102,13 +103,13 @@ static void find(struct report *report, struct issue_list *issues)
 {
     const GPtrArray *points = roofline_points(report);
     const struct run_facts *facts = report_facts(report);
-    const struct work *all = &report_memory(report)->work;
+    const struct code_work *all = &report_memory(report)->work;
     for (guint i = 0; i < points->len; i++) {
         const struct roofline_point *point = points->pdata[i];
         double share = facts->mode == MODE_FULL ? point->work.instructions / all->instructions
                                                 : point->work.time_s / facts->sampled_s;
-        if (point->scope != SCOPE_LOOP || point->loop->in_library || !(share >= MIN_TIME_SHARE) ||
-            !is_scalar_arithmetic(&point->work))
+        if (point->scope != SCOPE_LOOP || point->loop->in_library ||
+            below_or_unknown(share, MIN_TIME_SHARE) || !is_scalar_arithmetic(&point->work))
             continue;
         struct placed_point placed;
         roofline_place(&placed, report, point, report_platform(report, 0));

@@ -71,7 +71,7 @@ static void examine(struct report *report, struct issue_list *issues, const stru
         "which is %s of their time in it.",
         figures->threads, region->label, READABLE(lost_s, UNIT_SECONDS),
         READABLE(lost_s / figures->time_s, UNIT_RATIO));
-    struct place place = place_of_code(report->run, worst->code);
+    struct named_place place = place_of_code(report->run, worst->code);
     g_autofree char *where = place_describe(&place);
     if (worst->kind == CONSTRUCT_BARRIER)
         issue_add_evidence(issue, "Most of that is at the barrier in %s.", where);

@@ -18,7 +18,7 @@ static const struct issue_example example = {
 /* The loop around the program's code, or else its function. */
 static uint64_t unit_of(const struct run *run, uint64_t code, uint64_t path)
 {
-    struct place place = place_of_code(run, program_code_of(run, code, path));
+    struct named_place place = place_of_code(run, program_code_of(run, code, path));
     return place.loop_id ? place.loop_id : place.function_id;
 }
 
@@ -52,7 +52,7 @@ static void name_hottest(struct issue *issue, struct report *report, double seri
         return;
     }
     const char *loop = loop_label(report, code);
-    struct place place = loop ? place_of_loop(report->run, code) : place_of_function(report->run, code);
+    struct named_place place = loop ? place_of_loop(report->run, code) : place_of_function(report->run, code);
     issue_place_set(&issue->place, loop, place.function, *place.file ? place.file : NULL, place.line);
     g_autofree char *where = place_describe(&place);
     issue_add_evidence(issue, "The largest part, %s, is in %s.", READABLE(seconds, UNIT_SECONDS), where);

@@ -1,4 +1,5 @@
 #include "analysis/advice/prefetch.h"
+#include "analysis/base/numbers.h"
 
 static const struct issue_example example = {
     .c = {"__builtin_prefetch(&a[index[i + 1]]);", "__builtin_prefetch(&a[index[i + @N@]]);"},
@@ -23,7 +24,7 @@ static const struct issue_kind kind = {
     .example_number = 32,
 };
 
-static double lead_ns(const struct finding *finding, const struct flow *flow)
+static double lead_ns(const struct finding *finding, const struct group_flow *flow)
 {
     return prefetch_lead(flow) * iteration_ns(finding, flow);
 }
@@ -32,18 +33,20 @@ static void judge(struct finding *finding)
 {
     double latency_ns = finding->level->costs.latency_ns;
     FOR_EACH_FLOW (finding, flow) {
-        if (!is_prefetch(flow) || !flow_matters(flow) || !(lead_ns(finding, flow) < TIMELY_LEAD * latency_ns))
+        if (!is_prefetch(flow) || !flow_matters(flow) ||
+            at_least_or_unknown(lead_ns(finding, flow), TIMELY_LEAD * latency_ns))
             continue;
         /* Along a stride that hardware follows, a late prefetch does next to no harm. */
-        double miss_ns = flow->group->prefetched_share > MOST ? MOST * finding->level->costs.stream_ns
-                                                              : flow_miss_ns(flow);
+        double miss_ns = flow->group->prefetched_share > MOST
+                             ? FOLLOWED_MISS_COST * finding->level->costs.stream_ns
+                             : flow_miss_ns(flow);
         double exposed = 1 - lead_ns(finding, flow) / latency_ns;
         finding_blame(finding, flow, (struct relief){.wait_ns = flow->fetches * miss_ns * exposed});
     }
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
-    const struct flow *lead = finding->lead;
+    const struct group_flow *lead = finding->lead;
     finding_set_other(issue, lead->group->loop, &lead->group->prefetch.use);
     issue_add_evidence(issue,
                        "The prefetch brings %s lines of %s into %s, but %s uses each about %.1f iterations "

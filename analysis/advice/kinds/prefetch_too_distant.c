@@ -1,4 +1,5 @@
 #include "analysis/advice/prefetch.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 
@@ -26,7 +27,8 @@ static const struct issue_kind kind = {
 
 /* The share of a prefetch's lines that the cache lost before their first use. Where windows were too short to
  * see that use, it is the share that stayed unused for as long as the collector watched. */
-static double lost_share(const struct finding *finding, const struct flow *prefetch, const struct flow *user)
+static double lost_share(const struct finding *finding, const struct group_flow *prefetch,
+                         const struct group_flow *user)
 {
     const struct prefetch_use *use = &prefetch->group->prefetch;
     double lines = 0;
@@ -40,7 +42,8 @@ static double lost_share(const struct finding *finding, const struct flow *prefe
 }
 
 /* Whether `user` is next to touch the prefetched lines, as far as is known. */
-static bool feeds(const struct finding *finding, const struct flow *prefetch, const struct flow *user)
+static bool feeds(const struct finding *finding, const struct group_flow *prefetch,
+                  const struct group_flow *user)
 {
     FOR_EACH_IN (user->group->reuses_in, struct reuse, reuse)
         if (reuse->from == prefetch->group)
@@ -49,16 +52,17 @@ static bool feeds(const struct finding *finding, const struct flow *prefetch, co
 }
 
 /* The prefetch whose lines `flow` has to fetch again, and their share of its fetches. */
-static struct flow *wasted_prefetch(const struct finding *finding, const struct flow *flow, double *share)
+static struct group_flow *wasted_prefetch(const struct finding *finding, const struct group_flow *flow,
+                                          double *share)
 {
-    struct flow *worst = NULL;
+    struct group_flow *worst = NULL;
     double lines = 0, most = 0;
     if (is_prefetch(flow) || !flow_matters(flow))
         return NULL;
     FOR_EACH_IN (flow->group->object->groups, struct access_group, group) {
-        struct flow *from = nests_flow(finding->nests, group, finding->level);
+        struct group_flow *from = nests_flow(finding->nests, group, finding->level);
         double lost = is_prefetch(from) && group->prefetch.lines > 0 ? lost_share(finding, from, flow) : 0;
-        if (!(lost > MOST) || !feeds(finding, from, flow))
+        if (at_most_or_unknown(lost, MOST) || !feeds(finding, from, flow))
             continue;
         lines += lost * from->traffic.fetches;
         if (lost * from->traffic.fetches > most) {
@@ -74,14 +78,14 @@ static void judge(struct finding *finding)
 {
     double share = 0;
     FOR_EACH_FLOW (finding, flow) {
-        struct flow *prefetch = wasted_prefetch(finding, flow, &share);
+        struct group_flow *prefetch = wasted_prefetch(finding, flow, &share);
         if (!prefetch)
             continue;
         prefetch->has_cause = true;
         finding_blame(finding, flow, (struct relief){.fetches = share, .misses = 1, .is_cause = true});
     }
     struct issue *issue = finding_issue(finding);
-    const struct flow *prefetch = issue ? wasted_prefetch(finding, finding->lead, &share) : NULL;
+    const struct group_flow *prefetch = issue ? wasted_prefetch(finding, finding->lead, &share) : NULL;
     if (!prefetch)
         return;
     finding_set_other(issue, finding->lead->group->loop, &finding->lead->group->place);

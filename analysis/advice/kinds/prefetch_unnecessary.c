@@ -1,4 +1,5 @@
 #include "analysis/advice/walk.h"
+#include "analysis/base/numbers.h"
 
 static const struct issue_example example = {
     .c = {"__builtin_prefetch(&a[i + 64]);\n"
@@ -31,7 +32,8 @@ static void judge(struct finding *finding)
     double prefetches = 0;
     FOR_EACH_FLOW (finding, flow) {
         const struct access_group *group = flow->group;
-        if (!is_prefetch(flow) || !(flow->traffic.fetches < USEFUL_PREFETCHES * group->prefetches))
+        if (!is_prefetch(flow) ||
+            at_least_or_unknown(flow->traffic.fetches, USEFUL_PREFETCHES * group->prefetches))
             continue;
         prefetches += group->prefetches;
         finding_blame(finding, flow,

@@ -43,40 +43,40 @@ static const struct issue_kind kind = {
 };
 
 /* How far one of the flow's streams runs along its lines; 0 if it takes longer steps. */
-static double stream_bytes(const struct finding *finding, const struct flow *flow)
+static double stream_bytes(const struct finding *finding, const struct group_flow *flow)
 {
     struct crossing crossing;
     if (strides_cross_rows(finding, flow, &crossing))
         return crossing.along_bytes * crossing.row_steps;
     const struct stride *strides = flow->group->strides;
     double run_bytes = fabs(strides[0].bytes) * strides[0].trips;
-    if (group_step_bytes(flow->group) > STREAM_SIZE * LINE_BYTES)
+    if (group_step_bytes(flow->group) > NEARBY_LINES * LINE_BYTES)
         return 0;
     bool goes_on = strides[1].bytes != 0 && fabs(strides[1].bytes) <= run_bytes + LINE_BYTES;
     return strides[0].trips_is_lower_bound || goes_on ? INFINITY : run_bytes;
 }
 
 /* The short streams of a tile are no fault, and random accesses crowd the model's table of streams. */
-static bool has_too_many_streams(const struct finding *finding, const struct flow *flow)
+static bool has_too_many_streams(const struct finding *finding, const struct group_flow *flow)
 {
     return flow->group->streams > PREFETCHER_STREAMS && stream_bytes(finding, flow) >= MODELLED_PAGE_BYTES &&
-           nest_irregular_share(finding) < CLEAR_REUSE;
+           nest_irregular_share(finding) < CROWDING_SHARE;
 }
 
-static bool steps_past_pages(const struct finding *finding, const struct flow *flow)
+static bool steps_past_pages(const struct finding *finding, const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     const struct stride *inner = &group->strides[0];
-    bool has_short_runs = fabs(inner->bytes) * inner->trips <= STREAM_SIZE * LINE_BYTES;
+    bool has_short_runs = fabs(inner->bytes) * inner->trips <= NEARBY_LINES * LINE_BYTES;
     const struct stride *jumps = &group->strides[has_short_runs];
     struct crossing crossing;
-    bool is_a_tile = has_short_runs && jumps[1].bytes != 0 && fabs(jumps[1].bytes) <= RECORD_BYTES;
+    bool is_a_tile = has_short_runs && jumps[1].bytes != 0 && fabs(jumps[1].bytes) <= TILE_STEP_BYTES;
     return group_jump_bytes(group) >= MODELLED_PAGE_BYTES && !is_a_tile &&
            !strides_cross_rows(finding, flow, &crossing) &&
            fabs(jumps->bytes) * jumps->trips >= MIN_PREFETCHED_STEPS * group_jump_bytes(group);
 }
 
-static bool is_beyond_prefetcher(const struct finding *finding, const struct flow *flow)
+static bool is_beyond_prefetcher(const struct finding *finding, const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     return !flow->is_reordered && !flow->is_resident && group->pattern == PATTERN_STRIDED &&

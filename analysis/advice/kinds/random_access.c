@@ -37,7 +37,7 @@ static const struct issue_kind kind = {
     .example = &chasing,
 };
 
-static bool misses_at_random(const struct flow *flow)
+static bool misses_at_random(const struct group_flow *flow)
 {
     const struct access_group *group = flow->group;
     bool has_short_runs = group->pattern == PATTERN_STRIDED && isnan(group->strides[1].bytes) &&

@@ -50,7 +50,7 @@ static void judge(struct finding *finding)
     if (!issue || !crosses_rows(finding, finding->lead, &crossing))
         return;
     describe_crossing(finding, issue, finding->lead, &crossing);
-    const struct flow *harmed = harmed_by_interchange(finding, finding->lead, &crossing);
+    const struct group_flow *harmed = harmed_by_interchange(finding, finding->lead, &crossing);
     if (harmed)
         issue_add_evidence(issue, "An interchange would only move the problem to %s.",
                            finding_object(finding, harmed->group->object));

@@ -38,7 +38,7 @@ static const struct issue_kind kind = {
 };
 
 /* Whether one column of the flow's own array meets each of the others. */
-static bool holds_a_column(const struct finding *finding, const struct flow *flow)
+static bool holds_a_column(const struct finding *finding, const struct group_flow *flow)
 {
     FOR_EACH_FLOW (finding, other)
         if (other != flow && other->group->object == flow->group->object && flow_matters(other) &&
@@ -48,7 +48,8 @@ static bool holds_a_column(const struct finding *finding, const struct flow *flo
 }
 
 /* A nearer cache may lose the rest of each line while this one keeps it. */
-static bool is_crossed(const struct finding *finding, const struct flow *flow, struct crossing *crossing)
+static bool is_crossed(const struct finding *finding, const struct group_flow *flow,
+                       struct crossing *crossing)
 {
     return crosses_rows(finding, flow, crossing) ||
            (flow->is_reordered && strides_cross_rows(finding, flow, crossing));
@@ -66,7 +67,7 @@ static bool has_both_losses(const struct finding *finding)
 }
 
 /* Tiles fetch an array once for each tile that passes it, and never less than once. */
-static double share_kept(const struct finding *finding, const struct flow *flow, long side)
+static double share_kept(const struct finding *finding, const struct group_flow *flow, long side)
 {
     return fmin(1, fmax(2.0 / (double)side, 1 / flow_passes(finding, flow)));
 }
@@ -76,7 +77,7 @@ static void judge(struct finding *finding)
     if (!has_both_losses(finding))
         return;
     struct crossing crossing;
-    const struct flow *crossed = NULL;
+    const struct group_flow *crossed = NULL;
     bool follows_interchange = false;
     FOR_EACH_FLOW (finding, flow) {
         bool crosses = is_crossed(finding, flow, &crossing);

@@ -71,31 +71,31 @@ static const struct issue_kind kind = {
 #define MAX_PANEL_ROWS 128
 
 /* How a nest comes back to a flow's data. */
-struct passes {
+struct repeated_passes {
     struct returns returns;
     double count;
-    const struct loop *loop; /* that makes them; NULL if unknown */
+    const struct program_loop *loop; /* that makes them; NULL if unknown */
     double chance;
 };
 
 /* Whether the loop that makes the passes also runs other code that would have to join the blocks. */
-static bool other_work_intervenes(const struct finding *finding, const struct loop *loop)
+static bool other_work_intervenes(const struct finding *finding, const struct program_loop *loop)
 {
     size_t level = finding->level->index;
     double others = 0;
-    FOR_EACH_IN (finding->nests->all, struct nest, nest)
+    FOR_EACH_IN (finding->nests->all, struct loop_nest, nest)
         if (nest != finding->nest && nest->fetches[level] > 0 &&
             position_is_inside(nest->position, loop->code))
             others += nest->fetches[level];
-    return others > CLEAR_REUSE * finding->nest->fetches[level] ||
+    return others > INTERVENING_SHARE * finding->nest->fetches[level] ||
            nests_exchange_inside(finding->nests, loop);
 }
 
 /* The held row, if it is one of the flow's own array and the nest changes the others, as elimination and
  * orthogonalisation do. */
-static const struct flow *pivot_row(const struct finding *finding, const struct flow *flow)
+static const struct group_flow *pivot_row(const struct finding *finding, const struct group_flow *flow)
 {
-    const struct flow *row = nest_held_row(finding);
+    const struct group_flow *row = nest_held_row(finding);
     bool is_of_own_array = row && row->group->object == flow->group->object;
     return is_of_own_array && row->group->writes == 0 && nest_writes(finding->nest, flow->group->object)
                ? row
@@ -104,7 +104,7 @@ static const struct flow *pivot_row(const struct finding *finding, const struct 
 
 /* Trace windows easily miss the few accesses between two long passes, but count windows tell of
  * loads and a result for each pass. Passes that change no array do not depend on each other. */
-static bool may_be_searches(const struct finding *finding, const struct passes *passes)
+static bool may_be_searches(const struct finding *finding, const struct repeated_passes *passes)
 {
     if (!finding->nests->has_windows || !passes->loop || passes->loop->depth < finding->nest->root->depth)
         return false;
@@ -115,8 +115,8 @@ static bool may_be_searches(const struct finding *finding, const struct passes *
            passes->loop->work.reads > COUNT_TOLERANCE * nests_iterations(finding->nests, passes->loop);
 }
 
-static double chance_of_blocking(const struct finding *finding, const struct flow *flow,
-                                 const struct passes *passes)
+static double chance_of_blocking(const struct finding *finding, const struct group_flow *flow,
+                                 const struct repeated_passes *passes)
 {
     const struct access_group *group = flow->group;
     if (nest_moves_on(finding, flow) || pivot_row(finding, flow))
@@ -129,7 +129,7 @@ static double chance_of_blocking(const struct finding *finding, const struct flo
         nest_irregular_share(finding) > MIN_FLOW_SHARE || nest_held_row(finding) ||
         (passes->loop && other_work_intervenes(finding, passes->loop)))
         return 0;
-    bool reuses_neighbours = group->reads * group->access_bytes > REPEATED_PASSES * flow->traffic.used_bytes;
+    bool reuses_neighbours = group->reads * group->access_bytes > STENCIL_READS * flow->traffic.used_bytes;
     return reuses_neighbours ? STENCIL_CHANCE : REPETITION_CHANCE;
 }
 
@@ -142,8 +142,8 @@ static bool nest_reads(const struct finding *finding, const struct data_object *
     return false;
 }
 
-static bool returns_after_eviction(const struct finding *finding, const struct flow *flow,
-                                   struct passes *passes)
+static bool returns_after_eviction(const struct finding *finding, const struct group_flow *flow,
+                                   struct repeated_passes *passes)
 {
     if (flow->is_reordered || !is_regular(flow) || is_prefetch(flow) || !flow_matters(flow))
         return false;
@@ -163,7 +163,7 @@ static long power_of_two_below(double value)
 }
 
 /* With the unused rest of its record. */
-static double element_bytes(const struct flow *flow)
+static double element_bytes(const struct group_flow *flow)
 {
     double bytes = group_element_bytes(flow->group) / traffic_fetch_utilization(&flow->traffic);
     double step_bytes = group_step_bytes(flow->group);
@@ -174,20 +174,20 @@ static double element_bytes(const struct flow *flow)
 /* Elements of the lead flow in a strip that, with what else the nest fetches meanwhile, suits the cache. */
 static long strip_length(const struct finding *finding)
 {
-    const struct flow *lead = finding->lead;
+    const struct group_flow *lead = finding->lead;
     double own_share = lead->traffic.fetches / finding->nest->fetches[finding->level->index];
-    return power_of_two_below(FITS * finding->target->bytes * own_share / element_bytes(lead));
+    return power_of_two_below(FULLEST_CACHE * finding->target->bytes * own_share / element_bytes(lead));
 }
 
 static void advise(struct finding *finding, struct issue *issue)
 {
-    const struct flow *pivot = pivot_row(finding, finding->lead);
+    const struct group_flow *pivot = pivot_row(finding, finding->lead);
     if (pivot) {
         const struct stride *along = &pivot->group->strides[0];
         double row_bytes =
             fmax(fabs(along->bytes) * along->trips, fabs(finding->lead->group->strides[1].bytes));
-        long rows = CLAMP(power_of_two_below(FITS * finding->target->bytes / row_bytes), MIN_PANEL_ROWS,
-                          MAX_PANEL_ROWS);
+        long rows = CLAMP(power_of_two_below(FULLEST_CACHE * finding->target->bytes / row_bytes),
+                          MIN_PANEL_ROWS, MAX_PANEL_ROWS);
         issue_add_advice(
             issue, "Work in blocks of %ld pivots: prepare that many, then apply them all in one pass.", rows);
         issue_add_example(issue, &panels, rows);
@@ -211,7 +211,7 @@ static void advise(struct finding *finding, struct issue *issue)
     }
 }
 
-static void describe(struct finding *finding, struct issue *issue, const struct passes *passes)
+static void describe(struct finding *finding, struct issue *issue, const struct repeated_passes *passes)
 {
     issue_add_evidence(issue,
                        "The nest fetches %s of %s into %s, and %s of that it had fetched on an earlier pass. "
@@ -229,7 +229,7 @@ static void judge(struct finding *finding)
 {
     if (nest_reuses_well(finding) || nest_is_reordered(finding))
         return;
-    struct passes passes;
+    struct repeated_passes passes;
     double chance = 0;
     FOR_EACH_FLOW (finding, flow)
         if (nest_reads(finding, flow->group->object) && returns_after_eviction(finding, flow, &passes))

@@ -26,9 +26,9 @@ static const struct issue_kind kind = {
 };
 
 /* A stream needs each page's translation once, for many accesses. */
-static bool finishes_pages(const struct flow *flow)
+static bool finishes_pages(const struct group_flow *flow)
 {
-    return flow->group->pattern == PATTERN_STRIDED && group_jump_bytes(flow->group) <= RECORD_BYTES &&
+    return flow->group->pattern == PATTERN_STRIDED && group_jump_bytes(flow->group) <= DENSE_STEP_BYTES &&
            flow->group->prefetched_share > MOST;
 }
 
@@ -37,7 +37,7 @@ static void judge(struct finding *finding)
     double misses = 0;
     FOR_EACH_FLOW (finding, flow)
         if (flow->tlb_misses > TLB_MISS_RATIO * flow->group->accesses &&
-            flow->tlb_misses * MODELLED_PAGE_BYTES > STREAM_SIZE * flow->traffic.fetched_bytes &&
+            flow->tlb_misses * MODELLED_PAGE_BYTES > SPARSE_PAGES * flow->traffic.fetched_bytes &&
             !finishes_pages(flow)) {
             misses += flow->tlb_misses;
             finding_blame(finding, flow, (struct relief){.tlb_misses = 1});

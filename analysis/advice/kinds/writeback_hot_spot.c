@@ -31,7 +31,7 @@ static bool mostly_writes(const struct finding *finding)
         fetches += flow->group->reads > 0 ? flow->fetches : 0;
         writebacks += flow->writebacks;
     }
-    return writebacks > WRITTEN_PART * fetches;
+    return writebacks > HEAVY_WRITING * fetches;
 }
 
 static void judge(struct finding *finding)

@@ -1,4 +1,5 @@
 #include "analysis/advice/rule.h"
+#include "analysis/base/numbers.h"
 
 #include <math.h>
 
@@ -31,7 +32,7 @@ static const struct issue_kind kind = {
 };
 
 /* The share of a line that the nest uses, of the object that `flow` writes. */
-static double used_share(const struct finding *finding, const struct flow *flow)
+static double used_share(const struct finding *finding, const struct group_flow *flow)
 {
     struct traffic sum = {0};
     FOR_EACH_FLOW (finding, other)
@@ -41,11 +42,11 @@ static double used_share(const struct finding *finding, const struct flow *flow)
 }
 
 /* A changed line that another thread takes is written back too, however large the cache. */
-static double lines_taken(const struct finding *finding, const struct flow *writer)
+static double lines_taken(const struct finding *finding, const struct group_flow *writer)
 {
     double transfers = 0;
     FOR_EACH_FLOW (finding, flow)
-        FOR_EACH_IN (flow->group->sharings, struct sharing, sharing)
+        FOR_EACH_IN (flow->group->sharings, struct sharing_pair, sharing)
             transfers += sharing->writer == writer->group ? sharing->transfers : 0;
     return finding->level->is_nearest ? transfers : 0;
 }
@@ -54,7 +55,8 @@ static void judge(struct finding *finding)
 {
     FOR_EACH_FLOW (finding, flow) {
         double changed = traffic_writeback_utilization(&flow->traffic);
-        if (flow->is_reordered || !(flow->group->traced > 0) || !(changed < POOR_WRITE_UTILIZATION))
+        if (flow->is_reordered || none_or_unknown(flow->group->traced) ||
+            at_least_or_unknown(changed, POOR_WRITE_UTILIZATION))
             continue;
         double used = used_share(finding, flow);
         double saved = 1 - changed / used, taken = fmin(lines_taken(finding, flow), flow->writebacks);

@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-#define MIN_LINE_BYTES 32
-#define MAX_LINE_BYTES 256
-#define MAX_WAYS 1024
+#define SHORTEST_LINE_BYTES 32
+#define LONGEST_LINE_BYTES 256
+#define MAX_TARGET_WAYS 1024
 #define MAX_SHARERS 4096
 
 /* Not on the command line: see report_focused_on. */
@@ -45,15 +45,15 @@ static bool read_count(const struct report *report, const char *name, uint64_t m
 
 static bool is_modelled_line(uint64_t bytes)
 {
-    return bytes >= MIN_LINE_BYTES && bytes <= MAX_LINE_BYTES && (bytes & (bytes - 1)) == 0;
+    return bytes >= SHORTEST_LINE_BYTES && bytes <= LONGEST_LINE_BYTES && (bytes & (bytes - 1)) == 0;
 }
 
 static bool read_wishes(const struct report *report, struct wishes *wishes, GError **error)
 {
     const char *size = report_option(report, "cache"), *line = report_option(report, "line");
     *wishes = (struct wishes){0};
-    if (!read_count(report, "level", MAX_CACHE_LEVELS, &wishes->level, error) ||
-        !read_count(report, "ways", MAX_WAYS, &wishes->ways, error) ||
+    if (!read_count(report, "level", MAX_TARGET_LEVELS, &wishes->level, error) ||
+        !read_count(report, "ways", MAX_TARGET_WAYS, &wishes->ways, error) ||
         !read_count(report, "sharers", MAX_SHARERS, &wishes->sharers, error))
         return false;
     if (line && (!quantity_parse_size(line, &wishes->line_bytes) || !is_modelled_line(wishes->line_bytes)))
@@ -90,7 +90,7 @@ static void add_level(struct cache_targets *targets, const struct caches_row *ca
         .total_bytes = (double)cache->bytes,
         .sharers = sharers,
         .line_bytes = is_modelled_line(cache->line_bytes) ? (unsigned)cache->line_bytes : LINE_BYTES,
-        .hardware_ways = cache->ways <= MAX_WAYS ? (unsigned)cache->ways : 0};
+        .hardware_ways = cache->ways <= MAX_TARGET_WAYS ? (unsigned)cache->ways : 0};
     g_snprintf(target->name, sizeof target->name, "L%u", target->level);
 }
 
@@ -99,7 +99,7 @@ static void add_measured_levels(struct cache_targets *targets, struct report *re
     const struct run *run = report->run;
     const struct ranks_row *rank = FIND_ROW(run, ranks, .rank = report->rank);
     uint64_t topology = rank ? rank->topology : ROW_COUNT(run, ranks) ? ROWS(run, ranks)->topology : 0;
-    for (unsigned level = 1; level <= MAX_CACHE_LEVELS; level++) {
+    for (unsigned level = 1; level <= MAX_TARGET_LEVELS; level++) {
         const struct caches_row *cache = FIND_ROW(run, caches, .topology = topology, .level = level);
         if (!cache || !cache->bytes)
             continue;
@@ -138,7 +138,7 @@ static void apply_platform(struct cache_targets *targets, struct report *report,
     double node_threads = MAX(ceil((double)facts->cores / (double)MAX(facts->nodes, 1)), 1);
     struct cache_targets measured = *targets;
     targets->level_count = 0;
-    for (unsigned level = 1; level <= MAX_CACHE_LEVELS; level++) {
+    for (unsigned level = 1; level <= MAX_TARGET_LEVELS; level++) {
         const struct cache_target *own = find_level(&measured, level);
         struct roof_value cache = platform_cache(platform, level);
         bool is_same = cache.value ? cache.value == own->total_bytes : !platform_lacks_cache(platform, level);
@@ -181,8 +181,8 @@ static const struct model_kind targets_model = {build_targets, g_free};
 static void *build_focused_targets(struct report *report)
 {
     const struct cache_targets *plain = report_model(report, &targets_model);
-    struct cache_targets *focused = g_new0(struct cache_targets, MAX_CACHE_LEVELS);
-    for (size_t i = 0; i < MAX_CACHE_LEVELS; i++) {
+    struct cache_targets *focused = g_new0(struct cache_targets, MAX_TARGET_LEVELS);
+    for (size_t i = 0; i < MAX_TARGET_LEVELS; i++) {
         focused[i] = *plain;
         focused[i].chosen = *find_level(&focused[i], i + 1);
     }

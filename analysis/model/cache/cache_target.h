@@ -3,7 +3,7 @@
 
 #include "analysis/model/run/option_group.h"
 
-#define MAX_CACHE_LEVELS 5
+#define MAX_TARGET_LEVELS 5
 
 /* A copy with other fields is a valid target: every figure is computed on demand. */
 struct cache_target {
@@ -22,7 +22,7 @@ struct cache_targets {
     bool is_explicit;           /* --level or --cache was given */
     /* The machine's, nearest first, with --line, --ways and --sharers applied. Never empty: without a
      * topology they are those of a common server, and `is_assumed` is set. */
-    struct cache_target levels[MAX_CACHE_LEVELS];
+    struct cache_target levels[MAX_TARGET_LEVELS];
     size_t level_count;
     bool is_assumed;
 };

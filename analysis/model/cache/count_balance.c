@@ -1,5 +1,6 @@
 #include "analysis/model/cache/count_balance.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 
 /* A loop's *purity* is the variance of its counts between windows, over what that would be if each window lay
@@ -35,7 +36,7 @@ struct balancing {
     GHashTable *by_loop;
 };
 
-static struct balance *own_balance(struct balancing *balancing, struct loop *loop)
+static struct balance *own_balance(struct balancing *balancing, struct program_loop *loop)
 {
     struct balance *balance = g_hash_table_lookup(balancing->by_loop, loop);
     if (!balance)
@@ -52,7 +53,7 @@ static void time_nests(struct balancing *balancing, const struct report *selecti
 {
     FOR_EACH_ROW (selection->run, samples, sample)
         if (is_selected(selection, sample))
-            for (struct loop *loop = memory_need_loop(balancing->memory, sample->code); loop;
+            for (struct program_loop *loop = memory_need_loop(balancing->memory, sample->code); loop;
                  loop = loop->parent)
                 own_balance(balancing, loop)->nest_ns += (double)sample->time_ns;
     FOR_EACH_ROW (pool, instructions, row) {
@@ -63,7 +64,7 @@ static void time_nests(struct balancing *balancing, const struct report *selecti
 
 static struct balance *balance_of(struct balancing *balancing, uint64_t code)
 {
-    struct loop *loop = memory_need_loop(balancing->memory, code);
+    struct program_loop *loop = memory_need_loop(balancing->memory, code);
     struct balance *balance = own_balance(balancing, loop);
     while ((loop = loop->parent)) {
         struct balance *outer = own_balance(balancing, loop);
@@ -98,7 +99,8 @@ static void settle(struct balance *balance, double all_us, double threads_in_row
     double spread_us = (balance->spread_us + sqrt(balance->thread_squares)) * sqrt(threads_in_row);
     double pure_variance = pow(spread_us / balance->stood_for_us, 2);
     balance->factor = balance->scatter_factor = 1;
-    if (!(pure_variance < 1.0 / FEWEST_WINDOWS && balance->guessed > 0 && balance->scatter > 0))
+    if (at_least_or_unknown(pure_variance, 1.0 / FEWEST_WINDOWS) || none_or_unknown(balance->guessed) ||
+        none_or_unknown(balance->scatter))
         return;
     double rest = 1 - balance->stood_for_us / all_us;
     double purity = pow(balance->scatter / balance->guessed, 2) / pure_variance;
@@ -120,7 +122,7 @@ static bool correct_row(uint64_t *cells, void *data)
 {
     struct instructions_row *row = (struct instructions_row *)cells;
     const struct balance *balance = balance_of(data, row->code);
-    if (balance->factor == 1 || !(balance->uncounted_us > 0))
+    if (balance->factor == 1 || none_or_unknown(balance->uncounted_us))
         return true;
     double factor = 1 + guessed_share(row) * (balance->factor - 1);
     scale(&row->executions, factor);

@@ -23,14 +23,14 @@ static bool is_sampled(const struct memory *memory)
 
 /* For a profile without measured errors. A count window lasts about as long as a time sample stands for, so
  * this is the error of the number of windows in the loop. */
-static double expected_error(const struct memory *memory, const struct work *work)
+static double expected_error(const struct memory *memory, const struct code_work *work)
 {
     double counted = memory->index->counted_share,
            share = or_else(share_of(work->time_s, memory->work.time_s), 0);
     return EVEN_SPACING_GAIN * sqrt((1 - counted) * MAX(1 - share, 0) / MAX(work->samples * counted, 1));
 }
 
-static double error_of(const struct memory *memory, const struct work *work, struct count_error error,
+static double error_of(const struct memory *memory, const struct code_work *work, struct count_error error,
                        double count)
 {
     if (!is_sampled(memory))
@@ -40,7 +40,7 @@ static double error_of(const struct memory *memory, const struct work *work, str
     return work->counted > 0 || work->samples == 0 ? hypot(error.scatter, error.doubt) / MAX(count, 1) : 1;
 }
 
-double count_errors_of_loop(const struct memory *memory, const struct work *work)
+double count_errors_of_loop(const struct memory *memory, const struct code_work *work)
 {
     return error_of(memory, work, work->accesses_error, work->accesses);
 }
@@ -50,9 +50,9 @@ bool count_errors_are_large(double count, double error)
     return 2 * error > WEAK_ERROR * count;
 }
 
-static void forget_counts(struct work *work)
+static void forget_counts(struct code_work *work)
 {
-    struct work unknown = {.time_s = work->time_s, .samples = work->samples, .basis = BASIS_UNAVAILABLE};
+    struct code_work unknown = {.time_s = work->time_s, .samples = work->samples, .basis = BASIS_UNAVAILABLE};
     unknown.instructions = unknown.accesses = unknown.reads = unknown.writes = unknown.accessed_bytes = NAN;
     unknown.prefetches = unknown.flops = unknown.vector_flops = unknown.fma_flops = unknown.divide_flops =
         NAN;
@@ -63,20 +63,21 @@ static void forget_counts(struct work *work)
 }
 
 /* A loop with few samples may have run again between two windows. */
-static enum basis basis_of(const struct memory *memory, const struct work *work, double error, double missing)
+static enum basis basis_of(const struct memory *memory, const struct code_work *work, double error,
+                           double missing)
 {
     if (2 * error + missing > WEAK_ERROR)
         return BASIS_WEAK;
     return is_sampled(memory) ? basis_of_samples(work->samples) : memory->index->count_basis;
 }
 
-static bool was_seen(const struct memory *memory, const struct work *work)
+static bool was_seen(const struct memory *memory, const struct code_work *work)
 {
     return !memory->no_counts &&
            (memory->index->count_basis == BASIS_EXACT || work->instructions > 0 || work->accesses > 0);
 }
 
-static void judge_loop(const struct memory *memory, struct work *work, double unplaced_instructions)
+static void judge_loop(const struct memory *memory, struct code_work *work, double unplaced_instructions)
 {
     double missing =
         work->most_executions < KEPT_EXECUTIONS
@@ -92,11 +93,11 @@ static void judge_loop(const struct memory *memory, struct work *work, double un
 
 /* Short loops that windows miss are made up for by those that they hit. That does not hold for the longest.
  */
-static void add_unseen_loops(const struct memory *memory, struct work *total)
+static void add_unseen_loops(const struct memory *memory, struct code_work *total)
 {
     double longest_s = UNSAMPLED_S, computing_s = UNSAMPLED_S;
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
-        const struct work *work = &loop->work;
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
+        const struct code_work *work = &loop->work;
         enum module_kind kind = place_of_code(memory->index->report->run, loop->code).module_kind;
         if (work->counted > 0 || (kind != MODULE_PROGRAM && kind != MODULE_LIBRARY))
             continue;
@@ -111,7 +112,7 @@ static void add_unseen_loops(const struct memory *memory, struct work *total)
 /* The loops' errors partly cancel and partly add up, so the totals have their own. */
 static void judge_totals(struct memory *memory, const struct windows_row *sum)
 {
-    struct work *work = &memory->work;
+    struct code_work *work = &memory->work;
     double missing = 1 - 1 / (1 + memory->index->uncovered_share);
     work->accesses_error.scatter = (double)sum->accesses_scatter;
     work->flops_error.scatter = (double)sum->flops_scatter;
@@ -127,9 +128,9 @@ static void judge_totals(struct memory *memory, const struct windows_row *sum)
 
 void count_errors_judge(struct memory *memory, const struct windows_row *sum)
 {
-    const struct loop *unplaced = memory_loop_of_code(memory, 0);
+    const struct program_loop *unplaced = memory_loop_of_code(memory, 0);
     double unplaced_instructions = unplaced ? unplaced->work.instructions : 0;
     judge_totals(memory, sum);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         judge_loop(memory, &loop->work, unplaced_instructions);
 }

@@ -9,7 +9,7 @@
 void count_errors_judge(struct memory *memory, const struct windows_row *sum);
 
 /* The standard error of a loop's accesses in sample mode, as a share of them. */
-double count_errors_of_loop(const struct memory *memory, const struct work *work);
+double count_errors_of_loop(const struct memory *memory, const struct code_work *work);
 
 /* Whether an estimate is weak with that standard error. */
 bool count_errors_are_large(double count, double error);

@@ -35,7 +35,7 @@
 /* In a cache of so few sampled lines, one sample may hide a knee altogether. */
 #define HIDDEN_KNEE_LINES 0.7
 
-static double traced_share_of(const struct loop *loop)
+static double traced_share_of(const struct program_loop *loop)
 {
     return share_or_zero(loop->work.traced, loop->work.accesses + loop->work.prefetches);
 }
@@ -44,10 +44,10 @@ struct coverage coverage_of(const struct memory *memory, const struct unknowns *
 {
     struct coverage coverage = {.unknowns = unknowns, .traced_threads = memory->index->traced_threads};
     double passed = 0;
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         coverage.traced_share +=
             traced_share_of(loop) * share_or_zero(loop->work.traced, memory->work.traced);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         passed += traced_share_of(loop) < PASSED_SHARE * coverage.traced_share ? loop->work.accesses : 0;
     coverage.spans_step = passed < MOST_PASSED_SHARE * memory->work.accesses;
     return coverage;
@@ -61,7 +61,7 @@ bool group_sweeps(const struct access_group *group, unsigned size)
 }
 
 /* Of the loop's calls, roughly those that no long window saw. */
-static double unseen_calls(const struct coverage *coverage, const struct loop *loop)
+static double unseen_calls(const struct coverage *coverage, const struct program_loop *loop)
 {
     double seen = share_or_zero(traced_share_of(loop), coverage->traced_share);
     return MAX(1 - seen / ALL_CALLS_SHARE, 0);

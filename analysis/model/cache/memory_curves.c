@@ -1,8 +1,9 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_errors.h"
 #include "analysis/model/cache/memory_coverage.h"
 
-#define FEW_SAMPLES 16
+#define FEW_SAMPLED_LINES 16
 
 /* Two samples of the same lines differ by at most this many standard errors. */
 #define CHANCE_ERRORS 3
@@ -21,7 +22,7 @@
  * else all that it reads and writes. */
 #define UNTRACED_FACTOR 4
 
-struct estimator {
+struct curve_estimator {
     const struct memory *memory;
     bool is_full;
     struct unknowns *unknowns;
@@ -41,7 +42,8 @@ static double usual_scale(const struct access_group *group, unsigned tier)
     return or_else(share_of(group->accesses + group->prefetches, traced), 1);
 }
 
-static double usual_weight(const struct estimator *estimator, const struct access_group *group, unsigned tier)
+static double usual_weight(const struct curve_estimator *estimator, const struct access_group *group,
+                           unsigned tier)
 {
     return estimator->is_full ? 1 : usual_sample_lines[tier] * usual_scale(group, tier);
 }
@@ -54,7 +56,7 @@ static void anchor_last_tier(struct measured_curves *measured)
     double arriving =
         measured->fetches[first - 1] + measured->unknown[first - 1] - measured->hits_between[tier];
     double seen = measured->fetches[first] + measured->unknown[first];
-    if (!(seen > 0 && measured->samples[tier] > 0))
+    if (none_or_unknown(seen) || measured->samples[tier] == 0)
         return;
     double most = 1 + CHANCE_ERRORS / sqrt(measured->samples[tier]),
            factor = CLAMP(arriving / seen, 1 / most, most);
@@ -65,7 +67,7 @@ static void anchor_last_tier(struct measured_curves *measured)
             curves[i][size] *= factor;
 }
 
-static void weigh_samples(const struct estimator *estimator, const struct access_group *group)
+static void weigh_samples(const struct curve_estimator *estimator, const struct access_group *group)
 {
     struct measured_curves *measured = group->curves->measured;
     if (!estimator->is_full)
@@ -107,11 +109,11 @@ static bool accesses_bound_fetches(const struct access_group *group)
 /* One sample stands for many lines, which may be more than a rarely traced group can have fetched: more than
  * it made accesses, or than the densest sample allows if that found none. Many samples are no proof against
  * that, since in a few short visits they may all come from one sampled line. */
-static double plausible_fetches(const struct estimator *estimator, const struct access_group *group,
+static double plausible_fetches(const struct curve_estimator *estimator, const struct access_group *group,
                                 double samples)
 {
     double events = group->accesses + group->prefetches;
-    double most = samples < FEW_SAMPLES && events > 0 ? events : INFINITY;
+    double most = samples < FEW_SAMPLED_LINES && events > 0 ? events : INFINITY;
     if (!estimator->is_full && accesses_bound_fetches(group)) /* unaligned, some accesses span two lines */
         most = MIN(most, events * (1 + MAX(group->access_bytes - 1, 0) / LINE_BYTES));
     if (group->curves->measured->samples[0] > 0 || group->curves->close_traced < group->traced)
@@ -130,7 +132,7 @@ static bool follows_better_sample(const struct access_group *group, unsigned siz
            (tier > 1 || 2 * group->curves->close_traced > group->traced);
 }
 
-static void estimate_group(const struct estimator *estimator, struct access_group *group)
+static void estimate_group(const struct curve_estimator *estimator, struct access_group *group)
 {
     const struct measured_curves *measured = group->curves->measured;
     struct curve_point *points = group_need_points(group);
@@ -155,8 +157,9 @@ static void estimate_group(const struct estimator *estimator, struct access_grou
             point->writebacks *= plausible / point->fetches;
             point->variance = MIN(point->variance, plausible * plausible);
             /* What was too much shows how far the sample may be off. */
-            point->least =
-                point->samples < FEW_SAMPLES ? 0 : CLAMP(2 * plausible - point->fetches, 0, point->least);
+            point->least = point->samples < FEW_SAMPLED_LINES
+                               ? 0
+                               : CLAMP(2 * plausible - point->fetches, 0, point->least);
             point->fetches = point->most = plausible;
         }
 
@@ -213,7 +216,7 @@ static bool mean_curve(const GPtrArray *groups, struct curve_point *mean)
 /* Code that no trace window saw is taken to behave like its loop, or else like the program, within wide
  * bounds. So is code that was only skimmed, in the first `sizes`; it fetches no less there than in the next.
  */
-static void guess_group(const struct estimator *estimator, struct access_group *group,
+static void guess_group(const struct curve_estimator *estimator, struct access_group *group,
                         const struct curve_point *program_mean, unsigned sizes)
 {
     struct curve_point loop_mean[CACHE_SIZES];
@@ -242,7 +245,7 @@ static void guess_group(const struct estimator *estimator, struct access_group *
 }
 
 /* Adds the errors that no count of samples shows. */
-static void widen_group(const struct estimator *estimator, struct access_group *group)
+static void widen_group(const struct curve_estimator *estimator, struct access_group *group)
 {
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         struct curve_point *point = &group->curves->points[size];
@@ -256,7 +259,7 @@ static void widen_group(const struct estimator *estimator, struct access_group *
 
 void memory_estimate_curves(struct memory *memory)
 {
-    struct estimator estimator = {memory, report_facts(memory->index->report)->mode == MODE_FULL, NULL};
+    struct curve_estimator estimator = {memory, report_facts(memory->index->report)->mode == MODE_FULL, NULL};
     FOR_EACH_IN (memory->groups, struct access_group, group)
         if (group->curves->measured)
             weigh_samples(&estimator, group);

@@ -11,7 +11,7 @@ enum group_role {
 };
 
 /* What the members of a group have in common, and what is gathered while they join. */
-struct gathering {
+struct group_gathering {
     struct group_key {
         uint64_t loop, caller, object, role, pattern, stride, holds_row;
     } key;
@@ -42,10 +42,10 @@ void access_group_destroy(void *data)
     g_free(group);
 }
 
-static struct access_group *add_group(struct memory *memory, const struct source *source)
+static struct access_group *add_group(struct memory *memory, const struct group_source *source)
 {
     static const struct code_place nowhere = {.function = "", .inlined = "", .file = ""};
-    struct loop *loop = memory_need_loop(memory, source->code);
+    struct program_loop *loop = memory_need_loop(memory, source->code);
     struct access_group *group = g_new(struct access_group, 1);
     *group = (struct access_group){
         .loop = loop,
@@ -65,7 +65,7 @@ static struct access_group *add_group(struct memory *memory, const struct source
     return group;
 }
 
-static enum group_role role_of(const struct instruction *instruction)
+static enum group_role role_of(const struct access_instruction *instruction)
 {
     if (instruction->traits & TRAIT_PREFETCH)
         return GROUP_PREFETCHES;
@@ -74,7 +74,7 @@ static enum group_role role_of(const struct instruction *instruction)
     return instruction->events > 0 && instruction->traced == 0 ? GROUP_UNTRACED : GROUP_ORDINARY;
 }
 
-static struct group_key key_of(struct memory *memory, const struct source *source)
+static struct group_key key_of(struct memory *memory, const struct group_source *source)
 {
     const struct walk_evidence *evidence = source_evidence(source);
     enum access_pattern pattern = evidence ? walk_evidence_pattern(evidence) : PATTERN_UNKNOWN;
@@ -92,9 +92,9 @@ static struct group_key key_of(struct memory *memory, const struct source *sourc
     };
 }
 
-static void join(struct memory *memory, struct gathering *gathering, struct source *source)
+static void join(struct memory *memory, struct group_gathering *gathering, struct group_source *source)
 {
-    const struct instruction *instruction = source->instruction;
+    const struct access_instruction *instruction = source->instruction;
     const struct walk_evidence *evidence = source_evidence(source);
     struct access_group *group = gathering->group;
     double share = source_share(source), events = share * instruction->events;
@@ -133,44 +133,44 @@ static void join(struct memory *memory, struct gathering *gathering, struct sour
         group->curves->streamed_bytes += events * instruction->access_bytes;
 }
 
-static struct gathering *need_gathering(struct memory *memory, GHashTable *gatherings, struct group_key key,
-                                        const struct source *source)
+static struct group_gathering *need_gathering(struct memory *memory, GHashTable *gatherings,
+                                              struct group_key key, const struct group_source *source)
 {
-    struct gathering *gathering = g_hash_table_lookup(gatherings, &key);
+    struct group_gathering *gathering = g_hash_table_lookup(gatherings, &key);
     if (!gathering) {
-        gathering = g_new(struct gathering, 1);
-        *gathering = (struct gathering){.key = key, .group = add_group(memory, source)};
+        gathering = g_new(struct group_gathering, 1);
+        *gathering = (struct group_gathering){.key = key, .group = add_group(memory, source)};
         g_hash_table_add(gatherings, gathering);
     }
     return gathering;
 }
 
 /* A source that no burst saw joins the busiest group that differs from it in nothing else. */
-static void gather(struct memory *memory, const struct sources *sources)
+static void gather(struct memory *memory, const struct group_sources *sources)
 {
     g_autoptr(GHashTable) gatherings = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
     g_autoptr(GHashTable) busiest = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
-    FOR_EACH_IN (sources->list, struct source, source) {
+    FOR_EACH_IN (sources->list, struct group_source, source) {
         struct group_key key = key_of(memory, source);
         if (key.pattern == PATTERN_UNKNOWN)
             continue;
-        struct gathering *gathering = need_gathering(memory, gatherings, key, source);
+        struct group_gathering *gathering = need_gathering(memory, gatherings, key, source);
         join(memory, gathering, source);
         key.pattern = key.stride = key.holds_row = 0;
-        const struct gathering *best = g_hash_table_lookup(busiest, &key);
+        const struct group_gathering *best = g_hash_table_lookup(busiest, &key);
         if (!best || gathering->group->accesses > best->group->accesses)
             g_hash_table_insert(busiest, g_memdup2(&key, sizeof key), gathering);
     }
-    FOR_EACH_IN (sources->list, struct source, source) {
+    FOR_EACH_IN (sources->list, struct group_source, source) {
         if (source->group)
             continue;
         struct group_key key = key_of(memory, source);
-        struct gathering *best = g_hash_table_lookup(busiest, &key);
+        struct group_gathering *best = g_hash_table_lookup(busiest, &key);
         join(memory, best ? best : need_gathering(memory, gatherings, key, source), source);
     }
     g_autoptr(GList) all = g_hash_table_get_keys(gatherings);
     for (const GList *each = all; each; each = each->next) {
-        const struct gathering *gathering = each->data;
+        const struct group_gathering *gathering = each->data;
         struct access_group *group = gathering->group;
         group->access_bytes = share_of(group->access_bytes, group->accesses);
         struct group_curves *curves = group->curves;
@@ -181,7 +181,7 @@ static void gather(struct memory *memory, const struct sources *sources)
     }
 }
 
-static struct measured_curves *need_measured(const struct source *source)
+static struct measured_curves *need_measured(const struct group_source *source)
 {
     struct group_curves *curves = source->group->curves;
     if (!curves->measured)
@@ -195,7 +195,7 @@ static void add_tier(double *curve, const uint64_t *cells, uint64_t tier, double
         curve[size] += scale * (double)cells[i];
 }
 
-static void add_fetches(const struct source *source, const void *data, double scale)
+static void add_fetches(const struct group_source *source, const void *data, double scale)
 {
     const struct fetches_row *row = data;
     struct measured_curves *curves = need_measured(source);
@@ -209,7 +209,7 @@ static void add_fetches(const struct source *source, const void *data, double sc
             scale * (double)row->fetches[0];
 }
 
-static void add_writebacks(const struct source *source, const void *data, double scale)
+static void add_writebacks(const struct group_source *source, const void *data, double scale)
 {
     const struct writebacks_row *row = data;
     struct measured_curves *curves = need_measured(source);
@@ -218,7 +218,7 @@ static void add_writebacks(const struct source *source, const void *data, double
     add_tier(curves->changed_bytes, row->changed_bytes, row->tier, scale);
 }
 
-static void add_hits_between(const struct source *source, const void *data, double scale)
+static void add_hits_between(const struct group_source *source, const void *data, double scale)
 {
     const struct reuses_row *row = data;
     need_measured(source)->hits_between[row->distance / TIER_SIZES] += scale * (double)row->lines;
@@ -226,15 +226,15 @@ static void add_hits_between(const struct source *source, const void *data, doub
 
 /* Close looks are short, and may miss an instruction's work on some object. In the first tier that is taken
  * to be like its other work, and so is that of a group's instructions which they missed altogether. */
-static void add_row(const struct source *source, const void *row, uint64_t tier,
-                    void (*add)(const struct source *source, const void *row, double scale))
+static void add_row(const struct group_source *source, const void *row, uint64_t tier,
+                    void (*add)(const struct group_source *source, const void *row, double scale))
 {
     if (tier > 0) {
         if (tier < TIERS)
             add(source, row, source_scale(source, (unsigned)tier));
         return;
     }
-    FOR_EACH_IN (source->instruction->sources, struct source, each) {
+    FOR_EACH_IN (source->instruction->sources, struct group_source, each) {
         const struct access_group *group = each->group;
         double events = group->accesses + group->prefetches;
         double stand_in = or_else(share_of(events, group->curves->close_events), 1);
@@ -245,7 +245,7 @@ static void add_row(const struct source *source, const void *row, uint64_t tier,
     }
 }
 
-static void add_curves(const struct sources *sources)
+static void add_curves(const struct group_sources *sources)
 {
     FOR_EACH_ROW (sources->pool, fetches, row)
         add_row(SOURCE_OF(sources, row), row, row->tier, add_fetches);
@@ -276,7 +276,7 @@ static int compare_groups(const void *left, const void *right)
     return order ? order : compare_falling(a->accesses, b->accesses);
 }
 
-static void order_groups(struct loop *loop)
+static void order_groups(struct program_loop *loop)
 {
     g_ptr_array_sort(loop->groups, compare_groups);
     unsigned number = 0;
@@ -290,7 +290,7 @@ static void order_groups(struct loop *loop)
 
 void memory_add_groups(struct memory *memory, const struct run *pool)
 {
-    struct sources *sources = sources_create(memory, pool);
+    struct group_sources *sources = sources_create(memory, pool);
     gather(memory, sources);
     memory_number_namesakes(memory);
     add_curves(sources);
@@ -299,6 +299,6 @@ void memory_add_groups(struct memory *memory, const struct run *pool)
     memory_add_pairs(memory, sources);
     memory->index->shared = shared_data_create(memory, sources);
     sources_destroy(sources);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         order_groups(loop);
 }

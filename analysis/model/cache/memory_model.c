@@ -1,4 +1,5 @@
 /* Loops and their work, from the time samples and the translator's counts. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_balance.h"
 #include "analysis/model/cache/count_errors.h"
 #include "analysis/model/cache/memory_shared.h"
@@ -11,7 +12,7 @@ static const enum table_id pooled_tables[] = {TABLE_instructions, TABLE_touches,
                                               TABLE_writebacks,   TABLE_reuses,     TABLE_patterns,
                                               TABLE_strides,      TABLE_prefetches, TABLE_sharing};
 
-static struct code_place to_code_place(uint64_t code, struct place place)
+static struct code_place to_code_place(uint64_t code, struct named_place place)
 {
     return (struct code_place){code, place.function, place.inlined, place.file, (unsigned)place.line};
 }
@@ -27,7 +28,7 @@ static void add_error(struct count_error *sum, struct count_error part)
     sum->doubt += part.doubt;
 }
 
-void work_add(struct work *sum, const struct work *part)
+void work_add(struct code_work *sum, const struct code_work *part)
 {
     sum->time_s += part->time_s;
     sum->samples += part->samples;
@@ -62,14 +63,14 @@ static struct count_error error_of(const struct instructions_row *row, double co
     return (struct count_error){each * (double)row->scatter, each * (double)row->doubt};
 }
 
-static struct work work_of_instruction(const struct instructions_row *row,
-                                       const struct profiled_processor *processor)
+static struct code_work work_of_instruction(const struct instructions_row *row,
+                                            const struct profiled_processor *processor)
 {
     const double element_bytes[PRECISIONS] = {0, 2, 4, 8, processor->extended_bytes};
     double accesses = (double)row->accesses, flops = (double)row->flops, executions = (double)row->executions;
     bool is_prefetch = row->traits & TRAIT_PREFETCH;
     size_t precision = row->precision < PRECISIONS ? row->precision : PRECISION_NONE;
-    struct work work = {
+    struct code_work work = {
         .instructions = (double)row->instructions,
         .accesses = accesses,
         .reads = row->traits & TRAIT_READ ? accesses : 0,
@@ -94,34 +95,35 @@ static struct work work_of_instruction(const struct instructions_row *row,
 
 static void destroy_loop(void *data)
 {
-    struct loop *loop = data;
+    struct program_loop *loop = data;
     g_free(loop->id);
     g_ptr_array_unref(loop->children);
     g_ptr_array_unref(loop->groups);
     g_free(loop);
 }
 
-static struct loop *add_loop(struct memory *memory, GHashTable *index, uint64_t code, struct place place)
+static struct program_loop *add_loop(struct memory *memory, GHashTable *index, uint64_t code,
+                                     struct named_place place)
 {
-    struct loop *loop = g_new(struct loop, 1);
-    *loop = (struct loop){.code = code,
-                          .in_library = place.module_kind != MODULE_PROGRAM,
-                          .children = g_ptr_array_new(),
-                          .function = place.function_id,
-                          .place = to_code_place(code, place),
-                          .groups = g_ptr_array_new()};
+    struct program_loop *loop = g_new(struct program_loop, 1);
+    *loop = (struct program_loop){.code = code,
+                                  .in_library = place.module_kind != MODULE_PROGRAM,
+                                  .children = g_ptr_array_new(),
+                                  .function = place.function_id,
+                                  .place = to_code_place(code, place),
+                                  .groups = g_ptr_array_new()};
     g_hash_table_insert(index, &loop->code, loop);
     g_ptr_array_add(memory->loops, loop);
     return loop;
 }
 
 /* Adds a loop, and those around it that are missing. */
-static struct loop *add_nest(struct memory *memory, const struct loops_row *row)
+static struct program_loop *add_nest(struct memory *memory, const struct loops_row *row)
 {
     struct report *report = memory->index->report;
-    struct loop *innermost = NULL, *child = NULL;
+    struct program_loop *innermost = NULL, *child = NULL;
     for (bool is_new = true; row && is_new; row = FIND_ROW(report->run, loops, .loop = row->parent)) {
-        struct loop *loop = g_hash_table_lookup(memory->index->loops, &row->loop);
+        struct program_loop *loop = g_hash_table_lookup(memory->index->loops, &row->loop);
         is_new = !loop;
         if (is_new) {
             loop = add_loop(memory, memory->index->loops, row->loop, place_of_loop(report->run, row->loop));
@@ -150,7 +152,7 @@ static const struct loops_row *find_holder(const struct run *run, uint64_t code,
     return row && row->loop ? FIND_ROW(run, loops, .loop = row->loop) : NULL;
 }
 
-struct loop *memory_loop_of_code(const struct memory *memory, uint64_t code)
+struct program_loop *memory_loop_of_code(const struct memory *memory, uint64_t code)
 {
     uint64_t function;
     const struct loops_row *row = find_holder(memory->index->report->run, code, &function);
@@ -158,9 +160,9 @@ struct loop *memory_loop_of_code(const struct memory *memory, uint64_t code)
                : g_hash_table_lookup(memory->index->functions, &function);
 }
 
-struct loop *memory_need_loop(struct memory *memory, uint64_t code)
+struct program_loop *memory_need_loop(struct memory *memory, uint64_t code)
 {
-    struct loop *loop = memory_loop_of_code(memory, code);
+    struct program_loop *loop = memory_loop_of_code(memory, code);
     if (loop)
         return loop;
     const struct run *run = memory->index->report->run;
@@ -174,10 +176,10 @@ struct loop *memory_need_loop(struct memory *memory, uint64_t code)
     return loop;
 }
 
-struct loop *memory_find_loop(const struct memory *memory, const char *id)
+struct program_loop *memory_find_loop(const struct memory *memory, const char *id)
 {
     uint64_t numbered = loop_label_find(memory->index->report, id);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         if (g_ascii_strcasecmp(loop->id, id) == 0 || (loop->is_loop && loop->code == numbered))
             return loop;
     return NULL;
@@ -249,20 +251,21 @@ static void add_work(struct memory *memory, const struct report *selection, cons
     FOR_EACH_ROW (selection->run, samples, sample) {
         if (sample->activity != ACTIVITY_WORK || !report_keeps(selection, sample->rank, sample->thread))
             continue;
-        struct work *work = &memory_need_loop(memory, sample->code)->work;
+        struct code_work *work = &memory_need_loop(memory, sample->code)->work;
         work->time_s += (double)sample->time_ns / 1e9;
         work->samples += (double)sample->samples;
     }
     const struct profiled_processor *processor = report_facts(memory->index->report)->processor;
     FOR_EACH_ROW (pool, instructions, row) {
-        struct work work = work_of_instruction(row, processor);
+        struct code_work work = work_of_instruction(row, processor);
         work_add(&memory_need_loop(memory, row->code)->work, &work);
     }
 }
 
 static int compare_loops(const void *left, const void *right)
 {
-    const struct loop *a = *(struct loop *const *)left, *b = *(struct loop *const *)right;
+    const struct program_loop *a = *(struct program_loop *const *)left,
+                              *b = *(struct program_loop *const *)right;
     int order = compare_falling(a->work.time_s, b->work.time_s);
     if (!order)
         order = compare_falling(or_else(a->work.accesses, 0), or_else(b->work.accesses, 0));
@@ -277,7 +280,7 @@ static void explain_gaps(struct memory *memory, const struct report *selection, 
             why_no_counts(selection, report_facts(memory->index->report));
     else if (mode == MODE_COUNT)
         memory->no_traffic = "SPOT_MODE=count does not look at addresses; the default mode and full mode do.";
-    else if (!(memory->work.traced > 0))
+    else if (none_or_unknown(memory->work.traced))
         memory->no_traffic =
             "No trace window saw this code run. Profile a longer run, or set SPOT_MODE=full.";
 }
@@ -300,7 +303,7 @@ struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thre
     struct windows_row windows = sum_windows(memory, &selection);
     count_balance_apply(memory, &selection, pool);
     add_work(memory, &selection, pool);
-    FOR_EACH_IN (memory->loops, struct loop, loop)
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
         work_add(&memory->work, &loop->work);
     explain_gaps(memory, &selection, pool);
     if (!memory->no_traffic)

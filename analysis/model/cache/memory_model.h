@@ -15,7 +15,7 @@ struct count_error {
 };
 
 /* What does not depend on the cache. */
-struct work {
+struct code_work {
     double time_s, samples; /* CPU time of ACTIVITY_WORK, and the timer signals behind it */
     double instructions;
     double accesses, reads, writes; /* a read-modify-write is in all three */
@@ -120,7 +120,7 @@ double reuse_beyond(const double *lines, double cache_bytes);
 double reuse_capacity_bytes(const double *lines, double cache_bytes, double share);
 
 /* Lines that a group got from another thread's cache, in which `writer` had changed them. */
-struct sharing {
+struct sharing_pair {
     struct access_group *writer; /* NULL if that instruction has no group */
     struct code_place taker_place, writer_place;
     bool taker_writes;
@@ -144,11 +144,11 @@ struct prefetch_use {
 /* The instructions of one loop that walk one object in the same way, for one caller. Software prefetches
  * and streaming stores form groups of their own. */
 struct access_group {
-    unsigned number;          /* within its loop, from 1, by falling fetches */
-    struct loop *loop;        /* that holds the instructions */
-    struct code_place caller; /* for library code, the program's call; else its code is 0 */
-    struct loop *site_loop;   /* the loop around that call; without a caller, `loop` */
-    struct code_place place;  /* the caller, or else the member with most fetches */
+    unsigned number;                /* within its loop, from 1, by falling fetches */
+    struct program_loop *loop;      /* that holds the instructions */
+    struct code_place caller;       /* for library code, the program's call; else its code is 0 */
+    struct program_loop *site_loop; /* the loop around that call; without a caller, `loop` */
+    struct code_place place;        /* the caller, or else the member with most fetches */
     struct data_object *object;
     GArray *members; /* struct group_member, most fetches first */
     unsigned traits; /* of all members together */
@@ -167,35 +167,35 @@ struct access_group {
 
     struct prefetch_use prefetch;
     GPtrArray *reuses_in, *reuses_out; /* struct reuse with this group as `to`, and as `from` */
-    GPtrArray *sharings;               /* struct sharing with this group as the taker */
+    GPtrArray *sharings;               /* struct sharing_pair with this group as the taker */
     struct group_curves *curves;       /* for group_traffic() */
 };
 
 /* A loop without its inner loops, or the code of one function outside its loops. */
-struct loop {
+struct program_loop {
     char *id;      /* as the loops view and --loop name it */
     uint64_t code; /* loops.loop, or the function */
     bool is_loop;
     bool in_library;
-    unsigned depth;      /* 1 for an outermost loop; 0 if it is none */
-    struct loop *parent; /* the loop around it in its function, or NULL */
+    unsigned depth;              /* 1 for an outermost loop; 0 if it is none */
+    struct program_loop *parent; /* the loop around it in its function, or NULL */
     GPtrArray *children;
     uint64_t function; /* functions.function */
     struct code_place place;
-    struct work work;
+    struct code_work work;
     GPtrArray *groups;
 };
 
 struct memory {
     /* NULL, or a sentence on why there are no counts (as in time mode), or no cache figures. */
     const char *no_counts, *no_traffic;
-    struct work work; /* its basis is that of the accesses */
+    struct code_work work; /* its basis is that of the accesses */
     enum basis flops_basis;
     GPtrArray *loops;  /* by falling time */
     GPtrArray *groups; /* of all loops */
     GPtrArray *objects;
     GPtrArray *reuses;   /* all struct reuse */
-    GPtrArray *sharings; /* all struct sharing */
+    GPtrArray *sharings; /* all struct sharing_pair */
     struct memory_index *index;
 };
 
@@ -207,8 +207,8 @@ struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thre
 void memory_destroy(struct memory *memory);
 
 /* NULL if there is none. */
-struct loop *memory_find_loop(const struct memory *memory, const char *id);
-struct loop *memory_loop_of_code(const struct memory *memory, uint64_t code);
+struct program_loop *memory_find_loop(const struct memory *memory, const char *id);
+struct program_loop *memory_loop_of_code(const struct memory *memory, uint64_t code);
 
 /* It jumps about, with no stride. */
 static inline bool group_is_irregular(const struct access_group *group)
@@ -227,7 +227,7 @@ struct traffic groups_traffic(const GPtrArray *groups, const struct cache_target
 
 /* The same, but NAN for what was never counted or never traced, where the sum holds a guess from other code.
  */
-struct traffic loop_traffic(const struct loop *loop, const struct cache_target *target);
+struct traffic loop_traffic(const struct program_loop *loop, const struct cache_target *target);
 struct traffic memory_traffic(const struct memory *memory, const struct cache_target *target);
 
 /* The fetches if every fetched byte were used: fewer lines, of data that then fits a smaller cache. */
@@ -236,7 +236,7 @@ double groups_corrected_fetches(const GPtrArray *groups, const struct cache_targ
 /* The level whose traffic is likely to cost most time; the chosen target if the user named one. */
 const struct cache_target *report_leading_cache(struct report *report);
 
-void work_add(struct work *sum, const struct work *part);
+void work_add(struct code_work *sum, const struct code_work *part);
 void traffic_add(struct traffic *sum, const struct traffic *part);
 
 /* Where an instruction is in the source. */

@@ -25,7 +25,7 @@ uint64_t program_call_on_path(const struct run *run, uint64_t path)
 
 static char *describe_call(const struct run *run, uint64_t code)
 {
-    struct place place = place_of_code(run, code);
+    struct named_place place = place_of_code(run, code);
     if (*place.file && place.line) {
         g_autofree char *file = g_path_get_basename(place.file);
         return g_strdup_printf("%s:%u", file, (unsigned)place.line);

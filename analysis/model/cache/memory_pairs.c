@@ -15,11 +15,11 @@ static struct reuse *need_reuse(struct memory *memory, struct access_group *from
     return reuse;
 }
 
-static void add_reuses(struct memory *memory, const struct sources *sources)
+static void add_reuses(struct memory *memory, const struct group_sources *sources)
 {
     FOR_EACH_ROW (sources->pool, reuses, row) {
-        const struct source *to = SOURCE_OF(sources, row);
-        const struct source *from =
+        const struct group_source *to = SOURCE_OF(sources, row);
+        const struct group_source *from =
             sources_find_nearest(sources, row->from_code, row->from_caller, row->object);
         if (!from || !from->code || !to->code || row->distance > CACHE_SIZES || row->same_bytes > row->lines)
             continue;
@@ -59,14 +59,14 @@ double reuse_capacity_bytes(const double *lines, double cache_bytes, double shar
     return NAN;
 }
 
-static void add_prefetch_uses(const struct memory *memory, const struct sources *sources)
+static void add_prefetch_uses(const struct memory *memory, const struct group_sources *sources)
 {
     g_autoptr(GHashTable) busiest = g_hash_table_new(NULL, NULL); /* group -> row */
     FOR_EACH_ROW (sources->pool, prefetches, row) {
-        const struct instruction *instruction = g_hash_table_lookup(sources->instructions, &row->code);
+        const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &row->code);
         if (!instruction || !row->code)
             continue;
-        FOR_EACH_IN (instruction->sources, struct source, source) {
+        FOR_EACH_IN (instruction->sources, struct group_source, source) {
             struct prefetch_use *use = &source->group->prefetch;
             double scale = instruction->close_scale * source_share(source);
             use->lines += scale * (double)row->lines;
@@ -94,19 +94,19 @@ static void add_transfers(struct access_group *group, uint64_t distance, double 
 
 /* `sum` holds a pair's rows of all distances. The two ways of counting overlap, so the larger count stands.
  */
-static void add_sharing(struct memory *memory, const struct sources *sources, const struct sharing_row *sum,
-                        double distance_bytes)
+static void add_sharing(struct memory *memory, const struct group_sources *sources,
+                        const struct sharing_row *sum, double distance_bytes)
 {
     const struct run *run = memory->index->report->run;
-    const struct source *taker = SOURCE_OF(sources, sum);
-    const struct source *writer = sources_find_nearest(sources, sum->writer, 0, sum->object);
+    const struct group_source *taker = SOURCE_OF(sources, sum);
+    const struct group_source *writer = sources_find_nearest(sources, sum->writer, 0, sum->object);
     double scale = taker->instruction->scale;
     double further = sum->contended > sum->transfers ? (double)(sum->contended - sum->transfers) : 0;
     double further_true = further > 0 ? further * (double)sum->true_contended / (double)sum->contended : 0;
     double further_bytes = further_true * taker->instruction->access_bytes;
     double transfers = (double)sum->transfers + further;
-    struct sharing *sharing = g_new(struct sharing, 1);
-    *sharing = (struct sharing){
+    struct sharing_pair *sharing = g_new(struct sharing_pair, 1);
+    *sharing = (struct sharing_pair){
         .writer = writer ? writer->group : NULL,
         .taker_place = code_place_of(run, taker->caller ? taker->caller : taker->code),
         .writer_place = code_place_of(run, writer && writer->caller ? writer->caller : sum->writer),
@@ -124,11 +124,11 @@ static void add_sharing(struct memory *memory, const struct sources *sources, co
     g_ptr_array_add(taker->group->sharings, sharing);
 }
 
-static void add_sharings(struct memory *memory, const struct sources *sources)
+static void add_sharings(struct memory *memory, const struct group_sources *sources)
 {
     struct run *pairs = run_create("", "");
     FOR_EACH_ROW (sources->pool, sharing, row) {
-        const struct source *taker = SOURCE_OF(sources, row);
+        const struct group_source *taker = SOURCE_OF(sources, row);
         double scale = taker->instruction->scale;
         add_transfers(taker->group, row->distance, scale * (double)row->transfers,
                       scale * (double)row->used_bytes);
@@ -149,7 +149,7 @@ static void add_sharings(struct memory *memory, const struct sources *sources)
     run_destroy(pairs);
 }
 
-void memory_add_pairs(struct memory *memory, const struct sources *sources)
+void memory_add_pairs(struct memory *memory, const struct group_sources *sources)
 {
     add_reuses(memory, sources);
     add_prefetch_uses(memory, sources);

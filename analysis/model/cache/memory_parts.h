@@ -32,7 +32,7 @@ struct group_curves {
     double line_change_share;         /* accesses that miss a direct-mapped cache of 4 KiB; NAN likewise */
     double close_traced;              /* the accesses and prefetches that close looks saw */
     double close_events;              /* in the whole run, those of the instructions that they saw */
-    double stretch_share, look_share; /* as in struct instruction */
+    double stretch_share, look_share; /* as in struct access_instruction */
     double presence;                  /* the largest share of an instruction's accesses that is the group's */
     double count_error;               /* the standard error of its accesses, as a share of them */
     double unseen_lines;              /* without points: the fetches that one sample would have stood for */
@@ -42,7 +42,7 @@ struct group_curves {
 
 struct memory_index {
     struct report *report;
-    GHashTable *loops, *functions; /* code -> struct loop */
+    GHashTable *loops, *functions; /* code -> struct program_loop */
     GHashTable *objects;           /* id -> struct data_object */
     struct shared_data *shared;    /* NULL without groups */
     enum basis count_basis;        /* at best */
@@ -55,7 +55,7 @@ struct memory_index {
 };
 
 /* Creates it, and the loops around it, if need be. */
-struct loop *memory_need_loop(struct memory *memory, uint64_t code);
+struct program_loop *memory_need_loop(struct memory *memory, uint64_t code);
 
 /* Builds the groups, objects, reuses and sharings from `pool`, whose rows are summed over ranks and threads.
  */

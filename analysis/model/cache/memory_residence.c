@@ -1,10 +1,16 @@
 #include "analysis/model/cache/memory_residence.h"
 
+#include "analysis/base/numbers.h"
+
 /* Small allocations have the rest of the footprint, but that is mostly code and libraries' idle buffers. */
 #define UNNAMED_SHARE 0.25
-#define STACK_BYTES 16384
+/* A region of unknown size with this share of all lines reached is taken to hold the data. */
+#define BUSY_REGION_SHARE 0.25
+#define USUAL_STACK_BYTES 16384
 
-#define BISECTIONS 40
+/* Times are searched for between 2 to the power of this and its reciprocal. */
+#define LOG2_TIME_RANGE 40
+#define TIME_BISECTIONS 40
 
 /* An object as one thread sees it. Time is in units of the whole run. */
 struct region {
@@ -48,8 +54,8 @@ static double lines_touched(const struct region *region, double time)
 /* The time in which the program touches this many lines; very long if it has fewer. */
 static double time_to_touch(const GList *regions, double lines)
 {
-    double low = -BISECTIONS, high = BISECTIONS; /* as powers of two */
-    for (int step = 0; step < BISECTIONS; step++) {
+    double low = -LOG2_TIME_RANGE, high = LOG2_TIME_RANGE;
+    for (int step = 0; step < TIME_BISECTIONS; step++) {
         double middle = (low + high) / 2, touched = 0;
         for (const GList *each = regions; each; each = each->next)
             touched += lines_touched(each->data, exp2(middle));
@@ -72,11 +78,11 @@ struct residence *residence_create(const struct memory *memory, double footprint
     FOR_EACH_IN (memory->objects, struct data_object, object) {
         struct region *region = g_hash_table_lookup(residence->regions, object);
         double bytes = MIN(object->live_bytes, footprint_bytes);
-        if (object->kind == OBJECT_STACK && !(region->rate > UNNAMED_SHARE * rate))
-            bytes = STACK_BYTES * threads;
+        if (object->kind == OBJECT_STACK && at_most_or_unknown(region->rate, BUSY_REGION_SHARE * rate))
+            bytes = USUAL_STACK_BYTES * threads;
         else if (isnan(object->live_bytes))
             bytes = MAX(footprint_bytes - named_bytes, UNNAMED_SHARE * footprint_bytes) *
-                    MIN(1, or_else(share_of(region->rate, UNNAMED_SHARE * rate), 0));
+                    MIN(1, or_else(share_of(region->rate, BUSY_REGION_SHARE * rate), 0));
         region->lines = MAX(bytes * object->copies / threads / LINE_BYTES, 1);
         residence->data_bytes += MIN(bytes, region->rate * LINE_BYTES);
     }

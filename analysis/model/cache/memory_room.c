@@ -2,10 +2,10 @@
 
 /* A stack fills with a loop's own objects first. Those with less than this share of its fetches come no
  * sooner than the rest of the program's. */
-#define MINOR_SHARE 0.02
+#define MINOR_OBJECT_SHARE 0.02
 
 #define NEARLY_ALL 0.98
-#define BISECTIONS 12
+#define DEPTH_BISECTIONS 12
 
 /* The parts of a stack are the common objects, and then these. */
 enum {
@@ -49,7 +49,8 @@ static double interpolate(const double *xs, const double *ys, double x)
     return ys[upper - 1] + (ys[upper] - ys[upper - 1]) * (x - xs[upper - 1]) / (xs[upper] - xs[upper - 1]);
 }
 
-static void describe_parts(const struct holdings *holdings, const struct loop *loop, struct part *parts)
+static void describe_parts(const struct holdings *holdings, const struct program_loop *loop,
+                           struct part *parts)
 {
     static const double none[CACHE_SIZES];
     for (int i = 0; i < PARTS; i++) {
@@ -100,7 +101,7 @@ static double deepen(struct part *parts, unsigned size, double bytes)
     }
     for (int i = 0; i < PARTS; i++) {
         weights[i] = share_or_zero(parts[i].own_fetches[size], own) +
-                     MINOR_SHARE * share_or_zero(parts[i].all_fetches[size], all);
+                     MINOR_OBJECT_SHARE * share_or_zero(parts[i].all_fetches[size], all);
         sum += weights[i];
     }
     double left = pour(parts, weights, bytes);
@@ -109,7 +110,7 @@ static double deepen(struct part *parts, unsigned size, double bytes)
     return own;
 }
 
-struct room *room_create(const struct holdings *holdings, const struct loop *loop)
+struct room *room_create(const struct holdings *holdings, const struct program_loop *loop)
 {
     struct part parts[PARTS];
     describe_parts(holdings, loop, parts);
@@ -123,7 +124,7 @@ struct room *room_create(const struct holdings *holdings, const struct loop *loo
         unsigned before = size ? size - 1 : 0;
         double fetches = deepen(parts, before, bytes);
         for (int i = 0; i < PARTS; i++)
-            if (parts[i].own_fetches[before] > MINOR_SHARE * fetches)
+            if (parts[i].own_fetches[before] > MINOR_OBJECT_SHARE * fetches)
                 room->busy_bytes[size + 1] += parts[i].most_bytes;
         room->times[size + 1] = room->times[size] + bytes / LINE_BYTES / MAX(fetches, 1);
         for (int i = 0; i < holdings->common_count; i++)
@@ -139,7 +140,7 @@ double room_depth_later(const struct room *room, double bytes, double factor)
 
 double holding_bytes_among(const struct holding *holding, enum outlook outlook, double mates, double threads)
 {
-    const struct reading *reading = &holding->reading;
+    const struct read_pattern *reading = &holding->reading;
     double shared = reading->shared[outlook], readers = reading_readers_among(reading, mates, threads);
     return holding->bytes[outlook] * mates / threads * (1 - shared + shared / readers) /
            (1 - shared + shared / reading->readers);
@@ -150,14 +151,14 @@ static double held_bytes(const struct room *room, int index, enum outlook outloo
                          double mates)
 {
     const struct holding *holding = room->holdings->common[index];
-    const struct reading *reading = &holding->reading;
+    const struct read_pattern *reading = &holding->reading;
     double threads = room->holdings->threads, shared = reading->shared[outlook];
     double readers = reading_readers_among(reading, mates, threads);
 
     /* Readers in step hold the same lines. Those who draw at random hold what one would after as many times
      * as long. Others may all be at different places. */
     double drawn =
-        outlook == WORST || reading->random == 0
+        outlook == OUTLOOK_WORST || reading->random == 0
             ? readers * own
             : interpolate(room->depths, room->common_bytes[index], room_depth_later(room, depth, readers));
     double apart = reading->random * MIN(drawn, readers * own) + (1 - reading->random) * readers * own;
@@ -187,11 +188,11 @@ static double settle_depth(const struct room *room, enum outlook outlook, double
     double below = room->depths[upper - 1], above = MAX(room->depths[upper], depth);
     bool holds_all = part_bytes < room->all_bytes && room->all_bytes <= depth;
     bool holds_own = MAX(part_bytes, below) < room->busy_bytes[upper] && room->busy_bytes[upper] <= depth;
-    if (holds_all || (holds_own && outlook != WORST))
+    if (holds_all || (holds_own && outlook != OUTLOOK_WORST))
         return above;
-    return outlook == BEST    ? MIN(above, 2 * depth - part_bytes)
-           : outlook == WORST ? MAX(below, part_bytes)
-                              : depth;
+    return outlook == OUTLOOK_BEST    ? MIN(above, 2 * depth - part_bytes)
+           : outlook == OUTLOOK_WORST ? MAX(below, part_bytes)
+                                      : depth;
 }
 
 double room_depth(struct room *room, enum outlook outlook, double part_bytes, double mates)
@@ -200,7 +201,7 @@ double room_depth(struct room *room, enum outlook outlook, double part_bytes, do
     if (last->part_bytes == part_bytes && last->mates == mates)
         return last->depth;
     double low = part_bytes, high = part_bytes * mates;
-    for (int step = 0; step < BISECTIONS; step++) {
+    for (int step = 0; step < DEPTH_BISECTIONS; step++) {
         double depth = sqrt(low * high), taken = mates * depth;
         for (int i = 0; i < room->holdings->common_count; i++) {
             double own = interpolate(room->depths, room->common_bytes[i], depth);

@@ -10,14 +10,14 @@
 
 /* The guess at what was not measured: for the lower bound, the estimate and the upper bound. */
 enum outlook {
-    BEST,
-    LIKELY,
-    WORST,
+    OUTLOOK_BEST,
+    OUTLOOK_LIKELY,
+    OUTLOOK_WORST,
     OUTLOOKS
 };
 
 /* How the threads of a rank read an object, or the lines that one group reads. */
-struct reading {
+struct read_pattern {
     double shared[OUTLOOKS];  /* of the reads, those of lines that several threads read */
     double in_step[OUTLOOKS]; /* of those, the ones that all the readers make at about the same time */
     double readers;           /* of such a line */
@@ -25,14 +25,14 @@ struct reading {
 };
 
 /* The readers of a shared line among `mates` of a rank's `threads`, if one of them reads it. */
-static inline double reading_readers_among(const struct reading *reading, double mates, double threads)
+static inline double reading_readers_among(const struct read_pattern *reading, double mates, double threads)
 {
     return 1 + (reading->readers - 1) * (mates - 1) / (threads - 1);
 }
 
 struct holding {
     const struct data_object *object;
-    struct reading reading;
+    struct read_pattern reading;
     double bytes[OUTLOOKS]; /* that the threads of a rank use together */
     double thread_bytes;    /* that one of them uses */
     double fetches[CACHE_SIZES];
@@ -51,7 +51,7 @@ struct holdings {
 };
 
 /* Keeps `holdings`. Free it with g_free. */
-struct room *room_create(const struct holdings *holdings, const struct loop *loop);
+struct room *room_create(const struct holdings *holdings, const struct program_loop *loop);
 
 /* In bytes, where `mates` threads of one rank share a cache and bring `part_bytes` each. */
 double room_depth(struct room *room, enum outlook outlook, double part_bytes, double mates);

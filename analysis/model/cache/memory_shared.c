@@ -25,7 +25,7 @@
 
 struct shared_data {
     struct holdings holdings;
-    GHashTable *rooms;      /* struct loop -> struct room */
+    GHashTable *rooms;      /* struct program_loop -> struct room */
     GPtrArray *readerships; /* owns them */
     bool is_full;
     double threads_shown; /* in all ranks */
@@ -35,7 +35,7 @@ struct readership {
     const struct shared_data *shared;
     const struct holding *holding;
     struct room *room;
-    struct reading reading;
+    struct read_pattern reading;
     double object_first_fetches; /* in a cache that loses nothing, by the object's groups as far as shared */
 };
 
@@ -56,12 +56,12 @@ static double shared_share(const struct readers_row *sum, enum outlook outlook, 
     double lines = (double)sum->lines, shared_lines = MIN((double)sum->shared_lines, lines);
     /* A line's first reader could not know of the others. */
     double seen = MIN(share_or_zero(shared_visits + shared_lines, visits), 1);
-    if (is_full || outlook == WORST || seen <= WIDELY_SHARED)
+    if (is_full || outlook == OUTLOOK_WORST || seen <= WIDELY_SHARED)
         return seen;
     /* Windows may have seen a line only once, or only one of the threads for a long time. */
     double likely = MAX(share_or_zero(shared_visits, visits - lines), share_or_zero(shared_lines, lines));
     double best = MAX(likely, share_or_zero(shared_visits + lines, visits));
-    return CLAMP(outlook == BEST ? best : likely, seen, 1);
+    return CLAMP(outlook == OUTLOOK_BEST ? best : likely, seen, 1);
 }
 
 static double mean_readers(const struct readers_row *sum, double threads)
@@ -72,18 +72,20 @@ static double mean_readers(const struct readers_row *sum, double threads)
     return CLAMP(readers, 2, threads);
 }
 
-static struct reading describe_reading(const struct shared_data *shared, const struct readers_row *sum,
-                                       double random)
+static struct read_pattern describe_reading(const struct shared_data *shared, const struct readers_row *sum,
+                                            double random)
 {
     double followers = (double)sum->followers, absent = (double)sum->absent, excused = (double)sum->excused;
     double telling = TELLING_ROUNDS * (double)sum->shared_visits;
     double likely = followers + absent + excused > telling ? in_step_share(followers, absent + excused) : 0;
     double best = followers + absent > telling ? in_step_share(followers, absent) : 1;
-    return (struct reading){
-        .shared = {[BEST] = shared_share(sum, BEST, shared->is_full),
-                   [LIKELY] = shared_share(sum, LIKELY, shared->is_full),
-                   [WORST] = shared_share(sum, WORST, shared->is_full)},
-        .in_step = {[BEST] = MAX(likely, best * (1 - random)), [LIKELY] = likely, [WORST] = 0},
+    return (struct read_pattern){
+        .shared = {[OUTLOOK_BEST] = shared_share(sum, OUTLOOK_BEST, shared->is_full),
+                   [OUTLOOK_LIKELY] = shared_share(sum, OUTLOOK_LIKELY, shared->is_full),
+                   [OUTLOOK_WORST] = shared_share(sum, OUTLOOK_WORST, shared->is_full)},
+        .in_step = {[OUTLOOK_BEST] = MAX(likely, best * (1 - random)),
+                    [OUTLOOK_LIKELY] = likely,
+                    [OUTLOOK_WORST] = 0},
         .readers = mean_readers(sum, shared->holdings.threads),
         .random = random};
 }
@@ -97,11 +99,11 @@ static struct readers_row *need_sum(GHashTable *sums, const void *owner)
 }
 
 /* By group and by object. What is shared depends on all threads, whichever of them the user selects. */
-static GHashTable *sum_readers(const struct memory *memory, const struct sources *sources)
+static GHashTable *sum_readers(const struct memory *memory, const struct group_sources *sources)
 {
     GHashTable *sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     FOR_EACH_ROW (memory->index->report->run, readers, row) {
-        const struct source *source = SOURCE_OF(sources, row);
+        const struct group_source *source = SOURCE_OF(sources, row);
         const struct data_object *object = g_hash_table_lookup(memory->index->objects, &row->object);
         if (source)
             row_add(TABLE_readers, need_sum(sums, source->group), row);
@@ -120,9 +122,9 @@ static void size_holding(const struct shared_data *shared, struct holding *holdi
     double covered = shared->is_full ? 1 : 1 - share_or_zero((double)sum->lines, (double)sum->visits);
     double fetched = holding->fetches[0] * LINE_BYTES * shared->holdings.threads / shared->threads_shown;
     double likely = fmin(sum->lines ? seen / MAX(covered, LEAST_COVERED) : fetched, live);
-    holding->bytes[BEST] = MIN(seen, likely);
-    holding->bytes[LIKELY] = likely;
-    holding->bytes[WORST] = shared->is_full ? likely : or_else(live, likely);
+    holding->bytes[OUTLOOK_BEST] = MIN(seen, likely);
+    holding->bytes[OUTLOOK_LIKELY] = likely;
+    holding->bytes[OUTLOOK_WORST] = shared->is_full ? likely : or_else(live, likely);
     holding->thread_bytes = likely * holding->object->copies / shared->holdings.threads;
 }
 
@@ -144,7 +146,7 @@ static struct holding *describe_holding(const struct shared_data *shared, const 
 
 static double shared_bytes(const struct holding *holding)
 {
-    return holding->reading.shared[LIKELY] * holding->bytes[LIKELY];
+    return holding->reading.shared[OUTLOOK_LIKELY] * holding->bytes[OUTLOOK_LIKELY];
 }
 
 static int compare_holdings(const void *left, const void *right)
@@ -166,7 +168,8 @@ static void add_holdings(struct shared_data *shared, const struct memory *memory
     }
     g_ptr_array_sort(all, compare_holdings);
     FOR_EACH_IN (all, struct holding, holding) {
-        if (holding->reading.shared[LIKELY] >= LEAST_SHARED && holdings->common_count < MAX_COMMON_OBJECTS) {
+        if (holding->reading.shared[OUTLOOK_LIKELY] >= LEAST_SHARED &&
+            holdings->common_count < MAX_COMMON_OBJECTS) {
             holding->common_index = holdings->common_count++;
             holdings->common[holding->common_index] = holding;
             continue;
@@ -189,7 +192,7 @@ static struct readership *add_readership(struct shared_data *shared, struct acce
     if (!readership->room)
         g_hash_table_insert(shared->rooms, group->loop,
                             readership->room = room_create(&shared->holdings, group->loop));
-    if (holding->reading.shared[LIKELY] >= LEAST_SHARED && sum->visits)
+    if (holding->reading.shared[OUTLOOK_LIKELY] >= LEAST_SHARED && sum->visits)
         readership->reading = sum->visits < FEW_VISITS
                                   ? holding->reading
                                   : describe_reading(shared, sum, group_is_irregular(group));
@@ -202,7 +205,7 @@ static void add_readerships(struct shared_data *shared, const struct data_object
     double fetches = 0;
     FOR_EACH_IN (object->groups, struct access_group, group)
         if (group->curves->points)
-            fetches += add_readership(shared, group, need_sum(sums, group))->reading.shared[LIKELY] *
+            fetches += add_readership(shared, group, need_sum(sums, group))->reading.shared[OUTLOOK_LIKELY] *
                        first_fetches(group);
     FOR_EACH_IN (object->groups, struct access_group, group)
         if (group->curves->points)
@@ -221,19 +224,20 @@ static double threads_at_work(struct report *report)
     return mean >= READER_SEATS - 1 ? all : MIN(mean, all);
 }
 
-void memory_count_copies(struct memory *memory, const struct sources *sources)
+void memory_count_copies(struct memory *memory, const struct group_sources *sources)
 {
     double threads = threads_at_work(memory->index->report);
     g_autoptr(GHashTable) sums = sum_readers(memory, sources);
     FOR_EACH_IN (memory->objects, struct data_object, object) {
         const struct readers_row *sum = need_sum(sums, object);
-        double shared = shared_share(sum, LIKELY, report_facts(memory->index->report)->mode == MODE_FULL);
+        double shared =
+            shared_share(sum, OUTLOOK_LIKELY, report_facts(memory->index->report)->mode == MODE_FULL);
         if (threads >= 2 && shared >= LEAST_SHARED)
             object->copies = 1 / (1 - shared + shared / mean_readers(sum, threads));
     }
 }
 
-struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources)
+struct shared_data *shared_data_create(const struct memory *memory, const struct group_sources *sources)
 {
     const struct memory_index *index = memory->index;
     double threads = threads_at_work(index->report);
@@ -265,7 +269,7 @@ void shared_data_destroy(struct shared_data *shared)
 static double fetches_at(const struct access_group *group, enum outlook outlook, double bytes)
 {
     struct curve_point point = group_point(group, bytes);
-    return outlook == BEST ? point.least : outlook == WORST ? point.most : point.fetches;
+    return outlook == OUTLOOK_BEST ? point.least : outlook == OUTLOOK_WORST ? point.most : point.fetches;
 }
 
 /* Of the group's first fetches of shared lines, the share that is left if the cache keeps the whole object:
@@ -274,8 +278,8 @@ static double first_fetches_left(const struct readership *readership, double mat
 {
     const struct shared_data *shared = readership->shared;
     const struct holding *holding = readership->holding;
-    double needed = holding_bytes_among(holding, LIKELY, mates, shared->holdings.threads) / LINE_BYTES *
-                    shared->threads_shown / mates;
+    double needed = holding_bytes_among(holding, OUTLOOK_LIKELY, mates, shared->holdings.threads) /
+                    LINE_BYTES * shared->threads_shown / mates;
     double surplus = holding->fetches[CACHE_SIZES - 1] - needed;
     return 1 - CLAMP(share_or_zero(surplus, readership->object_first_fetches), 0, 1);
 }
@@ -284,13 +288,13 @@ static double shared_fetches(const struct access_group *group, enum outlook outl
                              double mates)
 {
     const struct readership *readership = group->curves->readership;
-    const struct reading *reading = &readership->reading;
+    const struct read_pattern *reading = &readership->reading;
     double alone = fetches_at(group, outlook, depth), shared = reading->shared[outlook];
     if (shared == 0)
         return alone;
     double readers = reading_readers_among(reading, mates, readership->shared->holdings.threads);
     double apart = alone;
-    if (outlook != WORST && reading->random > 0) {
+    if (outlook != OUTLOOK_WORST && reading->random > 0) {
         /* To the cache, threads that draw at random look like one that runs as many times as fast. */
         double drawn = fetches_at(group, outlook, room_depth_later(readership->room, depth, readers));
         apart += reading->random * (drawn - alone);
@@ -312,15 +316,15 @@ struct curve_point group_shared_point(const struct access_group *group, double p
     if (!readership || sharers <= 1)
         return alone;
     double mates = MIN(sharers, readership->shared->holdings.threads), depths[OUTLOOKS], fetches[OUTLOOKS];
-    for (enum outlook outlook = BEST; outlook < OUTLOOKS; outlook++) {
+    for (enum outlook outlook = OUTLOOK_BEST; outlook < OUTLOOKS; outlook++) {
         depths[outlook] = room_depth(readership->room, outlook, part_bytes, mates);
         fetches[outlook] = shared_fetches(group, outlook, depths[outlook], mates);
     }
-    struct curve_point point = group_point(group, depths[LIKELY]);
-    double left = or_else(share_of(fetches[LIKELY], point.fetches), 1);
-    point.fetches = fetches[LIKELY];
-    point.least = MIN(fetches[BEST], point.fetches);
-    point.most = MAX(fetches[WORST], point.fetches);
+    struct curve_point point = group_point(group, depths[OUTLOOK_LIKELY]);
+    double left = or_else(share_of(fetches[OUTLOOK_LIKELY], point.fetches), 1);
+    point.fetches = fetches[OUTLOOK_LIKELY];
+    point.least = MIN(fetches[OUTLOOK_BEST], point.fetches);
+    point.most = MAX(fetches[OUTLOOK_WORST], point.fetches);
     point.variance *= left * left;
     point.run_error *= left;
     point.used_bytes *= left;

@@ -5,10 +5,10 @@
 #include "analysis/model/cache/memory_sources.h"
 
 /* Sets the objects' `copies`. */
-void memory_count_copies(struct memory *memory, const struct sources *sources);
+void memory_count_copies(struct memory *memory, const struct group_sources *sources);
 
 /* Sets each group's `curves->readership`, unless threads share next to nothing. Needs the groups' points. */
-struct shared_data *shared_data_create(const struct memory *memory, const struct sources *sources);
+struct shared_data *shared_data_create(const struct memory *memory, const struct group_sources *sources);
 void shared_data_destroy(struct shared_data *shared);
 
 /* The group's figures in a cache that has `part_bytes` for each of its `sharers`. */

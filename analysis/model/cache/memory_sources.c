@@ -26,13 +26,13 @@ static gboolean same_source(const void *a, const void *b)
 
 static void destroy_source(void *source)
 {
-    g_free(((struct source *)source)->evidence);
+    g_free(((struct group_source *)source)->evidence);
     g_free(source);
 }
 
 static void destroy_instruction(void *instruction)
 {
-    g_ptr_array_unref(((struct instruction *)instruction)->sources);
+    g_ptr_array_unref(((struct access_instruction *)instruction)->sources);
     g_free(instruction);
 }
 
@@ -41,11 +41,12 @@ static double share_of_one(double weighted, double squares)
     return fmin(1, squares * WEIGHTED_SQUARE_UNIT / (weighted * weighted));
 }
 
-static struct instruction *add_instruction(struct sources *sources, uint64_t code, double usual_scale)
+static struct access_instruction *add_instruction(struct group_sources *sources, uint64_t code,
+                                                  double usual_scale)
 {
     const struct instructions_row *row = FIND_ROW(sources->pool, instructions, .code = code);
-    struct instruction *instruction = g_new(struct instruction, 1);
-    *instruction = (struct instruction){
+    struct access_instruction *instruction = g_new(struct access_instruction, 1);
+    *instruction = (struct access_instruction){
         .code = code, .scale = usual_scale, .close_scale = usual_scale, .sources = g_ptr_array_new()};
     if (row) {
         bool is_prefetch = row->traits & TRAIT_PREFETCH && code;
@@ -68,11 +69,11 @@ static struct instruction *add_instruction(struct sources *sources, uint64_t cod
 
 /* Keeps, for each function of a library, the program's call that most of its time hangs under. The table
  * `calls` of a run of its own serves as the map: `target` is the function. */
-static void find_usual_callers(struct sources *sources, const struct run *run)
+static void find_usual_callers(struct group_sources *sources, const struct run *run)
 {
     struct run *times = run_create("", "");
     FOR_EACH_ROW (run, samples, sample) {
-        struct place place = place_of_code(run, sample->code);
+        struct named_place place = place_of_code(run, sample->code);
         if (place.module_kind == MODULE_LIBRARY && sample->activity == ACTIVITY_WORK)
             ADD_ROW(times, calls, .site = program_call_on_path(run, sample->path),
                     .target = place.function_id, .calls = sample->time_ns);
@@ -85,7 +86,7 @@ static void find_usual_callers(struct sources *sources, const struct run *run)
     }
     g_autoptr(GList) instructions = g_hash_table_get_values(sources->instructions);
     for (const GList *each = instructions; each; each = each->next) {
-        struct instruction *instruction = each->data;
+        struct access_instruction *instruction = each->data;
         const struct codes_row *code = FIND_ROW(run, codes, .code = instruction->code);
         const struct calls_row *best = code ? g_hash_table_lookup(busiest, &code->function) : NULL;
         instruction->usual_caller = best ? best->site : 0;
@@ -93,54 +94,56 @@ static void find_usual_callers(struct sources *sources, const struct run *run)
     run_destroy(times);
 }
 
-struct source *sources_find(const struct sources *sources, uint64_t code, uint64_t caller, uint64_t object)
+struct group_source *sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                  uint64_t object)
 {
-    const struct instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
+    const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
     const uint64_t key[KEY_CELLS] = {code, caller || !instruction ? caller : instruction->usual_caller,
                                      object};
     return g_hash_table_lookup(sources->by_key, key);
 }
 
-struct source *sources_find_nearest(const struct sources *sources, uint64_t code, uint64_t caller,
-                                    uint64_t object)
+struct group_source *sources_find_nearest(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                          uint64_t object)
 {
-    struct source *best = sources_find(sources, code, caller, object);
-    const struct instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
+    struct group_source *best = sources_find(sources, code, caller, object);
+    const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
     if (best || !instruction)
         return best;
-    FOR_EACH_IN (instruction->sources, struct source, source)
+    FOR_EACH_IN (instruction->sources, struct group_source, source)
         if (!best || source->touches > best->touches)
             best = source;
     return best;
 }
 
-static struct source *need_source(struct sources *sources, const uint64_t *key, double usual_scale)
+static struct group_source *need_source(struct group_sources *sources, const uint64_t *key,
+                                        double usual_scale)
 {
-    struct source *source = sources_find(sources, key[0], key[1], key[2]);
+    struct group_source *source = sources_find(sources, key[0], key[1], key[2]);
     if (source)
         return source;
-    struct instruction *instruction = g_hash_table_lookup(sources->instructions, key);
+    struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, key);
     if (!instruction)
         instruction = add_instruction(sources, key[0], usual_scale);
-    source = g_new(struct source, 1);
-    *source = (struct source){.code = key[0],
-                              .caller = key[1] ? key[1] : instruction->usual_caller,
-                              .object = key[2],
-                              .instruction = instruction};
+    source = g_new(struct group_source, 1);
+    *source = (struct group_source){.code = key[0],
+                                    .caller = key[1] ? key[1] : instruction->usual_caller,
+                                    .object = key[2],
+                                    .instruction = instruction};
     g_hash_table_add(sources->by_key, source);
     g_ptr_array_add(sources->list, source);
     g_ptr_array_add(instruction->sources, source);
     return source;
 }
 
-static struct walk_evidence *need_evidence(struct source *source)
+static struct walk_evidence *need_evidence(struct group_source *source)
 {
     if (!source->evidence)
         source->evidence = g_new0(struct walk_evidence, 1);
     return source->evidence;
 }
 
-struct sources *sources_create(const struct memory *memory, const struct run *pool)
+struct group_sources *sources_create(const struct memory *memory, const struct run *pool)
 {
     static const enum table_id keyed_tables[] = {TABLE_touches, TABLE_fetches,  TABLE_writebacks,
                                                  TABLE_reuses,  TABLE_patterns, TABLE_strides,
@@ -150,8 +153,8 @@ struct sources *sources_create(const struct memory *memory, const struct run *po
         weighted += (double)row->weighted;
     double usual_scale =
         (memory->work.accesses + memory->work.prefetches) / (weighted > 0 ? weighted : memory->work.traced);
-    struct sources *sources = g_new(struct sources, 1);
-    *sources = (struct sources){
+    struct group_sources *sources = g_new(struct group_sources, 1);
+    *sources = (struct group_sources){
         pool, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_instruction),
         g_hash_table_new(hash_source, same_source), g_ptr_array_new_with_free_func(destroy_source)};
     FOR_EACH_ROW (pool, instructions, row)
@@ -162,14 +165,14 @@ struct sources *sources_create(const struct memory *memory, const struct run *po
         for (size_t number = 0; number < pool->tables[keyed_tables[i]].rows; number++)
             need_source(sources, run_row(pool, keyed_tables[i], number) + PER_THREAD, usual_scale);
     FOR_EACH_ROW (pool, instructions, row) {
-        const struct instruction *instruction = g_hash_table_lookup(sources->instructions, &row->code);
+        const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &row->code);
         if (instruction && !instruction->sources->len)
             need_source(sources,
                         (uint64_t[]){row->code, 0, instruction->traits & TRAIT_STACK ? STACK_OBJECT : 0},
                         usual_scale);
     }
     FOR_EACH_ROW (pool, touches, row) {
-        struct source *source = SOURCE_OF(sources, row);
+        struct group_source *source = SOURCE_OF(sources, row);
         source->touches += (double)row->accesses;
         source->close_touches += MAX((double)row->accesses - (double)row->skimmed, 0);
     }
@@ -180,7 +183,7 @@ struct sources *sources_create(const struct memory *memory, const struct run *po
     return sources;
 }
 
-void sources_destroy(struct sources *sources)
+void sources_destroy(struct group_sources *sources)
 {
     g_hash_table_unref(sources->by_key);
     g_hash_table_unref(sources->instructions);
@@ -188,26 +191,26 @@ void sources_destroy(struct sources *sources)
     g_free(sources);
 }
 
-double source_share(const struct source *source)
+double source_share(const struct group_source *source)
 {
     double touches = 0;
-    FOR_EACH_IN (source->instruction->sources, struct source, each)
+    FOR_EACH_IN (source->instruction->sources, struct group_source, each)
         touches += each->touches;
     return touches > 0 ? source->touches / touches : 1.0 / source->instruction->sources->len;
 }
 
 /* Its part of the accesses that close looks saw. */
-static double source_close_share(const struct source *source)
+static double source_close_share(const struct group_source *source)
 {
     double touches = 0;
-    FOR_EACH_IN (source->instruction->sources, struct source, each)
+    FOR_EACH_IN (source->instruction->sources, struct group_source, each)
         touches += each->close_touches;
     return touches > 0 ? source->close_touches / touches : source_share(source);
 }
 
-double source_scale(const struct source *source, unsigned tier)
+double source_scale(const struct group_source *source, unsigned tier)
 {
-    const struct instruction *instruction = source->instruction;
+    const struct access_instruction *instruction = source->instruction;
     if (tier > 0)
         return instruction->scale;
     return instruction->close_scale * or_else(share_of(source_share(source), source_close_share(source)), 1);
@@ -218,12 +221,12 @@ static uint64_t steps_of(const struct walk_evidence *evidence)
     return evidence ? evidence->pattern.steps[0] : 0;
 }
 
-const struct walk_evidence *source_evidence(const struct source *source)
+const struct walk_evidence *source_evidence(const struct group_source *source)
 {
     const struct walk_evidence *best = source->evidence;
     if (steps_of(best))
         return best;
-    FOR_EACH_IN (source->instruction->sources, struct source, each)
+    FOR_EACH_IN (source->instruction->sources, struct group_source, each)
         if (steps_of(each->evidence) > steps_of(best))
             best = each->evidence;
     return best;

@@ -3,16 +3,16 @@
 
 #include "analysis/model/cache/memory_parts.h"
 
-struct source {
+struct group_source {
     uint64_t code, caller, object;
-    struct instruction *instruction;
+    struct access_instruction *instruction;
     double touches, close_touches;  /* its accesses to sampled lines, and those in close looks */
     struct walk_evidence *evidence; /* NULL if no burst saw it */
     struct access_group *group;
     guint member; /* its index in the group */
 };
 
-struct instruction {
+struct access_instruction {
     uint64_t code;
     unsigned traits, access_bytes;
     double events, traced; /* accesses, or executions of a prefetch */
@@ -25,36 +25,37 @@ struct instruction {
     GPtrArray *sources;
 };
 
-struct sources {
+struct group_sources {
     const struct run *pool;
-    GHashTable *instructions; /* code -> struct instruction */
-    GHashTable *by_key;       /* a set of struct source */
+    GHashTable *instructions; /* code -> struct access_instruction */
+    GHashTable *by_key;       /* a set of struct group_source */
     GPtrArray *list;
 };
 
 /* Every source that a row names, and one for each other instruction that touches memory. */
-struct sources *sources_create(const struct memory *memory, const struct run *pool);
-void sources_destroy(struct sources *sources);
+struct group_sources *sources_create(const struct memory *memory, const struct run *pool);
+void sources_destroy(struct group_sources *sources);
 
 /* NULL if there is none. */
-struct source *sources_find(const struct sources *sources, uint64_t code, uint64_t caller, uint64_t object);
+struct group_source *sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                  uint64_t object);
 #define SOURCE_OF(sources, row) sources_find(sources, (row)->code, (row)->caller, (row)->object)
 
 /* That source if there is one, or else the instruction's busiest; NULL if it has none. */
-struct source *sources_find_nearest(const struct sources *sources, uint64_t code, uint64_t caller,
-                                    uint64_t object);
+struct group_source *sources_find_nearest(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                          uint64_t object);
 
 /* Its part of its instruction's accesses. */
-double source_share(const struct source *source);
+double source_share(const struct group_source *source);
 
 /* From what a tier measured of it to the run. */
-double source_scale(const struct source *source, unsigned tier);
+double source_scale(const struct group_source *source, unsigned tier);
 
 /* What bursts showed of it, or else of its instruction; NULL if nothing. */
-const struct walk_evidence *source_evidence(const struct source *source);
+const struct walk_evidence *source_evidence(const struct group_source *source);
 
 /* Adds the reuses, prefetch uses and sharings, once every source has its group. */
-void memory_add_pairs(struct memory *memory, const struct sources *sources);
+void memory_add_pairs(struct memory *memory, const struct group_sources *sources);
 
 /* For sets of structures that begin with this many uint64_t. */
 guint hash_cells(const uint64_t *cells, size_t count);

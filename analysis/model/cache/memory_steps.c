@@ -1,4 +1,5 @@
 /* Undoes a compiler's unrolling in a group's stride. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
 
 #include <math.h>
@@ -21,7 +22,7 @@ static bool offsets_repeat(GHashTable *offsets, gsize shift, gsize stride)
 double group_step_bytes(const struct access_group *group)
 {
     double stride_bytes = fabs(group->strides[0].bytes);
-    if (!(stride_bytes > 0 && stride_bytes < (double)G_MAXSSIZE))
+    if (none_or_unknown(stride_bytes) || stride_bytes >= (double)G_MAXSSIZE)
         return stride_bytes;
     gsize stride = (gsize)stride_bytes;
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);

@@ -1,4 +1,5 @@
 /* A group's measured curve, read at any target cache. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_shared.h"
 #include "common/divisor.h"
 
@@ -118,7 +119,7 @@ static double lines_per_line(const struct access_group *group, const struct curv
                              unsigned line_bytes)
 {
     double dense = (double)LINE_BYTES / line_bytes;
-    if (line_bytes == LINE_BYTES || !(point->used_bytes > 0))
+    if (line_bytes == LINE_BYTES || none_or_unknown(point->used_bytes))
         return dense;
     if (line_bytes < LINE_BYTES)
         return point->used_halves / point->fetches;
@@ -135,7 +136,7 @@ static bool stride_overfills_sets(const struct access_group *group, const struct
                                   double sets)
 {
     const struct stride *inner = &group->strides[0];
-    if (!(fabs(inner->bytes) > target->line_bytes) || sets < 1 || sets > UINT32_MAX)
+    if (at_most_or_unknown(fabs(inner->bytes), target->line_bytes) || sets < 1 || sets > UINT32_MAX)
         return false;
     uint64_t way_bytes = (uint64_t)sets * target->line_bytes;
     double spacing = (double)common_divisor((uint64_t)fabs(inner->bytes), way_bytes);
@@ -229,7 +230,7 @@ static struct traffic unknown_traffic(double accesses)
     return traffic;
 }
 
-struct traffic loop_traffic(const struct loop *loop, const struct cache_target *target)
+struct traffic loop_traffic(const struct program_loop *loop, const struct cache_target *target)
 {
     if (isnan(loop->work.accesses) || (loop->work.accesses > 0 && loop->work.traced == 0))
         return unknown_traffic(loop->work.accesses);
@@ -244,7 +245,7 @@ struct traffic memory_traffic(const struct memory *memory, const struct cache_ta
     if (memory->no_traffic)
         return unknown_traffic(memory->work.accesses);
     struct traffic traffic = {.basis = BASIS_SAMPLED};
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         /* The groups of a loop share their windows, and so their error; different loops seldom do. */
         struct traffic part = groups_traffic(loop->groups, target);
         part.variance += part.run_error * part.run_error + part.count_error * part.count_error;
@@ -259,7 +260,7 @@ double groups_corrected_fetches(const GPtrArray *groups, const struct cache_targ
 {
     struct traffic now = groups_traffic(groups, target);
     double utilization = traffic_fetch_utilization(&now);
-    if (!(utilization > 0))
+    if (none_or_unknown(utilization))
         return now.fetches;
     struct cache_target roomier = cache_target_resized(target, target->bytes / utilization);
     return MIN(groups_traffic(groups, &roomier).used_bytes, now.used_bytes) / target->line_bytes;

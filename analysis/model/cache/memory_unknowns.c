@@ -45,19 +45,19 @@ struct unknowns {
     double data_bytes;        /* a cache of this size loses nothing */
     double first_touch_share; /* of the unknown touches, those that can be the run's first of their line */
     double most_first_touch_share; /* likewise, if the run touched all its memory */
-    GHashTable *loop_bytes;        /* struct loop -> what one thread sweeps in one call */
+    GHashTable *loop_bytes;        /* struct program_loop -> what one thread sweeps in one call */
     struct fates peers[CACHE_SIZES][PROSPECTS];
     double touches[CACHE_SIZES],
         blind_touches[CACHE_SIZES]; /* the latter of groups that saw no reuse get so far */
 };
 
 /* From the size before to this one. */
-struct step {
+struct size_step {
     struct fates fates;
     double carried, fresh; /* touches that were unknown already, and those that have become so */
 };
 
-static struct step step_to(const struct access_group *group, unsigned size)
+static struct size_step step_to(const struct access_group *group, unsigned size)
 {
     const struct measured_curves *measured = group->curves->measured;
     double certain = measured->fetches[size], unknown = measured->unknown[size];
@@ -69,11 +69,11 @@ static struct step step_to(const struct access_group *group, unsigned size)
         carried = MIN(share * (certain + unknown), unknown);
     }
     double samples = (hits + certain) / measured->lines_per_sample[size / TIER_SIZES];
-    return (struct step){{hits, certain, samples}, carried, MAX(unknown - carried, 0)};
+    return (struct size_step){{hits, certain, samples}, carried, MAX(unknown - carried, 0)};
 }
 
 /* An instruction that goes through several objects takes one in each call. */
-static double swept_bytes(const struct residence *residence, const struct loop *loop)
+static double swept_bytes(const struct residence *residence, const struct program_loop *loop)
 {
     g_autoptr(GHashTable) largest = g_hash_table_new(NULL, NULL); /* struct data_object -> its bytes so far */
     double sum = 0;
@@ -129,7 +129,7 @@ struct unknowns *unknowns_create(const struct memory *memory)
     struct unknowns *unknowns = g_new0(struct unknowns, 1);
     unknowns->residence = residence_create(memory, footprint_bytes, (double)MAX(facts->threads, 1));
     unknowns->loop_bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH_IN (memory->loops, struct loop, loop) {
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         double bytes = swept_bytes(unknowns->residence, loop);
         g_hash_table_insert(unknowns->loop_bytes, loop, g_memdup2(&bytes, sizeof bytes));
     }
@@ -193,7 +193,7 @@ static struct guesses borrow_hit_shares(const struct unknowns *unknowns, const s
 /* A window sees a step's hits as soon as it is as deep as their distance, which lies `late_share` of the step
  * before its end. The touches that became unknown after that are misses. How many those are depends on the
  * share of hits, which in turn depends on them. */
-static double late_misses(const struct step *step, double late_share)
+static double late_misses(const struct size_step *step, double late_share)
 {
     double late = late_share * step->fresh;
     for (int round = 0; round < LATE_ROUNDS; round++) {
@@ -204,7 +204,7 @@ static double late_misses(const struct step *step, double late_share)
 }
 
 /* The unknown touches that miss the size after a step, of which `real_share` missed the one before. */
-static double take_step(const struct step *step, double real_share, double prior, double late_share,
+static double take_step(const struct size_step *step, double real_share, double prior, double late_share,
                         double lines_per_sample)
 {
     double late = step->fates.hits > 0 && step->fresh > 0 ? late_misses(step, late_share) : 0;
@@ -225,7 +225,7 @@ static void follow(const struct unknowns *unknowns, const struct access_group *g
         double share = measured->fetches[0] / (measured->fetches[0] + unknown);
         *real = (struct guesses){share, share, share};
     } else {
-        struct step step = step_to(group, size);
+        struct size_step step = step_to(group, size);
         struct guesses prior = borrow_hit_shares(unknowns, group, size);
         /* Regular reuses all come at one distance, anywhere in the step; others spread over it. */
         double spread = group->pattern == PATTERN_STRIDED ? 0.4 : 0.2;

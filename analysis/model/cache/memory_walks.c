@@ -1,14 +1,15 @@
 /* How instructions walk through memory, from the tables `patterns` and `strides`. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 
 /* A pattern holds if this share of the steps shows it. A loop of two trips follows its stride half the time.
  */
 #define PATTERN_SHARE 0.3
-#define ENOUGH_STEPS 3
+#define ENOUGH_WALK_STEPS 3
 
 /* Runs this short, from starts that have no stride, are the fields of records that are visited at random. */
-#define RECORD_TRIPS 8
-#define RECORD_BYTES 128
+#define VISITED_RECORD_TRIPS 8
+#define VISITED_RECORD_BYTES 128
 
 /* In a tree each of two links is followed half the time. */
 #define CHASE_SHARE 0.35
@@ -47,7 +48,7 @@ static struct stride stride_at(const struct walk_evidence *evidence, int level)
 {
     const struct strides_row *row = &evidence->strides[level];
     double share = share_of((double)row->steps, (double)evidence->pattern.steps[level]);
-    if (!(share >= PATTERN_SHARE))
+    if (below_or_unknown(share, PATTERN_SHARE))
         return (struct stride){NAN, NAN, false, or_else(share, 0)};
     return (struct stride){
         .bytes = (double)(int64_t)row->stride,
@@ -60,8 +61,8 @@ static struct stride stride_at(const struct walk_evidence *evidence, int level)
 static bool visits_records(const struct walk_evidence *evidence)
 {
     struct stride inner = stride_at(evidence, 0);
-    return inner.trips <= RECORD_TRIPS && inner.trips * fabs(inner.bytes) <= RECORD_BYTES &&
-           evidence->pattern.steps[1] >= ENOUGH_STEPS && isnan(stride_at(evidence, 1).bytes) &&
+    return inner.trips <= VISITED_RECORD_TRIPS && inner.trips * fabs(inner.bytes) <= VISITED_RECORD_BYTES &&
+           evidence->pattern.steps[1] >= ENOUGH_WALK_STEPS && isnan(stride_at(evidence, 1).bytes) &&
            /* Unlike short rows that follow each other with gaps. */
            2 * evidence->pattern.regular_lines < evidence->pattern.new_lines;
 }
@@ -75,7 +76,7 @@ static double jump_share(const struct walk_evidence *evidence)
 
 enum access_pattern walk_evidence_pattern(const struct walk_evidence *evidence)
 {
-    if (evidence->pattern.steps[0] < ENOUGH_STEPS)
+    if (evidence->pattern.steps[0] < ENOUGH_WALK_STEPS)
         return PATTERN_UNKNOWN;
     if (jump_share(evidence) >= PATTERN_SHARE || visits_records(evidence))
         return evidence->chases ? PATTERN_CHASED : PATTERN_INDEXED;

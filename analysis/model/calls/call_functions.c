@@ -14,7 +14,7 @@ struct known_code {
     struct call_function *function;
 };
 
-static struct call_function *function_of_place(struct call_tree *tree, struct place place)
+static struct call_function *function_of_place(struct call_tree *tree, struct named_place place)
 {
     struct call_function *function = g_hash_table_lookup(tree->builder->functions, &place.function_id);
     if (function)
@@ -29,20 +29,20 @@ static struct call_function *function_of_place(struct call_tree *tree, struct pl
 
 struct call_function *call_functions_stand_in(struct call_tree *tree, enum stand_in which)
 {
-    struct place place = {.function_id = which,
-                          .function = stand_in_names[which],
-                          .inlined = "",
-                          .file = "",
-                          .module = "",
-                          .module_kind = MODULE_LIBRARY};
+    struct named_place place = {.function_id = which,
+                                .function = stand_in_names[which],
+                                .inlined = "",
+                                .file = "",
+                                .module = "",
+                                .module_kind = MODULE_LIBRARY};
     struct call_function *function = function_of_place(tree, place);
     function->is_stand_in = true;
     return function;
 }
 
-static struct place function_place(const struct run *run, uint64_t code)
+static struct named_place function_place(const struct run *run, uint64_t code)
 {
-    struct place place = place_of_code(run, code);
+    struct named_place place = place_of_code(run, code);
     return FIND_ROW(run, functions, .function = place.function_id) ? place_of_function(run, place.function_id)
                                                                    : place;
 }
@@ -58,7 +58,7 @@ struct call_function *call_functions_at(struct call_tree *tree, uint64_t code)
     struct known_code *known = g_hash_table_lookup(tree->builder->codes, &code);
     if (known)
         return known->function;
-    struct place place = function_place(tree->builder->run, code);
+    struct named_place place = function_place(tree->builder->run, code);
     known = g_new(struct known_code, 1);
     known->code = code;
     if (!code_module(place.function_id))
@@ -81,7 +81,7 @@ static bool is_called(const struct call_function *function, const char *name)
 }
 
 /* libc and the loader reach a wrapper only to allocate. Otherwise they are running libspot's own handlers. */
-static bool is_own_business(const struct place *site, const char *name)
+static bool is_own_business(const struct named_place *site, const char *name)
 {
     static const char *const allocators[] = {"malloc", "calloc", "realloc", "free", "memalign", NULL};
     return place_is_in_libc(site) && !g_strv_contains(allocators, name);
@@ -89,8 +89,8 @@ static bool is_own_business(const struct place *site, const char *name)
 
 struct call_function *call_functions_callee(struct call_tree *tree, const struct calls_row *call)
 {
-    struct place site = function_place(tree->builder->run, call->site);
-    struct place place = function_place(tree->builder->run, call->target);
+    struct named_place site = function_place(tree->builder->run, call->site);
+    struct named_place place = function_place(tree->builder->run, call->target);
     if (site.module_kind == MODULE_SPOT)
         return NULL;
     if (place.module_kind != MODULE_SPOT)

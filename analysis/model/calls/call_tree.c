@@ -6,13 +6,13 @@
 #include <string.h>
 
 /* The collector's paths are shorter. A file with deeper ones must not exhaust the stack. */
-#define MAX_DEPTH 2048
+#define MAX_NODE_DEPTH 2048
 
 /* spot's own start takes less. */
 #define LEAST_UNPROFILED_NS 10000000
 
 /* Where a path of the profile leads: into a node, and on through one of its call instructions. */
-struct position {
+struct path_end {
     uint64_t path;
     struct call_node *node;
     uint64_t site;
@@ -68,12 +68,12 @@ static struct call_arc *arc_between(struct call_tree *tree, struct call_function
     return arc;
 }
 
-static struct call_node *child_at(struct call_tree *tree, const struct position *from,
+static struct call_node *child_at(struct call_tree *tree, const struct path_end *from,
                                   struct call_function *function)
 {
     if (function->is_stand_in && from->node->function == function)
         return from->node;
-    struct call_node *parent = from->node->depth < MAX_DEPTH ? from->node : from->node->parent;
+    struct call_node *parent = from->node->depth < MAX_NODE_DEPTH ? from->node : from->node->parent;
     struct call_node key = {parent, function, tree->builder->selection.by_site ? from->site : 0,
                             .depth = parent->depth + 1};
     struct call_node *node = g_hash_table_lookup(tree->builder->nodes, &key);
@@ -89,13 +89,13 @@ static struct call_node *child_at(struct call_tree *tree, const struct position 
     return node;
 }
 
-static struct position position_of(struct call_tree *tree, uint64_t path)
+static struct path_end position_of(struct call_tree *tree, uint64_t path)
 {
     struct tree_builder *builder = tree->builder;
-    struct position position = {.node = tree->root};
+    struct path_end position = {.node = tree->root};
     g_autoptr(GPtrArray) new_rows = g_ptr_array_new();
     while (path) {
-        const struct position *known = g_hash_table_lookup(builder->positions, &path);
+        const struct path_end *known = g_hash_table_lookup(builder->positions, &path);
         struct paths_row *row = known ? NULL : FIND_ROW(builder->run, paths, .path = path);
         if (known)
             position = *known;
@@ -108,9 +108,9 @@ static struct position position_of(struct call_tree *tree, uint64_t path)
         const struct paths_row *row = new_rows->pdata[i];
         struct call_function *caller = row->code ? call_functions_at(tree, row->code)
                                                  : call_functions_stand_in(tree, STAND_IN_UNKNOWN_CALLS);
-        position = (struct position){row->path, child_at(tree, &position, caller), row->code,
+        position = (struct path_end){row->path, child_at(tree, &position, caller), row->code,
                                      position.is_incomplete || !row->code};
-        struct position *kept = g_new(struct position, 1);
+        struct path_end *kept = g_new(struct path_end, 1);
         *kept = position;
         g_hash_table_add(builder->positions, kept);
     }
@@ -140,7 +140,7 @@ static void add_at(struct call_tree *tree, uint64_t path, uint64_t code, uint64_
 {
     struct call_function *function = innermost(tree, path, code, activity);
     /* Time in spot's wrappers stands by itself, as it is no part of their callers' cost. */
-    struct position position = position_of(tree, function->place.function_id == STAND_IN_SPOT ? 0 : path);
+    struct path_end position = position_of(tree, function->place.function_id == STAND_IN_SPOT ? 0 : path);
     call_figures_add(&child_at(tree, &position, function)->self, figures);
     if (position.is_incomplete || (!code && !path))
         tree->incomplete_samples += figures->samples;
@@ -167,7 +167,7 @@ static void add_samples_and_waits(struct call_tree *tree, const struct run *run)
 
 static void add_unprofiled_time(struct call_tree *tree, const struct run *run)
 {
-    struct position root = {.node = tree->root};
+    struct path_end root = {.node = tree->root};
     FOR_EACH_ROW (run, ranks, rank)
         if (rank->unprofiled_ns >= LEAST_UNPROFILED_NS && is_selected(tree, rank->rank, EVERY_ID))
             child_at(tree, &root, call_functions_stand_in(tree, STAND_IN_OTHER_THREADS))->self.cpu_s +=

@@ -16,7 +16,7 @@ struct call_count {
 
 /* A function, or a stand-in with a name in brackets, such as "(unknown calls)" or "(unattributed)". */
 struct call_function {
-    struct place place;
+    struct named_place place;
     bool is_stand_in;
     struct call_figures self;
     struct call_figures total; /* with its callees; recursion counts once */

@@ -86,7 +86,7 @@ static void *build(struct report *report)
         if (previous && (previous->rank != sample->rank || previous->thread != sample->thread))
             g_hash_table_remove_all(thread_work);
         previous = sample;
-        struct place place = place_of_code(run, sample->code);
+        struct named_place place = place_of_code(run, sample->code);
         const char *name = place.module_kind == MODULE_SPOT ? "(spot)" : place.function;
         struct function_time *function = g_hash_table_lookup(by_text, name);
         if (!function)

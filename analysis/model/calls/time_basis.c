@@ -37,7 +37,7 @@
 #define SHORTEST_PACE_S 100e-6
 #define LONGEST_PACE_S 16e-3
 
-static bool reads_clock(const struct place *place)
+static bool reads_clock(const struct named_place *place)
 {
     return g_str_has_prefix(place->module, "linux-vdso");
 }
@@ -53,7 +53,7 @@ static double avoided_s(struct report *report)
     FOR_EACH_ROW (run, instructions, row) {
         if (!row->code || !row->executions || !report_keeps(report, row->rank, row->thread))
             continue;
-        struct place place = place_of_code(run, row->code);
+        struct named_place place = place_of_code(run, row->code);
         double *time_s = g_hash_table_lookup(least_s, GSIZE_TO_POINTER(place.function_id));
         if (!time_s)
             g_hash_table_insert(least_s, GSIZE_TO_POINTER(place.function_id), time_s = g_new0(double, 1));
@@ -61,7 +61,7 @@ static double avoided_s(struct report *report)
         *time_s += untraced / (reads_clock(&place) ? FASTEST_CLOCK_PER_S : FASTEST_PER_S);
     }
     FOR_EACH_ROW (run, samples, row) {
-        struct place place = place_of_code(run, row->code);
+        struct named_place place = place_of_code(run, row->code);
         double *time_s = g_hash_table_lookup(least_s, GSIZE_TO_POINTER(place.function_id));
         if (time_s)
             *time_s -= (reads_clock(&place) ? 1 : SPEED_MARGIN) * (double)row->time_ns / 1e9;

@@ -9,7 +9,7 @@
 #define FAIR_COVERAGE 0.8
 
 /* Other programs spoil a node's reading from this share of its CPU time, unless they are only its daemons. */
-#define MAX_OTHERS_SHARE 0.2
+#define SPOILING_CPU_SHARE 0.2
 #define DAEMON_CPUS 0.1
 
 #define MAX_WATTS 1e6
@@ -97,7 +97,7 @@ static void list_nodes(const struct report *report, GArray *nodes, GHashTable *p
 static double others_share(const struct energy_row *row, const struct node_energy *node)
 {
     double busy_s = (double)row->busy_ns / 1e9, others_s = busy_s - node->cpu_s;
-    return others_s > MAX_OTHERS_SHARE * busy_s && others_s > DAEMON_CPUS * node->recorded_s
+    return others_s > SPOILING_CPU_SHARE * busy_s && others_s > DAEMON_CPUS * node->recorded_s
                ? others_s / busy_s
                : 0;
 }

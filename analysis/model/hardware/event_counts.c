@@ -121,7 +121,7 @@ static gboolean same_place(const void *a, const void *b)
 static struct count_group *group_of(struct counts *counts, GHashTable *groups, const struct run *run,
                                     const struct counts_row *row, enum split split)
 {
-    struct place code = place_of_code(run, row->code);
+    struct named_place code = place_of_code(run, row->code);
     struct count_place place = {.function = code.function_id,
                                 .loop = split == SPLIT_LOOP ? code.loop_id : 0,
                                 .path = split == SPLIT_PATH ? row->path : 0,
@@ -130,8 +130,9 @@ static struct count_group *group_of(struct counts *counts, GHashTable *groups, c
     struct count_group *group = g_hash_table_lookup(groups, &place);
     if (!group) {
         group = g_new(struct count_group, 1);
-        *group = (struct count_group){
-            .place = place, .code = row->code, .tallies = g_new0(struct tally, counts->event_count + 1)};
+        *group = (struct count_group){.place = place,
+                                      .code = row->code,
+                                      .tallies = g_new0(struct event_tally, counts->event_count + 1)};
         g_hash_table_insert(groups, &group->place, group);
         g_ptr_array_add(counts->groups, group);
     }
@@ -177,7 +178,7 @@ struct counts *counts_create(struct report *report, enum split split)
     list_events(counts, run, report_facts(report)->mode);
     choose_sides(counts);
     counts->has_turns = turns_are_known(run);
-    counts->total.tallies = g_new0(struct tally, counts->event_count + 1);
+    counts->total.tallies = g_new0(struct event_tally, counts->event_count + 1);
     g_autoptr(GHashTable) groups = g_hash_table_new(hash_place, same_place);
     g_autoptr(GHashTable) sets = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     struct turns *turns = turns_create(run);
@@ -204,13 +205,13 @@ void counts_destroy(struct counts *counts)
     g_free(counts);
 }
 
-bool counts_had_no_turn(const struct tally *tally)
+bool counts_had_no_turn(const struct event_tally *tally)
 {
     return tally->missed_ns > 0 && tally->running_ns == 0;
 }
 
 static enum basis basis_of_tally(const struct counts *counts, const struct count_group *group, unsigned event,
-                                 const struct tally *tally)
+                                 const struct event_tally *tally)
 {
     const struct counted_event *counted = &counts->events[event];
     if (counts->total.tallies[event].value == 0 || counts_had_no_turn(tally))

@@ -23,10 +23,10 @@ struct count_group {
     uint64_t code; /* one of its instructions; 0 for what no sample claimed */
     double samples;
     struct count_quotient {
-        struct tally above, below;
+        struct event_tally above, below;
         bool is_from_two_groups;
     } quotients[EVENT_RATIO_COUNT]; /* from the threads that counted both sides */
-    struct tally *tallies;          /* by event */
+    struct event_tally *tallies;    /* by event */
 };
 
 struct counts {
@@ -49,7 +49,7 @@ void counts_destroy(struct counts *counts);
 enum basis counts_basis(const struct counts *counts, const struct count_group *group, unsigned event);
 
 /* Whether it waited for the counters all the time. */
-bool counts_had_no_turn(const struct tally *tally);
+bool counts_had_no_turn(const struct event_tally *tally);
 
 /* Of one of event_ratios. NAN if the events were not counted or the denominator is 0. */
 double counts_ratio(const struct counts *counts, const struct count_group *group, unsigned ratio,

@@ -6,18 +6,18 @@
 #define MIN_RUNNING_NS 1e6
 
 enum {
-    BY_THREAD = 1,
-    BY_FUNCTION = 2,
-    BY_LOOP = 4,
-    BY_PATH = 8
+    SAME_THREAD = 1,
+    SAME_FUNCTION = 2,
+    SAME_LOOP = 4,
+    SAME_PATH = 8
 };
 
 /* The rows that a rate may come from, the most alike first. */
-static const unsigned likenesses[] = {BY_THREAD | BY_FUNCTION | BY_LOOP | BY_PATH,
-                                      BY_THREAD | BY_FUNCTION | BY_LOOP,
-                                      BY_FUNCTION | BY_LOOP,
-                                      BY_FUNCTION,
-                                      BY_THREAD,
+static const unsigned likenesses[] = {SAME_THREAD | SAME_FUNCTION | SAME_LOOP | SAME_PATH,
+                                      SAME_THREAD | SAME_FUNCTION | SAME_LOOP,
+                                      SAME_FUNCTION | SAME_LOOP,
+                                      SAME_FUNCTION,
+                                      SAME_THREAD,
                                       0};
 #define LIKENESSES G_N_ELEMENTS(likenesses)
 
@@ -47,16 +47,16 @@ static gboolean same_key(const void *a, const void *b)
 
 static void find_pools(struct turns *turns, const struct counts_row *row)
 {
-    struct place place = place_of_code(turns->run, row->code);
+    struct named_place place = place_of_code(turns->run, row->code);
     for (size_t i = 0; i < LIKENESSES; i++) {
         unsigned by = likenesses[i];
         struct pool_key key = {.likeness = by,
                                .set = row->set,
-                               .rank = by & BY_THREAD ? row->rank : 0,
-                               .thread = by & BY_THREAD ? row->thread : 0,
-                               .function = by & BY_FUNCTION ? place.function_id : 0,
-                               .loop = by & BY_LOOP ? place.loop_id : 0,
-                               .path = by & BY_PATH ? row->path : 0};
+                               .rank = by & SAME_THREAD ? row->rank : 0,
+                               .thread = by & SAME_THREAD ? row->thread : 0,
+                               .function = by & SAME_FUNCTION ? place.function_id : 0,
+                               .loop = by & SAME_LOOP ? place.loop_id : 0,
+                               .path = by & SAME_PATH ? row->path : 0};
         struct pool *pool = g_hash_table_lookup(turns->pools, &key);
         if (!pool) {
             pool = g_new(struct pool, 1);
@@ -102,7 +102,7 @@ void turns_destroy(struct turns *turns)
 }
 
 void turns_add(struct turns *turns, const struct counts_row *row, const struct events_row *event,
-               struct tally *sum)
+               struct event_tally *sum)
 {
     double missed_ns = turns_are_known(turns->run) ? (double)row->missed_ns[event->group] : 0;
     sum->value += (double)row->values[event->slot];
@@ -122,10 +122,10 @@ void turns_add(struct turns *turns, const struct counts_row *row, const struct e
         if (pool->running_ns[event->group] < MIN_RUNNING_NS)
             continue;
         best = best ? best : pool;
-        ran_in_thread |= pool->key.likeness & BY_THREAD;
+        ran_in_thread |= pool->key.likeness & SAME_THREAD;
     }
     if (best)
         sum->value += missed_ns * best->values[event->slot] / best->running_ns[event->group];
-    if (!best || !ran_in_thread || !(best->key.likeness & BY_FUNCTION))
+    if (!best || !ran_in_thread || !(best->key.likeness & SAME_FUNCTION))
         sum->guessed_ns += missed_ns;
 }

@@ -6,7 +6,7 @@
 #include "analysis/model/run/report.h"
 
 /* Events, and what they rest on. */
-struct tally {
+struct event_tally {
     double value;
     double running_ns, missed_ns;
     double guessed_ns; /* missed time with only the rate of other functions to go by, or of other threads */
@@ -23,4 +23,4 @@ void turns_destroy(struct turns *turns);
 
 /* Adds a row's events to `sum`. `event` is of the row's set, with a slot and a group under MAX_EVENTS. */
 void turns_add(struct turns *turns, const struct counts_row *row, const struct events_row *event,
-               struct tally *sum);
+               struct event_tally *sum);

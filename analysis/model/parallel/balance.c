@@ -55,19 +55,20 @@ char *balance_describe_ranks(struct report *report)
     return g_string_free(text, FALSE);
 }
 
-struct node {
+struct node_load {
     uint64_t host;
     double ranks, outside_mpi_s, memory_bytes;
 };
 
-static double node_mean_s(const struct node *node)
+static double node_mean_s(const struct node_load *node)
 {
     return node->outside_mpi_s / node->ranks;
 }
 
 static int slowest_node_first(const void *left, const void *right)
 {
-    double a = node_mean_s(*(struct node *const *)left), b = node_mean_s(*(struct node *const *)right);
+    double a = node_mean_s(*(struct node_load *const *)left),
+           b = node_mean_s(*(struct node_load *const *)right);
     return compare_falling(a, b);
 }
 
@@ -77,9 +78,9 @@ static GPtrArray *gather_nodes(const GArray *ranks)
     g_autoptr(GHashTable) by_host = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < ranks->len; i++) {
         const struct rank_time *rank = &g_array_index(ranks, struct rank_time, i);
-        struct node *node = g_hash_table_lookup(by_host, &rank->row->host);
+        struct node_load *node = g_hash_table_lookup(by_host, &rank->row->host);
         if (!node) {
-            g_ptr_array_add(nodes, node = g_new0(struct node, 1));
+            g_ptr_array_add(nodes, node = g_new0(struct node_load, 1));
             node->host = rank->row->host;
             g_hash_table_insert(by_host, &node->host, node);
         }
@@ -97,7 +98,7 @@ struct node_balance balance_of_nodes(struct report *report)
     if (!nodes->len)
         return balance;
     g_ptr_array_sort(nodes, slowest_node_first);
-    const struct node *slowest = nodes->pdata[0];
+    const struct node_load *slowest = nodes->pdata[0];
     balance.slowest = run_text(report->run, slowest->host);
     balance.slowest_s = node_mean_s(slowest);
     balance.median_s =
@@ -105,7 +106,7 @@ struct node_balance balance_of_nodes(struct report *report)
     balance.has_outlier = balance.slowest_s > OUTLIER_FACTOR * balance.median_s;
     for (size_t i = 0; i < nodes->len; i++)
         balance.fullest_bytes =
-            MAX(balance.fullest_bytes, ((const struct node *)nodes->pdata[i])->memory_bytes);
+            MAX(balance.fullest_bytes, ((const struct node_load *)nodes->pdata[i])->memory_bytes);
     return balance;
 }
 

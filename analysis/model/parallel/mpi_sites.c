@@ -63,7 +63,7 @@ double mpi_messages_below(const struct mpi_calls_row *row, double bytes)
 
 char *mpi_site_describe(const struct run *run, const struct mpi_calls_row *site)
 {
-    struct place place = place_of_code(run, site->site);
+    struct named_place place = place_of_code(run, site->site);
     g_autofree char *where = place_describe(&place);
     return g_strdup_printf("%.40s in %s", run_text(run, site->call), where);
 }

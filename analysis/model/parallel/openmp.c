@@ -156,11 +156,11 @@ static bool has_telling_name(const struct run *run, uint64_t code)
     return *symbol && *symbol != '.';
 }
 
-struct place openmp_place(struct report *report, uint64_t region, uint64_t code)
+struct named_place openmp_place(struct report *report, uint64_t region, uint64_t code)
 {
     const struct run *run = report->run;
     const struct openmp_model *model = openmp_model(report);
-    struct place place = place_of_code(run, code);
+    struct named_place place = place_of_code(run, code);
     const struct openmp_region *around = openmp_find_region(model, region);
     bool is_body =
         *symbol_at(run, code) == '.' || place.function_id == place_of_code(run, region).function_id;

@@ -60,7 +60,7 @@ const struct openmp_region *openmp_find_region(const struct openmp_model *model,
 
 /* Where a region, or a construct in it, is. A body without a name of its own, as in a stripped library or
  * from older versions of clang, goes by the function that opens the region. */
-struct place openmp_place(struct report *report, uint64_t region, uint64_t code);
+struct named_place openmp_place(struct report *report, uint64_t region, uint64_t code);
 
 enum openmp_key {
     KEEP_RANK = 1 << 0,

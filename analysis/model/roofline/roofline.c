@@ -24,7 +24,7 @@ double roofline_rate(struct report *report, const struct platform *platform, enu
 /* The rate for the work's mix of precisions, given the roof for double precision. Half precision counts
  * as single and extended as double. */
 static double mixed_rate(struct report *report, const struct platform *platform, enum roof roof,
-                         const struct work *work, double threads)
+                         const struct code_work *work, double threads)
 {
     double singles = work->flops_by_precision[PRECISION_SINGLE] + work->flops_by_precision[PRECISION_HALF];
     double single_share = share_or_zero(singles, work->flops);
@@ -35,7 +35,7 @@ static double mixed_rate(struct report *report, const struct platform *platform,
     return 1 / (single_share / sp + (1 - single_share) / dp);
 }
 
-static double peak_rate(struct report *report, const struct platform *platform, const struct work *work,
+static double peak_rate(struct report *report, const struct platform *platform, const struct code_work *work,
                         double threads)
 {
     double peak = NAN;
@@ -48,7 +48,7 @@ static double peak_rate(struct report *report, const struct platform *platform, 
  * the platform lacks the scalar roof, the vector roof stands for it. */
 static double blend(const struct placed_point *placed, double scalar, double vector)
 {
-    const struct work *work = &placed->point->work;
+    const struct code_work *work = &placed->point->work;
     double share = work->vector_flops / work->flops;
     double lanes = (work->flops - work->fma_flops / 2) / work->flop_instructions;
     double rate = 1 / (share / vector + (1 - share) / fmin(scalar, vector));
@@ -58,7 +58,7 @@ static double blend(const struct placed_point *placed, double scalar, double vec
 /* Fused operations run as much faster as the machine's do, and the divider works beside the other units. */
 static void find_ceiling(struct placed_point *placed, struct report *report, const struct platform *platform)
 {
-    const struct work *work = &placed->point->work;
+    const struct code_work *work = &placed->point->work;
     double rates[ROOF_SP_SCALAR];
     for (enum roof roof = 0; roof < ROOF_SP_SCALAR; roof++)
         rates[roof] = mixed_rate(report, platform, roof, work, placed->point->cores);
@@ -153,7 +153,7 @@ static void find_limit(struct placed_point *placed)
 static enum bound find_bound(const struct placed_point *placed)
 {
     const struct roofline_point *point = placed->point;
-    if (!(point->work.flops > MIN_FLOPS_PER_INSTRUCTION * point->work.instructions))
+    if (at_most_or_unknown(point->work.flops, MIN_FLOPS_PER_INSTRUCTION * point->work.instructions))
         return isnan(point->work.flops) ? BOUND_UNKNOWN : BOUND_INTEGER;
     if (isnan(placed->roof_gflops))
         return BOUND_UNKNOWN;
@@ -161,7 +161,7 @@ static enum bound find_bound(const struct placed_point *placed)
         return BOUND_LATENCY;
     /* Traffic that was not measured may be what holds it back. */
     if (isnan(placed->levels[placed->level_count - 1].bytes) &&
-        !(point->gflops >= NEAR_ROOF * placed->binding_gflops))
+        below_or_unknown(point->gflops, NEAR_ROOF * placed->binding_gflops))
         return BOUND_UNKNOWN;
     if (placed->binding == ROOF_L1 && point->gflops < FAR_UNDER_ROOF * placed->binding_gflops)
         return BOUND_LATENCY;

@@ -21,9 +21,9 @@ enum point_scope {
 /* A piece of code, whatever the machine. */
 struct roofline_point {
     enum point_scope scope;
-    const struct loop *loop; /* for a function, its hottest */
+    const struct program_loop *loop; /* for a function, its hottest */
     GPtrArray *groups;
-    struct work work;
+    struct code_work work;
     double threads; /* that could run it at once, in all ranks */
     double cores;   /* that those had, which the roofs are for */
     double gflops;  /* of those threads together; NAN if no time was measured */
@@ -34,10 +34,10 @@ struct roofline_point {
 const GPtrArray *roofline_points(struct report *report);
 
 /* Where most of the FLOPs are; PRECISION_NONE if there are none. */
-enum precision work_precision(const struct work *work);
+enum precision work_precision(const struct code_work *work);
 
 /* Whether that is single or half precision. */
-bool work_is_single(const struct work *work);
+bool work_is_single(const struct code_work *work);
 
 enum bound {
     BOUND_UNKNOWN,

@@ -14,18 +14,18 @@
 #define MINOR_LOOP_SHARE 0.1
 
 /* The rank and thread of a run of samples, and their time in one point. */
-struct thread_time {
+struct thread_seconds {
     uint64_t rank, thread;
     double seconds;
 };
 
-struct gathering {
+struct point_gathering {
     GPtrArray *points;
     GHashTable *by_loop, *by_function;
-    GHashTable *thread_times; /* point to GArray of struct thread_time */
+    GHashTable *thread_times; /* point to GArray of struct thread_seconds */
 };
 
-enum precision work_precision(const struct work *work)
+enum precision work_precision(const struct code_work *work)
 {
     enum precision most = PRECISION_NONE;
     for (enum precision each = PRECISION_HALF; each < PRECISIONS; each++)
@@ -34,7 +34,7 @@ enum precision work_precision(const struct work *work)
     return most;
 }
 
-bool work_is_single(const struct work *work)
+bool work_is_single(const struct code_work *work)
 {
     enum precision precision = work_precision(work);
     return precision == PRECISION_SINGLE || precision == PRECISION_HALF;
@@ -47,18 +47,18 @@ static void destroy_point(void *pointer)
     g_free(point);
 }
 
-static struct roofline_point *add_point(struct gathering *gathering, enum point_scope scope,
-                                        const struct loop *loop)
+static struct roofline_point *add_point(struct point_gathering *gathering, enum point_scope scope,
+                                        const struct program_loop *loop)
 {
     struct roofline_point *point = g_new0(struct roofline_point, 1);
     *point = (struct roofline_point){.scope = scope, .loop = loop, .groups = g_ptr_array_new()};
     g_ptr_array_add(gathering->points, point);
     g_hash_table_insert(gathering->thread_times, point,
-                        g_array_new(false, false, sizeof(struct thread_time)));
+                        g_array_new(false, false, sizeof(struct thread_seconds)));
     return point;
 }
 
-static void add_loop(struct roofline_point *point, const struct loop *loop)
+static void add_loop(struct roofline_point *point, const struct program_loop *loop)
 {
     /* Loops come by falling time. The few counts of a cold one do not weaken the sum. */
     enum basis basis = point->work.basis;
@@ -70,11 +70,11 @@ static void add_loop(struct roofline_point *point, const struct loop *loop)
         g_ptr_array_add(point->groups, loop->groups->pdata[i]);
 }
 
-static void gather_loops(struct gathering *gathering, const struct memory *memory)
+static void gather_loops(struct point_gathering *gathering, const struct memory *memory)
 {
     struct roofline_point *program = add_point(gathering, SCOPE_PROGRAM, NULL);
     for (guint i = 0; i < memory->loops->len; i++) {
-        struct loop *loop = memory->loops->pdata[i];
+        struct program_loop *loop = memory->loops->pdata[i];
         struct roofline_point *function = g_hash_table_lookup(gathering->by_function, &loop->function);
         if (!function) {
             function = add_point(gathering, SCOPE_FUNCTION, loop);
@@ -93,27 +93,28 @@ static void gather_loops(struct gathering *gathering, const struct memory *memor
 }
 
 /* Rows are sorted by rank and thread, so a thread's samples follow one another. */
-static void add_sample(const struct gathering *gathering, const struct roofline_point *point,
+static void add_sample(const struct point_gathering *gathering, const struct roofline_point *point,
                        const struct samples_row *sample)
 {
     GArray *times = point ? g_hash_table_lookup(gathering->thread_times, point) : NULL;
     if (!times)
         return;
-    struct thread_time *last = times->len ? &g_array_index(times, struct thread_time, times->len - 1) : NULL;
-    struct thread_time time = {sample->rank, sample->thread, sample->time_ns / 1e9};
+    struct thread_seconds *last =
+        times->len ? &g_array_index(times, struct thread_seconds, times->len - 1) : NULL;
+    struct thread_seconds time = {sample->rank, sample->thread, sample->time_ns / 1e9};
     if (last && last->rank == time.rank && last->thread == time.thread)
         last->seconds += time.seconds;
     else
         g_array_append_val(times, time);
 }
 
-static void gather_samples(const struct gathering *gathering, struct report *report)
+static void gather_samples(const struct point_gathering *gathering, struct report *report)
 {
     FOR_EACH_ROW (report->run, samples, sample) {
         if (sample->activity != ACTIVITY_WORK || !report_keeps(report, sample->rank, sample->thread))
             continue;
         add_sample(gathering, gathering->points->pdata[0], sample);
-        const struct loop *loop = memory_loop_of_code(report_memory(report), sample->code);
+        const struct program_loop *loop = memory_loop_of_code(report_memory(report), sample->code);
         if (!loop)
             continue;
         add_sample(gathering, g_hash_table_lookup(gathering->by_function, &loop->function), sample);
@@ -126,10 +127,10 @@ static GHashTable *find_runners(const struct run *run, const GArray *times)
 {
     double busiest_s = 0;
     for (guint i = 0; i < times->len; i++)
-        busiest_s = fmax(busiest_s, g_array_index(times, struct thread_time, i).seconds);
+        busiest_s = fmax(busiest_s, g_array_index(times, struct thread_seconds, i).seconds);
     GHashTable *runners = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < times->len; i++) {
-        const struct thread_time *time = &g_array_index(times, struct thread_time, i);
+        const struct thread_seconds *time = &g_array_index(times, struct thread_seconds, i);
         if (time->seconds >= MIN_THREAD_SHARE * busiest_s)
             g_hash_table_add(runners,
                              (void *)FIND_ROW(run, threads, .rank = time->rank, .thread = time->thread));
@@ -151,7 +152,7 @@ static void count_threads(struct roofline_point *point, struct report *report, c
 /* The samples leave trace windows out, so the FLOPs that ran inside those have no time to go with. */
 static void measure_rate(struct roofline_point *point, struct report *report, const GArray *times)
 {
-    const struct work *work = &point->work;
+    const struct code_work *work = &point->work;
     const struct run_facts *facts = report_facts(report);
     count_threads(point, report, times);
     double touches = work->accesses + work->prefetches;
@@ -183,7 +184,7 @@ static void *build(struct report *report)
     g_autoptr(GHashTable) by_function = g_hash_table_new(g_int64_hash, g_int64_equal);
     g_autoptr(GHashTable) thread_times =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    struct gathering gathering = {points, by_loop, by_function, thread_times};
+    struct point_gathering gathering = {points, by_loop, by_function, thread_times};
     gather_loops(&gathering, memory);
     gather_samples(&gathering, report);
     for (guint i = points->len; i-- > 0;) {

@@ -14,7 +14,7 @@
 
 #define LISTED_LABELS 5
 
-struct candidate {
+struct run_candidate {
     const struct ranks_row *first; /* its first rank */
     const char *program, *label, *batch_job;
     uint64_t start_ns;
@@ -67,27 +67,27 @@ static const char *batch_job_of(const struct run *run)
     return NULL;
 }
 
-static struct candidate consider(const struct run *run)
+static struct run_candidate consider(const struct run *run)
 {
     static const struct ranks_row no_rank;
     const struct ranks_row *first = ROW_COUNT(run, ranks) ? ROWS(run, ranks) : &no_rank;
     const char *path = run_text(run, first->program), *slash = strrchr(path, '/');
-    return (struct candidate){.first = first,
-                              .program = slash ? slash + 1 : path,
-                              .label = run_label(run),
-                              .batch_job = batch_job_of(run),
-                              .start_ns = run_start_ns(run),
-                              .weight = run_weight(run),
-                              .is_tool = run_is_tool(run)};
+    return (struct run_candidate){.first = first,
+                                  .program = slash ? slash + 1 : path,
+                                  .label = run_label(run),
+                                  .batch_job = batch_job_of(run),
+                                  .start_ns = run_start_ns(run),
+                                  .weight = run_weight(run),
+                                  .is_tool = run_is_tool(run)};
 }
 
-static bool started_since(const struct candidate *run, uint64_t known_ns)
+static bool started_since(const struct run_candidate *run, uint64_t known_ns)
 {
     return known_ns && run->start_ns >= known_ns;
 }
 
 /* How many times its weight `other` must have for `run` to give way. */
-static double margin(const struct candidate *run, const struct candidate *other)
+static double margin(const struct run_candidate *run, const struct run_candidate *other)
 {
     bool is_repeat = strcmp(run->program, other->program) == 0;
     /* A script that is preloaded as a whole has nothing in it picked out. */
@@ -101,9 +101,9 @@ static double margin(const struct candidate *run, const struct candidate *other)
     return run->is_tool ? 1 : CLEAR_MARGIN;
 }
 
-static bool gives_way(const struct candidate *run, const struct candidate *all, size_t count)
+static bool gives_way(const struct run_candidate *run, const struct run_candidate *all, size_t count)
 {
-    for (const struct candidate *other = all; other < all + count; other++)
+    for (const struct run_candidate *other = all; other < all + count; other++)
         if (other->weight > run->weight && other->weight / margin(run, other) > run->weight)
             return true;
     return false;
@@ -111,7 +111,7 @@ static bool gives_way(const struct candidate *run, const struct candidate *all, 
 
 const struct run *default_run(const GPtrArray *runs)
 {
-    g_autofree struct candidate *all = g_new(struct candidate, runs->len);
+    g_autofree struct run_candidate *all = g_new(struct run_candidate, runs->len);
     for (size_t i = 0; i < runs->len; i++)
         all[i] = consider(runs->pdata[i]);
     size_t chosen = runs->len - 1;

@@ -13,26 +13,26 @@ static const char *without_folders(const char *path)
     return slash ? slash + 1 : path;
 }
 
-struct place place_of_function(const struct run *run, uint64_t function)
+struct named_place place_of_function(const struct run *run, uint64_t function)
 {
     const struct functions_row *row = FIND_ROW(run, functions, .function = function);
     const struct modules_row *module = FIND_ROW(run, modules, .module = code_module(function));
     const char *name = row ? run_text(run, row->name) : "";
-    return (struct place){.function_id = function,
-                          .function = *name ? name : "(unknown)",
-                          .inlined = "",
-                          .file = row ? run_text(run, row->file) : "",
-                          .line = row ? row->line : 0,
-                          .module = module ? without_folders(run_text(run, module->path)) : "",
-                          .module_kind = module && module->kind <= MODULE_SPOT
-                                             ? (enum module_kind)module->kind
-                                             : MODULE_PROGRAM};
+    return (struct named_place){.function_id = function,
+                                .function = *name ? name : "(unknown)",
+                                .inlined = "",
+                                .file = row ? run_text(run, row->file) : "",
+                                .line = row ? row->line : 0,
+                                .module = module ? without_folders(run_text(run, module->path)) : "",
+                                .module_kind = module && module->kind <= MODULE_SPOT
+                                                   ? (enum module_kind)module->kind
+                                                   : MODULE_PROGRAM};
 }
 
-struct place place_of_code(const struct run *run, uint64_t code)
+struct named_place place_of_code(const struct run *run, uint64_t code)
 {
     const struct codes_row *row = FIND_ROW(run, codes, .code = code);
-    struct place place = place_of_function(run, row ? row->function : code);
+    struct named_place place = place_of_function(run, row ? row->function : code);
     if (row) {
         place.loop_id = row->loop;
         place.inlined = run_text(run, row->inlined);
@@ -42,12 +42,12 @@ struct place place_of_code(const struct run *run, uint64_t code)
     return place;
 }
 
-struct place place_of_loop(const struct run *run, uint64_t loop)
+struct named_place place_of_loop(const struct run *run, uint64_t loop)
 {
     const struct loops_row *row = FIND_ROW(run, loops, .loop = loop);
     if (!row)
         return place_of_code(run, loop);
-    struct place place = place_of_function(run, row->function);
+    struct named_place place = place_of_function(run, row->function);
     place.loop_id = loop;
     place.inlined = run_text(run, row->inlined);
     place.file = run_text(run, row->file);
@@ -55,7 +55,7 @@ struct place place_of_loop(const struct run *run, uint64_t loop)
     return place;
 }
 
-bool place_is_in_libc(const struct place *place)
+bool place_is_in_libc(const struct named_place *place)
 {
     static const char *const prefixes[] = {"libc.", "libc-", "libpthread", "ld-"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
@@ -64,7 +64,7 @@ bool place_is_in_libc(const struct place *place)
     return false;
 }
 
-char *place_describe(const struct place *place)
+char *place_describe(const struct named_place *place)
 {
     g_autofree char *function = words_function(place->function, NAME_COLUMNS_IN_PROSE);
     if (!*place->file || !place->line)
@@ -73,7 +73,7 @@ char *place_describe(const struct place *place)
                            place->line);
 }
 
-void row_set_place(struct sheet_row *row, const struct place *place)
+void row_set_place(struct sheet_row *row, const struct named_place *place)
 {
     const struct {
         const char *column, *text;

@@ -4,7 +4,7 @@
 #include "analysis/model/run/report.h"
 #include "analysis/sheet/sheet.h"
 
-struct place {
+struct named_place {
     uint64_t function_id; /* functions.function; the address itself if nothing is known of it */
     uint64_t loop_id;     /* loops.loop of the innermost loop; 0 if none */
     const char *function; /* "(unknown)" for code outside every module */
@@ -15,22 +15,22 @@ struct place {
     enum module_kind module_kind;
 };
 
-struct place place_of_code(const struct run *run, uint64_t code);
+struct named_place place_of_code(const struct run *run, uint64_t code);
 
 /* With the line of its definition. */
-struct place place_of_function(const struct run *run, uint64_t function);
+struct named_place place_of_function(const struct run *run, uint64_t function);
 
 /* With the line of its for, while or do. */
-struct place place_of_loop(const struct run *run, uint64_t loop);
+struct named_place place_of_loop(const struct run *run, uint64_t loop);
 
 /* Whether it is in the C library or the loader. */
-bool place_is_in_libc(const struct place *place);
+bool place_is_in_libc(const struct named_place *place);
 
 /* "force (lj.c:40)", or "force" without a line, shortened for use in a sentence. Free it with g_free. */
-char *place_describe(const struct place *place);
+char *place_describe(const struct named_place *place);
 
 /* Sets those of the columns function, inlined, module, file and line that the sheet has. */
-void row_set_place(struct sheet_row *row, const struct place *place);
+void row_set_place(struct sheet_row *row, const struct named_place *place);
 
 // clang-format off
 #define LOOP_COLUMN {"loop", "Loop", UNIT_TEXT, SHOW_ALWAYS, "The loop's name in every view, and for --loop."}
@@ -40,6 +40,6 @@ void row_set_place(struct sheet_row *row, const struct place *place);
 #define SOURCE_COLUMNS \
     {"file", "Source", UNIT_FILE, SHOW_USUALLY, "The innermost source file outside system headers and libraries."}, \
     {"line", "Line", UNIT_INTEGER, SHOW_USUALLY, "The line in that file."}
-#define RANK_COLUMN {"rank", "Rank", UNIT_INTEGER, SHOW_ALWAYS, "The rank in MPI_COMM_WORLD."}
-#define THREAD_COLUMN {"thread", "Thread", UNIT_INTEGER, SHOW_ALWAYS, "The thread within its rank; 0 is the main one."}
+#define RANK_NUMBER_COLUMN {"rank", "Rank", UNIT_INTEGER, SHOW_ALWAYS, "The rank in MPI_COMM_WORLD."}
+#define THREAD_NUMBER_COLUMN {"thread", "Thread", UNIT_INTEGER, SHOW_ALWAYS, "The thread within its rank; 0 is the main one."}
 // clang-format on

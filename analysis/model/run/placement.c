@@ -18,7 +18,7 @@ struct placed_thread {
     double wall_s, cpu_s, preempted_s;
 };
 
-struct node {
+struct node_threads {
     const struct ranks_row *rank; /* any of its ranks */
     GArray *threads;
 };
@@ -30,7 +30,7 @@ static void clear_thread(void *thread)
 
 static void destroy_node(void *pointer)
 {
-    struct node *node = pointer;
+    struct node_threads *node = pointer;
     g_array_unref(node->threads);
     g_free(node);
 }
@@ -109,10 +109,10 @@ static GHashTable *gather_nodes(const struct run *run)
         thread.cpus = parse_cpus(run_text(run, thread.cpus_text));
         if (!thread.cpus)
             continue;
-        struct node *node = g_hash_table_lookup(nodes, GSIZE_TO_POINTER(rank->host));
+        struct node_threads *node = g_hash_table_lookup(nodes, GSIZE_TO_POINTER(rank->host));
         if (!node) {
-            node = g_new(struct node, 1);
-            *node = (struct node){rank, g_array_new(false, false, sizeof thread)};
+            node = g_new(struct node_threads, 1);
+            *node = (struct node_threads){rank, g_array_new(false, false, sizeof thread)};
             g_array_set_clear_func(node->threads, clear_thread);
             g_hash_table_insert(nodes, GSIZE_TO_POINTER(rank->host), node);
         }
@@ -121,7 +121,7 @@ static GHashTable *gather_nodes(const struct run *run)
     return nodes;
 }
 
-static void add_crowd(GPtrArray *crowds, struct crowd crowd, const struct node *node,
+static void add_crowd(GPtrArray *crowds, struct crowd crowd, const struct node_threads *node,
                       hwloc_topology_t topology, hwloc_const_bitmap_t cpus)
 {
     for (guint i = 0; i < node->threads->len; i++) {
@@ -143,7 +143,7 @@ static void add_crowd(GPtrArray *crowds, struct crowd crowd, const struct node *
 }
 
 /* Tries each thread's CPUs, and the whole core of a thread that is bound to one CPU. */
-static void examine_node(GPtrArray *crowds, const struct run *run, const struct node *node,
+static void examine_node(GPtrArray *crowds, const struct run *run, const struct node_threads *node,
                          hwloc_topology_t topology)
 {
     hwloc_bitmap_t used = hwloc_bitmap_alloc();
@@ -171,7 +171,8 @@ static void examine_node(GPtrArray *crowds, const struct run *run, const struct 
 }
 
 /* `topologies` owns the result, which may be NULL. */
-static hwloc_topology_t topology_of(GHashTable *topologies, const struct run *run, const struct node *node)
+static hwloc_topology_t topology_of(GHashTable *topologies, const struct run *run,
+                                    const struct node_threads *node)
 {
     void *key = GSIZE_TO_POINTER(node->rank->topology);
     if (!g_hash_table_contains(topologies, key))
@@ -186,14 +187,14 @@ GPtrArray *placement_find_crowds(struct report *report)
     g_autoptr(GHashTable) nodes = gather_nodes(report->run);
     g_autoptr(GList) list = g_hash_table_get_values(nodes);
     for (const GList *each = list; each; each = each->next) {
-        const struct node *node = each->data;
+        const struct node_threads *node = each->data;
         if (node->threads->len > 1)
             examine_node(crowds, report->run, node, topology_of(topologies, report->run, node));
     }
     return crowds;
 }
 
-static unsigned caches_in_use(hwloc_topology_t topology, const struct node *node, unsigned level)
+static unsigned caches_in_use(hwloc_topology_t topology, const struct node_threads *node, unsigned level)
 {
     unsigned caches = 0;
     int depth = hwloc_get_cache_type_depth(topology, level, HWLOC_OBJ_CACHE_DATA);
@@ -212,9 +213,9 @@ double placement_cache_sharers(struct report *report, unsigned level)
 {
     g_autoptr(GHashTable) nodes = gather_nodes(report->run);
     g_autoptr(GList) list = g_hash_table_get_values(nodes);
-    const struct node *fullest = NULL;
+    const struct node_threads *fullest = NULL;
     for (const GList *each = list; each; each = each->next)
-        if (!fullest || ((const struct node *)each->data)->threads->len > fullest->threads->len)
+        if (!fullest || ((const struct node_threads *)each->data)->threads->len > fullest->threads->len)
             fullest = each->data;
     if (!fullest || fullest->threads->len == 1)
         return fullest ? 1 : 0;
@@ -266,7 +267,7 @@ struct surplus placement_surplus(struct report *report, GHashTable *threads)
     g_autoptr(GList) list = g_hash_table_get_values(seating->nodes);
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     for (const GList *each = list; each; each = each->next) {
-        const struct node *node = each->data;
+        const struct node_threads *node = each->data;
         unsigned count = 0;
         hwloc_bitmap_zero(cpus);
         for (guint i = 0; i < node->threads->len; i++) {

@@ -11,7 +11,7 @@
 
 /* Both are far more than the largest machine needs. */
 #define MAX_XML_BYTES (16 << 20)
-#define PATIENCE_S 5
+#define MAX_LOAD_CPU_S 5
 
 static hwloc_topology_t load(const char *xml)
 {
@@ -36,7 +36,7 @@ static bool loads_in_child(const char *xml)
     pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-        setrlimit(RLIMIT_CPU, &(struct rlimit){PATIENCE_S, PATIENCE_S});
+        setrlimit(RLIMIT_CPU, &(struct rlimit){MAX_LOAD_CPU_S, MAX_LOAD_CPU_S});
         /* A sanitizer or fuzzer would report the crash as spot's. */
         signal(SIGSEGV, SIG_DFL);
         signal(SIGABRT, SIG_DFL);

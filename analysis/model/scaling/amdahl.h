@@ -13,13 +13,13 @@ struct timing {
 };
 
 /* A value and the range that it takes when each time moves by its noise, or by its distance from the fit. */
-struct estimate {
+struct fitted_range {
     double value, low, high;
 };
 
 struct amdahl_fit {
-    double serial_s, parallel_s;     /* on one core */
-    struct estimate serial_fraction; /* not clamped: below 0 if the speedup is superlinear */
+    double serial_s, parallel_s;         /* on one core */
+    struct fitted_range serial_fraction; /* not clamped: below 0 if the speedup is superlinear */
     double misfit; /* the largest distance of a time from the law, as a share of that time */
 };
 
@@ -30,4 +30,4 @@ bool amdahl_fit(const struct timing *timings, size_t count, struct amdahl_fit *f
 const char *amdahl_objection(const struct amdahl_fit *fit);
 
 /* The time on `cores`, for timings that amdahl_fit() accepts. */
-struct estimate amdahl_predict(const struct timing *timings, size_t count, double cores);
+struct fitted_range amdahl_predict(const struct timing *timings, size_t count, double cores);

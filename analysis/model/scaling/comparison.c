@@ -81,7 +81,7 @@ static void destroy_code(void *data)
     g_free(code);
 }
 
-static struct compared_code *add_code(GPtrArray *list, const char *function, const struct loop *loop)
+static struct compared_code *add_code(GPtrArray *list, const char *function, const struct program_loop *loop)
 {
     struct compared_code *code = g_new(struct compared_code, 1);
     *code = (struct compared_code){.function = function_stable_name(function), .loop = loop};
@@ -89,7 +89,8 @@ static struct compared_code *add_code(GPtrArray *list, const char *function, con
     return code;
 }
 
-static void add_loop(struct compared_side *side, const struct loop *loop, const struct cache_target *target)
+static void add_loop(struct compared_side *side, const struct program_loop *loop,
+                     const struct cache_target *target)
 {
     side->is_present = true;
     side->time_s += loop->work.time_s;
@@ -111,7 +112,7 @@ static void add_functions(GPtrArray *list, struct report *const runs[SIDES],
     for (int side = 0; side < SIDES; side++) {
         const GPtrArray *loops = report_memory(runs[side])->loops;
         for (size_t i = 0; i < loops->len; i++) {
-            const struct loop *loop = loops->pdata[i];
+            const struct program_loop *loop = loops->pdata[i];
             g_autofree char *name = function_stable_name(loop->place.function);
             struct compared_code *code = g_hash_table_lookup(by_name, name);
             if (!code) {
@@ -128,7 +129,7 @@ static void add_loops(GPtrArray *list, struct report *const runs[SIDES], const s
     g_autoptr(GArray) pairs = loop_pairs_find(runs[BEFORE], runs[AFTER]);
     for (size_t i = 0; i < pairs->len; i++) {
         const struct loop_pair *pair = &g_array_index(pairs, struct loop_pair, i);
-        const struct loop *shown = pair->after ? pair->after : pair->before;
+        const struct program_loop *shown = pair->after ? pair->after : pair->before;
         struct compared_code *code = add_code(list, shown->place.function, shown);
         if (pair->before)
             add_loop(&code->sides[BEFORE], pair->before, target);

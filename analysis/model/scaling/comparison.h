@@ -3,7 +3,7 @@
 
 #include "analysis/model/cache/memory_model.h"
 
-enum side {
+enum comparison_side {
     BEFORE,
     AFTER,
     SIDES
@@ -32,7 +32,7 @@ struct compared_side {
 /* A function with all its loops, or one loop without its inner ones. */
 struct compared_code {
     char *function;
-    const struct loop *loop; /* that of AFTER if it has one; NULL for a function */
+    const struct program_loop *loop; /* that of AFTER if it has one; NULL for a function */
     struct compared_side sides[SIDES];
 };
 

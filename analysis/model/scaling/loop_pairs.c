@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-struct candidate {
-    const struct loop *loop;
+struct loop_candidate {
+    const struct program_loop *loop;
     const char *text; /* of its first line, without indentation; empty if unknown */
     int64_t offset;   /* lines from the start of its function */
 };
@@ -24,21 +24,21 @@ static void destroy_siblings(void *data)
     g_free(siblings);
 }
 
-static struct candidate describe(const struct run *run, const struct loop *loop)
+static struct loop_candidate describe(const struct run *run, const struct program_loop *loop)
 {
     const char *file = loop->place.file;
     const struct source_lines_row *source =
         FIND_ROW(run, source_lines, .file = text_id(file, strlen(file)), .line = loop->place.line);
     const char *text = source ? run_text(run, source->text) : "";
-    return (struct candidate){loop, text + strspn(text, " \t"),
-                              (int64_t)(loop->place.line - place_of_function(run, loop->function).line)};
+    return (struct loop_candidate){loop, text + strspn(text, " \t"),
+                                   (int64_t)(loop->place.line - place_of_function(run, loop->function).line)};
 }
 
 static void gather(GPtrArray *all, GHashTable *by_name, struct report *report, int side)
 {
     const GPtrArray *loops = report_memory(report)->loops;
     for (size_t i = 0; i < loops->len; i++) {
-        const struct loop *loop = loops->pdata[i];
+        const struct program_loop *loop = loops->pdata[i];
         if (!loop->is_loop)
             continue;
         g_autofree char *function = function_stable_name(loop->place.function);
@@ -47,48 +47,50 @@ static void gather(GPtrArray *all, GHashTable *by_name, struct report *report, i
         if (!siblings) {
             siblings = g_new(struct siblings, 1);
             for (size_t each = 0; each < 2; each++)
-                siblings->sides[each] = g_array_new(false, false, sizeof(struct candidate));
+                siblings->sides[each] = g_array_new(false, false, sizeof(struct loop_candidate));
             g_hash_table_insert(by_name, g_steal_pointer(&name), siblings);
             g_ptr_array_add(all, siblings);
         }
-        struct candidate candidate = describe(report->run, loop);
+        struct loop_candidate candidate = describe(report->run, loop);
         g_array_append_val(siblings->sides[side], candidate);
     }
 }
 
 static int compare_positions(const void *a, const void *b)
 {
-    const struct loop *first = ((const struct candidate *)a)->loop,
-                      *second = ((const struct candidate *)b)->loop;
+    const struct program_loop *first = ((const struct loop_candidate *)a)->loop,
+                              *second = ((const struct loop_candidate *)b)->loop;
     if (first->place.line != second->place.line)
         return first->place.line < second->place.line ? -1 : 1;
     return compare_integers(first->code, second->code);
 }
 
-typedef bool likeness(const struct candidate *a, const struct candidate *b);
+typedef bool likeness(const struct loop_candidate *a, const struct loop_candidate *b);
 
-static bool same_text(const struct candidate *a, const struct candidate *b)
+static bool same_text(const struct loop_candidate *a, const struct loop_candidate *b)
 {
     return *a->text && strcmp(a->text, b->text) == 0;
 }
 
-static bool same_offset(const struct candidate *a, const struct candidate *b)
+static bool same_offset(const struct loop_candidate *a, const struct loop_candidate *b)
 {
     return a->loop->place.line && b->loop->place.line && a->offset == b->offset;
 }
 
-static bool anything(const struct candidate *a G_GNUC_UNUSED, const struct candidate *b G_GNUC_UNUSED)
+static bool anything(const struct loop_candidate *a G_GNUC_UNUSED,
+                     const struct loop_candidate *b G_GNUC_UNUSED)
 {
     return true;
 }
 
-static struct candidate *candidate_at(GArray *side, unsigned index)
+static struct loop_candidate *candidate_at(GArray *side, unsigned index)
 {
-    return &g_array_index(side, struct candidate, index);
+    return &g_array_index(side, struct loop_candidate, index);
 }
 
 /* How many of `side` are like `model`, and the place of the first. */
-static unsigned count_alike(GArray *side, const struct candidate *model, likeness *alike, unsigned *first)
+static unsigned count_alike(GArray *side, const struct loop_candidate *model, likeness *alike,
+                            unsigned *first)
 {
     unsigned count = 0;
     for (unsigned i = side->len; i-- > 0;) {
@@ -105,7 +107,7 @@ static void pair_up(struct siblings *siblings, likeness *alike, GArray *pairs)
 {
     GArray *before = siblings->sides[0], *after = siblings->sides[1];
     for (unsigned i = 0, own, partner; i < before->len;) {
-        const struct candidate *candidate = candidate_at(before, i);
+        const struct loop_candidate *candidate = candidate_at(before, i);
         unsigned count = count_alike(after, candidate, alike, &partner);
         if (count == 0 || count != count_alike(before, candidate, alike, &own)) {
             i++;
@@ -122,7 +124,7 @@ static void add_singles(const struct siblings *siblings, GArray *pairs)
 {
     for (int side = 0; side < 2; side++) {
         for (unsigned i = 0; i < siblings->sides[side]->len; i++) {
-            const struct loop *loop = candidate_at(siblings->sides[side], i)->loop;
+            const struct program_loop *loop = candidate_at(siblings->sides[side], i)->loop;
             struct loop_pair pair = {side == 0 ? loop : NULL, side == 1 ? loop : NULL};
             g_array_append_val(pairs, pair);
         }

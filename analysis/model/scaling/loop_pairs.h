@@ -5,7 +5,7 @@
 
 /* One of the two is NULL for a loop that only one run has. */
 struct loop_pair {
-    const struct loop *before, *after;
+    const struct program_loop *before, *after;
 };
 
 /* struct loop_pair for every loop of both runs. Loops pair up within functions of one name and at one depth:

@@ -73,7 +73,7 @@ static inline const struct scaling_point *series_largest(const struct scaling_se
 }
 
 /* For a series that has a fit. */
-static inline struct estimate series_predict(const struct scaling_series *series, double cores)
+static inline struct fitted_range series_predict(const struct scaling_series *series, double cores)
 {
     return amdahl_predict((struct timing *)series->timings->data, series->timings->len, cores);
 }

@@ -7,7 +7,7 @@
 #include "analysis/model/parallel/openmp.h"
 
 /* Adds one run's costs to the losses that both runs share by name. */
-struct ledger {
+struct loss_ledger {
     GPtrArray *losses;
     GHashTable *by_name;
     double before_scale; /* 0 while the larger run is being added */
@@ -20,7 +20,7 @@ static void destroy_loss(void *data)
     g_free(loss);
 }
 
-static void book(struct ledger *ledger, const char *cause, const char *where, double core_s)
+static void book(struct loss_ledger *ledger, const char *cause, const char *where, double core_s)
 {
     g_autofree char *name = g_strconcat(cause, ":", where, NULL);
     struct scaling_loss *loss = g_hash_table_lookup(ledger->by_name, name);
@@ -43,7 +43,7 @@ static double idled_s(const struct function_time *function, double workers)
 }
 
 /* Imbalance inside regions looks the same in the samples, so the sum is held to the measured serial time. */
-static void book_functions(struct ledger *ledger, struct report *run)
+static void book_functions(struct loss_ledger *ledger, struct report *run)
 {
     const GPtrArray *functions = report_function_times(run)->list;
     const struct efficiency *efficiency = &report_efficiency(run)->whole;
@@ -73,7 +73,7 @@ static char *describe_wait(const struct run *run, const struct waits_row *wait)
 
 /* Waits inside MPI and OpenMP are in those calls' own times. While a main thread sleeps, its rank's other
  * cores usually do nothing either. */
-static void book_waits(struct ledger *ledger, struct report *run)
+static void book_waits(struct loss_ledger *ledger, struct report *run)
 {
     FOR_EACH_ROW (run->run, waits, wait) {
         if (wait->activity != ACTIVITY_WORK)
@@ -88,7 +88,7 @@ static void book_waits(struct ledger *ledger, struct report *run)
 }
 
 /* While one thread of a rank is in MPI, the others usually wait too. */
-static void book_mpi(struct ledger *ledger, struct report *run)
+static void book_mpi(struct loss_ledger *ledger, struct report *run)
 {
     double threads = (double)report_facts(run)->threads;
     FOR_EACH_ROW (run->run, mpi_calls, site) {
@@ -97,18 +97,18 @@ static void book_mpi(struct ledger *ledger, struct report *run)
     }
 }
 
-static void book_regions(struct ledger *ledger, struct report *run)
+static void book_regions(struct loss_ledger *ledger, struct report *run)
 {
     const GPtrArray *regions = openmp_model(run)->regions;
     for (size_t i = 0; i < regions->len; i++) {
         const struct openmp_region *region = regions->pdata[i];
-        struct place place = place_of_code(run->run, region->code);
+        struct named_place place = place_of_code(run->run, region->code);
         g_autofree char *where = place_describe(&place);
         book(ledger, "OpenMP waits", region->code ? where : "outside regions", region->figures.wait_s);
     }
 }
 
-static void book_run(struct ledger *ledger, struct report *run, double before_scale)
+static void book_run(struct loss_ledger *ledger, struct report *run, double before_scale)
 {
     ledger->before_scale = before_scale;
     book_functions(ledger, run);
@@ -133,7 +133,7 @@ GPtrArray *scaling_losses(const struct scaling *scaling, const struct scaling_po
                           const struct scaling_point *large)
 {
     g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    struct ledger ledger = {.losses = g_ptr_array_new_with_free_func(destroy_loss), .by_name = by_name};
+    struct loss_ledger ledger = {.losses = g_ptr_array_new_with_free_func(destroy_loss), .by_name = by_name};
     book_run(&ledger, small->typical, scaling->is_weak ? large->cores / small->cores : 1);
     book_run(&ledger, large->typical, 0);
     g_ptr_array_sort(ledger.losses, compare_losses);

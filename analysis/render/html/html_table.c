@@ -121,7 +121,7 @@ void html_cell(GString *out, const struct sheet_row *row, size_t column)
         markup(out, "%s", words);
 }
 
-struct table {
+struct table_layout {
     const struct sheet *sheet;
     const GArray *columns;
     bool is_listing; /* of source code */
@@ -130,7 +130,7 @@ struct table {
     double longest_bar; /* the value that fills it */
 };
 
-static const char *column_class(enum unit unit)
+static const char *column_class(enum figure_unit unit)
 {
     return unit == UNIT_SOURCE     ? "code"
            : unit == UNIT_FUNCTION ? "name"
@@ -139,7 +139,7 @@ static const char *column_class(enum unit unit)
                                    : "n";
 }
 
-static void write_head(GString *out, const struct table *table)
+static void write_head(GString *out, const struct table_layout *table)
 {
     g_string_append(out, "<thead><tr>");
     for (size_t i = 0; i < table->columns->len; i++) {
@@ -153,7 +153,8 @@ static void write_head(GString *out, const struct table *table)
     g_string_append(out, "</tr></thead>\n");
 }
 
-static void open_cell(GString *out, const struct table *table, const struct sheet_row *row, size_t column)
+static void open_cell(GString *out, const struct table_layout *table, const struct sheet_row *row,
+                      size_t column)
 {
     const struct sheet_cell *cell = &row->cells[column];
     bool has_bar = (int)column == table->bar_column;
@@ -167,7 +168,7 @@ static void open_cell(GString *out, const struct table *table, const struct shee
     g_string_append_c(out, '>');
 }
 
-static void write_row(GString *out, const struct table *table, const struct sheet_row *row)
+static void write_row(GString *out, const struct table_layout *table, const struct sheet_row *row)
 {
     g_string_append(out, "<tr");
     html_row_keys(out, row);
@@ -199,7 +200,7 @@ static int ranking_weight(const struct sheet_column *column)
     return column->unit == UNIT_RATIO && strcmp(column->name, "value") == 0;
 }
 
-static void choose_bar(struct table *table, const GPtrArray *rows)
+static void choose_bar(struct table_layout *table, const GPtrArray *rows)
 {
     int best = 0;
     for (size_t i = 0; i < table->columns->len; i++) {
@@ -231,8 +232,8 @@ void html_table(GString *out, const struct sheet *sheet, const GPtrArray *rows, 
     g_autoptr(GArray) columns = words_columns(sheet, rows);
     if (is_brief)
         keep_main_columns(columns, sheet, rows);
-    struct table table = {sheet, columns, words_is_listing(sheet), .tree_column = words_tree_column(sheet),
-                          .bar_column = -1};
+    struct table_layout table = {sheet, columns, words_is_listing(sheet),
+                                 .tree_column = words_tree_column(sheet), .bar_column = -1};
     choose_bar(&table, rows);
 
     g_string_append_printf(out, "<div class='scroll%s'><table class='%s'>",

@@ -87,8 +87,8 @@ static void add_split_rows(struct call_rows rows, void (*add_rows)(const struct 
 bool call_rows_fill(struct report *report, struct sheet *sheet,
                     void (*add_rows)(const struct call_rows *rows))
 {
-    static const struct sheet_column rank_columns[] = {RANK_COLUMN, {0}};
-    static const struct sheet_column thread_columns[] = {RANK_COLUMN, THREAD_COLUMN, {0}};
+    static const struct sheet_column rank_columns[] = {RANK_NUMBER_COLUMN, {0}};
+    static const struct sheet_column thread_columns[] = {RANK_NUMBER_COLUMN, THREAD_NUMBER_COLUMN, {0}};
     bool is_split = report->by == SPLIT_RANK || report->by == SPLIT_THREAD;
     if (is_split)
         sheet_add_columns(sheet, report->by == SPLIT_RANK ? rank_columns : thread_columns,

@@ -1,8 +1,9 @@
 #include "analysis/views/frame/memory_columns.h"
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
-#define MINOR_SHARE 0.001
+#define MINOR_TRAFFIC_SHARE 0.001
 
 /* With more lines for each access than the widest can span, the two were not seen together. */
 static double possible(struct report *report, double ratio)
@@ -38,11 +39,11 @@ void row_set_traffic(struct sheet_row *row, struct report *report, const struct 
 
 void row_set_code_place(struct sheet_row *row, const struct code_place *place)
 {
-    row_set_place(row, &(struct place){.function = place->function,
-                                       .inlined = place->inlined,
-                                       .file = place->file,
-                                       .line = place->line,
-                                       .module = ""});
+    row_set_place(row, &(struct named_place){.function = place->function,
+                                             .inlined = place->inlined,
+                                             .file = place->file,
+                                             .line = place->line,
+                                             .module = ""});
 }
 
 void sheet_describe_target(struct sheet *sheet, struct report *report, const struct cache_target *target)
@@ -64,7 +65,7 @@ void sheet_describe_target(struct sheet *sheet, struct report *report, const str
             sheet, "The profile does not say what caches the machine has, so these are a common server's.");
 }
 
-bool memory_view_begin(struct report *report, const struct loop **loop, GError **error)
+bool memory_view_begin(struct report *report, const struct program_loop **loop, GError **error)
 {
     const char *id = report_option(report, "loop");
     if (!report_check_cache_level(report, error))
@@ -82,8 +83,8 @@ bool memory_view_applies(struct report *report)
 
 bool traffic_is_minor(const struct traffic *part, const struct traffic *whole)
 {
-    return !(part->accesses > MINOR_SHARE * whole->accesses) &&
-           !(part->fetches > MINOR_SHARE * whole->fetches);
+    return at_most_or_unknown(part->accesses, MINOR_TRAFFIC_SHARE * whole->accesses) &&
+           at_most_or_unknown(part->fetches, MINOR_TRAFFIC_SHARE * whole->fetches);
 }
 
 static const struct report_option options[] = {

@@ -31,7 +31,7 @@ void row_set_code_place(struct sheet_row *row, const struct code_place *place);
 void sheet_describe_target(struct sheet *sheet, struct report *report, const struct cache_target *target);
 
 /* Checks the target, and finds the loop that --loop names: NULL without the option. */
-bool memory_view_begin(struct report *report, const struct loop **loop, GError **error);
+bool memory_view_begin(struct report *report, const struct program_loop **loop, GError **error);
 
 bool memory_view_applies(struct report *report);
 

@@ -24,7 +24,7 @@ enum overview_order {
 struct metric {
     const char *name;  /* "parallel_efficiency" */
     const char *label; /* "Parallel efficiency" */
-    enum unit unit;
+    enum figure_unit unit;
     const char *help;
 };
 

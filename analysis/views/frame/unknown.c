@@ -5,17 +5,19 @@
 #include <string.h>
 
 /* A figure is VIEW.COLUMN or VIEW.METRIC, with * for any text. VIEW.* is the whole view or export. */
-#define ADVICE "issues.* source.issue* compare.issue:* "
-#define FETCHES                                                                        \
-    ADVICE "curves.* groups.* objects.* roofline.* callgrind.* *.fetches *.fetches_* " \
-           "*.*fetch_* *.miss_ratio *.writeback* counters.modelled_* "
-#define FLOPS ADVICE "roofline.* callgrind.* *.flops *.gflop* "
-#define CALL_TREE ADVICE "functions.* callgraph.* paths.* compare.time_s callgrind.* folded.* extrap.* "
+#define ADVICE_FIGURES "issues.* source.issue* compare.issue:* "
+#define FETCH_FIGURES                                                                          \
+    ADVICE_FIGURES "curves.* groups.* objects.* roofline.* callgrind.* *.fetches *.fetches_* " \
+                   "*.*fetch_* *.miss_ratio *.writeback* counters.modelled_* "
+#define FLOP_FIGURES ADVICE_FIGURES "roofline.* callgrind.* *.flops *.gflop* "
+#define CALL_TREE \
+    ADVICE_FIGURES "functions.* callgraph.* paths.* compare.time_s callgrind.* folded.* extrap.* "
 #define CODE_TIMES CALL_TREE "roofline.* loops.*_s source.time_s summary.complete_paths scaling.*fraction "
-#define EFFICIENCIES                                                                                   \
-    ADVICE "summary.*_share summary.slowest_rank *.*_efficiency *.mpi_load_balance *.openmp_serial_* " \
-           "threads.*_s threads.counted "
-#define ENERGY "energy.* *.energy_* *.mean_w *.gflop_per_j "
+#define EFFICIENCIES                                                                                \
+    ADVICE_FIGURES                                                                                  \
+        "summary.*_share summary.slowest_rank *.*_efficiency *.mpi_load_balance *.openmp_serial_* " \
+        "threads.*_s threads.counted "
+#define ENERGY_FIGURES "energy.* *.energy_* *.mean_w *.gflop_per_j "
 
 #define PART(order) (1U << (order) / 10)
 #define MEMORY_PARTS (PART(ORDER_MEMORY) | PART(ORDER_LOOPS) | PART(ORDER_COMPUTE) | PART(ORDER_ISSUES))
@@ -29,56 +31,59 @@ static const struct dependence {
     const char *columns, *figures;
 } dependences[] = {
     {TABLE_ranks, PART(ORDER_TRUST) | PART(ORDER_ISSUES), "elapsed_ns",
-     ADVICE "*.elapsed_s scaling.* compare.* extrap.*"},
+     ADVICE_FIGURES "*.elapsed_s scaling.* compare.* extrap.*"},
     {TABLE_ranks, PART(ORDER_TRUST) | PART(ORDER_ENERGY) | PART(ORDER_ISSUES), "recorded_ns",
-     ADVICE "*.recorded_s *.energy_delay_js"},
+     ADVICE_FIGURES "*.recorded_s *.energy_delay_js"},
     {TABLE_ranks, PART(ORDER_TRUST), "ending", "runs.complete"},
     {TABLE_ranks, 0, "peak_memory_bytes", "*.peak_memory_bytes"},
     {TABLE_threads, EFFICIENCY_PARTS, "role", EFFICIENCIES "threads.role *.threads *.cores"},
     {TABLE_threads, EFFICIENCY_PARTS, "cpu_ns", EFFICIENCIES "*.cpu_s runs.weight"},
     {TABLE_threads, EFFICIENCY_PARTS, "activity_ns traced_ns", EFFICIENCIES},
-    {TABLE_samples, TIME_PARTS, "samples", ADVICE "summary.samples summary.complete_paths"},
+    {TABLE_samples, TIME_PARTS, "samples", ADVICE_FIGURES "summary.samples summary.complete_paths"},
     {TABLE_samples, TIME_PARTS, "activity time_ns", CODE_TIMES},
     {TABLE_samples, 0, "energy_uj", "functions.energy_j paths.energy_j"},
     {TABLE_waits, PART(ORDER_FUNCTIONS) | PART(ORDER_TRUST) | PART(ORDER_ISSUES),
      "activity blocked_ns preempted_ns",
-     ADVICE
+     ADVICE_FIGURES
      "functions.*wait_s paths.*wait_s callgraph.wait_s *.preempted_s *.*_switches folded.* callgrind.*"},
-    {TABLE_waits, PART(ORDER_ISSUES), "voluntary_switches", ADVICE "*.voluntary_switches"},
-    {TABLE_waits, PART(ORDER_ISSUES), "involuntary_switches", ADVICE "*.involuntary_switches"},
-    {TABLE_instructions, PART(ORDER_COMPUTE) | PART(ORDER_ENERGY) | PART(ORDER_ISSUES), "flops", FLOPS},
-    {TABLE_instructions, PART(ORDER_COMPUTE) | PART(ORDER_ISSUES), "precision lanes", ADVICE "roofline.*"},
-    {TABLE_instructions, PART(ORDER_ISSUES), "traits executions instructions", ADVICE "callgrind.*"},
-    {TABLE_instructions, MEMORY_PARTS, "accesses", FETCHES "*.accesses"},
-    {TABLE_instructions, MEMORY_PARTS, "access_bytes traced_accesses weighted", FETCHES},
+    {TABLE_waits, PART(ORDER_ISSUES), "voluntary_switches", ADVICE_FIGURES "*.voluntary_switches"},
+    {TABLE_waits, PART(ORDER_ISSUES), "involuntary_switches", ADVICE_FIGURES "*.involuntary_switches"},
+    {TABLE_instructions, PART(ORDER_COMPUTE) | PART(ORDER_ENERGY) | PART(ORDER_ISSUES), "flops",
+     FLOP_FIGURES},
+    {TABLE_instructions, PART(ORDER_COMPUTE) | PART(ORDER_ISSUES), "precision lanes",
+     ADVICE_FIGURES "roofline.*"},
+    {TABLE_instructions, PART(ORDER_ISSUES), "traits executions instructions", ADVICE_FIGURES "callgrind.*"},
+    {TABLE_instructions, MEMORY_PARTS, "accesses", FETCH_FIGURES "*.accesses"},
+    {TABLE_instructions, MEMORY_PARTS, "access_bytes traced_accesses weighted", FETCH_FIGURES},
     {TABLE_instructions, 0, "weighted_squares", "*.fetches_low *.fetches_high"},
     {TABLE_calls, PART(ORDER_ISSUES), "calls",
-     ADVICE "functions.calls paths.calls callgraph.calls callgrind.*"},
+     ADVICE_FIGURES "functions.calls paths.calls callgraph.calls callgrind.*"},
     {TABLE_windows, PART(ORDER_TRUST), "count_ns trace_windows", "*.fetches_low *.fetches_high"},
-    {TABLE_objects, MEMORY_PARTS, "kind bytes live_bytes", FETCHES},
-    {TABLE_touches, MEMORY_PARTS, "accesses", FETCHES},
-    {TABLE_fetches, MEMORY_PARTS, "tier samples fetches unknown", FETCHES},
-    {TABLE_fetches, MEMORY_PARTS, "used_bytes used_halves", ADVICE "*.fetch_utilization *.corrected_*"},
-    {TABLE_writebacks, MEMORY_PARTS, "tier writebacks unknown", ADVICE "*.writeback* roofline.*"},
-    {TABLE_writebacks, MEMORY_PARTS, "changed_bytes", ADVICE "*.writeback_utilization"},
-    {TABLE_reuses, PART(ORDER_ISSUES), "distance lines same_bytes", ADVICE},
-    {TABLE_patterns, MEMORY_PARTS, "steps jumps", FETCHES},
+    {TABLE_objects, MEMORY_PARTS, "kind bytes live_bytes", FETCH_FIGURES},
+    {TABLE_touches, MEMORY_PARTS, "accesses", FETCH_FIGURES},
+    {TABLE_fetches, MEMORY_PARTS, "tier samples fetches unknown", FETCH_FIGURES},
+    {TABLE_fetches, MEMORY_PARTS, "used_bytes used_halves",
+     ADVICE_FIGURES "*.fetch_utilization *.corrected_*"},
+    {TABLE_writebacks, MEMORY_PARTS, "tier writebacks unknown", ADVICE_FIGURES "*.writeback* roofline.*"},
+    {TABLE_writebacks, MEMORY_PARTS, "changed_bytes", ADVICE_FIGURES "*.writeback_utilization"},
+    {TABLE_reuses, PART(ORDER_ISSUES), "distance lines same_bytes", ADVICE_FIGURES},
+    {TABLE_patterns, MEMORY_PARTS, "steps jumps", FETCH_FIGURES},
     {TABLE_patterns, MEMORY_PARTS, "accesses new_lines new_pairs new_quads regular_lines prefetched_lines",
-     ADVICE "*.miss_ratio counters.modelled_misses"},
+     ADVICE_FIGURES "*.miss_ratio counters.modelled_misses"},
     {TABLE_patterns, PART(ORDER_ISSUES), "chase_tests chases streams stream_lines conflicts tlb_misses",
-     ADVICE},
-    {TABLE_strides, MEMORY_PARTS, "level stride steps runs run_steps longest", FETCHES},
-    {TABLE_prefetches, PART(ORDER_ISSUES), "lines leads", ADVICE},
+     ADVICE_FIGURES},
+    {TABLE_strides, MEMORY_PARTS, "level stride steps runs run_steps longest", FETCH_FIGURES},
+    {TABLE_prefetches, PART(ORDER_ISSUES), "lines leads", ADVICE_FIGURES},
     {TABLE_sharing, MEMORY_PARTS,
      "distance samples transfers true_transfers used_bytes early_transfers contended true_contended",
-     ADVICE "*.communication_*"},
+     ADVICE_FIGURES "*.communication_*"},
     {TABLE_readers, MEMORY_PARTS,
-     "visits lines shared_visits shared_lines readers threads followers absent excused", FETCHES},
-    {TABLE_mpi_calls, EFFICIENCY_PARTS, "calls", ADVICE "mpi.calls mpi.mean_bytes"},
-    {TABLE_mpi_calls, EFFICIENCY_PARTS, "time_ns", ADVICE "mpi.*_s"},
-    {TABLE_mpi_calls, PART(ORDER_ISSUES), "bytes_sent", ADVICE "mpi.bytes_sent mpi.mean_bytes"},
-    {TABLE_mpi_calls, PART(ORDER_ISSUES), "bytes_fetched", ADVICE "mpi.bytes_fetched mpi.mean_bytes"},
-    {TABLE_mpi_calls, PART(ORDER_ISSUES), "messages", ADVICE "mpi.sizes mpi.mean_bytes"},
+     "visits lines shared_visits shared_lines readers threads followers absent excused", FETCH_FIGURES},
+    {TABLE_mpi_calls, EFFICIENCY_PARTS, "calls", ADVICE_FIGURES "mpi.calls mpi.mean_bytes"},
+    {TABLE_mpi_calls, EFFICIENCY_PARTS, "time_ns", ADVICE_FIGURES "mpi.*_s"},
+    {TABLE_mpi_calls, PART(ORDER_ISSUES), "bytes_sent", ADVICE_FIGURES "mpi.bytes_sent mpi.mean_bytes"},
+    {TABLE_mpi_calls, PART(ORDER_ISSUES), "bytes_fetched", ADVICE_FIGURES "mpi.bytes_fetched mpi.mean_bytes"},
+    {TABLE_mpi_calls, PART(ORDER_ISSUES), "messages", ADVICE_FIGURES "mpi.sizes mpi.mean_bytes"},
     {TABLE_mpi_calls, 0, "file_bytes", "mpi.file_bytes mpi.mean_bytes"},
     {TABLE_mpi_calls, 0, "sampled_calls", "mpi.sampled_calls"},
     {TABLE_mpi_traffic, 0, "messages fetches", "traffic.messages"},
@@ -88,13 +93,13 @@ static const struct dependence {
      "threads calls time_ns team_ns alone_ns entries inside_ns work_ns mpi_ns", EFFICIENCIES "openmp.*"},
     {TABLE_openmp_constructs, EFFICIENCY_PARTS,
      "kind calls led wait_ns work_ns longest_ns single_ns mpi_ns chunks",
-     ADVICE "openmp.imbalance_s openmp.barrier* openmp.lock_s openmp.tasks"},
-    {TABLE_openmp_samples, EFFICIENCY_PARTS, "time_ns", ADVICE},
+     ADVICE_FIGURES "openmp.imbalance_s openmp.barrier* openmp.lock_s openmp.tasks"},
+    {TABLE_openmp_samples, EFFICIENCY_PARTS, "time_ns", ADVICE_FIGURES},
     {TABLE_counts, 0, "values samples time_ns", "counters.*"},
-    {TABLE_energy, PART(ORDER_ENERGY), "kind energy_uj measured_ns", ENERGY},
+    {TABLE_energy, PART(ORDER_ENERGY), "kind energy_uj measured_ns", ENERGY_FIGURES},
     {TABLE_energy, 0, "peak_uw", "energy.peak_w"},
-    {TABLE_job_energy, PART(ORDER_ENERGY), "energy_j", ENERGY},
-    {TABLE_spreads, PART(ORDER_ISSUES), "total_ns min_ns max_ns", ADVICE "*.min_rank_s *.max_rank_s"},
+    {TABLE_job_energy, PART(ORDER_ENERGY), "energy_j", ENERGY_FIGURES},
+    {TABLE_spreads, PART(ORDER_ISSUES), "total_ns min_ns max_ns", ADVICE_FIGURES "*.min_rank_s *.max_rank_s"},
 };
 
 /* The sentence for the first of its columns that the run lacks, or NULL. */
