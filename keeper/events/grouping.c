@@ -59,7 +59,7 @@ bool grouping_can_count(const struct wanted_event *event)
 static bool may_share_group(const struct planned_counter *a, const struct planned_counter *b)
 {
     return !a->period && !b->period && (a->type == PERF_TYPE_SOFTWARE) == (b->type == PERF_TYPE_SOFTWARE) &&
-           counts_kernel_events(a) == counts_kernel_events(b);
+           perf_counts_kernel_events(a) == perf_counts_kernel_events(b);
 }
 
 static bool same_counter(const struct planned_counter *a, const struct planned_counter *b)

@@ -70,7 +70,7 @@ static const char *encode(const char *native, uint64_t period, struct planned_co
                                         .config2 = attributes.config2,
                                         .period = period,
                                         .exclude_user = attributes.exclude_user};
-    if (period && period < SHORTEST_PERIOD && !counts_kernel_events(counter))
+    if (period && period < SHORTEST_PERIOD && !perf_counts_kernel_events(counter))
         return "its period must be at least " G_STRINGIFY(SHORTEST_PERIOD);
     /* Switches and migrations happen in the kernel. An overflow there would interrupt a system call. */
     if (!period && counter->type == PERF_TYPE_SOFTWARE && !try_counter(counter))

@@ -4,7 +4,6 @@
 
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 static const ElfW(Phdr) * find_header(const struct dynamic *dynamic, unsigned type)
 {
@@ -59,7 +58,7 @@ const ElfW(Phdr) *
     return NULL;
 }
 
-struct search {
+struct dynamic_search {
     uintptr_t address;
     struct dynamic found;
 };
@@ -67,7 +66,7 @@ struct search {
 static int find_file(struct dl_phdr_info *file, size_t size, void *data)
 {
     (void)size;
-    struct search *search = data;
+    struct dynamic_search *search = data;
     if (!dynamic_segment(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum, search->address))
         return 0;
     search->found = dynamic_read(file->dlpi_addr, file->dlpi_phdr, file->dlpi_phnum);
@@ -76,7 +75,7 @@ static int find_file(struct dl_phdr_info *file, size_t size, void *data)
 
 struct dynamic dynamic_of(const void *address)
 {
-    struct search search = {.address = (uintptr_t)address};
+    struct dynamic_search search = {.address = (uintptr_t)address};
     dl_iterate_phdr(find_file, &search);
     return search.found;
 }

@@ -30,18 +30,18 @@ struct mapping {
 };
 
 /* Entries never move, and the list only grows. */
-struct ledger {
+struct mapping_list {
     struct mapping mappings[127];
-    struct ledger *_Atomic next;
+    struct mapping_list *_Atomic next;
 };
 
-#define FOR_EACH_MAPPING(each)                                                     \
-    for (struct ledger *ledger_ = &first_ledger; ledger_; ledger_ = ledger_->next) \
-        for (struct mapping * (each) = ledger_->mappings; (void *)(each) != &ledger_->next; (each)++)
+#define FOR_EACH_MAPPING(each)                                                 \
+    for (struct mapping_list *list_ = &first_list; list_; list_ = list_->next) \
+        for (struct mapping * (each) = list_->mappings; (void *)(each) != &list_->next; (each)++)
 
 _Atomic size_t memory_share_bytes = SIZE_MAX;
 
-static struct ledger first_ledger;
+static struct mapping_list first_list;
 static _Atomic size_t taken_bytes, spare_taken_bytes;
 static _Atomic bool avoids_locks;
 
@@ -70,21 +70,21 @@ static void *map_pages(size_t bytes)
     return (void *)memory;
 }
 
-static struct ledger *next_ledger(struct ledger *ledger)
+static struct mapping_list *next_list(struct mapping_list *list)
 {
-    struct ledger *none = NULL, *added = ledger->next ? NULL : map_pages(sizeof *added);
+    struct mapping_list *none = NULL, *added = list->next ? NULL : map_pages(sizeof *added);
     if (added) {
         added->mappings[0] = (struct mapping){(uintptr_t)added, whole_pages(sizeof *added), NULL, false};
-        if (!atomic_compare_exchange_strong(&ledger->next, &none, added))
+        if (!atomic_compare_exchange_strong(&list->next, &none, added))
             KERNEL(munmap, added, sizeof *added);
     }
-    return ledger->next;
+    return list->next;
 }
 
 static bool enter(void *memory, size_t bytes, const void *owner, bool is_spare)
 {
-    for (struct ledger *ledger = &first_ledger; ledger; ledger = next_ledger(ledger)) {
-        for (struct mapping *entry = ledger->mappings; (void *)entry != &ledger->next; entry++) {
+    for (struct mapping_list *list = &first_list; list; list = next_list(list)) {
+        for (struct mapping *entry = list->mappings; (void *)entry != &list->next; entry++) {
             uintptr_t none = 0;
             if (entry->low || !atomic_compare_exchange_strong(&entry->low, &none, (uintptr_t)memory))
                 continue;

@@ -22,7 +22,7 @@
 #define PLAN_PATIENCE_NS 10000000000ULL
 #define PLAN_POLL_NS 20000000
 
-#define LOCK_TRIES 1000
+#define COUNTER_LOCK_TRIES 1000
 
 /* Sets of groups, as bits. */
 #define ALL_GROUPS UINT32_MAX
@@ -82,7 +82,7 @@ static void copy_plan(const struct event_plan *published)
     name_set();
     for (unsigned i = 0; i < plan.group_count; i++) {
         overflowing_groups |= (uint32_t)(plan.groups[i].counters[0].period != 0) << i;
-        kernel_groups |= (uint32_t)counts_kernel_events(&plan.groups[i].counters[0]) << i;
+        kernel_groups |= (uint32_t)perf_counts_kernel_events(&plan.groups[i].counters[0]) << i;
     }
 }
 
@@ -101,7 +101,7 @@ static bool has_events(void)
 static void start_process(void)
 {
     const char *requested = getenv("SPOT_EVENTS");
-    if (!requested || !*requested || !keeper_was_started() || restraint_holds(NO_SIGNALS))
+    if (!requested || !*requested || !keeper_link_was_started() || restraint_holds(NO_SIGNALS))
         return;
     struct segment *segment = rows_segment();
     uint64_t deadline_ns = clock_ns() + PLAN_PATIENCE_NS;
@@ -329,7 +329,8 @@ bool counters_give_back(void)
         /* A thread that is reading them holds the lock for microseconds; this one may hold its own. */
         struct counters_thread *state = thread->counters;
         bool is_locked = false;
-        for (int try = 0; state && try < LOCK_TRIES && !(is_locked = kernel_try_lock(&state->locked)); try++)
+        for (int try = 0; state && try < COUNTER_LOCK_TRIES && !(is_locked = kernel_try_lock(&state->locked));
+             try++)
             KERNEL(sched_yield);
         if (is_locked) {
             close_counters(state);

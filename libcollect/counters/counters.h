@@ -2,7 +2,8 @@
  * collector as a collector_part; these are the calls that the sampler makes beyond that. */
 #pragma once
 
-#include "libcollect/state/parts.h"
+#include "libcollect/arch/registers.h"
+#include "libcollect/state/thread.h"
 
 /* A tick in a trace window, where only the kernel's events, such as page faults, are still the program's. */
 void counters_traced_tick(struct thread *thread, const struct registers *registers);

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define MAX_GLOBALS 16384
-#define MAX_MODULES 512
+#define MAX_SEARCHED_MODULES 512
 #define SYMBOLS_PER_READ 512
 
 /* As the table fills, only ever larger variables get in. */
@@ -28,9 +28,9 @@ static struct object_list globals, modules;
 
 bool globals_find(uintptr_t address, struct object_range *found)
 {
-    if (!object_ranges_narrow(modules.ranges, modules.count, address, found))
+    if (!objects_narrow_range(modules.ranges, modules.count, address, found))
         return false;
-    object_ranges_narrow(globals.ranges, globals.count, address, found);
+    objects_narrow_range(globals.ranges, globals.count, address, found);
     return true;
 }
 
@@ -109,7 +109,7 @@ static int add_module(struct dl_phdr_info *info, size_t size, void *data)
     for (int i = 0; i < info->dlpi_phnum && !module; i++)
         if (info->dlpi_phdr[i].p_type == PT_LOAD)
             module = modules_find(info->dlpi_addr + info->dlpi_phdr[i].p_vaddr);
-    if (!module || modules.count == MAX_MODULES)
+    if (!module || modules.count == MAX_SEARCHED_MODULES)
         return 0;
     add_object(&modules, module->low,
                (struct object){.id = id_mix(OBJECT_MODULE_DATA, module->id),
@@ -150,7 +150,7 @@ static bool make_room(struct object_list *list, size_t count)
 static void read_globals(void)
 {
     if (!objects_are_wanted() || !objects_start() || !make_room(&globals, MAX_GLOBALS) ||
-        !make_room(&modules, MAX_MODULES))
+        !make_room(&modules, MAX_SEARCHED_MODULES))
         return;
     dl_iterate_phdr(add_module, NULL);
     sort_list(&globals);

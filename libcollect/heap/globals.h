@@ -3,5 +3,5 @@
 
 #include "libcollect/heap/objects.h"
 
-/* As object_ranges_narrow(). What lies in a module but in no known variable is that module's data. */
+/* As objects_narrow_range(). What lies in a module but in no known variable is that module's data. */
 bool globals_find(uintptr_t address, struct object_range *found);

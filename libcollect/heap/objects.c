@@ -19,7 +19,7 @@
 #define ALLOWANCE_INTERVAL_NS 1000000
 
 /* A thread that cannot have the lock gives up: its holder may be gone, as in a forked child. */
-#define LOCK_TRIES 20000
+#define OBJECT_LOCK_TRIES 20000
 #define READ_TRIES 4
 
 /* Odd while a thread changes the ranges: it is also their lock. */
@@ -46,7 +46,8 @@ bool objects_start(void)
     return ranges;
 }
 
-size_t object_ranges_search(const struct object_range *list, size_t count, uintptr_t address)
+/* The index of the first range that ends above `address`. */
+static size_t search_ranges(const struct object_range *list, size_t count, uintptr_t address)
 {
     size_t first = 0;
     while (first < count) {
@@ -59,10 +60,10 @@ size_t object_ranges_search(const struct object_range *list, size_t count, uintp
     return first;
 }
 
-bool object_ranges_narrow(const struct object_range *list, size_t count, uintptr_t address,
+bool objects_narrow_range(const struct object_range *list, size_t count, uintptr_t address,
                           struct object_range *found)
 {
-    size_t index = object_ranges_search(list, count, address);
+    size_t index = search_ranges(list, count, address);
     if (index < count && list[index].low <= address) {
         *found = list[index];
         return true;
@@ -79,7 +80,7 @@ static bool find_allocation(uintptr_t address, struct object_range *found)
     for (int try = 0; try < READ_TRIES; try++) {
         uint32_t before = atomic_load_explicit(&objects_generation, memory_order_acquire);
         struct object_range seen = *found;
-        bool is_inside = object_ranges_narrow(ranges, range_count, address, &seen);
+        bool is_inside = objects_narrow_range(ranges, range_count, address, &seen);
         atomic_thread_fence(memory_order_acquire);
         if (before % 2 == 0 && before == atomic_load_explicit(&objects_generation, memory_order_relaxed)) {
             *found = seen;
@@ -95,7 +96,7 @@ static bool find_stack(uintptr_t address, struct object_range *found)
 {
     FOR_EACH_THREAD (thread) {
         struct object_range stack = {thread->stack_low, thread->stack_high, &stacks};
-        if (thread->alive && object_ranges_narrow(&stack, 1, address, found))
+        if (thread->alive && objects_narrow_range(&stack, 1, address, found))
             return true;
     }
     return false;
@@ -111,7 +112,7 @@ struct object_range objects_find(uintptr_t address)
 
 static bool lock(void)
 {
-    for (int try = 0; try < LOCK_TRIES; try++) {
+    for (int try = 0; try < OBJECT_LOCK_TRIES; try++) {
         uint32_t seen = atomic_load_explicit(&objects_generation, memory_order_relaxed);
         if (seen % 2 == 0 && atomic_compare_exchange_weak(&objects_generation, &seen, seen + 1))
             return true;
@@ -154,7 +155,7 @@ static struct object *find_site(uint64_t path, enum object_kind kind, bool is_bi
 /* Replaces the ranges that overlap `range` by it, or by nothing if it has no object. */
 static void replace_ranges(struct object_range range)
 {
-    size_t count = range_count, first = object_ranges_search(ranges, count, range.low), end = first;
+    size_t count = range_count, first = search_ranges(ranges, count, range.low), end = first;
     for (; end < count && ranges[end].low < range.high; end++) {
         ranges[end].object->live_bytes -= ranges[end].high - ranges[end].low;
         --*objects_filter_cell(ranges[end].low);

@@ -61,9 +61,7 @@ static inline bool objects_may_start_at(const void *start)
     return atomic_load_explicit(objects_filter_cell((uintptr_t)start), memory_order_relaxed) != 0;
 }
 
-/* In sorted ranges that do not overlap, the index of the first one that ends above `address`. */
-size_t object_ranges_search(const struct object_range *ranges, size_t count, uintptr_t address);
-
-/* Narrows `found` to the range that holds `address`, and returns true, or else to the gap around it. */
-bool object_ranges_narrow(const struct object_range *ranges, size_t count, uintptr_t address,
+/* In sorted ranges that do not overlap, narrows `found` to the one that holds `address`, and returns true, or
+ * else to the gap around it. */
+bool objects_narrow_range(const struct object_range *ranges, size_t count, uintptr_t address,
                           struct object_range *found);

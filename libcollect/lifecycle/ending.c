@@ -16,7 +16,7 @@
 
 /* How long a process waits for its file: a shared file system may stall, but a signal should act soon. */
 #define EXIT_PATIENCE_NS (60 * SECOND_NS)
-#define SIGNAL_PATIENCE_NS (3 * SECOND_NS)
+#define DYING_PATIENCE_NS (3 * SECOND_NS)
 
 static _Atomic bool has_withdrawn;
 
@@ -54,8 +54,8 @@ static void write_last_profile(void *data)
     segment->peak_memory_bytes = peak_memory_bytes();
     segment->signal = end->signal;
     segment->ending = end->ending;
-    if (keeper_start())
-        keeper_write(end->ending == ENDING_SIGNAL ? SIGNAL_PATIENCE_NS : EXIT_PATIENCE_NS);
+    if (keeper_link_start())
+        keeper_link_write(end->ending == ENDING_SIGNAL ? DYING_PATIENCE_NS : EXIT_PATIENCE_NS);
 }
 
 /* Without spot the signal would have ended them by now, so they must do nothing more that shows. */
@@ -88,7 +88,7 @@ void lifecycle_end(enum ending ending, int signal)
             stop_other_threads();
         signals_run_on_own_stack(thread, write_last_profile, &(struct end){ending, signal});
     } else if (*process_active) {
-        keeper_dismiss();
+        keeper_link_dismiss();
     }
     if (ending == ENDING_EXIT)
         *process_active = false;

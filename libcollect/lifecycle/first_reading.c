@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #define PATIENCE_NS 1000000000U
-#define POLL_NS 500000
+#define READING_POLL_NS 500000
 
 static bool has_readable_counter(void)
 {
@@ -29,11 +29,11 @@ static bool has_readable_counter(void)
 
 static void start_process(void)
 {
-    if (!keeper_was_started() || !has_readable_counter())
+    if (!keeper_link_was_started() || !has_readable_counter())
         return;
     uint64_t deadline_ns = clock_ns() + PATIENCE_NS;
     while (rows_segment()->keeper_state == KEEPER_STARTING && clock_ns() < deadline_ns)
-        KERNEL(nanosleep, &(struct timespec){.tv_nsec = POLL_NS});
+        KERNEL(nanosleep, &(struct timespec){.tv_nsec = READING_POLL_NS});
 }
 
 static const struct collector_part first_reading_part = {.start_process = start_process};

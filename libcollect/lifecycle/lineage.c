@@ -10,10 +10,10 @@
 #include <string.h>
 #include <sys/shm.h>
 
-#define MAX_ANCESTORS 32
+#define MAX_LINEAGE_DEPTH 32
 #define ENVIRONMENT_BYTES (1 << 20)
 
-static const char launchers[] =
+static const char launcher_names[] =
     " mpirun mpiexec orterun orted prterun prted prte oshrun mpirun_rsh mpispawn hydra_pmi_proxy "
     "hydra_bstrap_proxy"
     " srun sbatch salloc slurmstepd aprun jsrun lrun palsd ssh rsh apptainer singularity"
@@ -46,7 +46,7 @@ bool lineage_is_launcher(const char *program)
     /* Distributions add a suffix, as in mpiexec.hydra and mpirun.openmpi. */
     size_t length = strncmp(name, "mpi", 3) == 0 ? strcspn(name, ".") : strlen(name);
     bool is_installed = name - program >= 5 && strncmp(name - 5, "/bin/", 5) == 0;
-    return is_listed(launchers, name, length) || is_listed(shells, name, length) ||
+    return is_listed(launcher_names, name, length) || is_listed(shells, name, length) ||
            (is_installed && is_listed(ambiguous_launchers, name, length));
 }
 
@@ -101,9 +101,9 @@ static bool would_be_profiled(pid_t pid)
 /* A profiled process is known by its segment, so that nothing is added to the program's environment. */
 static bool has_profiled_ancestor(void)
 {
-    pid_t ancestors[MAX_ANCESTORS];
+    pid_t ancestors[MAX_LINEAGE_DEPTH];
     int count = 0;
-    for (pid_t pid = KERNEL(getppid); pid > 0 && count < MAX_ANCESTORS; pid = parent_of(pid))
+    for (pid_t pid = KERNEL(getppid); pid > 0 && count < MAX_LINEAGE_DEPTH; pid = parent_of(pid))
         ancestors[count++] = pid;
     struct shm_info totals;
     long last = KERNEL(shmctl, 0, SHM_INFO, &totals);
@@ -126,7 +126,7 @@ static bool has_profiled_ancestor(void)
 static bool is_in_preloaded_script(void)
 {
     pid_t pid = KERNEL(getppid);
-    for (int i = 0; i < MAX_ANCESTORS && pid > 0 && is_preloaded(pid); i++, pid = parent_of(pid)) {
+    for (int i = 0; i < MAX_LINEAGE_DEPTH && pid > 0 && is_preloaded(pid); i++, pid = parent_of(pid)) {
         struct executable executable = executable_of(pid);
         const char *name = base_name(executable.path);
         if (is_listed(shells, name, strlen(name)))

@@ -1,10 +1,11 @@
 #include "libcollect/lifecycle/pressure.h"
 
-#include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/restraint.h"
 #include "libcollect/state/rows.h"
+
+#include <errno.h>
 
 /* Lets the main thread give back even if another has come first. */
 static __thread bool has_given_back;

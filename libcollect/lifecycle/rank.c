@@ -39,7 +39,7 @@ void rank_set(int rank, int size)
         warn_set_quiet(rank != 0);
     translation.restart_schedule();
     if (!restraint_holds(NO_CHECKPOINTS))
-        keeper_start();
+        keeper_link_start();
 }
 
 bool rank_has_done_real_work(void)
@@ -52,10 +52,10 @@ static void attend_to_keeper(void)
 {
     uint64_t steady_until_ns;
     rows_segment()->recorded_ns = recording_clock(clock_ns(), &steady_until_ns);
-    if (!keeper_was_started() && !restraint_holds(NO_CHECKPOINTS) &&
+    if (!keeper_link_was_started() && !restraint_holds(NO_CHECKPOINTS) &&
         (!rows_segment()->is_child || rank_has_done_real_work()))
-        keeper_start();
-    keeper_report_failure();
+        keeper_link_start();
+    keeper_link_report_failure();
 }
 
 static const struct collector_part rank_part = {.begin_tick = attend_to_keeper};

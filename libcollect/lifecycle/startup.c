@@ -95,7 +95,7 @@ static void restart_in_child(void)
     thread_life_forget_all();
     rows_abandon();
     modules_restart();
-    keeper_forget();
+    keeper_link_forget();
     warn_set_quiet(true);
     signals_restart(old);
     struct thread *thread = open_segment(LINEAGE_CHILD) && old ? attach_main_thread(old) : NULL;
@@ -136,14 +136,14 @@ static void start(void)
     memory_follow_limits();
     modules_start();
     company_examine();
-    keeper_prepare();
+    keeper_link_prepare();
 
     volatile bool *active = memory_map(1);
     if (!active || !open_segment(lineage)) {
         warn_user("no shared memory is to be had; running without a profile");
         return;
     }
-    if (!is_child && !keeper_start()) {
+    if (!is_child && !keeper_link_start()) {
         process_id = 0;
         return;
     }

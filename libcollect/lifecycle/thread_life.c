@@ -14,7 +14,7 @@
 #include <sys/resource.h>
 
 /* Threads that run at once, or that differ in their start function. */
-#define MAX_THREADS 2048
+#define MAX_THREAD_STATES 2048
 #define LARGEST_STACK_BYTES (64ULL << 30)
 
 /* glibc keeps a thread's descriptor at the top of its stack, in less than this. */
@@ -44,7 +44,7 @@ struct thread *thread_life_claim(enum thread_role role, uintptr_t start_function
     if (thread)
         return thread;
     bool has_room =
-        thread_count < MAX_THREADS && (role == ROLE_MAIN || memory_has_room_for(thread_count + 1));
+        thread_count < MAX_THREAD_STATES && (role == ROLE_MAIN || memory_has_room_for(thread_count + 1));
     if (!has_room || !(thread = memory_map(sizeof *thread)))
         return NULL;
     if (!signals_create_stack(thread)) {

@@ -20,7 +20,7 @@ static bool may_have_seen(struct call_list *list, uint64_t code)
 static void drop_middle(struct call_list *list)
 {
     const unsigned inner = CALL_LIST_CAPACITY / 2, outer = CALL_LIST_CAPACITY / 4;
-    list->codes[inner] = UNKNOWN_CALLS;
+    list->codes[inner] = UNKNOWN_CALLS_CODE;
     memmove(&list->codes[inner + 1], &list->codes[list->count - outer], outer * sizeof *list->codes);
     list->count = inner + 1 + outer;
     memset(&list->is_repeat[inner], 0, (1 + outer) * sizeof *list->is_repeat);

@@ -7,7 +7,7 @@
 #define CALL_LIST_CAPACITY 512
 
 /* The code id that stands for calls that are not known. */
-#define UNKNOWN_CALLS 0
+#define UNKNOWN_CALLS_CODE 0
 
 struct call_list {
     unsigned count;
@@ -20,5 +20,5 @@ void call_list_clear(struct call_list *list);
 
 /* Adds the next call outwards. A turn of a recursion that has nothing new in it is dropped, so every call
  * instruction stays on the list and neighbours were neighbours on the stack. A list that is full keeps its
- * inner and outer ends, with UNKNOWN_CALLS between them. */
+ * inner and outer ends, with UNKNOWN_CALLS_CODE between them. */
 void call_list_add(struct call_list *list, uint64_t code);

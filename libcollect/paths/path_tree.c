@@ -4,7 +4,7 @@
 #include "libcollect/state/rows.h"
 #include "profile/tables/ids.h"
 
-#define FIRST_CAPACITY 512
+#define FIRST_PATH_SLOTS 512
 
 static uint64_t *slot_of(const struct path_tree *tree, uint64_t path)
 {
@@ -23,7 +23,7 @@ static bool make_room(struct path_tree *tree)
 {
     if (tree->count < tree->capacity / 2)
         return true;
-    struct path_tree larger = {.capacity = tree->capacity ? 4 * tree->capacity : FIRST_CAPACITY,
+    struct path_tree larger = {.capacity = tree->capacity ? 4 * tree->capacity : FIRST_PATH_SLOTS,
                                .count = tree->count};
     larger.known = memory_map(larger.capacity * sizeof *larger.known);
     if (!larger.known)
@@ -72,7 +72,7 @@ uint64_t path_tree_add(struct path_tree *tree, struct thread *thread, uint64_t b
     for (unsigned i = calls->count; i-- > 0;) {
         if (!descend(tree, thread, &path, calls->codes[i], rows / 2)) {
             rows_note(thread, "paths", "A thread had too many call paths; the later ones are cut short.");
-            return descend(tree, thread, &path, UNKNOWN_CALLS, rows) ? path : 0;
+            return descend(tree, thread, &path, UNKNOWN_CALLS_CODE, rows) ? path : 0;
         }
     }
     return path;

@@ -11,6 +11,6 @@ struct path_tree {
 };
 
 /* The path that extends `base` by `calls`. Once the table is nearly full, it is the longest known start of
- * that path followed by UNKNOWN_CALLS. */
+ * that path followed by UNKNOWN_CALLS_CODE. */
 uint64_t path_tree_add(struct path_tree *tree, struct thread *thread, uint64_t base,
                        const struct call_list *calls);

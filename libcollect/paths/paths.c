@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 /* At 10 ns a frame and 250 samples a second, a stack this deep costs 4 % of the run. */
-#define MAX_FRAMES 16384
+#define MAX_PATH_FRAMES 16384
 
 /* A wrapper may be called millions of times a second. It always gets this many frames, and more only while
  * its thread's walks have taken no more than one part in WALK_PARTS of the time, beyond a first
@@ -36,10 +36,10 @@ struct paths_thread {
 
 static const struct module *libc_module, *loader_module;
 
-static uint64_t frame_code(const struct frame *frame)
+static uint64_t frame_code(const struct stack_frame *frame)
 {
     const struct module *module = frame->module;
-    return module ? code_id(module->id, frame->address - module->bias) : UNKNOWN_CALLS;
+    return module ? code_id(module->id, frame->address - module->bias) : UNKNOWN_CALLS_CODE;
 }
 
 /* Decides whether a frame belongs on the path. `*inside_body` says that the frames inside it are the
@@ -55,7 +55,7 @@ static bool is_shown(const struct module *module, bool *inside_body)
 }
 
 /* The loader calls constructors from code that has no unwind data, at the very top of the stack. */
-static bool is_loader_entry(const struct frame *frame)
+static bool is_loader_entry(const struct stack_frame *frame)
 {
     return frame->module == loader_module &&
            (uintptr_t)__libc_stack_end - frame->registers[REGISTER_SP] < LOADER_ENTRY_BYTES;
@@ -72,9 +72,9 @@ static bool list_callers(struct unwinder *unwinder, struct call_list *calls, boo
         if (step == UNWIND_ROOT || (step == UNWIND_LOST && is_loader_entry(&unwinder->frame)))
             return true;
         if (step == UNWIND_LOST) {
-            if (!unwind_recover(unwinder))
+            if (!recover_frame(unwinder))
                 break;
-            call_list_add(calls, UNKNOWN_CALLS);
+            call_list_add(calls, UNKNOWN_CALLS_CODE);
         }
         if (unwinder->frame.module && is_shown(unwinder->frame.module, &inside_body))
             call_list_add(calls, frame_code(&unwinder->frame));
@@ -98,7 +98,7 @@ static uint64_t find_path(struct thread *thread, const struct thread *owner,
     struct call_list *calls = &paths->calls;
     unwind_begin(&paths->unwinder, registers);
     if (!list_callers(&paths->unwinder, calls, inside_body, max_frames))
-        call_list_add(calls, UNKNOWN_CALLS);
+        call_list_add(calls, UNKNOWN_CALLS_CODE);
     else if (owner->path_base)
         calls->count -= calls->count < THREAD_START_FRAMES ? calls->count : THREAD_START_FRAMES;
     uint64_t path = path_tree_add(&paths->tree, thread, owner->path_base, calls);
@@ -112,13 +112,13 @@ static uint64_t find_path(struct thread *thread, const struct thread *owner,
 
 uint64_t paths_of_sample(struct thread *thread, const struct registers *registers)
 {
-    return find_path(thread, thread, registers, false, MAX_FRAMES);
+    return find_path(thread, thread, registers, false, MAX_PATH_FRAMES);
 }
 
 uint64_t paths_of_open_call(struct thread *thread, const struct thread *owner,
                             const struct registers *registers)
 {
-    return find_path(thread, owner, registers, false, MAX_FRAMES);
+    return find_path(thread, owner, registers, false, MAX_PATH_FRAMES);
 }
 
 void paths_visit_frames(struct thread *thread, const struct registers *registers, unsigned most,
@@ -128,7 +128,7 @@ void paths_visit_frames(struct thread *thread, const struct registers *registers
         return;
     struct unwinder *unwinder = &thread->paths->unwinder;
     unwind_begin(unwinder, registers);
-    for (struct frame frame = unwinder->frame; most-- && unwind_step(unwinder) == UNWIND_CALLER;
+    for (struct stack_frame frame = unwinder->frame; most-- && unwind_step(unwinder) == UNWIND_CALLER;
          frame = unwinder->frame) {
         uintptr_t low = frame.registers[REGISTER_SP], top = unwinder->frame.registers[REGISTER_SP];
         uintptr_t last_word;
@@ -155,7 +155,7 @@ static uint64_t find_own_path(struct thread *thread, bool inside_body)
     uint64_t began_ns = clock_ns(), *full_ns = &thread->paths->allowance_full_ns;
     bool may_go_deep = *full_ns < began_ns + WALK_ALLOWANCE_NS * WALK_PARTS;
     uint64_t path =
-        find_path(thread, thread, &registers, inside_body, may_go_deep ? MAX_FRAMES : FREE_FRAMES);
+        find_path(thread, thread, &registers, inside_body, may_go_deep ? MAX_PATH_FRAMES : FREE_FRAMES);
     if (may_go_deep)
         *full_ns = MAX(*full_ns, began_ns) + MIN(clock_ns() - began_ns, WALK_ALLOWANCE_NS) * WALK_PARTS;
     thread_release(thread);

@@ -29,7 +29,7 @@ void paths_note_hole(uintptr_t low, size_t bytes);
 
 /* Shows up to `most` frames that lie on the thread's own stack, from `registers` outwards. The last word of
  * each can be read. For the signal handler. */
-struct frame;
-typedef void frame_visitor(void *data, const struct frame *frame, const struct frame *caller);
+struct stack_frame;
+typedef void frame_visitor(void *data, const struct stack_frame *frame, const struct stack_frame *caller);
 void paths_visit_frames(struct thread *thread, const struct registers *registers, unsigned most,
                         frame_visitor *visit, void *data);

@@ -4,7 +4,6 @@
 
 #include "profile/tables/counter_constants.h"
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 /* A preset is a weighted sum of up to this many counters, and no group has more. */

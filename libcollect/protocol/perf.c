@@ -4,7 +4,7 @@
 
 #include <linux/perf_event.h>
 
-bool counts_kernel_events(const struct planned_counter *counter)
+bool perf_counts_kernel_events(const struct planned_counter *counter)
 {
     return counter->type == PERF_TYPE_SOFTWARE && counter->config != PERF_COUNT_SW_CPU_CLOCK &&
            counter->config != PERF_COUNT_SW_TASK_CLOCK;

@@ -11,7 +11,7 @@ struct perf_reading {
 };
 
 /* Page faults, switches and the like, which do not grow with the instructions that are run. */
-bool counts_kernel_events(const struct planned_counter *counter);
+bool perf_counts_kernel_events(const struct planned_counter *counter);
 
 #define NO_LEADER (-1)
 

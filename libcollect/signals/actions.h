@@ -2,7 +2,6 @@
 #pragma once
 
 #include <signal.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* A handler with one parameter is called like this too; the calling convention allows it. */

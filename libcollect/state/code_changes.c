@@ -1,7 +1,6 @@
 #include "libcollect/state/code_changes.h"
 
 #include "libcollect/base/kernel.h"
-#include "libcollect/base/memory.h"
 
 #include <sys/param.h>
 

@@ -21,8 +21,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define STACK_BYTES 32768
-#define POLL_NS 20000000
+#define CLONE_STACK_BYTES 32768
+#define KEEPER_POLL_NS 20000000
 #define DISMISSAL_NS 2000000000ULL
 
 static char program[PATH_MAX + 32];
@@ -38,16 +38,16 @@ static _Atomic pid_t lingering_child; /* a go-between that waitpid(-1, ..., __WA
 static bool is_fostered;
 static _Atomic bool has_complained;
 
-struct launch {
+struct keeper_birth {
     char *stacks;
     char segment_id[DECIMAL_BYTES];
     volatile pid_t pid;
     volatile long error;
 };
 
-void keeper_prepare(void)
+void keeper_link_prepare(void)
 {
-    const struct module *self = modules_find_known((uintptr_t)keeper_prepare);
+    const struct module *self = modules_find_known((uintptr_t)keeper_link_prepare);
     if (self && realpath(self->path, program))
         stpcpy(strrchr(program, '/'), "/spot/spot-write");
 
@@ -107,7 +107,7 @@ static void reset_limits(void)
 
 static int become_keeper(void *data)
 {
-    struct launch *launch = data;
+    struct keeper_birth *launch = data;
     leave_the_job();
     reset_signals();
     reset_limits();
@@ -121,16 +121,16 @@ static int become_keeper(void *data)
 /* The go-between. Once it has gone, init adopts the keeper. */
 static int fork_keeper(void *data)
 {
-    struct launch *launch = data;
+    struct keeper_birth *launch = data;
     launch->pid =
-        clone(become_keeper, launch->stacks + STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
+        clone(become_keeper, launch->stacks + CLONE_STACK_BYTES, CLONE_VM | CLONE_VFORK | SIGCHLD, launch);
     return 0;
 }
 
 /* For a program that adopts orphans itself, the go-between is a copy of the process that stays. */
 static int foster_keeper(void *data)
 {
-    struct launch *launch = data;
+    struct keeper_birth *launch = data;
     leave_the_job();
     fork_keeper(launch);
     KERNEL(shmdt, rows_segment());
@@ -165,7 +165,7 @@ static pid_t linger(pid_t child)
 
 /* Reaping the go-between would add to RUSAGE_CHILDREN. While SIGCHLD is ignored the kernel removes it without
  * a trace. Otherwise it stays as a zombie with no exit signal, which /proc shows and wait() does not. */
-static pid_t run_go_between(char *stack_top, struct launch *launch)
+static pid_t run_go_between(char *stack_top, struct keeper_birth *launch)
 {
     if (!is_alone())
         return linger(clone(fork_keeper, stack_top, CLONE_VM | CLONE_VFORK, launch));
@@ -184,8 +184,8 @@ static bool launch_keeper(void)
         warn_user("cannot run %s; no profile will be written", program[0] ? program : "spot-write");
         return false;
     }
-    static _Alignas(16) char stacks[2 * STACK_BYTES];
-    struct launch launch = {.stacks = stacks};
+    static _Alignas(16) char stacks[2 * CLONE_STACK_BYTES];
+    struct keeper_birth launch = {.stacks = stacks};
     decimal_write(launch.segment_id, rows_segment_id());
     int saved_errno = errno;
     is_fostered = adopts_orphans();
@@ -200,7 +200,7 @@ static bool launch_keeper(void)
     return true;
 }
 
-bool keeper_start(void)
+bool keeper_link_start(void)
 {
     uint64_t mask = kernel_block_signals();
     __typeof__(state + 0) expected = NOT_TRIED;
@@ -212,7 +212,7 @@ bool keeper_start(void)
     return state == STARTED;
 }
 
-bool keeper_was_started(void)
+bool keeper_link_was_started(void)
 {
     return state != NOT_TRIED;
 }
@@ -227,7 +227,7 @@ static bool keeper_is_alive(void)
     return kernel_read_file(path, status, sizeof status) <= 0 || !strstr(status, ") Z ");
 }
 
-void keeper_report_failure(void)
+void keeper_link_report_failure(void)
 {
     struct segment *segment = rows_segment();
     if (!segment->has_failed || atomic_exchange(&has_complained, true))
@@ -236,7 +236,7 @@ void keeper_report_failure(void)
     warn_user("%s", segment->failure);
 }
 
-void keeper_write(uint64_t patience_ns)
+void keeper_link_write(uint64_t patience_ns)
 {
     struct segment *segment = rows_segment();
     uint32_t request = ++segment->requested, served;
@@ -244,15 +244,15 @@ void keeper_write(uint64_t patience_ns)
     uint64_t deadline_ns = clock_ns() + patience_ns;
     while ((int32_t)((served = segment->served) - request) < 0 && clock_ns() < deadline_ns &&
            keeper_is_alive())
-        kernel_wait(&segment->served, served, POLL_NS);
+        kernel_wait(&segment->served, served, KEEPER_POLL_NS);
 
-    keeper_report_failure();
+    keeper_link_report_failure();
     if ((int32_t)(segment->served - request) < 0 && !atomic_exchange(&has_complained, true))
         warn_user("%s %s; the profile may be missing or old", program,
                   keeper_is_alive() ? "is slow to write" : "has ended early");
 }
 
-void keeper_dismiss(void)
+void keeper_link_dismiss(void)
 {
     struct segment *segment = rows_segment();
     if (state != STARTED)
@@ -268,7 +268,7 @@ void keeper_dismiss(void)
     state = NOT_TRIED;
 }
 
-void keeper_leave_family(void)
+void keeper_link_leave_family(void)
 {
     uint64_t mask = kernel_block_signals();
     if (state == NOT_TRIED || (is_fostered && lingering_child > 0))
@@ -279,13 +279,13 @@ void keeper_leave_family(void)
         KERNEL(nanosleep, &(struct timespec){.tv_nsec = 100000});
     pid_t child = atomic_exchange(&lingering_child, 0);
     if (child > 0 && is_fostered)
-        keeper_dismiss();
+        keeper_link_dismiss();
     if (child > 0)
         KERNEL(wait4, child, 0, __WALL);
     kernel_set_signal_mask(mask);
 }
 
-void keeper_forget(void)
+void keeper_link_forget(void)
 {
     lingering_child = 0;
     state = NOT_TRIED;

@@ -1,5 +1,7 @@
 #include "libcollect/state/link_maps.h"
 
+#include <stddef.h>
+
 #define LINK_MAP_SEARCH_BYTES 1024
 
 static size_t headers_offset;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <link.h>
-#include <stddef.h>
 
 /* The start of what a link map holds about the program headers. Its place differs between versions of glibc.
  */

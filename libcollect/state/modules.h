@@ -8,7 +8,7 @@
 
 #define MODULE_MAX_SEQUENCES 16
 
-/* See fingerprint/sequences.h. */
+/* See fingerprint/code/sequences.h. */
 struct sequences {
     unsigned count;
     struct code_range {

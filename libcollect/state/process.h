@@ -13,7 +13,7 @@ extern pid_t process_id;
 /* False in a vfork child, which shares the profiled process's memory. */
 bool process_is_self(void);
 
-/* One thread at a time ends the process. The first returns never if the process is dying. */
+/* One thread at a time ends the process. The first never returns if the process is dying. */
 void process_begin_ending(void);
 void process_finish_ending(void);
 

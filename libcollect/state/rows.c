@@ -22,7 +22,6 @@
 
 /* Separate cache lines are not enough between threads' rows, since prefetchers take the neighbouring ones. */
 #define CHUNK_STEP_BYTES 1024U
-#define CACHE_LINE_BYTES 64U
 
 static struct segment *segment;
 static int segment_id = -1;
@@ -119,7 +118,7 @@ bool rows_create(void)
 /* Ordinary rows leave the last part of the segment to texts and to the rows that say that it is full. */
 static struct chunk *claim_chunk(uint32_t table, uint32_t thread, size_t payload_bytes, bool essential)
 {
-    size_t step = essential ? CACHE_LINE_BYTES : CHUNK_STEP_BYTES;
+    size_t step = essential ? LINE_BYTES : CHUNK_STEP_BYTES;
     size_t bytes = (sizeof(struct chunk) + payload_bytes + step - 1) & -step;
     uint64_t offset = segment->used_bytes;
     do {

@@ -2,9 +2,7 @@
  * when the process starts; until then, and in a build without a translator, they do nothing. */
 #pragma once
 
-#include <signal.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <ucontext.h>
 
 struct registers;

@@ -50,12 +50,12 @@ static void write_without_signal(const char *text, size_t length)
     kernel_set_signal_mask(mask);
 }
 
-struct line {
+struct warning_line {
     char text[768];
     size_t length;
 };
 
-static void append(struct line *line, char letter)
+static void append(struct warning_line *line, char letter)
 {
     bool is_control = (unsigned char)letter < ' ' || letter == 0x7f;
     if (line->length < sizeof line->text - 1)
@@ -66,7 +66,7 @@ void warn_user(const char *format, ...)
 {
     if (!speaks || is_quiet || !stderr_is_usable())
         return;
-    struct line line = {"spot: ", strlen("spot: ")};
+    struct warning_line line = {"spot: ", strlen("spot: ")};
     va_list arguments;
     va_start(arguments, format);
     for (; *format; format++) {

@@ -132,7 +132,7 @@ static bool matches_cxx(const char *name, const char *symbol)
     return matches;
 }
 
-bool name_matches(const char *name, const char *symbol)
+bool function_name_matches(const char *name, const char *symbol)
 {
     char stem[MAX_SYMBOL_BYTES];
     return copy_stem(symbol, stem) && (strcmp(name, symbol) == 0 || strcmp(name, stem) == 0 ||

@@ -6,4 +6,4 @@
 /* Whether `symbol` is the function that the user calls `name`. That may be the symbol itself; a C++ name with
  * or without its outer scopes, template arguments and parameters; or a Fortran name in any letter case, with
  * or without `module::`. A compiler's specialised copy counts as the function. May allocate. */
-bool name_matches(const char *name, const char *symbol);
+bool function_name_matches(const char *name, const char *symbol);

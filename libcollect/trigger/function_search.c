@@ -14,7 +14,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct search {
+struct function_search {
     const char *name;
     struct function *found;
     size_t room, count;
@@ -51,7 +51,7 @@ static bool is_hidden(const struct module *module, const char *symbol)
     return module->kind == MODULE_SPOT && strncasecmp(symbol, "MPI_", strlen("MPI_")) != 0;
 }
 
-static void add_function(struct search *search, const char *symbol, uintptr_t entry, size_t bytes)
+static void add_function(struct function_search *search, const char *symbol, uintptr_t entry, size_t bytes)
 {
     const struct module *module = modules_find(entry);
     if (!module || entry < module->text_low || entry >= module->text_high || is_hidden(module, symbol))
@@ -64,13 +64,13 @@ static void add_function(struct search *search, const char *symbol, uintptr_t en
             (struct function){entry, bytes, is_writable(module, entry), is_libc(module)};
 }
 
-static bool is_wanted(const struct search *search, const char *symbol)
+static bool is_wanted(const struct function_search *search, const char *symbol)
 {
     return search->is_exact_in_executable ? strcmp(search->name, symbol) == 0
-                                          : name_matches(search->name, symbol);
+                                          : function_name_matches(search->name, symbol);
 }
 
-static void search_table(struct search *search, struct image image, const ElfW(Shdr) * table,
+static void search_table(struct function_search *search, struct image image, const ElfW(Shdr) * table,
                          const ElfW(Shdr) * texts, uintptr_t bias)
 {
     const ElfW(Sym) *symbols = part_of(image, table->sh_offset, table->sh_size);
@@ -91,7 +91,8 @@ static bool is_loaded_image(struct image image, const ElfW(Ehdr) * header, const
     return segments && memcmp(segments, loaded->dlpi_phdr, bytes) == 0;
 }
 
-static void search_image(struct search *search, struct image image, const struct dl_phdr_info *loaded)
+static void search_image(struct function_search *search, struct image image,
+                         const struct dl_phdr_info *loaded)
 {
     const ElfW(Ehdr) *header = part_of(image, 0, sizeof *header);
     if (!is_loaded_image(image, header, loaded))
@@ -106,7 +107,7 @@ static void search_image(struct search *search, struct image image, const struct
 static int search_module(struct dl_phdr_info *loaded, size_t size, void *argument)
 {
     (void)size;
-    struct search *search = argument;
+    struct function_search *search = argument;
     int file = open(*loaded->dlpi_name ? loaded->dlpi_name : program_file(), O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return 0;
@@ -121,16 +122,16 @@ static int search_module(struct dl_phdr_info *loaded, size_t size, void *argumen
     return search->count > 0 || search->is_exact_in_executable;
 }
 
-size_t symbols_find(const char *name, struct function *found, size_t room)
+size_t function_search_by_name(const char *name, struct function *found, size_t room)
 {
-    struct search search = {name, found, room, 0, false};
+    struct function_search search = {name, found, room, 0, false};
     dl_iterate_phdr(search_module, &search);
     return search.count;
 }
 
-bool symbols_executable_defines(const char *symbol)
+bool function_search_in_executable(const char *symbol)
 {
-    struct search search = {symbol, &(struct function){0}, 1, 0, true};
+    struct function_search search = {symbol, &(struct function){0}, 1, 0, true};
     dl_iterate_phdr(search_module, &search);
     return search.count > 0;
 }

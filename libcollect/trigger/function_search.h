@@ -13,8 +13,8 @@ struct function {
     bool is_in_libc; /* or in the loader */
 };
 
-/* Every function that name_matches(), each once; at most `room`. Returns how many. */
-size_t symbols_find(const char *name, struct function *found, size_t room);
+/* Every function that function_name_matches(), each once; at most `room`. Returns how many. */
+size_t function_search_by_name(const char *name, struct function *found, size_t room);
 
 /* Whether the executable has a function with exactly this symbol. */
-bool symbols_executable_defines(const char *symbol);
+bool function_search_in_executable(const char *symbol);

@@ -1,7 +1,6 @@
 /* SPOT_START_AT and SPOT_STOP_AT: recording starts at the first call of one function, and stops at the first
  * call of the other after that. */
 #include "libcollect/protocol/segment.h"
-#include "libcollect/state/modules.h"
 #include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
@@ -74,7 +73,7 @@ static bool prepare(struct tripwire *wire, const char *variable)
     if (!name || !*name)
         return false;
     struct function functions[TRIPWIRE_MAX_FUNCTIONS + 1];
-    size_t count = symbols_find(name, functions, TRIPWIRE_MAX_FUNCTIONS + 1);
+    size_t count = function_search_by_name(name, functions, TRIPWIRE_MAX_FUNCTIONS + 1);
     const char *failure = find_obstacle(functions, count);
     if (!failure)
         failure = tripwire_prepare(wire, functions, count);

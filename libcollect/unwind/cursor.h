@@ -1,6 +1,8 @@
 /* Reads DWARF's encodings from a bounded range. Past its end, every read gives 0 and `failed` is set. */
 #pragma once
 
+#include "libcollect/state/modules.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
@@ -9,6 +11,10 @@ struct cursor {
     const uint8_t *at, *end;
     bool failed;
 };
+
+/* From `address` to the end of the loaded segment that holds it, which must have all of `flags` (PF_R, PF_X).
+ * A failed cursor if there is none. */
+struct cursor cursor_in_module(const struct module *module, uintptr_t address, unsigned flags);
 
 static inline bool cursor_has_more(const struct cursor *cursor)
 {

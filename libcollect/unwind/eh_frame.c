@@ -8,19 +8,6 @@ struct index_entry {
     int32_t start, description;
 };
 
-struct cursor module_bytes(const struct module *module, uintptr_t address, unsigned flags)
-{
-    for (int i = 0; i < module->header_count; i++) {
-        const ElfW(Phdr) *header = &module->headers[i];
-        uintptr_t low = module->bias + header->p_vaddr;
-        if (header->p_type == PT_LOAD && (header->p_flags & flags) == flags &&
-            address - low < header->p_filesz)
-            return (struct cursor){(const uint8_t *)address, (const uint8_t *)(low + header->p_filesz),
-                                   false};
-    }
-    return (struct cursor){.failed = true};
-}
-
 static uint64_t read_encoded_number(struct cursor *cursor, uint8_t format)
 {
     switch (format) {
@@ -71,7 +58,7 @@ static struct index_entry index_entry_at(const uint8_t *table, uint64_t position
 static uintptr_t search_index(const struct module *module, uintptr_t pc)
 {
     uintptr_t base = index_address(module);
-    struct cursor index = module_bytes(module, base, PF_R);
+    struct cursor index = cursor_in_module(module, base, PF_R);
     uint8_t version = cursor_unsigned(&index, 1);
     uint8_t section_encoding = cursor_unsigned(&index, 1);
     uint8_t count_encoding = cursor_unsigned(&index, 1);
@@ -96,7 +83,7 @@ static uintptr_t search_index(const struct module *module, uintptr_t pc)
 /* The body of the CIE or FDE at `address`. */
 static struct cursor open_record(const struct module *module, uintptr_t address)
 {
-    struct cursor rest = module_bytes(module, address, PF_R);
+    struct cursor rest = cursor_in_module(module, address, PF_R);
     uint64_t bytes = cursor_unsigned(&rest, 4);
     if (bytes == UINT32_MAX)
         bytes = cursor_unsigned(&rest, 8);

@@ -21,7 +21,3 @@ bool eh_frame_find(const struct module *module, uintptr_t pc, struct frame_descr
 
 /* Reads an address in one of the DW_EH_PE encodings. */
 uintptr_t eh_frame_pointer(struct cursor *cursor, uint8_t encoding);
-
-/* From `address` to the end of the loaded segment that holds it, which must have all of `flags` (PF_R, PF_X).
- * A failed cursor if there is none. */
-struct cursor module_bytes(const struct module *module, uintptr_t address, unsigned flags);

@@ -1,6 +1,6 @@
 lib_libspot_so_SOURCES += \
 	%D%/cfi.c %D%/cfi.h \
-	%D%/cursor.h \
+	%D%/cursor.c %D%/cursor.h \
 	%D%/eh_frame.c %D%/eh_frame.h \
 	%D%/expression.c %D%/expression.h \
 	%D%/linkage.c %D%/linkage.h \

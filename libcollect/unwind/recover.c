@@ -20,7 +20,7 @@ static struct seen_call call_before(uintptr_t return_address)
     const struct module *module = modules_find_known(return_address);
     if (!module)
         return (struct seen_call){0};
-    struct cursor segment = module_bytes(module, return_address - OPCODES_LOOK_BACK_BYTES, PF_R | PF_X);
+    struct cursor segment = cursor_in_module(module, return_address - OPCODES_LOOK_BACK_BYTES, PF_R | PF_X);
     struct cursor code = cursor_take(&segment, OPCODES_LOOK_BACK_BYTES);
     if (code.failed)
         return (struct seen_call){0};
@@ -46,9 +46,9 @@ static bool is_candidate(uintptr_t word)
 }
 
 /* Takes `slot` for the place of the lost frame's return address. */
-static void assume_return(struct unwinder *unwinder, const struct frame *lost, uintptr_t slot)
+static void assume_return(struct unwinder *unwinder, const struct stack_frame *lost, uintptr_t slot)
 {
-    struct frame frame = *lost;
+    struct stack_frame frame = *lost;
     /* If the frame pointer points just below, the caller's was saved there. */
     if (frame.registers[REGISTER_FP] == slot - sizeof slot)
         stack_read(&unwinder->stack, slot - sizeof slot, &frame.registers[REGISTER_FP]);
@@ -79,7 +79,7 @@ static uintptr_t find_seam(struct unwinder *unwinder)
 /* Of the candidates, takes the innermost among those whose frames fit together furthest. */
 static bool search(struct unwinder *unwinder)
 {
-    const struct frame lost = unwinder->frame;
+    const struct stack_frame lost = unwinder->frame;
     uintptr_t start = lost.registers[REGISTER_SP] & -sizeof start, best = 0, best_seam = 0;
     unsigned candidates = 0;
     for (uintptr_t slot = start; slot - start < MAX_SEARCH_BYTES && stack_holds(&unwinder->stack, slot);
@@ -104,7 +104,7 @@ static bool search(struct unwinder *unwinder)
     return best;
 }
 
-bool unwind_recover(struct unwinder *unwinder)
+bool recover_frame(struct unwinder *unwinder)
 {
     if (!CALLS_PUSH_RETURN_ADDRESS || unwinder->rule->form != FORM_MISSING)
         return false;

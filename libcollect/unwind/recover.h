@@ -5,4 +5,4 @@
 
 /* After UNWIND_LOST in such code: searches the stack for a return address from which the root can be reached,
  * and makes that the frame. Calls in between may be missed. It needs CALLS_PUSH_RETURN_ADDRESS. */
-bool unwind_recover(struct unwinder *unwinder);
+bool recover_frame(struct unwinder *unwinder);

@@ -97,7 +97,7 @@ static uintptr_t recover_column(struct unwinder *unwinder, unsigned column, uint
 
 static __attribute__((noinline)) enum unwind_step step_generally(struct unwinder *unwinder)
 {
-    struct frame *frame = &unwinder->frame;
+    struct stack_frame *frame = &unwinder->frame;
     const struct cfi_row *row = &unwinder->machine.row;
     struct frame_description description;
     if (!decode(unwinder, frame->module, frame->address, &description))
@@ -149,7 +149,7 @@ void unwind_begin(struct unwinder *unwinder, const struct registers *registers)
     move_to(unwinder, registers->pc);
 }
 
-void unwind_assume(struct unwinder *unwinder, const struct frame *frame)
+void unwind_assume(struct unwinder *unwinder, const struct stack_frame *frame)
 {
     unwinder->frame = *frame;
     move_to(unwinder, frame->address);

@@ -26,7 +26,7 @@ struct frame_rule {
     uint8_t saved_columns[RULE_MAX_SAVED];
 };
 
-struct frame {
+struct stack_frame {
     uintptr_t address;           /* the interrupted instruction, or the last byte of a call */
     const struct module *module; /* NULL outside every module */
     uintptr_t registers[CFI_COLUMNS];
@@ -35,7 +35,7 @@ struct frame {
 struct unwinder {
     struct frame_rule cache[1 << UNWIND_CACHE_BITS];
     unsigned generation; /* modules_generation, when the cache was last emptied */
-    struct frame frame;
+    struct stack_frame frame;
     const struct frame_rule *rule; /* the frame's */
     struct stack_reader stack;
     struct cfi_machine machine;
@@ -56,4 +56,4 @@ void unwind_begin(struct unwinder *unwinder, const struct registers *registers);
 enum unwind_step unwind_step(struct unwinder *unwinder);
 
 /* Goes on from a frame that was found in another way. Its module need not be set. */
-void unwind_assume(struct unwinder *unwinder, const struct frame *frame);
+void unwind_assume(struct unwinder *unwinder, const struct stack_frame *frame);

@@ -4,10 +4,10 @@
 
 /* Reading the CPU clock can itself end the thread's time slice. Wall time is read first, so that absence
  * falls in the next interval, together with its switch. */
-static struct reading take_reading(const struct thread *thread, struct switches switches)
+static struct absence_reading take_reading(const struct thread *thread, struct switches switches)
 {
     uint64_t steady_until_ns;
-    struct reading reading = {.switches = switches, .wall_ns = clock_ns()};
+    struct absence_reading reading = {.switches = switches, .wall_ns = clock_ns()};
     reading.cpu_ns = thread_cpu_ns(thread);
     reading.recorded_ns = recording_clock(reading.wall_ns, &steady_until_ns);
     reading.traced_ns = thread_all_traced_ns(reading.recorded_ns);
@@ -15,9 +15,9 @@ static struct reading take_reading(const struct thread *thread, struct switches 
 }
 
 /* An interval in which all absence counts as blocked. */
-static struct interval advance(struct absence_meter *meter, struct reading now)
+static struct interval advance(struct absence_meter *meter, struct absence_reading now)
 {
-    struct reading before = meter->last;
+    struct absence_reading before = meter->last;
     /* The CPU clock reads as 0 once the thread has ended, and in a vfork child, which shares its state. */
     if (now.cpu_ns < before.cpu_ns)
         return (struct interval){0};

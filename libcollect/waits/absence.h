@@ -6,12 +6,13 @@
 
 #include "libcollect/state/thread.h"
 #include "libcollect/waits/scheduler.h"
+#include "libcollect/waits/switch_log.h"
 
 /* Asking the kernel for more is worth its cost once this much time could have been either kind of wait. */
 #define DOUBT_WORTH_ASKING_NS (20 * UINT64_C(1000000))
 
 struct absence_meter {
-    struct reading {
+    struct absence_reading {
         uint64_t wall_ns, recorded_ns, traced_ns, cpu_ns;
         struct switches switches;
     } last;

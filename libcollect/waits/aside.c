@@ -8,7 +8,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
-#define STACK_BYTES 65536
+#define ERRAND_STACK_BYTES 65536
 
 struct errand {
     void (*work)(void *);
@@ -41,17 +41,17 @@ bool aside_run(void (*work)(void *), void *argument)
      * would take the errand for a vfork. */
     if (restraint_holds(NO_SIGNALS) || KERNEL(prctl, PR_GET_SECCOMP) != 0)
         return false;
-    char *stack = memory_map(STACK_BYTES);
+    char *stack = memory_map(ERRAND_STACK_BYTES);
     if (!stack)
         return false;
     struct errand errand = {work, argument, false};
     int saved_errno = errno;
     uint64_t mask = kernel_block_signals();
-    clone(run_errand, stack + STACK_BYTES,
+    clone(run_errand, stack + ERRAND_STACK_BYTES,
           CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_VFORK,
           &errand);
     kernel_set_signal_mask(mask);
     errno = saved_errno;
-    memory_unmap(stack, STACK_BYTES);
+    memory_unmap(stack, ERRAND_STACK_BYTES);
     return errand.done;
 }

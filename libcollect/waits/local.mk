@@ -3,4 +3,5 @@ lib_libspot_so_SOURCES += \
 	%D%/aside.c %D%/aside.h \
 	%D%/lockstep.c %D%/lockstep.h \
 	%D%/scheduler.c %D%/scheduler.h \
+	%D%/switch_log.c %D%/switch_log.h \
 	%D%/waits.c %D%/waits.h

@@ -39,8 +39,8 @@ __attribute__((noinline)) static bool find_calls(void)
     }
     is_searching = true;
     int saved_errno = errno;
-#define FIND(name) calls.next_##name = (__typeof__(&(name)))dlsym(RTLD_NEXT, #name);
-    FOR_EACH_CALL(FIND)
+#define FIND_NEXT(name) calls.next_##name = (__typeof__(&(name)))dlsym(RTLD_NEXT, #name);
+    FOR_EACH_CALL(FIND_NEXT)
     calls.first_malloc = dlsym(RTLD_DEFAULT, "malloc");
     calls.is_ready = true;
     errno = saved_errno;

@@ -91,9 +91,9 @@ EXPORT int execvp(const char *file, char *const arguments[])
 }
 
 enum list_form {
-    BY_PATH,
-    BY_SEARCH,
-    WITH_ENVIRONMENT
+    EXEC_BY_PATH,
+    EXEC_BY_SEARCH,
+    EXEC_WITH_ENVIRONMENT
 };
 
 static int exec_list(enum list_form form, const char *file, const char *first, va_list rest)
@@ -108,9 +108,9 @@ static int exec_list(enum list_form form, const char *file, const char *first, v
     arguments[0] = (char *)first;
     for (size_t i = 1; i < count; i++)
         arguments[i] = va_arg(rest, char *);
-    if (form == WITH_ENVIRONMENT)
+    if (form == EXEC_WITH_ENVIRONMENT)
         return execve(file, arguments, va_arg(rest, char *const *));
-    return form == BY_SEARCH ? execvp(file, arguments) : execv(file, arguments);
+    return form == EXEC_BY_SEARCH ? execvp(file, arguments) : execv(file, arguments);
 }
 
 #define LIST_WRAPPER(name, form)                              \
@@ -122,6 +122,6 @@ static int exec_list(enum list_form form, const char *file, const char *first, v
         va_end(rest);                                         \
         return result;                                        \
     }
-LIST_WRAPPER(execl, BY_PATH)
-LIST_WRAPPER(execlp, BY_SEARCH)
-LIST_WRAPPER(execle, WITH_ENVIRONMENT)
+LIST_WRAPPER(execl, EXEC_BY_PATH)
+LIST_WRAPPER(execlp, EXEC_BY_SEARCH)
+LIST_WRAPPER(execle, EXEC_WITH_ENVIRONMENT)

@@ -56,13 +56,13 @@ FOR_EACH_NEW(WRAP_NEW)
 FOR_EACH_DELETE(WRAP_DELETE)
 
 #define LIST(symbol) {#symbol, (void *)wrap##symbol, &next##symbol, false},
-static struct operation {
+static struct new_operator {
     const char *symbol;
     void *wrapper, **next;
     bool is_found; /* in a file, which hides those after it */
 } operations[] = {FOR_EACH_DELETE(LIST) FOR_EACH_NEW(LIST)};
 
-static struct operation *const operations_end = operations + sizeof operations / sizeof *operations;
+static struct new_operator *const operations_end = operations + sizeof operations / sizeof *operations;
 
 /* The executable calls its own operators directly, and those of the C++ runtime call malloc(). */
 static int divert_definitions(struct dl_phdr_info *loaded, size_t size, void *has_diverted)
@@ -71,7 +71,7 @@ static int divert_definitions(struct dl_phdr_info *loaded, size_t size, void *ha
     struct dynamic file = dynamic_read(loaded->dlpi_addr, loaded->dlpi_phdr, loaded->dlpi_phnum);
     bool is_allocator =
         *loaded->dlpi_name && (dynamic_find(&file, "malloc") || !dynamic_find(&file, "__cxa_throw"));
-    for (struct operation *operation = operations; operation < operations_end; operation++) {
+    for (struct new_operator *operation = operations; operation < operations_end; operation++) {
         const ElfW(Sym) *symbol = operation->is_found ? NULL : dynamic_find(&file, operation->symbol);
         operation->is_found |= symbol != NULL;
         if (!symbol || !is_allocator || ELF64_ST_TYPE(symbol->st_info) != STT_FUNC)
@@ -92,7 +92,7 @@ static int divert_references(struct dl_phdr_info *loaded, size_t size, void *unu
         if (strncmp(reference.name, "_Zn", strlen("_Zn")) != 0 &&
             strncmp(reference.name, "_Zd", strlen("_Zd")) != 0)
             continue;
-        for (struct operation *operation = operations; operation < operations_end; operation++)
+        for (struct new_operator *operation = operations; operation < operations_end; operation++)
             if (*operation->next && strcmp(reference.name, operation->symbol) == 0 &&
                 *reference.slot == *operation->next)
                 dynamic_rebind(&file, reference.slot, operation->wrapper);

@@ -18,7 +18,7 @@ static void look_for_mpi(void)
         return;
     if (dlsym(RTLD_NEXT, "MPI_Init"))
         rank_expect_mpi(MPI_SIGN_LINKED);
-    else if (symbols_executable_defines("PMPI_Init"))
+    else if (function_search_in_executable("PMPI_Init"))
         rank_expect_mpi(MPI_SIGN_USED);
     dlerror();
 }

@@ -67,22 +67,22 @@ static inline struct thread *gomp_observer(const struct gomp_runtime *runtime, u
 #define FORWARD(runtime, name) ((__typeof__(&(name)))(runtime)->entries[ENTRY_##name])
 
 /* Declares n words as parameters, and passes them on. */
-#define PARAMETERS(n) WORDS_##n(word, void)
-#define ARGUMENTS(n) WORDS_##n(, )
+#define PARAMETERS(n) GOMP_WORDS_##n(word, void)
+#define ARGUMENTS(n) GOMP_WORDS_##n(, )
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WORDS_0(type, none) none
-#define WORDS_1(type, none) type w1
-#define WORDS_2(type, none) WORDS_1(type, none), type w2
-#define WORDS_3(type, none) WORDS_2(type, none), type w3
-#define WORDS_4(type, none) WORDS_3(type, none), type w4
-#define WORDS_5(type, none) WORDS_4(type, none), type w5
-#define WORDS_6(type, none) WORDS_5(type, none), type w6
-#define WORDS_7(type, none) WORDS_6(type, none), type w7
-#define WORDS_8(type, none) WORDS_7(type, none), type w8
-#define WORDS_9(type, none) WORDS_8(type, none), type w9
-#define WORDS_10(type, none) WORDS_9(type, none), type w10
-#define WORDS_24(type, none) WORDS_10(type, none), type w11, type w12, type w13, type w14, type w15, type w16, type w17, \
+#define GOMP_WORDS_0(type, none) none
+#define GOMP_WORDS_1(type, none) type w1
+#define GOMP_WORDS_2(type, none) GOMP_WORDS_1(type, none), type w2
+#define GOMP_WORDS_3(type, none) GOMP_WORDS_2(type, none), type w3
+#define GOMP_WORDS_4(type, none) GOMP_WORDS_3(type, none), type w4
+#define GOMP_WORDS_5(type, none) GOMP_WORDS_4(type, none), type w5
+#define GOMP_WORDS_6(type, none) GOMP_WORDS_5(type, none), type w6
+#define GOMP_WORDS_7(type, none) GOMP_WORDS_6(type, none), type w7
+#define GOMP_WORDS_8(type, none) GOMP_WORDS_7(type, none), type w8
+#define GOMP_WORDS_9(type, none) GOMP_WORDS_8(type, none), type w9
+#define GOMP_WORDS_10(type, none) GOMP_WORDS_9(type, none), type w10
+#define GOMP_WORDS_24(type, none) GOMP_WORDS_10(type, none), type w11, type w12, type w13, type w14, type w15, type w16, type w17, \
     type w18, type w19, type w20, type w21, type w22, type w23, type w24
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

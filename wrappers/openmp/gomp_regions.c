@@ -4,7 +4,7 @@
 
 typedef void body_function(void *);
 
-struct launch {
+struct team_launch {
     const struct gomp_runtime *runtime;
     body_function *body;
     void *data;
@@ -19,14 +19,14 @@ static void begin_body(struct team *team)
     if (!thread)
         return;
     int (*team_size)(void) = (int (*)(void))team->runtime->entries[ENTRY_omp_get_num_threads];
-    openmp_begin_body(thread, team, team->opener == thread ? team_size() : 0);
+    regions_begin_body(thread, team, team->opener == thread ? team_size() : 0);
 }
 
 static void end_body(void)
 {
     struct thread *thread = openmp_self();
     if (thread)
-        openmp_end_body(thread);
+        regions_end_body(thread);
 }
 
 static void run_body(void *argument)
@@ -38,14 +38,14 @@ static void run_body(void *argument)
 }
 
 /* Returns what to give the runtime in place of `body` and `data`. */
-static inline __attribute__((always_inline)) struct launch open_region(body_function *body, void *data)
+static inline __attribute__((always_inline)) struct team_launch open_region(body_function *body, void *data)
 {
-    struct launch launch = {.runtime = gomp_runtime_of((uintptr_t)body), .body = body, .data = data};
+    struct team_launch launch = {.runtime = gomp_runtime_of((uintptr_t)body), .body = body, .data = data};
     struct thread *thread = gomp_observer(launch.runtime, (uintptr_t)body);
     if (!thread)
         return launch;
     struct team *team =
-        openmp_open_region(thread, (uintptr_t)body, CALL_SITE, (uintptr_t)__builtin_frame_address(0));
+        regions_open(thread, (uintptr_t)body, CALL_SITE, (uintptr_t)__builtin_frame_address(0));
     if (!team) {
         thread->openmp->unrecorded_depth++;
         launch.too_deep = thread;
@@ -61,11 +61,11 @@ static inline __attribute__((always_inline)) struct launch open_region(body_func
     return launch;
 }
 
-static void close_region(const struct launch *launch)
+static void close_region(const struct team_launch *launch)
 {
     struct thread *thread = openmp_self();
     if (thread && launch->team)
-        openmp_close_region(thread);
+        regions_close(thread);
     else if (thread && launch->too_deep && thread->openmp->unrecorded_depth)
         thread->openmp->unrecorded_depth--;
 }
@@ -73,7 +73,7 @@ static void close_region(const struct launch *launch)
 #define GOMP_REGION(name, words)                                                   \
     GOMP_WRAPPER(void, name)(body_function * body, void *data, PARAMETERS(words))  \
     {                                                                              \
-        struct launch launch = open_region(body, data);                            \
+        struct team_launch launch = open_region(body, data);                       \
         FORWARD(launch.runtime, name)(launch.body, launch.data, ARGUMENTS(words)); \
         close_region(&launch);                                                     \
     }
@@ -81,7 +81,7 @@ static void close_region(const struct launch *launch)
 #define GOMP_REGION_START(name, words)                                             \
     GOMP_WRAPPER(void, name)(body_function * body, void *data, PARAMETERS(words))  \
     {                                                                              \
-        struct launch launch = open_region(body, data);                            \
+        struct team_launch launch = open_region(body, data);                       \
         FORWARD(launch.runtime, name)(launch.body, launch.data, ARGUMENTS(words)); \
         if (launch.team)                                                           \
             begin_body(launch.team);                                               \
@@ -91,7 +91,7 @@ static void close_region(const struct launch *launch)
 
 GOMP_WRAPPER(unsigned, GOMP_parallel_reductions)(body_function *body, void *data, PARAMETERS(2))
 {
-    struct launch launch = open_region(body, data);
+    struct team_launch launch = open_region(body, data);
     if (launch.team)
         launch.team->first_word = *(void **)data;
     unsigned size = FORWARD(launch.runtime, GOMP_parallel_reductions)(launch.body, launch.data, ARGUMENTS(2));
@@ -101,13 +101,13 @@ GOMP_WRAPPER(unsigned, GOMP_parallel_reductions)(body_function *body, void *data
 
 GOMP_WRAPPER(void, GOMP_parallel_end)(void)
 {
-    struct launch launch = {.runtime = gomp_runtime_of(CALL_SITE)};
+    struct team_launch launch = {.runtime = gomp_runtime_of(CALL_SITE)};
     struct thread *thread = gomp_observer(launch.runtime, CALL_SITE);
     if (thread && thread->openmp->unrecorded_depth) {
         launch.too_deep = thread;
     } else if (thread) {
         launch.team = thread->openmp->frame->team;
-        openmp_end_body(thread);
+        regions_end_body(thread);
     }
     FORWARD(launch.runtime, GOMP_parallel_end)();
     close_region(&launch);

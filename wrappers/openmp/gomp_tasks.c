@@ -18,11 +18,11 @@ static __attribute__((noinline)) void run_task(void *data, unsigned number)
     struct thread *thread = openmp_self();
     if (!thread)
         return function(data);
-    struct place before = openmp_begin_task(thread, (uintptr_t)function);
+    struct time_account before = regions_begin_task(thread, (uintptr_t)function);
     function(data);
     thread = openmp_self();
     if (thread)
-        openmp_end_task(thread, before);
+        regions_end_task(thread, before);
 }
 
 /* Applies `each` to the octal numbers from 00000 to 01777. */
@@ -67,7 +67,7 @@ static task_function *stand_in_for(task_function *function)
         if (!stand_in)                                                                       \
             return FORWARD(runtime, name)(function, ARGUMENTS(words));                       \
         gomp_current_runtime = runtime;                                                      \
-        struct place before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);                     \
+        struct time_account before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);              \
         thread->openmp->row = openmp_construct(thread, CONSTRUCT_TASK, (uintptr_t)function); \
         FORWARD(runtime, name)(stand_in, ARGUMENTS(words));                                  \
         thread = openmp_self();                                                              \

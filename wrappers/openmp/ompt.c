@@ -29,7 +29,7 @@ static uintptr_t site_of(const struct thread *thread, const void *return_address
     return forwarded && !openmp_is_program(site) ? forwarded : site;
 }
 
-static void suspend(struct openmp_thread *state, struct place place, const void *task)
+static void suspend(struct openmp_thread *state, struct time_account place, const void *task)
 {
     unsigned capacity = memory_share_bytes == SIZE_MAX ? MAX_SUSPENDED : MAX_SUSPENDED_UNDER_LIMIT;
     if (!state->suspended && !state->suspended_count &&
@@ -41,11 +41,11 @@ static void suspend(struct openmp_thread *state, struct place place, const void 
 }
 
 /* Past the stack's end, and after a fork, the thread simply goes back to work. */
-static struct place resume(struct openmp_thread *state)
+static struct time_account resume(struct openmp_thread *state)
 {
     if (state->suspended_count && --state->suspended_count < state->suspended_capacity)
         return state->suspended[state->suspended_count].place;
-    return (struct place){.activity = ACTIVITY_WORK};
+    return (struct time_account){.activity = ACTIVITY_WORK};
 }
 
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame, ompt_data_t *parallel,
@@ -60,7 +60,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *task_frame,
     /* The runtime opens a region of its own inside each team of a league. */
     if (!site)
         return;
-    struct team *team = openmp_open_region(thread, site, site, (uintptr_t)__builtin_frame_address(0));
+    struct team *team = regions_open(thread, site, site, (uintptr_t)__builtin_frame_address(0));
     if (team && team->data != return_address)
         team->data = (void *)return_address;
     if (!team)
@@ -77,7 +77,7 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
     if (thread->openmp->unrecorded_depth)
         thread->openmp->unrecorded_depth--;
     else
-        openmp_close_region(thread);
+        regions_close(thread);
 }
 
 /* A worker's end is reported only when its next region starts, so the closing barrier ends its body. */
@@ -89,12 +89,12 @@ static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parall
         return;
     struct thread *thread = openmp_self();
     if (thread && parallel->ptr && parallel->ptr != &too_deep)
-        openmp_begin_body(thread, parallel->ptr, size);
+        regions_begin_body(thread, parallel->ptr, size);
 }
 
 /* Before OpenMP 5.1 all implicit barriers are of one kind. The closing one has the region's return address in
  * the opener, and none in the workers. */
-static bool closes_region(const struct frame *frame, int kind, const void *return_address)
+static bool closes_region(const struct region_part *frame, int kind, const void *return_address)
 {
     if (kind != SYNC_BARRIER_IMPLICIT || !frame->team)
         return kind == SYNC_BARRIER_IMPLICIT_PARALLEL;
@@ -112,18 +112,18 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
     bool begins = endpoint == ompt_scope_begin;
     if (kind == ompt_sync_region_taskwait || kind == ompt_sync_region_taskgroup) {
         if (begins)
-            suspend(state, openmp_begin_wait(thread, CONSTRUCT_TASKWAIT, site_of(thread, return_address)),
+            suspend(state, regions_begin_wait(thread, CONSTRUCT_TASKWAIT, site_of(thread, return_address)),
                     NULL);
         else
             openmp_return(thread, resume(state));
     } else if (state->unrecorded_depth || (state->frame->closing && !state->frame->closing_tasks)) {
         return;
     } else if (!begins) {
-        openmp_end_barrier(thread, resume(state));
+        regions_end_barrier(thread, resume(state));
     } else if (state->frame->team && closes_region(state->frame, kind, return_address)) {
-        openmp_end_body(thread);
+        regions_end_body(thread);
     } else {
-        suspend(state, openmp_begin_barrier(thread, site_of(thread, return_address)), NULL);
+        suspend(state, regions_begin_barrier(thread, site_of(thread, return_address)), NULL);
     }
 }
 
@@ -133,7 +133,7 @@ static void on_single(struct thread *thread, bool won, uintptr_t site)
     if (!won)
         return;
     openmp_mark(thread);
-    openmp_win_single(thread);
+    regions_win_single(thread);
 }
 
 static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
@@ -148,10 +148,10 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t endpoint, ompt_data_
     if (is_loop || kind == ompt_work_sections) {
         openmp_mark(thread);
         if (begins)
-            openmp_begin_loop(thread, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_SECTIONS,
-                              site_of(thread, return_address));
+            regions_begin_loop(thread, is_loop ? CONSTRUCT_LOOP : CONSTRUCT_SECTIONS,
+                               site_of(thread, return_address));
         else
-            openmp_end_loop(thread);
+            regions_end_loop(thread);
     } else if (begins && (kind == ompt_work_single_executor || kind == ompt_work_single_other)) {
         on_single(thread, kind == ompt_work_single_executor, site_of(thread, return_address));
     }
@@ -179,7 +179,7 @@ static void on_mutex_acquire(ompt_mutex_t kind, unsigned hint, unsigned implemen
     struct thread *thread = construct_of(kind) == CONSTRUCT_OTHER ? NULL : openmp_self();
     if (thread)
         suspend(thread->openmp,
-                openmp_begin_wait(thread, construct_of(kind), site_of(thread, return_address)), NULL);
+                regions_begin_wait(thread, construct_of(kind), site_of(thread, return_address)), NULL);
 }
 
 static void on_mutex_acquired(ompt_mutex_t kind, ompt_wait_id_t id, const void *return_address)
@@ -197,7 +197,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *parent_frame
     struct thread *thread = openmp_self();
     if (thread && flags & TASK_TASKWAIT)
         suspend(thread->openmp,
-                openmp_begin_wait(thread, CONSTRUCT_TASKWAIT, site_of(thread, return_address)), NULL);
+                regions_begin_wait(thread, CONSTRUCT_TASKWAIT, site_of(thread, return_address)), NULL);
     else if (thread && flags & ompt_task_explicit)
         task->value = site_of(thread, return_address);
 }
@@ -217,9 +217,9 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     bool returns =
         count > state->suspended_capacity ? !starts : count && state->suspended[count - 1].task == next;
     if (returns) {
-        openmp_end_task(thread, resume(state));
+        regions_end_task(thread, resume(state));
     } else if (starts) {
-        suspend(state, openmp_begin_task(thread, next->value & ~TASK_STARTED), prior);
+        suspend(state, regions_begin_task(thread, next->value & ~TASK_STARTED), prior);
         if (next->value & TASK_STARTED)
             state->row->calls -= recording_now();
         next->value |= TASK_STARTED;

@@ -124,7 +124,7 @@ static void take_sample(struct thread *thread, const struct sample *sample)
 static void flush_thread(struct thread *thread)
 {
     if (thread == thread_current && thread->openmp)
-        openmp_book_open_regions(thread);
+        regions_book_open(thread);
 }
 
 static const struct collector_part openmp_part = {

@@ -5,8 +5,6 @@
 #include "libcollect/state/thread.h"
 #include "libcollect/waits/waits.h"
 
-#define CACHE_LINE_BYTES 64
-
 enum {
     MAX_NESTING = 32,  /* regions nested deeper count as part of the innermost recorded one */
     TEAM_SLOTS = 128,  /* for each level of nesting; a power of two */
@@ -16,7 +14,7 @@ enum {
 };
 
 /* Where a thread's time goes. */
-struct place {
+struct time_account {
     struct openmp_constructs_row *row; /* a wait or a task; NULL if there is neither */
     enum activity activity;
     unsigned epoch; /* a place from before a fork points into the parent's tables */
@@ -26,7 +24,7 @@ struct place {
  * kept for the region's next call and written only where it changes. */
 struct team {
     /* GOMP_parallel_reductions reads the first word of the data that it is given, which is this record. */
-    _Alignas(CACHE_LINE_BYTES) void *first_word;
+    _Alignas(LINE_BYTES) void *first_word;
     void (*body)(void *);
     void *data;
     const struct gomp_runtime *runtime;
@@ -36,10 +34,10 @@ struct team {
 
     /* The longest work before a barrier. Barriers take turns, so that the opener can read and clear one while
      * the team already heads for the next. */
-    _Alignas(CACHE_LINE_BYTES) _Atomic uint64_t longest_ns[2];
+    _Alignas(LINE_BYTES) _Atomic uint64_t longest_ns[2];
 
     /* The opener's own. */
-    _Alignas(CACHE_LINE_BYTES) uintptr_t address, stack;
+    _Alignas(LINE_BYTES) uintptr_t address, stack;
     uint64_t caller; /* a code id */
     unsigned generation;
     unsigned settled_calls; /* in a row; see regions.c */
@@ -48,7 +46,7 @@ struct team {
 };
 
 /* A thread's part in one region. Level 0 stands for the code outside all regions. */
-struct frame {
+struct region_part {
     struct team *team;
     uint64_t region;
     struct openmp_regions_row *row;
@@ -63,7 +61,7 @@ struct frame {
     struct openmp_constructs_row *loop;    /* the worksharing construct that it is in */
     uint64_t phase_ns;                     /* work since the last barrier */
     uint64_t opened_ns;
-    struct place opened_from;
+    struct time_account opened_from;
 
     /* The thread's totals when they were last booked. */
     uint64_t timed_ns, inside_ns, work_ns, mpi_ns, single_work_ns, loop_work_ns;
@@ -84,7 +82,7 @@ struct cached_region {
 
 /* OMPT reports the start and the end of a wait or task in separate calls; this is kept in between. */
 struct suspended {
-    struct place place;
+    struct time_account place;
     const void *task;
 };
 
@@ -93,14 +91,14 @@ struct openmp_thread {
     struct openmp_constructs_row *row;
     /* All work up to then. Next to now_ns it would be read in one wide load, which waits for both stores. */
     uint64_t work_ns;
-    struct frame *frame; /* the innermost */
+    struct region_part *frame; /* the innermost */
     bool working;
     unsigned epoch;
     unsigned generation;
     unsigned unrecorded_depth; /* open regions past MAX_NESTING */
     unsigned suspended_count;
     uintptr_t forwarded_site; /* the last GOMP_* call that was passed on to a runtime with OMPT */
-    struct frame frames[MAX_NESTING + 1];
+    struct region_part frames[MAX_NESTING + 1];
     struct cached_row rows[CACHED_ROWS];
     struct cached_region regions[TEAM_SLOTS];
 
@@ -130,10 +128,10 @@ static inline bool openmp_in_runtime(enum activity activity)
 
 /* Books the time since the last move, and returns the place that it went to. The caller may then name a row
  * for the time to come in thread->openmp->row. */
-static inline struct place openmp_move(struct thread *thread, enum activity activity)
+static inline struct time_account openmp_move(struct thread *thread, enum activity activity)
 {
     struct openmp_thread *state = thread->openmp;
-    struct place before = {state->row, thread->activity, state->epoch};
+    struct time_account before = {state->row, thread->activity, state->epoch};
     uint64_t now_ns = thread_switch(thread, activity);
     if (now_ns > state->now_ns) {
         uint64_t spent_ns = now_ns - state->now_ns;
@@ -150,7 +148,7 @@ static inline struct place openmp_move(struct thread *thread, enum activity acti
     return before;
 }
 
-static inline void openmp_return(struct thread *thread, struct place place)
+static inline void openmp_return(struct thread *thread, struct time_account place)
 {
     openmp_move(thread, place.activity);
     if (place.epoch == thread->openmp->epoch)

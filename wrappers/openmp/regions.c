@@ -83,7 +83,7 @@ static void push_frame(struct thread *thread, struct team *team)
         cached->end = ROW(thread, openmp_constructs, .region = team->region, .code = team->region,
                           .kind = CONSTRUCT_REGION_END);
     }
-    struct frame *frame = state->frame + 1;
+    struct region_part *frame = state->frame + 1;
     frame->team = team;
     frame->region = team->region;
     frame->row = cached->row;
@@ -95,7 +95,7 @@ static void push_frame(struct thread *thread, struct team *team)
     state->frame = frame;
 }
 
-static void start_inside(const struct thread *thread, struct frame *frame)
+static void start_inside(const struct thread *thread, struct region_part *frame)
 {
     frame->inside = true;
     frame->inside_ns = thread->openmp->now_ns;
@@ -104,7 +104,7 @@ static void start_inside(const struct thread *thread, struct frame *frame)
 }
 
 /* Brings the region's row up to the last move, and returns the work that this added. */
-static uint64_t book_frame(const struct thread *thread, struct frame *frame)
+static uint64_t book_frame(const struct thread *thread, struct region_part *frame)
 {
     const struct openmp_thread *state = thread->openmp;
     struct openmp_regions_row *row = frame->row;
@@ -127,7 +127,7 @@ static uint64_t book_frame(const struct thread *thread, struct frame *frame)
 }
 
 /* For a thread at a barrier. The runtime's own synchronisation then carries the figure to the opener. */
-static void book_phase(const struct thread *thread, struct frame *frame)
+static void book_phase(const struct thread *thread, struct region_part *frame)
 {
     if (frame->inside)
         frame->barrier->mpi_ns += thread->row->activity_ns[ACTIVITY_MPI] - frame->mpi_ns;
@@ -142,7 +142,7 @@ static void book_phase(const struct thread *thread, struct frame *frame)
         continue;
 }
 
-static void arrive(struct thread *thread, struct frame *frame, struct openmp_constructs_row *barrier)
+static void arrive(struct thread *thread, struct region_part *frame, struct openmp_constructs_row *barrier)
 {
     openmp_count(&barrier->calls);
     frame->barrier = barrier;
@@ -152,7 +152,7 @@ static void arrive(struct thread *thread, struct frame *frame, struct openmp_con
     book_phase(thread, frame);
 }
 
-static void depart(struct frame *frame)
+static void depart(struct region_part *frame)
 {
     if (frame->size) {
         _Atomic uint64_t *reported_ns = &frame->team->longest_ns[frame->barriers % 2];
@@ -168,7 +168,7 @@ static void depart(struct frame *frame)
     frame->phase_ns = 0;
 }
 
-struct team *openmp_open_region(struct thread *thread, uintptr_t address, uintptr_t site, uintptr_t stack)
+struct team *regions_open(struct thread *thread, uintptr_t address, uintptr_t site, uintptr_t stack)
 {
     struct openmp_thread *state = thread->openmp;
     if (state->frame == &state->frames[MAX_NESTING]) {
@@ -180,10 +180,10 @@ struct team *openmp_open_region(struct thread *thread, uintptr_t address, uintpt
     struct team **teams = &state->teams[state->frame - state->frames];
     if (!*teams && !(*teams = memory_map(TEAM_SLOTS * sizeof **teams)))
         return NULL;
-    struct place before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
+    struct time_account before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
     struct team *team = prepare_team(thread, address, site, stack);
     push_frame(thread, team);
-    struct frame *frame = state->frame;
+    struct region_part *frame = state->frame;
     frame->opened_from = before;
     frame->opened_ns = frame->timed_ns = state->now_ns;
     frame->row->caller = team->caller;
@@ -191,13 +191,13 @@ struct team *openmp_open_region(struct thread *thread, uintptr_t address, uintpt
     return team;
 }
 
-void openmp_close_region(struct thread *thread)
+void regions_close(struct thread *thread)
 {
     struct openmp_thread *state = thread->openmp;
-    struct frame *frame = state->frame;
+    struct region_part *frame = state->frame;
     if (!frame->team || frame->team->opener != thread)
         return;
-    openmp_end_body(thread);
+    regions_end_body(thread);
     openmp_return(thread, frame->opened_from);
     book_frame(thread, frame);
     depart(frame);
@@ -221,11 +221,11 @@ static void join_team(struct thread *thread, struct team *team)
     push_frame(thread, team);
 }
 
-void openmp_begin_body(struct thread *thread, struct team *team, unsigned size)
+void regions_begin_body(struct thread *thread, struct team *team, unsigned size)
 {
     if (team->opener != thread)
         join_team(thread, team);
-    struct frame *frame = thread->openmp->frame;
+    struct region_part *frame = thread->openmp->frame;
     if (team->opener == thread) {
         frame->size = size;
         if (size > frame->row->threads && recording_now())
@@ -236,21 +236,21 @@ void openmp_begin_body(struct thread *thread, struct team *team, unsigned size)
     start_inside(thread, frame);
 }
 
-void openmp_end_body(struct thread *thread)
+void regions_end_body(struct thread *thread)
 {
-    struct frame *frame = thread->openmp->frame;
+    struct region_part *frame = thread->openmp->frame;
     if (!frame->team || frame->closing)
         return;
     openmp_move(thread, frame->size ? ACTIVITY_OPENMP_WAIT : ACTIVITY_OPENMP_IDLE);
-    openmp_end_loop(thread);
+    regions_end_loop(thread);
     arrive(thread, frame, frame->end);
     frame->inside = false;
     frame->closing = true;
 }
 
-struct place openmp_begin_wait(struct thread *thread, enum construct_kind kind, uintptr_t address)
+struct time_account regions_begin_wait(struct thread *thread, enum construct_kind kind, uintptr_t address)
 {
-    struct place before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
+    struct time_account before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
     thread->openmp->row = openmp_construct(thread, kind, address);
     openmp_count(&thread->openmp->row->calls);
     return before;
@@ -262,11 +262,11 @@ static bool at_own_level(const struct openmp_thread *state)
     return state->frame->team && !state->unrecorded_depth;
 }
 
-struct place openmp_begin_barrier(struct thread *thread, uintptr_t address)
+struct time_account regions_begin_barrier(struct thread *thread, uintptr_t address)
 {
     struct openmp_thread *state = thread->openmp;
-    struct place before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
-    openmp_end_loop(thread);
+    struct time_account before = openmp_move(thread, ACTIVITY_OPENMP_WAIT);
+    regions_end_loop(thread);
     if (at_own_level(state) && !state->frame->barrier) {
         state->row = openmp_construct(thread, CONSTRUCT_BARRIER, address);
         arrive(thread, state->frame, state->row);
@@ -274,7 +274,7 @@ struct place openmp_begin_barrier(struct thread *thread, uintptr_t address)
     return before;
 }
 
-void openmp_end_barrier(struct thread *thread, struct place before)
+void regions_end_barrier(struct thread *thread, struct time_account before)
 {
     struct openmp_thread *state = thread->openmp;
     if (at_own_level(state) && state->frame->barrier && !state->frame->closing)
@@ -282,62 +282,62 @@ void openmp_end_barrier(struct thread *thread, struct place before)
     openmp_return(thread, before);
 }
 
-void openmp_begin_loop(struct thread *thread, enum construct_kind kind, uintptr_t address)
+void regions_begin_loop(struct thread *thread, enum construct_kind kind, uintptr_t address)
 {
-    openmp_end_loop(thread);
-    struct frame *frame = thread->openmp->frame;
+    regions_end_loop(thread);
+    struct region_part *frame = thread->openmp->frame;
     frame->loop = openmp_construct(thread, kind, address);
     frame->loop_work_ns = thread->openmp->work_ns;
     openmp_count(&frame->loop->calls);
 }
 
-void openmp_end_loop(struct thread *thread)
+void regions_end_loop(struct thread *thread)
 {
-    struct frame *frame = thread->openmp->frame;
+    struct region_part *frame = thread->openmp->frame;
     if (frame->loop)
         frame->loop->work_ns += thread->openmp->work_ns - frame->loop_work_ns;
     frame->loop = NULL;
 }
 
-void openmp_win_single(struct thread *thread)
+void regions_win_single(struct thread *thread)
 {
-    struct frame *frame = thread->openmp->frame;
+    struct region_part *frame = thread->openmp->frame;
     if (!frame->single)
         frame->single_work_ns = thread->openmp->work_ns;
     frame->single = true;
 }
 
-struct place openmp_begin_task(struct thread *thread, uintptr_t address)
+struct time_account regions_begin_task(struct thread *thread, uintptr_t address)
 {
     struct openmp_thread *state = thread->openmp;
     struct openmp_constructs_row *row = openmp_construct(thread, CONSTRUCT_TASK, address);
-    struct place before = openmp_move(thread, ACTIVITY_WORK);
+    struct time_account before = openmp_move(thread, ACTIVITY_WORK);
     state->row = row;
     openmp_count(&row->calls);
-    struct frame *frame = state->frame;
+    struct region_part *frame = state->frame;
     if (frame->closing && frame->closing_tasks++ == 0)
         start_inside(thread, frame);
     return before;
 }
 
-void openmp_end_task(struct thread *thread, struct place before)
+void regions_end_task(struct thread *thread, struct time_account before)
 {
     openmp_return(thread, before);
-    struct frame *frame = thread->openmp->frame;
+    struct region_part *frame = thread->openmp->frame;
     if (frame->barrier)
         book_phase(thread, frame);
     if (frame->closing && --frame->closing_tasks == 0)
         frame->inside = false;
 }
 
-void openmp_book_open_regions(struct thread *thread)
+void regions_book_open(struct thread *thread)
 {
     struct openmp_thread *state = thread->openmp;
     if (state->frame == state->frames)
         return;
     thread_hold(thread);
     openmp_mark(thread);
-    for (struct frame *frame = state->frame; frame != state->frames; frame--)
+    for (struct region_part *frame = state->frame; frame != state->frames; frame--)
         book_frame(thread, frame);
     thread_release(thread);
 }

@@ -1,4 +1,6 @@
 /* Hands each batch to the tiers, and decides when the dearer models get a burst. */
+#include "libcollect/fingerprint/cache/cache_model.h"
+
 #include "libcollect/base/memory.h"
 #include "libcollect/fingerprint/cache/hardware.h"
 #include "libcollect/fingerprint/cache/sharing.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-struct runs block_runs(const struct block *block, struct counters before, struct counters after)
+struct runs block_runs(const struct code_block *block, struct counters before, struct counters after)
 {
     int64_t entries = (int64_t)(after.entries - before.entries),
             extra = (int64_t)(after.extra - before.extra);
@@ -20,7 +20,7 @@ static uint32_t *bucket_of(const struct blocks *blocks, uintptr_t pc)
     return &blocks->buckets[(pc * 0x9e3779b97f4a7c15U >> 40) & (blocks->bucket_count - 1)];
 }
 
-struct block *blocks_find(const struct blocks *blocks, uintptr_t pc)
+struct code_block *blocks_find(const struct blocks *blocks, uintptr_t pc)
 {
     for (uint32_t number = *bucket_of(blocks, pc); number; number = blocks->list[number - 1].next_alike)
         if (blocks->list[number - 1].pc == pc)
@@ -28,7 +28,7 @@ struct block *blocks_find(const struct blocks *blocks, uintptr_t pc)
     return NULL;
 }
 
-void blocks_publish(struct blocks *blocks, struct block *block)
+void blocks_publish(struct blocks *blocks, struct code_block *block)
 {
     if (blocks_find(blocks, block->pc))
         return;

@@ -5,7 +5,7 @@
 #include "libcollect/fingerprint/code/trace.h"
 
 /* An instruction that has a row in `instructions`. */
-struct tally {
+struct instruction_tally {
     struct instructions_row *row; /* once it has one of its own */
     uint16_t offset;              /* from the block's start */
     uint16_t traits;
@@ -32,13 +32,13 @@ struct series {
     float rate; /* for each nanosecond, in the last few windows */
 };
 
-struct estimate {
+struct block_estimate {
     struct counters seen; /* at the end of the last window */
     struct series repeats;
 };
 
 /* A constant that is added to a register. */
-struct step {
+struct register_step {
     int32_t amount; /* 0 for none */
     uint8_t gpr;
     bool is_narrow; /* only its low 32 bits count */
@@ -46,15 +46,15 @@ struct step {
 
 /* A straight run of instructions with one counter. One with no instructions stands for an indirect call's
  * target. */
-struct block {
+struct code_block {
     uintptr_t pc;
     uint64_t code;       /* of `pc`, or of the indirect call; 0 if the block is not counted */
     uintptr_t target;    /* of the direct branch that ends it */
     uint64_t callee;     /* code id, if it ends in a call */
     uintptr_t link_slot; /* where the stub at `target` finds the real callee, until that is known */
     struct counters booked;
-    struct step step; /* that its trips are counted by */
-    uint32_t start;   /* of its translation, from the start of all */
+    struct register_step step; /* that its trips are counted by */
+    uint32_t start;            /* of its translation, from the start of all */
     uint32_t first_point, first_tally;
     uint32_t next_alike;      /* in its hash chain, plus one */
     uint16_t last_offset;     /* of its last instruction */
@@ -73,10 +73,10 @@ struct cut {
 };
 
 struct blocks {
-    struct block *list;
-    struct counters *counters;  /* by the same index */
-    struct estimate *estimates; /* likewise; NULL where counts are exact */
-    struct tally *tallies;
+    struct code_block *list;
+    struct counters *counters;        /* by the same index */
+    struct block_estimate *estimates; /* likewise; NULL where counts are exact */
+    struct instruction_tally *tallies;
     uint32_t *buckets;
     uint32_t count, capacity;
     uint32_t tally_count, tally_capacity;
@@ -90,12 +90,12 @@ struct runs {
 };
 
 /* Between two readings of its counters. */
-struct runs block_runs(const struct block *block, struct counters before, struct counters after);
+struct runs block_runs(const struct code_block *block, struct counters before, struct counters after);
 
 /* The block that branches to `pc` should enter, or NULL. */
-struct block *blocks_find(const struct blocks *blocks, uintptr_t pc);
+struct code_block *blocks_find(const struct blocks *blocks, uintptr_t pc);
 
 /* Makes it that block, unless there is one. */
-void blocks_publish(struct blocks *blocks, struct block *block);
+void blocks_publish(struct blocks *blocks, struct code_block *block);
 
 void blocks_clear(struct blocks *blocks);

@@ -4,6 +4,6 @@ if TRANSLATOR
 lib_libspot_so_SOURCES += \
 	%D%/blocks.c %D%/blocks.h \
 	%D%/sequences.c %D%/sequences.h \
-	%D%/trace_buffer.c %D%/trace_buffer.h \
+	%D%/trace_buffer.h \
 	%D%/translator.h
 endif

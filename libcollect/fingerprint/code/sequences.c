@@ -1,9 +1,7 @@
 #include "libcollect/fingerprint/code/sequences.h"
 
-#include "libcollect/arch/processor.h"
 #include "libcollect/base/dynamic.h"
 #include "libcollect/base/kernel.h"
-#include "libcollect/base/memory.h"
 #include "libcollect/state/rows.h"
 
 #include <string.h>

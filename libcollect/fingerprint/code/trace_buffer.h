@@ -34,8 +34,11 @@ static inline void trace_buffer_note_gap(struct trace_buffer *buffer)
     buffer->drains_with_gap = 2;
 }
 
-/* Hands the entries to the model and empties the buffer. */
-void trace_buffer_drain(struct trace_buffer *buffer, struct cache_model *model);
-
 /* The repeated instruction that wrote the last `operands` entries has stopped with these elements to go. */
-void trace_buffer_shorten_string(struct trace_buffer *buffer, unsigned operands, uint64_t elements);
+static inline void trace_buffer_shorten_string(struct trace_buffer *buffer, unsigned operands,
+                                               uint64_t elements)
+{
+    size_t count = buffer->cursor - buffer->entries->addresses;
+    for (size_t i = count >= operands ? count - operands : count; i < count; i++)
+        buffer->entries->tags[i].mask -= (uint32_t)elements;
+}

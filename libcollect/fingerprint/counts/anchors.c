@@ -2,7 +2,8 @@
 
 #define NS_PER_US 1000
 
-void anchors_add(struct anchors *anchors, struct samples_row *sample, enum stretch kind, uint64_t work_ns)
+void anchors_add(struct anchors *anchors, struct samples_row *sample, enum stretch_kind kind,
+                 uint64_t work_ns)
 {
     struct samples_row *ends[] = {anchors->last, sample};
     float share = anchors->last && sample ? 0.5F : 1;

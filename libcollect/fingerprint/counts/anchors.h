@@ -16,14 +16,15 @@ struct anchors {
     } in_windows[MOST_ANCHORS];
 };
 
-enum stretch {
+enum stretch_kind {
     STRETCH_NATIVE,
     STRETCH_WINDOW,
     STRETCH_IGNORED
 };
 
 /* Ends a stretch at this sample, which may be NULL. */
-void anchors_add(struct anchors *anchors, struct samples_row *sample, enum stretch kind, uint64_t work_ns);
+void anchors_add(struct anchors *anchors, struct samples_row *sample, enum stretch_kind kind,
+                 uint64_t work_ns);
 
 static inline bool anchors_are_full(const struct anchors *anchors)
 {

@@ -39,8 +39,8 @@ static void *row_for(struct thread *thread, enum table_id table, const void *key
     return row ? row : rows_find(thread, table, &no_code);
 }
 
-static struct instructions_row *row_of_tally(uint64_t code, struct tally *tally, int64_t executions,
-                                             struct thread *thread)
+static struct instructions_row *row_of_tally(uint64_t code, struct instruction_tally *tally,
+                                             int64_t executions, struct thread *thread)
 {
     struct instructions_row *row = row_for(thread, TABLE_instructions, &code, executions);
     if (row->code) {
@@ -53,7 +53,7 @@ static struct instructions_row *row_of_tally(uint64_t code, struct tally *tally,
     return row;
 }
 
-static void book_tally(uint64_t code, struct tally *tally, int64_t passes, int64_t repeats,
+static void book_tally(uint64_t code, struct instruction_tally *tally, int64_t passes, int64_t repeats,
                        int unrun_instructions, const struct guess *guess, const struct booking *booking)
 {
     int64_t executions = scaled(passes, guess);
@@ -95,7 +95,7 @@ void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, struct threa
 }
 
 /* The loader fills the slot during the first call, so it can be read only afterwards. */
-static void follow_link(struct block *block)
+static void follow_link(struct code_block *block)
 {
     if (!modules_try_pin())
         return;
@@ -109,7 +109,7 @@ static void follow_link(struct block *block)
 }
 
 /* What ran outside the windows for each of the block's repeats in them. */
-static struct guess take_guess(struct blocks *blocks, const struct block *block, int64_t repeats,
+static struct guess take_guess(struct blocks *blocks, const struct code_block *block, int64_t repeats,
                                struct extension extension)
 {
     if (!blocks->estimates)
@@ -119,7 +119,7 @@ static struct guess take_guess(struct blocks *blocks, const struct block *block,
     return (struct guess){share * all.amount, share * all.scatter, share * all.doubt};
 }
 
-void counts_book_partial(struct blocks *blocks, struct block *block, struct cut cut,
+void counts_book_partial(struct blocks *blocks, struct code_block *block, struct cut cut,
                          const struct booking *booking)
 {
     struct counters now = blocks->counters[block - blocks->list];
@@ -129,7 +129,8 @@ void counts_book_partial(struct blocks *blocks, struct block *block, struct cut 
     block->booked = now;
 
     int unrun = -(int)cut.instructions;
-    for (struct tally *tally = blocks->tallies + block->first_tally, *end = tally + block->tallies;
+    for (struct instruction_tally *tally = blocks->tallies + block->first_tally,
+                                  *end = tally + block->tallies;
          tally < end; tally++) {
         int64_t passes = complete + (tally->offset < cut.offset);
         int64_t repeats = runs.repeats > runs.passes ? runs.repeats : passes;
@@ -146,7 +147,8 @@ void counts_book_partial(struct blocks *blocks, struct block *block, struct cut 
                         booking->thread);
 }
 
-static bool is_unworthy(const struct blocks *blocks, const struct block *block, const struct thread *thread)
+static bool is_unworthy(const struct blocks *blocks, const struct code_block *block,
+                        const struct thread *thread)
 {
     uint64_t entries = blocks->counters[block - blocks->list].entries - block->booked.entries;
     return block->tallies && !blocks->tallies[block->first_tally].row && !block->element_bytes &&
@@ -156,7 +158,7 @@ static bool is_unworthy(const struct blocks *blocks, const struct block *block, 
 void counts_book(struct blocks *blocks, const struct booking *booking)
 {
     for (uint32_t i = 0; i < blocks->count; i++) {
-        struct block *block = &blocks->list[i];
+        struct code_block *block = &blocks->list[i];
         bool has_run = !counters_are_equal(blocks->counters[i], block->booked);
         block->stretches[booking->skims] += has_run && block->stretches[booking->skims] < UINT8_MAX;
         if (has_run && !(booking->may_wait && is_unworthy(blocks, block, booking->thread)))

@@ -16,7 +16,7 @@ struct booking {
 void counts_book(struct blocks *blocks, const struct booking *booking);
 
 /* Books one block whose last pass was cut short. */
-void counts_book_partial(struct blocks *blocks, struct block *block, struct cut cut,
+void counts_book_partial(struct blocks *blocks, struct code_block *block, struct cut cut,
                          const struct booking *booking);
 
 void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, struct thread *thread);

@@ -68,7 +68,7 @@ static bool has_run(const struct blocks *blocks, uint32_t index)
     return !counters_are_equal(blocks->counters[index], blocks->estimates[index].seen);
 }
 
-static bool confirms(const struct block *block, int64_t passes, const struct pace_reading *reading)
+static bool confirms(const struct code_block *block, int64_t passes, const struct pace_reading *reading)
 {
     return block->pc >= reading->function && block->pc < reading->function_end &&
            labs(passes - reading->steps) <= MIN(passes / STEPS_PER_MISCOUNT, MOST_MISCOUNTS);
@@ -104,7 +104,7 @@ static bool is_plausible(const struct pace_reading *reading, double modelled)
 
 /* The model's costs overlap with the program's own work, so it yields a slowdown and not a time to subtract.
  */
-static struct weighing find_native_time(struct estimator *estimator, const struct window *window,
+static struct weighing find_native_time(struct count_estimator *estimator, const struct window *window,
                                         struct survey survey)
 {
     double counting_ns = window->work_ns - window->dispatch_ns;
@@ -139,7 +139,7 @@ static void add_to_series(struct series *series, double amount, const struct wei
 }
 
 /* Windows open by time, so each has a say in proportion to its length, however slowly it ran. */
-static struct weighing weigh(struct estimator *estimator, const struct blocks *blocks,
+static struct weighing weigh(struct count_estimator *estimator, const struct blocks *blocks,
                              const struct window *window)
 {
     estimator->was_spoiled = window->dispatch_ns > SPOILING_SHARE * window->work_ns;
@@ -153,15 +153,16 @@ static struct weighing weigh(struct estimator *estimator, const struct blocks *b
     return weighing;
 }
 
-double estimates_add_window(struct estimator *estimator, struct blocks *blocks, const struct window *window)
+double estimates_add_window(struct count_estimator *estimator, struct blocks *blocks,
+                            const struct window *window)
 {
     struct weighing weighing = weigh(estimator, blocks, window);
     double flops = 0, accesses = 0;
     for (uint32_t i = 0; i < blocks->count; i++) {
-        struct estimate *estimate = &blocks->estimates[i];
+        struct block_estimate *estimate = &blocks->estimates[i];
         double repeats = 0;
         if (has_run(blocks, i)) {
-            const struct block *block = &blocks->list[i];
+            const struct code_block *block = &blocks->list[i];
             struct counters now = blocks->counters[i];
             repeats = (double)block_runs(block, estimate->seen, now).repeats;
             estimate->seen = now;
@@ -177,8 +178,8 @@ double estimates_add_window(struct estimator *estimator, struct blocks *blocks, 
 }
 
 /* The time outside windows varies as they do, which adds to the error of their mean. */
-struct extension estimates_extend(const struct estimator *estimator, double inside_ns, double outside_ns,
-                                  double unlike_ns)
+struct extension estimates_extend(const struct count_estimator *estimator, double inside_ns,
+                                  double outside_ns, double unlike_ns)
 {
     double scatter_ns = __builtin_sqrt(outside_ns * (inside_ns + outside_ns));
     return (struct extension){outside_ns / estimator->weight_ns, scatter_ns / estimator->weight_ns,

@@ -16,7 +16,7 @@ struct window {
     struct pace_readings readings;
 };
 
-struct estimator {
+struct count_estimator {
     double weight_ns;        /* of the windows in the series; the owner clears it with them */
     double recent_weight_ns; /* of the last few */
     bool was_spoiled;        /* the last window did little else than translate, and is in no series */
@@ -27,7 +27,8 @@ struct estimator {
 };
 
 /* Takes in what the blocks have counted since the last window. Returns the time that counting has added. */
-double estimates_add_window(struct estimator *estimator, struct blocks *blocks, const struct window *window);
+double estimates_add_window(struct count_estimator *estimator, struct blocks *blocks,
+                            const struct window *window);
 
 /* What ran outside the windows. */
 struct guess {
@@ -44,8 +45,8 @@ struct extension {
 
 /* For the work that the series cover, inside and outside windows; of the latter, `unlike_ns` came after
  * spoiled ones. The series must hold a window. */
-struct extension estimates_extend(const struct estimator *estimator, double inside_ns, double outside_ns,
-                                  double unlike_ns);
+struct extension estimates_extend(const struct count_estimator *estimator, double inside_ns,
+                                  double outside_ns, double unlike_ns);
 
 /* Also empties the series. */
 struct guess estimates_take_guess(struct series *series, struct extension extension);

@@ -14,12 +14,12 @@
  * have 32 bits, since an index may have no more, and the low half of a pointer moves as the whole does. */
 #define FRAMES 24
 #define STACK_WORDS 128
-#define WORDS (REGISTER_COUNT + STACK_WORDS)
+#define WATCHED_WORDS (REGISTER_COUNT + STACK_WORDS)
 #define DEEPEST_WALK 128
 
 /* A word's native pace is a mean over about ten ticks. It needs three, or nine if the word has turned, which
  * differ by little more than rounding to whole steps explains. */
-#define MEMORY 0.9F
+#define GAUGE_DECAY 0.9F
 #define FEWEST_TICKS 2.5F
 #define FEWEST_TURNING_TICKS 6
 #define LARGEST_VARIATION 0.15F
@@ -27,7 +27,7 @@
 
 /* For the same reason its pace in windows is a mean over as many of them as hold this many steps. */
 #define FEWEST_STEPS 12
-#define ENOUGH_STEPS 40
+#define SETTLING_STEPS 40
 
 /* A word may serve several loops of a function, each with its own pace. A window counts for it only this near
  * to where native ticks have found the function. */
@@ -52,9 +52,9 @@ struct gauge {
 
 struct watched_frame {
     uintptr_t top, return_address;
-    uint32_t values[WORDS];
-    bool is_moving[WORDS]; /* else its gauges are not in use */
-    struct gauge gauges[WORDS]
+    uint32_t values[WATCHED_WORDS];
+    bool is_moving[WATCHED_WORDS]; /* else its gauges are not in use */
+    struct gauge gauges[WATCHED_WORDS]
                        [2]; /* down and up: it counts one way, and goes back when its loop begins anew */
 };
 
@@ -78,7 +78,7 @@ struct pace *pace_create(const void *memory_owner)
     return memory_map_spare(sizeof(struct pace), memory_owner);
 }
 
-static void note_frame(void *data, const struct frame *unwound, const struct frame *caller)
+static void note_frame(void *data, const struct stack_frame *unwound, const struct stack_frame *caller)
 {
     const uintptr_t *registers = unwound->registers, top = caller->registers[REGISTER_SP];
     struct pace *pace = data;
@@ -117,7 +117,7 @@ static void add_reading(struct tick *tick, int64_t steps, double speed)
 
 static void follow_window(struct gauge *gauge, uint32_t distance, struct tick *tick)
 {
-    float kept = 1 - (float)MIN(distance / gauge->step, ENOUGH_STEPS) / ENOUGH_STEPS;
+    float kept = 1 - (float)MIN(distance / gauge->step, SETTLING_STEPS) / SETTLING_STEPS;
     gauge->window_ns = kept * gauge->window_ns + tick->work_ns;
     gauge->window_distance = kept * gauge->window_distance + (float)distance;
     if (gauge->window_distance >= FEWEST_STEPS * (float)gauge->step && is_steady(gauge, tick->has_turned))
@@ -133,10 +133,10 @@ static void follow_gauge(struct gauge *gauge, uint32_t distance, struct tick *ti
     if (tick->kind == PACE_NATIVE) {
         gauge->low_pc = gauge->ticks > 0 ? MIN(gauge->low_pc, pc) : pc;
         gauge->high_pc = MAX(gauge->high_pc, pc);
-        gauge->ticks = MEMORY * gauge->ticks + 1;
-        gauge->ns = MEMORY * gauge->ns + tick->work_ns;
-        gauge->distance = MEMORY * gauge->distance + moved;
-        gauge->squares_per_ns = MEMORY * gauge->squares_per_ns + moved * moved / tick->work_ns;
+        gauge->ticks = GAUGE_DECAY * gauge->ticks + 1;
+        gauge->ns = GAUGE_DECAY * gauge->ns + tick->work_ns;
+        gauge->distance = GAUGE_DECAY * gauge->distance + moved;
+        gauge->squares_per_ns = GAUGE_DECAY * gauge->squares_per_ns + moved * moved / tick->work_ns;
     } else if (tick->kind == PACE_COUNTED && gauge->step && gauge->ticks > 0 &&
                pc + SAME_LOOP_BYTES >= gauge->low_pc && pc <= gauge->high_pc + SAME_LOOP_BYTES) {
         follow_window(gauge, distance, tick);

@@ -1,6 +1,8 @@
 #include "libcollect/fingerprint/windows/callbacks.h"
 
 #include "libcollect/base/kernel.h"
+#include "libcollect/fingerprint/cache/cache_model.h"
+#include "libcollect/fingerprint/windows/drain.h"
 #include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/modules.h"
@@ -26,7 +28,7 @@ static void wait_for_unloading(void)
     }
 }
 
-void fingerprint_begin_dispatch(struct translator *translator)
+void callbacks_begin_dispatch(struct translator *translator)
 {
     struct fingerprint *fingerprint = translator->owner;
     struct trace_buffer *buffer = &translator->buffer;
@@ -40,7 +42,7 @@ void fingerprint_begin_dispatch(struct translator *translator)
         return;
     }
     if (buffer->cursor >= buffer->entries->addresses + TRACE_FULL) {
-        trace_buffer_drain(buffer, fingerprint->model);
+        drain_trace(buffer, fingerprint->model);
         if (translator->open)
             looks_count_batch(fingerprint);
     }
@@ -48,7 +50,7 @@ void fingerprint_begin_dispatch(struct translator *translator)
         windows_end_trace_if_due(fingerprint);
 }
 
-void fingerprint_end_dispatch(struct translator *translator)
+void callbacks_end_dispatch(struct translator *translator)
 {
     struct fingerprint *fingerprint = translator->owner;
     if (translator->estimates) {
@@ -59,11 +61,11 @@ void fingerprint_end_dispatch(struct translator *translator)
     kernel_unlock(&fingerprint->lock);
 }
 
-void fingerprint_retire_blocks(struct translator *translator)
+void callbacks_retire_blocks(struct translator *translator)
 {
     struct fingerprint *fingerprint = translator->owner;
     if (translator->traces) {
-        trace_buffer_drain(&translator->buffer, fingerprint->model);
+        drain_trace(&translator->buffer, fingerprint->model);
         cache_model_forget_sites(fingerprint->model);
         epochs_book_trace(translator);
     } else {
@@ -72,13 +74,13 @@ void fingerprint_retire_blocks(struct translator *translator)
     }
 }
 
-void fingerprint_note_gap(struct translator *translator)
+void callbacks_note_gap(struct translator *translator)
 {
     translator->owner->row->gaps++;
     translator->owner->is_in_gap = true;
 }
 
-void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument)
+void callbacks_correct(struct translator *translator, void (*correct)(void *), void *argument)
 {
     struct fingerprint *fingerprint = translator->owner;
     if (!windows_see_all())
@@ -90,13 +92,13 @@ void fingerprint_correct(struct translator *translator, void (*correct)(void *),
     kernel_set_signal_mask(mask);
 }
 
-void fingerprint_cut_block(struct translator *translator, struct block *block, struct cut cut)
+void callbacks_cut_block(struct translator *translator, struct code_block *block, struct cut cut)
 {
     struct booking booking = epochs_booking(translator);
     counts_book_partial(&translator->blocks, block, cut, &booking);
 }
 
-void fingerprint_add_call(struct translator *translator, uint64_t site, uintptr_t callee)
+void callbacks_add_call(struct translator *translator, uint64_t site, uintptr_t callee)
 {
     counts_add_call(site, modules_code(callee), 1, translator->owner->thread);
 }

@@ -4,19 +4,19 @@
 #include "libcollect/fingerprint/code/translator.h"
 
 /* Bracket a visit to the dispatcher. The first may close the translator. */
-void fingerprint_begin_dispatch(struct translator *translator);
-void fingerprint_end_dispatch(struct translator *translator);
+void callbacks_begin_dispatch(struct translator *translator);
+void callbacks_end_dispatch(struct translator *translator);
 
 /* All translations are about to be dropped. */
-void fingerprint_retire_blocks(struct translator *translator);
+void callbacks_retire_blocks(struct translator *translator);
 
 /* The thread has to go on natively although its window is open. */
-void fingerprint_note_gap(struct translator *translator);
+void callbacks_note_gap(struct translator *translator);
 
 /* Outside the dispatcher, calls a function that may use the two below, unless counts are only estimates. */
-void fingerprint_correct(struct translator *translator, void (*correct)(void *), void *argument);
+void callbacks_correct(struct translator *translator, void (*correct)(void *), void *argument);
 
-void fingerprint_cut_block(struct translator *translator, struct block *block, struct cut cut);
+void callbacks_cut_block(struct translator *translator, struct code_block *block, struct cut cut);
 
 /* An indirect call that no counter has seen. */
-void fingerprint_add_call(struct translator *translator, uint64_t site, uintptr_t callee);
+void callbacks_add_call(struct translator *translator, uint64_t site, uintptr_t callee);

@@ -1,4 +1,4 @@
-#include "libcollect/fingerprint/code/trace_buffer.h"
+#include "libcollect/fingerprint/windows/drain.h"
 
 struct expansion {
     struct trace_buffer *buffer;
@@ -58,7 +58,7 @@ static void drain_with_strings(struct trace_buffer *buffer, size_t count, struct
     consume(buffer, buffer->expanded, expansion.count, model);
 }
 
-void trace_buffer_drain(struct trace_buffer *buffer, struct cache_model *model)
+void drain_trace(struct trace_buffer *buffer, struct cache_model *model)
 {
     size_t count = buffer->cursor - buffer->entries->addresses;
     if (buffer->has_strings)
@@ -68,11 +68,4 @@ void trace_buffer_drain(struct trace_buffer *buffer, struct cache_model *model)
     buffer->has_strings = false;
     buffer->drains_with_gap -= buffer->drains_with_gap > 0;
     buffer->cursor = buffer->entries->addresses;
-}
-
-void trace_buffer_shorten_string(struct trace_buffer *buffer, unsigned operands, uint64_t elements)
-{
-    size_t count = buffer->cursor - buffer->entries->addresses;
-    for (size_t i = count >= operands ? count - operands : count; i < count; i++)
-        buffer->entries->tags[i].mask -= (uint32_t)elements;
 }

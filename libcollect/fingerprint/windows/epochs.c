@@ -57,7 +57,8 @@ static void account_trace(struct fingerprint *fingerprint, uint64_t spent_ns, ui
         *(fingerprint->is_in_gap ? &row->uncovered_ns : &row->covered_ns) += work_ns;
 }
 
-static enum stretch account_count_window(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
+static enum stretch_kind account_count_window(struct fingerprint *fingerprint, uint64_t spent_ns,
+                                              uint64_t work_ns)
 {
     struct epoch *epoch = &fingerprint->epoch;
     struct window *window = &fingerprint->window;
@@ -74,7 +75,7 @@ static enum stretch account_count_window(struct fingerprint *fingerprint, uint64
     return fingerprint->estimator.was_spoiled ? STRETCH_IGNORED : STRETCH_WINDOW;
 }
 
-static enum stretch account_stretch(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
+static enum stretch_kind account_stretch(struct fingerprint *fingerprint, uint64_t spent_ns, uint64_t work_ns)
 {
     struct epoch *epoch = &fingerprint->epoch;
     if (fingerprint->current && fingerprint->current->traces) {
@@ -97,7 +98,8 @@ void epochs_account(struct fingerprint *fingerprint, const struct tick_place *pl
     uint64_t spent_ns = cpu_ns - fingerprint->accounted_cpu_ns, work_ns = take_work_ns(fingerprint, spent_ns);
     fingerprint->accounted_cpu_ns = cpu_ns;
     fingerprint->window.readings = read_pace(fingerprint, place ? place->registers : NULL, work_ns);
-    enum stretch kind = recording_now() ? account_stretch(fingerprint, spent_ns, work_ns) : STRETCH_IGNORED;
+    enum stretch_kind kind =
+        recording_now() ? account_stretch(fingerprint, spent_ns, work_ns) : STRETCH_IGNORED;
     anchors_add(&fingerprint->anchors, place ? place->work : NULL, kind, work_ns);
     fingerprint->window = (struct window){0};
 }
@@ -133,7 +135,7 @@ void epochs_book_trace(struct translator *tracer)
 static struct extension extend_windows(struct fingerprint *fingerprint, bool covers)
 {
     const struct epoch *epoch = &fingerprint->epoch;
-    struct estimator *estimator = &fingerprint->estimator;
+    struct count_estimator *estimator = &fingerprint->estimator;
     struct extension extension = {0};
     double window_ns = (double)epoch->window_ns;
     if (covers)

@@ -1,6 +1,7 @@
 if TRANSLATOR
 lib_libspot_so_SOURCES += \
 	%D%/callbacks.c %D%/callbacks.h \
+	%D%/drain.c %D%/drain.h \
 	%D%/epochs.c \
 	%D%/looks.c %D%/looks.h \
 	%D%/probes.c %D%/probes.h \

@@ -1,3 +1,5 @@
+#include "libcollect/fingerprint/cache/cache_model.h"
+#include "libcollect/fingerprint/windows/drain.h"
 #include "libcollect/fingerprint/windows/window_state.h"
 
 /* A look takes about 2 ms. Both lengths are in the thread's own work, so that a shared core changes
@@ -9,7 +11,7 @@
 /* Each kind of stretch has its own count of accesses to be divided by. */
 static void turn(struct fingerprint *fingerprint, bool skims)
 {
-    trace_buffer_drain(&fingerprint->tracer->buffer, fingerprint->model);
+    drain_trace(&fingerprint->tracer->buffer, fingerprint->model);
     epochs_book_trace(fingerprint->tracer);
     cache_model_skim(fingerprint->model, skims);
     fingerprint->looks.is_skimming = skims;

@@ -17,7 +17,7 @@
 static unsigned stretches_at(const struct blocks *blocks, uintptr_t pc, bool skims)
 {
     unsigned most = 0;
-    for (const struct block *block = blocks->list; block < blocks->list + blocks->count; block++)
+    for (const struct code_block *block = blocks->list; block < blocks->list + blocks->count; block++)
         if (pc - block->pc <= block->last_offset && block->stretches[skims] > most)
             most = block->stretches[skims];
     return most;

@@ -1,6 +1,7 @@
 /* Makes each thread's translators when they are first needed, and takes their memory back. */
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/cache_model.h"
 #include "libcollect/fingerprint/windows/callbacks.h"
 #include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/signals/signals.h"
@@ -103,7 +104,7 @@ static void grow(struct fingerprint *fingerprint, struct translator **translator
         blocks > old->blocks.capacity ? create(fingerprint, old->traces, blocks) : NULL;
     if (!larger)
         return;
-    fingerprint_retire_blocks(old);
+    callbacks_retire_blocks(old);
     larger->open = old->open;
     *translator = larger;
     if (fingerprint->current == old)

@@ -1,6 +1,7 @@
 /* One thread's fingerprint. windows.c opens and closes its windows; epochs.c scales what they counted. */
 #pragma once
 
+#include "libcollect/fingerprint/cache/cache_model.h"
 #include "libcollect/fingerprint/code/translator.h"
 #include "libcollect/fingerprint/counts/anchors.h"
 #include "libcollect/fingerprint/counts/counts.h"
@@ -47,7 +48,7 @@ struct fingerprint {
     uint64_t ticks, work_ticks; /* since the schedule began */
     struct epoch epoch;
     struct window window; /* the open count window, since the last tick */
-    struct estimator estimator;
+    struct count_estimator estimator;
     struct anchors anchors;
     struct probes probes;
     unsigned trace_weight; /* of the open or the last trace window */

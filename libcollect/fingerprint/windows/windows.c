@@ -2,6 +2,8 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/cache_model.h"
+#include "libcollect/fingerprint/windows/drain.h"
 #include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/protocol/segment.h"
 #include "libcollect/signals/signals.h"
@@ -38,7 +40,7 @@ static void close_window(struct fingerprint *fingerprint)
     translator->open = false;
     thread->in_window = false;
     if (translator->traces) {
-        trace_buffer_drain(&translator->buffer, fingerprint->model);
+        drain_trace(&translator->buffer, fingerprint->model);
         cache_model_end_window(fingerprint->model);
         epochs_book_trace(translator);
         epochs_account(fingerprint, NULL);
@@ -333,7 +335,7 @@ static void flush_thread(struct thread *thread)
         return;
     kernel_lock(&fingerprint->lock);
     if (fingerprint->current && fingerprint->current->traces) {
-        trace_buffer_drain(&fingerprint->current->buffer, fingerprint->model);
+        drain_trace(&fingerprint->current->buffer, fingerprint->model);
         cache_model_flush(fingerprint->model);
     }
     epochs_account(fingerprint, NULL);

@@ -11,21 +11,21 @@ static enum gpr random_gpr(GRand *random, bool may_be_none)
     return used_gprs[g_rand_int_range(random, 0, 3 + may_be_none)];
 }
 
-static struct instruction random_instruction(GRand *random)
+static struct x86_instruction random_instruction(GRand *random)
 {
-    struct instruction instruction = {.access_count = g_rand_int_range(random, 0, MAX_ACCESSES + 1)};
+    struct x86_instruction instruction = {.access_count = g_rand_int_range(random, 0, MAX_ACCESSES + 1)};
     for (unsigned i = 0; i < instruction.access_count; i++)
-        instruction.accesses[i] =
-            (struct access){.address = {.displacement = g_rand_int_range(random, -50, 50),
-                                        .base = random_gpr(random, true),
-                                        .index = g_rand_boolean(random) ? NO_GPR : random_gpr(random, false),
-                                        .scale = 1 << g_rand_int_range(random, 0, 4)},
-                            .bytes = 1 << g_rand_int_range(random, 0, 7)};
+        instruction.accesses[i] = (struct operand_access){
+            .address = {.displacement = g_rand_int_range(random, -50, 50),
+                        .base = random_gpr(random, true),
+                        .index = g_rand_boolean(random) ? NO_GPR : random_gpr(random, false),
+                        .scale = 1 << g_rand_int_range(random, 0, 4)},
+            .bytes = 1 << g_rand_int_range(random, 0, 7)};
     enum gpr gpr = random_gpr(random, false);
     int kind = g_rand_int_range(random, 0, 12);
     instruction.written_gprs = kind < 4 ? 1U << gpr : 0;
     if (kind < 2)
-        instruction.step = (struct step){g_rand_int_range(random, -9, 9), gpr, kind == 1};
+        instruction.step = (struct register_step){g_rand_int_range(random, -9, 9), gpr, kind == 1};
     else if (kind == 2 && gpr == RSP)
         instruction.stack_step = -8;
     return instruction;
@@ -36,7 +36,7 @@ static uint64_t random_value(GRand *random)
     return (uint64_t)g_rand_int(random) << 32 | g_rand_int(random);
 }
 
-static void execute(const struct instruction *instruction, uint64_t *gprs, GRand *random)
+static void execute(const struct x86_instruction *instruction, uint64_t *gprs, GRand *random)
 {
     if (!instruction->written_gprs)
         return;
@@ -48,7 +48,8 @@ static void execute(const struct instruction *instruction, uint64_t *gprs, GRand
         *value = instruction->stack_step ? *value + instruction->stack_step : random_value(random);
 }
 
-static void check_pass(const struct plan *plan, unsigned copies, const struct bundles *bundles, GRand *random)
+static void check_pass(const struct block_plan *plan, unsigned copies, const struct bundles *bundles,
+                       GRand *random)
 {
     uint64_t gprs[GPR_COUNT + 1] = {0}, addresses[BLOCK_MAX_ENTRIES];
     bool has_site[BLOCK_MAX_ENTRIES] = {false};
@@ -56,10 +57,10 @@ static void check_pass(const struct plan *plan, unsigned copies, const struct bu
         gprs[gpr] = random_value(random);
     unsigned order = 0;
     for (unsigned i = 0; i < copies * plan->count; i++) {
-        const struct instruction *instruction = &plan->instructions[i % plan->count];
+        const struct x86_instruction *instruction = &plan->instructions[i % plan->count];
         for (unsigned a = 0; a < instruction->access_count; a++, order++) {
-            struct access access = instruction->accesses[a];
-            const struct member *member = &bundles->members[order];
+            struct operand_access access = instruction->accesses[a];
+            const struct bundle_member *member = &bundles->members[order];
             const struct bundle *bundle = &bundles->list[member->bundle];
             addresses[order] = gprs[access.address.base] + gprs[access.address.index] * access.address.scale +
                                access.address.displacement;
@@ -76,7 +77,7 @@ static void check_pass(const struct plan *plan, unsigned copies, const struct bu
 
 static void test_members_lie_where_they_are_said_to(void)
 {
-    static struct plan plan;
+    static struct block_plan plan;
     GRand *random = g_rand_new_with_seed(1);
     unsigned bundled = 0;
     for (int round = 0; round < 2000; round++) {
@@ -94,7 +95,7 @@ static void test_members_lie_where_they_are_said_to(void)
 
 static void test_eight_trips_over_doubles_take_one_entry(void)
 {
-    static struct plan plan = {
+    static struct block_plan plan = {
         .instructions = {{.accesses = {{{0, RDX, RAX, 8, BASE_NONE, false}, TRAIT_READ, 8, 0}},
                           .access_count = 1},
                          {.step = {1, RAX, false}, .written_gprs = 1U << RAX}},

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "libcollect/fingerprint/cache/cache_model.h"
 #include "libcollect/fingerprint/code/trace.h"
 
 #include <glib.h>

@@ -60,8 +60,8 @@ void paths_visit_frames(struct thread *thread, const struct registers *registers
                         frame_visitor *visit, void *data)
 {
     (void)thread, (void)registers, (void)most;
-    visit(data, &(struct frame){.address = FUNCTION, .registers[REGISTER_SP] = (uintptr_t)stack},
-          &(struct frame){.registers[REGISTER_SP] = (uintptr_t)(stack + G_N_ELEMENTS(stack))});
+    visit(data, &(struct stack_frame){.address = FUNCTION, .registers[REGISTER_SP] = (uintptr_t)stack},
+          &(struct stack_frame){.registers[REGISTER_SP] = (uintptr_t)(stack + G_N_ELEMENTS(stack))});
 }
 
 struct simulation {
@@ -92,7 +92,8 @@ static void run_tick(struct simulation *program, bool is_counted)
     }
 }
 
-static void end_epoch(struct outcome *outcome, struct estimator *estimator, struct estimate *estimates)
+static void end_epoch(struct outcome *outcome, struct count_estimator *estimator,
+                      struct block_estimate *estimates)
 {
     double inside_ns = estimator->weight_ns;
     struct extension extension =
@@ -111,13 +112,13 @@ static struct outcome simulate(const struct phase *phases, enum word word, guint
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autofree struct pace *pace = pace_create(NULL);
     struct simulation program = {.phases = phases, .random = random, .left_ns = phases[0].length_ns};
-    struct block list[PHASES];
-    struct estimate estimates[PHASES] = {0};
+    struct code_block list[PHASES];
+    struct block_estimate estimates[PHASES] = {0};
     for (int i = 0; i < PHASES; i++)
-        list[i] = (struct block){.pc = FUNCTION + i, .copies = 1, .cost_ps = phases[i].cost_ps};
+        list[i] = (struct code_block){.pc = FUNCTION + i, .copies = 1, .cost_ps = phases[i].cost_ps};
     struct blocks blocks = {
         .list = list, .counters = program.counters, .estimates = estimates, .count = PHASES};
-    struct estimator estimator = {0};
+    struct count_estimator estimator = {0};
     struct outcome outcome = {0};
     for (int tick = 1; tick <= TICKS; tick++) {
         bool is_counted = g_rand_double(random) < DENSITY;

@@ -25,7 +25,7 @@ static void keeps_both_ends_of_a_long_stack(void)
         call_list_add(&list, code);
     unsigned gaps = 0;
     for (unsigned i = 0; i < list.count; i++)
-        gaps += list.codes[i] == UNKNOWN_CALLS;
+        gaps += list.codes[i] == UNKNOWN_CALLS_CODE;
     CU_ASSERT_EQUAL(list.codes[0], 1);
     CU_ASSERT_EQUAL(list.codes[list.count - 1], 5000);
     CU_ASSERT_EQUAL(gaps, 1);

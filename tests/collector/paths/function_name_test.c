@@ -37,7 +37,7 @@ static const struct {
 static void matches_as_users_expect(void)
 {
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        bool is_right = name_matches(cases[i].name, cases[i].symbol) == cases[i].matches;
+        bool is_right = function_name_matches(cases[i].name, cases[i].symbol) == cases[i].matches;
         if (!is_right)
             printf("# %s against %s\n", cases[i].name, cases[i].symbol);
         CU_ASSERT(is_right);

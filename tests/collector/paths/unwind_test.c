@@ -23,7 +23,7 @@ static struct unwinder unwinder;
 const struct module *modules_find_known(uintptr_t address)
 {
     for (size_t i = 0; i < module_count; i++)
-        if (!module_bytes(modules[i], address, PF_R).failed)
+        if (!cursor_in_module(modules[i], address, PF_R).failed)
             return modules[i];
     return NULL;
 }
@@ -120,7 +120,7 @@ static void copy_unwind_data(struct damaged_copy *copy, struct module *module, s
     const ElfW(Phdr) *index = module->headers;
     while (index->p_type != PT_GNU_EH_FRAME)
         index++;
-    struct cursor rest = module_bytes(module, module->bias + index->p_vaddr, PF_R);
+    struct cursor rest = cursor_in_module(module, module->bias + index->p_vaddr, PF_R);
     copy->original = rest.at;
     copy->bytes = rest.end - rest.at;
     size_t room = (copy->bytes / guard_bytes + 1) * guard_bytes;

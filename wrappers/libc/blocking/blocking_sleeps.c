@@ -21,7 +21,7 @@
 static void hide_children(int options)
 {
     if ((options & (__WALL | __WCLONE)) && *process_active && process_is_self())
-        keeper_leave_family();
+        keeper_link_leave_family();
 }
 
 // clang-format off

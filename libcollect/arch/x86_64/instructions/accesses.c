@@ -47,7 +47,7 @@ static bool has_opmask(const ZydisDecodedInstruction *z)
     return z->avx.mask.reg > ZYDIS_REGISTER_K0 && z->avx.mask.reg <= ZYDIS_REGISTER_K7;
 }
 
-static void describe_gather(struct instruction *instruction, struct access *access,
+static void describe_gather(struct x86_instruction *instruction, struct operand_access *access,
                             const struct decoded *decoded, const ZydisDecodedOperand *operand)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
@@ -64,8 +64,8 @@ static void describe_gather(struct instruction *instruction, struct access *acce
 
 /* A mask applies to memory only where its lanes are the operand's, which rules out broadcasts and shuffles.
  */
-static void find_mask(struct instruction *instruction, struct access *access, const struct decoded *decoded,
-                      const ZydisDecodedOperand *operand)
+static void find_mask(struct x86_instruction *instruction, struct operand_access *access,
+                      const struct decoded *decoded, const ZydisDecodedOperand *operand)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
     if (strncmp(decoded->name, "vmaskmovp", strlen("vmaskmovp")) == 0 ||
@@ -91,8 +91,8 @@ static void find_mask(struct instruction *instruction, struct access *access, co
         access->traits |= TRAIT_MASKED;
 }
 
-static void describe(struct instruction *instruction, struct access *access, const struct decoded *decoded,
-                     const ZydisDecodedOperand *operand)
+static void describe(struct x86_instruction *instruction, struct operand_access *access,
+                     const struct decoded *decoded, const ZydisDecodedOperand *operand)
 {
     unsigned bytes = operand->size / 8;
     access->address = instruction_address(instruction, decoded, operand);
@@ -113,7 +113,7 @@ static void describe(struct instruction *instruction, struct access *access, con
         find_mask(instruction, access, decoded, operand);
 }
 
-void instruction_find_accesses(struct instruction *instruction, const struct decoded *decoded)
+void instruction_find_accesses(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     if (only_names_memory(decoded))
         return;
@@ -124,13 +124,13 @@ void instruction_find_accesses(struct instruction *instruction, const struct dec
             (operand->mem.type == ZYDIS_MEMOP_TYPE_MEM || operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB);
         if (!is_access || instruction->access_count == MAX_ACCESSES)
             continue;
-        struct access *access = &instruction->accesses[instruction->access_count++];
+        struct operand_access *access = &instruction->accesses[instruction->access_count++];
         describe(instruction, access, decoded, operand);
         instruction->traits |= access->traits;
     }
     /* A copy reads before it writes. */
     if (instruction->access_count == 2 && (instruction->accesses[0].traits & TRAIT_WRITE)) {
-        struct access write = instruction->accesses[0];
+        struct operand_access write = instruction->accesses[0];
         instruction->accesses[0] = instruction->accesses[1];
         instruction->accesses[1] = write;
     }

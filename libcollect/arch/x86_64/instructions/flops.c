@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* By the start of the name, without its "v" or x87's "f". */
-static const struct operation {
+static const struct flop_stem {
     const char *stem;
     uint8_t flops;
     uint16_t traits;
@@ -29,7 +29,7 @@ static const struct operation {
     {"fnmsub", 2, TRAIT_FMA},
 };
 
-static const struct operation *operation_named(const char *name)
+static const struct flop_stem *operation_named(const char *name)
 {
     for (size_t i = 0; i < sizeof operations / sizeof *operations; i++)
         if (name[0] == operations[i].stem[0] &&
@@ -38,8 +38,8 @@ static const struct operation *operation_named(const char *name)
     return NULL;
 }
 
-static void set(struct instruction *instruction, const struct operation *operation, enum precision precision,
-                unsigned lanes)
+static void set(struct x86_instruction *instruction, const struct flop_stem *operation,
+                enum precision precision, unsigned lanes)
 {
     if (!operation)
         return;
@@ -49,7 +49,7 @@ static void set(struct instruction *instruction, const struct operation *operati
     instruction->lanes = lanes;
 }
 
-void instruction_find_flops(struct instruction *instruction, const struct decoded *decoded)
+void instruction_find_flops(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     const char *name = decoded->name;
     if (decoded->z.meta.category == ZYDIS_CATEGORY_X87_ALU) {

@@ -6,7 +6,7 @@
     (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_AF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | \
      ZYDIS_CPUFLAG_OF)
 
-enum gpr instruction_gpr(ZydisRegister name)
+static enum gpr gpr_of(ZydisRegister name)
 {
     if (name >= ZYDIS_REGISTER_RAX && name <= ZYDIS_REGISTER_R15)
         return name - ZYDIS_REGISTER_RAX;
@@ -22,13 +22,13 @@ enum gpr instruction_gpr(ZydisRegister name)
     return NO_GPR;
 }
 
-struct address instruction_address(const struct instruction *instruction, const struct decoded *decoded,
+struct address instruction_address(const struct x86_instruction *instruction, const struct decoded *decoded,
                                    const ZydisDecodedOperand *operand)
 {
     struct address address = {
         .displacement = operand->mem.disp.value,
-        .base = instruction_gpr(operand->mem.base),
-        .index = instruction_gpr(operand->mem.index),
+        .base = gpr_of(operand->mem.base),
+        .index = gpr_of(operand->mem.index),
         .scale = operand->mem.scale ? operand->mem.scale : 1,
         .segment = operand->mem.segment == ZYDIS_REGISTER_FS   ? BASE_FS
                    : operand->mem.segment == ZYDIS_REGISTER_GS ? BASE_GS
@@ -54,7 +54,7 @@ static bool extends_base(const ZydisDecodedInstruction *z)
     }
 }
 
-static void note_rip_operand(struct instruction *instruction, const struct decoded *decoded,
+static void note_rip_operand(struct x86_instruction *instruction, const struct decoded *decoded,
                              const ZydisDecodedOperand *operand)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
@@ -63,16 +63,16 @@ static void note_rip_operand(struct instruction *instruction, const struct decod
     instruction->modrm_at = z->raw.modrm.offset;
     instruction->extends_base = extends_base(z);
     if (z->mnemonic == ZYDIS_MNEMONIC_LEA && z->operand_width == 64)
-        instruction->lea_gpr = instruction_gpr(decoded->operands[0].reg.value);
+        instruction->lea_gpr = gpr_of(decoded->operands[0].reg.value);
 }
 
 static uint16_t bit_of(ZydisRegister name)
 {
-    return (1U << instruction_gpr(name)) & UINT16_MAX;
+    return (1U << gpr_of(name)) & UINT16_MAX;
 }
 
 /* False if it uses the instruction pointer in a way that only a branch may. */
-static bool scan_operands(struct instruction *instruction, const struct decoded *decoded)
+static bool scan_operands(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     bool is_movable = true;
     for (const ZydisDecodedOperand *operand = decoded->operands;
@@ -99,8 +99,8 @@ static bool scan_operands(struct instruction *instruction, const struct decoded 
     return is_movable;
 }
 
-static enum flow flow_of_transfer(struct instruction *instruction, const struct decoded *decoded,
-                                  bool is_call)
+static enum control_flow flow_of_transfer(struct x86_instruction *instruction, const struct decoded *decoded,
+                                          bool is_call)
 {
     const ZydisDecodedOperand *operand = &decoded->operands[0];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
@@ -108,13 +108,13 @@ static enum flow flow_of_transfer(struct instruction *instruction, const struct 
     if (operand->size != 64 || decoded->z.address_width != 64)
         return FLOW_UNKNOWN;
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
-        instruction->source_gpr = instruction_gpr(operand->reg.value);
+        instruction->source_gpr = gpr_of(operand->reg.value);
     else
         instruction->source = instruction_address(instruction, decoded, operand);
     return is_call ? FLOW_INDIRECT_CALL : FLOW_INDIRECT_JUMP;
 }
 
-static enum flow flow_of_branch(struct instruction *instruction, const struct decoded *decoded)
+static enum control_flow flow_of_branch(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
     /* Processors disagree on 16-bit branches. The padding in calls of __tls_get_addr has REX.W, which
@@ -143,7 +143,8 @@ static enum flow flow_of_branch(struct instruction *instruction, const struct de
     }
 }
 
-static enum flow flow_of(struct instruction *instruction, const struct decoded *decoded, bool is_movable)
+static enum control_flow flow_of(struct x86_instruction *instruction, const struct decoded *decoded,
+                                 bool is_movable)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
     if (z->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)
@@ -161,7 +162,7 @@ static enum flow flow_of(struct instruction *instruction, const struct decoded *
 }
 
 /* Shifts and the like may leave the flags alone, depending on their operands, so this goes by a list. */
-static void find_flag_use(struct instruction *instruction, const ZydisDecodedInstruction *z)
+static void find_flag_use(struct x86_instruction *instruction, const ZydisDecodedInstruction *z)
 {
     instruction->reads_flags = z->cpu_flags && (z->cpu_flags->tested & STATUS_FLAGS);
     switch (z->mnemonic) {
@@ -214,25 +215,25 @@ static int64_t step_amount(const struct decoded *decoded)
     }
 }
 
-static void find_step(struct instruction *instruction, const struct decoded *decoded)
+static void find_step(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     const ZydisDecodedOperand *to = &decoded->operands[0];
     if (decoded->z.operand_count && to->type == ZYDIS_OPERAND_TYPE_REGISTER && to->size >= 32)
         instruction->step =
-            (struct step){(int32_t)step_amount(decoded), instruction_gpr(to->reg.value), to->size == 32};
+            (struct register_step){(int32_t)step_amount(decoded), gpr_of(to->reg.value), to->size == 32};
     int bytes = decoded->z.operand_width / 8;
     if (decoded->z.mnemonic == ZYDIS_MNEMONIC_PUSH)
         instruction->stack_step = (int8_t)-bytes;
     else if (decoded->z.mnemonic == ZYDIS_MNEMONIC_POP && to->type == ZYDIS_OPERAND_TYPE_REGISTER &&
-             instruction_gpr(to->reg.value) != RSP)
+             gpr_of(to->reg.value) != RSP)
         instruction->stack_step = (int8_t)bytes;
 }
 
-void instruction_decode(struct instruction *instruction, uintptr_t pc, size_t room)
+void instruction_decode(struct x86_instruction *instruction, uintptr_t pc, size_t room)
 {
     struct decoded decoded;
     *instruction =
-        (struct instruction){.pc = pc, .flow = FLOW_UNKNOWN, .source_gpr = NO_GPR, .lea_gpr = NO_GPR};
+        (struct x86_instruction){.pc = pc, .flow = FLOW_UNKNOWN, .source_gpr = NO_GPR, .lea_gpr = NO_GPR};
     if (!room ||
         !ZYAN_SUCCESS(zydis.decode(&zydis.decoder, (const void *)pc, room, &decoded.z, decoded.operands)))
         return;

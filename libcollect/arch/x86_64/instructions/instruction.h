@@ -43,7 +43,7 @@ struct address {
     bool is_32_bit;
 };
 
-struct access {
+struct operand_access {
     struct address address; /* for a gather, without its index */
     uint16_t traits;
     uint8_t bytes;      /* for a gather, of one lane */
@@ -51,7 +51,7 @@ struct access {
     bool is_packed;     /* a compress or expand */
 };
 
-enum flow {
+enum control_flow {
     FLOW_PLAIN,
     FLOW_BRANCH,
     FLOW_SHORT_BRANCH, /* jrcxz and loop, which have no long form */
@@ -67,12 +67,12 @@ enum flow {
 
 #define MAX_ACCESSES 2
 
-struct instruction {
+struct x86_instruction {
     uintptr_t pc;
     uintptr_t target;      /* of a direct branch, or of a RIP-relative operand */
     struct address source; /* of an indirect branch's target, if `source_gpr` is NO_GPR */
-    struct access accesses[MAX_ACCESSES];
-    struct step step;           /* if that is all it does to the register */
+    struct operand_access accesses[MAX_ACCESSES];
+    struct register_step step;  /* if that is all it does to the register */
     int8_t stack_step;          /* of a push or pop */
     ZydisRegister mask;         /* an opmask or a vector */
     ZydisRegister gather_index; /* a vector */
@@ -80,7 +80,7 @@ struct instruction {
     uint16_t written_gprs;
     uint16_t traits;
     uint16_t popped_bytes; /* by a return, beyond its address */
-    uint8_t flow;          /* enum flow */
+    uint8_t flow;          /* enum control_flow */
     uint8_t length, access_count;
     uint8_t condition, source_gpr;
     uint8_t gather_lanes, gather_index_bytes;
@@ -97,7 +97,7 @@ struct instruction {
 };
 
 /* Reads no more than `room` bytes. What cannot be decoded or must not be moved is FLOW_UNKNOWN. */
-void instruction_decode(struct instruction *instruction, uintptr_t pc, size_t room);
+void instruction_decode(struct x86_instruction *instruction, uintptr_t pc, size_t room);
 
 /* The parts of that. */
 struct decoded {
@@ -107,8 +107,7 @@ struct decoded {
 };
 
 /* The general register that holds this one, or NO_GPR. */
-enum gpr instruction_gpr(ZydisRegister name);
-struct address instruction_address(const struct instruction *instruction, const struct decoded *decoded,
+struct address instruction_address(const struct x86_instruction *instruction, const struct decoded *decoded,
                                    const ZydisDecodedOperand *operand);
-void instruction_find_accesses(struct instruction *instruction, const struct decoded *decoded);
-void instruction_find_flops(struct instruction *instruction, const struct decoded *decoded);
+void instruction_find_accesses(struct x86_instruction *instruction, const struct decoded *decoded);
+void instruction_find_flops(struct x86_instruction *instruction, const struct decoded *decoded);

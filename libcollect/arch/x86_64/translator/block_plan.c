@@ -21,20 +21,20 @@ static size_t room_at(const struct module *module, uintptr_t pc)
     return 0;
 }
 
-const struct module *plan_module(uintptr_t pc)
+const struct module *block_plan_module(uintptr_t pc)
 {
     const struct module *module = modules_find(pc);
     return module && !module->rewritable && pc - module->bias <= UINT32_MAX && room_at(module, pc) ? module
                                                                                                    : NULL;
 }
 
-static bool stands_alone(const struct instruction *instruction)
+static bool stands_alone(const struct x86_instruction *instruction)
 {
     return instruction->flow == FLOW_SYSCALL || instruction->flow == FLOW_REPEAT;
 }
 
-void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, unsigned most_instructions,
-               bool traces)
+void block_plan_read(struct block_plan *plan, const struct module *module, uintptr_t pc,
+                     unsigned most_instructions, bool traces)
 {
     plan->module = module;
     plan->is_counted = module->kind == MODULE_PROGRAM || module->kind == MODULE_LIBRARY;
@@ -43,7 +43,7 @@ void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, uns
     plan->has_accesses = false;
     size_t room = room_at(module, pc);
     while (plan->count < most_instructions && !sequences_hold(module, pc)) {
-        struct instruction *instruction = &plan->instructions[plan->count];
+        struct x86_instruction *instruction = &plan->instructions[plan->count];
         instruction_decode(instruction, pc, room);
         unsigned entries = traces ? plan->entries + tracing_entries(instruction) : 0;
         bool overflows = entries > BLOCK_MAX_ENTRIES;
@@ -59,7 +59,7 @@ void plan_read(struct plan *plan, const struct module *module, uintptr_t pc, uns
     }
 }
 
-unsigned plan_counter_position(const struct plan *plan)
+unsigned block_plan_counter_position(const struct block_plan *plan)
 {
     unsigned position = 0;
     while (position < plan->count && !plan->instructions[position].sets_flags)
@@ -67,7 +67,7 @@ unsigned plan_counter_position(const struct plan *plan)
     return position;
 }
 
-enum dead_flags plan_dead_flags(const struct plan *plan)
+enum dead_flags block_plan_dead_flags(const struct block_plan *plan)
 {
     enum dead_flags dead = DEAD_NONE;
     for (unsigned i = 0; i < plan->count && !plan->instructions[i].reads_flags; i++) {
@@ -86,7 +86,7 @@ static uintptr_t link_slot_of(const struct module *module, uintptr_t pc)
     size_t room = room_at(module, pc);
     size_t skipped =
         room > sizeof endbr64 && memcmp((const void *)pc, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0;
-    struct instruction first;
+    struct x86_instruction first;
     instruction_decode(&first, pc + skipped, room - skipped);
     return first.flow == FLOW_INDIRECT_JUMP && first.displacement_at && first.target >= module->low &&
                    first.target < module->high
@@ -104,9 +104,9 @@ static bool starts_function(const struct module *module, uintptr_t pc)
     return first <= 4 || (first & 0xc0) == DW_CFA_ADVANCE_LOC; /* nothing, or an advance of some width */
 }
 
-static void describe_call(const struct plan *plan, struct block *block)
+static void describe_call(const struct block_plan *plan, struct code_block *block)
 {
-    const struct instruction *last = &plan->instructions[plan->count - 1];
+    const struct x86_instruction *last = &plan->instructions[plan->count - 1];
     if (last->flow != FLOW_CALL && last->flow != FLOW_JUMP)
         return;
     bool is_loop = last->target >= block->pc && last->target <= last->pc;
@@ -117,29 +117,31 @@ static void describe_call(const struct plan *plan, struct block *block)
         block->callee = modules_code(last->target);
 }
 
-static struct tally tally_of(const struct instruction *instruction, const struct block *block)
+static struct instruction_tally tally_of(const struct x86_instruction *instruction,
+                                         const struct code_block *block)
 {
     unsigned accesses = instruction->gather_lanes ? instruction->gather_lanes : instruction->access_count;
     unsigned bytes = instruction->access_count ? instruction->accesses[0].bytes : 0;
-    return (struct tally){.offset = instruction->pc - block->pc,
-                          .traits = instruction->traits,
-                          .accesses = instruction->traits & TRAIT_PREFETCH ? 0 : accesses,
-                          .flops = instruction->flops,
-                          .access_bytes = instruction->flow == FLOW_REPEAT ? STRING_ACCESS_BYTES : bytes,
-                          .precision = instruction->precision,
-                          .lanes = instruction->lanes};
+    return (struct instruction_tally){.offset = instruction->pc - block->pc,
+                                      .traits = instruction->traits,
+                                      .accesses = instruction->traits & TRAIT_PREFETCH ? 0 : accesses,
+                                      .flops = instruction->flops,
+                                      .access_bytes =
+                                          instruction->flow == FLOW_REPEAT ? STRING_ACCESS_BYTES : bytes,
+                                      .precision = instruction->precision,
+                                      .lanes = instruction->lanes};
 }
 
-bool plan_describe(const struct plan *plan, struct blocks *blocks, struct block *block)
+bool block_plan_describe(const struct block_plan *plan, struct blocks *blocks, struct code_block *block)
 {
-    const struct instruction *last = &plan->instructions[plan->count - 1];
+    const struct x86_instruction *last = &plan->instructions[plan->count - 1];
     block->last_offset = last->pc - block->pc;
     block->target = last->target;
     if (!plan->is_counted)
         return false;
     block->code = code_id(plan->module->id, block->pc - plan->module->bias);
     block->element_bytes = last->flow == FLOW_REPEAT ? last->accesses[0].bytes : 0;
-    for (const struct instruction *instruction = plan->instructions; instruction <= last; instruction++) {
+    for (const struct x86_instruction *instruction = plan->instructions; instruction <= last; instruction++) {
         if (!block->tallies || instruction->access_count || instruction->flops) {
             blocks->tallies[blocks->tally_count++] = tally_of(instruction, block);
             block->tallies++;

@@ -3,12 +3,12 @@
  * counts as spilled; otherwise the buffer does. */
 #include "libcollect/arch/x86_64/translator/builder.h"
 
-static struct address home_of(const struct builder *builder, enum gpr gpr)
+static struct address home_of(const struct block_builder *builder, enum gpr gpr)
 {
     return slot(&builder->zone->spills[gpr]);
 }
 
-void borrow_take(struct builder *builder, unsigned gprs, unsigned changed)
+void borrow_take(struct block_builder *builder, unsigned gprs, unsigned changed)
 {
     gprs &= builder->zone->borrowed;
     for (enum gpr gpr = RAX; gpr < GPR_COUNT; gpr++) {
@@ -23,7 +23,7 @@ void borrow_take(struct builder *builder, unsigned gprs, unsigned changed)
     }
 }
 
-void borrow_give_back(struct builder *builder, unsigned gprs)
+void borrow_give_back(struct block_builder *builder, unsigned gprs)
 {
     gprs &= builder->zone->borrowed;
     if ((gprs >> BORROWED_CURSOR & 1) && !builder->has_saved_cursor) {
@@ -40,7 +40,7 @@ static bool is_borrowed(enum gpr gpr)
     return gpr == BORROWED_CURSOR || gpr == BORROWED_SCRATCH;
 }
 
-unsigned borrow_rename(struct builder *builder, struct address *address, bool may_use_scratch)
+unsigned borrow_rename(struct block_builder *builder, struct address *address, bool may_use_scratch)
 {
     unsigned stand_ins = 0;
     enum gpr spare = RAX;
@@ -61,7 +61,7 @@ unsigned borrow_rename(struct builder *builder, struct address *address, bool ma
     return stand_ins;
 }
 
-void borrow_end_rename(struct builder *builder, unsigned stand_ins)
+void borrow_end_rename(struct block_builder *builder, unsigned stand_ins)
 {
     for (enum gpr gpr = RAX; gpr < GPR_COUNT; gpr++)
         if (stand_ins >> gpr & 1)

@@ -5,7 +5,7 @@
 /* Spreads the call sites of one function over the lookup table. */
 #define SALT_STEP 40503
 
-static void spill_for_lookup(struct builder *builder)
+static void spill_for_lookup(struct block_builder *builder)
 {
     builder_spill(builder, RAX);
     builder_spill(builder, RCX);
@@ -15,7 +15,7 @@ static void spill_for_lookup(struct builder *builder)
 
 /* Jumps to the first entry for the key in RAX. Each branch has a jump of its own, which the processor can
  * predict. */
-static void emit_lookup(struct builder *builder)
+static void emit_lookup(struct block_builder *builder)
 {
     struct zone *zone = builder->zone;
     emit_low16(builder->code, RCX, RAX);
@@ -27,7 +27,7 @@ static void emit_lookup(struct builder *builder)
 
 void branches_add_entry(struct zone *zone, uintptr_t key)
 {
-    struct builder builder = builder_begin(zone, zone->pc, PLACE_KEY, LOOKUP_GPRS | zone->borrowed);
+    struct block_builder builder = builder_begin(zone, zone->pc, PLACE_KEY, LOOKUP_GPRS | zone->borrowed);
     uint32_t *first = &zone->lookup[key % LOOKUP_SLOTS];
     emit_constant(builder.code, RCX, -key);
     emit_lea(builder.code, RCX, indexed(RCX, RAX, 1, 0));
@@ -47,7 +47,7 @@ void branches_add_entry(struct zone *zone, uintptr_t key)
     *first = zone_translation(zone, builder.block) - zone->miss;
 }
 
-void branches_emit_return(struct builder *builder, unsigned popped_bytes)
+void branches_emit_return(struct block_builder *builder, unsigned popped_bytes)
 {
     spill_for_lookup(builder);
     emit_load(builder->code, RAX, based(RSP, 0));
@@ -57,7 +57,7 @@ void branches_emit_return(struct builder *builder, unsigned popped_bytes)
     emit_lookup(builder);
 }
 
-static void load_target(struct builder *builder, const struct instruction *instruction)
+static void load_target(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     struct address source = instruction->source;
     if (instruction->source_gpr != NO_GPR) {
@@ -73,19 +73,20 @@ static void load_target(struct builder *builder, const struct instruction *instr
 }
 
 /* Pushes a constant that place_constant() puts after the block. One store keeps the return's load fast. */
-static uint8_t *push_later_constant(struct builder *builder)
+static uint8_t *push_later_constant(struct block_builder *builder)
 {
     emit_push(builder->code, slot(builder->code->at));
     return builder->code->at - sizeof(int32_t);
 }
 
-static void place_constant(struct builder *builder, uint8_t *distance, uint64_t value)
+static void place_constant(struct block_builder *builder, uint8_t *distance, uint64_t value)
 {
     emit_aim(distance, builder->code->at);
     emit_bytes(builder->code, &value, sizeof value);
 }
 
-static void emit_indirect(struct builder *builder, const struct instruction *instruction, unsigned end_offset)
+static void emit_indirect(struct block_builder *builder, const struct x86_instruction *instruction,
+                          unsigned end_offset)
 {
     bool is_call = instruction->flow == FLOW_INDIRECT_CALL;
     spill_for_lookup(builder);
@@ -106,7 +107,7 @@ static void emit_indirect(struct builder *builder, const struct instruction *ins
         place_constant(builder, constant, instruction->pc + instruction->length);
 }
 
-static void emit_direct_call(struct builder *builder, const struct instruction *instruction,
+static void emit_direct_call(struct block_builder *builder, const struct x86_instruction *instruction,
                              unsigned end_offset)
 {
     uint8_t *constant = push_later_constant(builder);
@@ -115,7 +116,7 @@ static void emit_direct_call(struct builder *builder, const struct instruction *
     place_constant(builder, constant, instruction->pc + instruction->length);
 }
 
-static void emit_short_branch(struct builder *builder, const struct instruction *instruction,
+static void emit_short_branch(struct block_builder *builder, const struct x86_instruction *instruction,
                               unsigned end_offset)
 {
     emit_bytes(builder->code, (const void *)instruction->pc, instruction->length);
@@ -128,7 +129,7 @@ static void emit_short_branch(struct builder *builder, const struct instruction 
     emit_aim(onward, builder->code->at);
 }
 
-void branches_screen_syscall(struct builder *builder)
+void branches_screen_syscall(struct block_builder *builder)
 {
     /* The system call overwrites both registers anyway. */
     emit_low16(builder->code, RCX, RAX);
@@ -139,7 +140,7 @@ void branches_screen_syscall(struct builder *builder)
     emit_land(builder->code, ordinary);
 }
 
-bool branches_emit(struct builder *builder, const struct instruction *instruction)
+bool branches_emit(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     unsigned end_offset = instruction->pc + instruction->length - builder->block->pc;
     switch (instruction->flow) {

@@ -6,22 +6,22 @@
 
 #define COUNTING_GPRS (1U << R8 | 1U << R9 | 1U << R10 | 1U << R11)
 
-struct builder builder_begin(struct zone *zone, uintptr_t pc, enum place place, unsigned spilled)
+struct block_builder builder_begin(struct zone *zone, uintptr_t pc, enum native_place place, unsigned spilled)
 {
     struct blocks *blocks = &zone->translator.blocks;
-    struct block *block = &blocks->list[blocks->count++];
-    *block = (struct block){.pc = pc,
-                            .start = zone->code.at - zone->code_start,
-                            .first_point = zone->point_count,
-                            .first_tally = blocks->tally_count,
-                            .copies = 1};
-    struct builder builder = {.zone = zone,
-                              .code = &zone->code,
-                              .block = block,
-                              .state = {.spilled = spilled, .place = place},
-                              .scratch = zone->borrowed ? BORROWED_SCRATCH : NO_GPR,
-                              .first_site = zone->translator.buffer.site_count,
-                              .far_base = NO_GPR};
+    struct code_block *block = &blocks->list[blocks->count++];
+    *block = (struct code_block){.pc = pc,
+                                 .start = zone->code.at - zone->code_start,
+                                 .first_point = zone->point_count,
+                                 .first_tally = blocks->tally_count,
+                                 .copies = 1};
+    struct block_builder builder = {.zone = zone,
+                                    .code = &zone->code,
+                                    .block = block,
+                                    .state = {.spilled = spilled, .place = place},
+                                    .scratch = zone->borrowed ? BORROWED_SCRATCH : NO_GPR,
+                                    .first_site = zone->translator.buffer.site_count,
+                                    .far_base = NO_GPR};
     builder_mark(&builder);
     return builder;
 }
@@ -33,7 +33,7 @@ static bool continues(const struct point *last, const struct point *next)
            last->native_offset + advance == next->native_offset;
 }
 
-void builder_mark(struct builder *builder)
+void builder_mark(struct block_builder *builder)
 {
     struct zone *zone = builder->zone;
     uint32_t first = builder->block->first_point;
@@ -45,28 +45,28 @@ void builder_mark(struct builder *builder)
         zone->points[zone->point_count++] = builder->state;
 }
 
-void builder_move_to(struct builder *builder, enum place place, unsigned native_offset)
+void builder_move_to(struct block_builder *builder, enum native_place place, unsigned native_offset)
 {
     builder->state.place = place;
     builder->state.native_offset = native_offset;
     builder_mark(builder);
 }
 
-void builder_spill(struct builder *builder, enum gpr gpr)
+void builder_spill(struct block_builder *builder, enum gpr gpr)
 {
     emit_store(builder->code, slot(&builder->zone->spills[gpr]), gpr);
     builder->state.spilled |= 1U << gpr;
     builder_mark(builder);
 }
 
-void builder_restore(struct builder *builder, enum gpr gpr)
+void builder_restore(struct block_builder *builder, enum gpr gpr)
 {
     emit_load(builder->code, gpr, slot(&builder->zone->spills[gpr]));
     builder->state.spilled &= ~(1U << gpr);
     builder_mark(builder);
 }
 
-struct counters *builder_counters(const struct builder *builder)
+struct counters *builder_counters(const struct block_builder *builder)
 {
     const struct blocks *blocks = &builder->zone->translator.blocks;
     return &blocks->counters[builder->block - blocks->list];
@@ -81,7 +81,7 @@ enum gpr builder_next_to_spill(struct zone *zone, unsigned gprs)
     }
 }
 
-void builder_add(struct builder *builder, uint64_t *counter, enum gpr plus, int amount, unsigned ahead)
+void builder_add(struct block_builder *builder, uint64_t *counter, enum gpr plus, int amount, unsigned ahead)
 {
     enum gpr gpr =
         builder->scratch == NO_GPR ? builder_next_to_spill(builder->zone, COUNTING_GPRS) : builder->scratch;
@@ -97,7 +97,7 @@ void builder_add(struct builder *builder, uint64_t *counter, enum gpr plus, int 
 }
 
 /* Returns the copy. */
-static uint8_t *copy_bytes(struct builder *builder, const struct instruction *instruction)
+static uint8_t *copy_bytes(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     unsigned offset = instruction->pc - builder->block->pc;
     uint8_t *copy = builder->code->at;
@@ -107,7 +107,7 @@ static uint8_t *copy_bytes(struct builder *builder, const struct instruction *in
     return copy;
 }
 
-static void copy_with_operand(struct builder *builder, const struct instruction *instruction)
+static void copy_with_operand(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     if (instruction->lea_gpr != NO_GPR && builder->far_base == NO_GPR &&
         far_operands_has(builder->zone, instruction)) {
@@ -127,7 +127,7 @@ static void copy_with_operand(struct builder *builder, const struct instruction 
         far_operands_end(builder);
 }
 
-void builder_copy(struct builder *builder, const struct instruction *instruction)
+void builder_copy(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     borrow_give_back(builder, instruction->gprs);
     copy_with_operand(builder, instruction);
@@ -145,15 +145,16 @@ static uint8_t *add_exit(struct zone *zone, struct exit exit)
     return stub;
 }
 
-uint8_t *builder_exit(struct builder *builder, uintptr_t target, bool goes_native)
+uint8_t *builder_exit(struct block_builder *builder, uintptr_t target, bool goes_native)
 {
     return add_exit(builder->zone, (struct exit){.target = target, .goes_native = goes_native});
 }
 
-void builder_link(struct builder *builder, uint8_t *distance, uintptr_t target)
+void builder_link(struct block_builder *builder, uint8_t *distance, uintptr_t target)
 {
     struct zone *zone = builder->zone;
-    const struct block *known = zone_watches(target) ? NULL : blocks_find(&zone->translator.blocks, target);
+    const struct code_block *known =
+        zone_watches(target) ? NULL : blocks_find(&zone->translator.blocks, target);
     bool is_backward = target <= builder->block->pc + builder->block->last_offset && !builder->block->callee;
     emit_aim(distance,
              known ? zone_translation(zone, known)

@@ -16,7 +16,7 @@ struct formula {
     int64_t constant;
 };
 
-struct search {
+struct bundling {
     struct bundles *bundles;
     struct value values[GPR_COUNT + 1]; /* NO_GPR is always 0 */
     uint16_t unknowns;
@@ -24,13 +24,13 @@ struct search {
 };
 
 /* The model takes a bundle for plain loads and stores. */
-static bool allows_bundles(const struct instruction *instruction)
+static bool allows_bundles(const struct x86_instruction *instruction)
 {
     return !instruction->mask &&
            !(instruction->traits & (TRAIT_GATHER | TRAIT_STRING | TRAIT_PREFETCH | TRAIT_NON_TEMPORAL));
 }
 
-static struct formula formula_of(struct search *search, struct address address)
+static struct formula formula_of(struct bundling *search, struct address address)
 {
     bool is_absolute = address.base == NO_GPR && address.index == NO_GPR;
     bool is_far = address.displacement > LARGEST_DISPLACEMENT || address.displacement < -LARGEST_DISPLACEMENT;
@@ -56,7 +56,7 @@ static bool try_joining(struct bundle *bundle, struct formula leader, struct for
     return true;
 }
 
-static void add_access(struct search *search, const struct access *access)
+static void add_access(struct bundling *search, const struct operand_access *access)
 {
     struct bundles *bundles = search->bundles;
     struct formula formula = formula_of(search, access->address);
@@ -70,12 +70,12 @@ static void add_access(struct search *search, const struct access *access)
         search->leaders[number] = formula;
     }
     bundles->members[bundles->access_count++] =
-        (struct member){.bundle = number,
-                        .site = bundles->list[number].size++,
-                        .at = (int8_t)(formula.constant - search->leaders[number].constant)};
+        (struct bundle_member){.bundle = number,
+                               .site = bundles->list[number].size++,
+                               .at = (int8_t)(formula.constant - search->leaders[number].constant)};
 }
 
-static void follow_writes(struct search *search, const struct instruction *instruction)
+static void follow_writes(struct bundling *search, const struct x86_instruction *instruction)
 {
     for (unsigned written = instruction->written_gprs; written; written &= written - 1) {
         enum gpr gpr = __builtin_ctz(written);
@@ -97,16 +97,16 @@ static void number_sites(struct bundles *bundles)
         bundles->members[i].site += bundles->list[bundles->members[i].bundle].first_site;
 }
 
-bool bundles_find(struct bundles *bundles, const struct plan *plan, unsigned copies)
+bool bundles_find(struct bundles *bundles, const struct block_plan *plan, unsigned copies)
 {
-    struct search search;
+    struct bundling search;
     search.bundles = bundles;
     search.unknowns = 0;
     for (enum gpr gpr = RAX; gpr <= NO_GPR; gpr++)
         search.values[gpr] = (struct value){.unknown = gpr == NO_GPR ? 0 : ++search.unknowns};
     bundles->count = bundles->access_count = 0;
     for (unsigned i = 0; i < copies * plan->count; i++) {
-        const struct instruction *instruction = &plan->instructions[i % plan->count];
+        const struct x86_instruction *instruction = &plan->instructions[i % plan->count];
         if (!allows_bundles(instruction))
             return false;
         for (unsigned access = 0; access < instruction->access_count; access++)

@@ -15,7 +15,7 @@ struct bundle {
 struct bundles {
     unsigned count, access_count;
     struct bundle list[BLOCK_MAX_ENTRIES];
-    struct member {
+    struct bundle_member {
         uint8_t bundle;
         uint8_t site; /* counted from the pass's first */
         int8_t at;    /* its address, from the leader's */
@@ -23,4 +23,4 @@ struct bundles {
 };
 
 /* For a pass through so many copies of the block. False if each access needs an entry of its own. */
-bool bundles_find(struct bundles *bundles, const struct plan *plan, unsigned copies);
+bool bundles_find(struct bundles *bundles, const struct block_plan *plan, unsigned copies);

@@ -9,20 +9,20 @@
 void zone_count_call(struct zone *zone, uintptr_t key)
 {
     if (key != zone->pc)
-        fingerprint_add_call(&zone->translator, zone_call_site(zone, key), zone->pc);
+        callbacks_add_call(&zone->translator, zone_call_site(zone, key), zone->pc);
 }
 
 static void start_afresh(struct zone *zone)
 {
     zone->translator.was_full |= !zone_has_room(zone);
-    fingerprint_retire_blocks(&zone->translator);
+    callbacks_retire_blocks(&zone->translator);
     zone_clear(zone);
 }
 
 static uint8_t *find_or_translate(struct zone *zone, struct exit exit, bool is_lookup)
 {
     struct blocks *blocks = &zone->translator.blocks;
-    const struct block *block = blocks_find(blocks, zone->pc);
+    const struct code_block *block = blocks_find(blocks, zone->pc);
     if (!block && !translate_is_possible(zone->pc))
         return NULL;
     if (is_lookup)
@@ -31,7 +31,8 @@ static uint8_t *find_or_translate(struct zone *zone, struct exit exit, bool is_l
         block = blocks_find(blocks, zone->pc);
     } else if (is_lookup) {
         /* No new translation follows the entry, for it to fall through to. */
-        struct builder entry = {.zone = zone, .code = &zone->code, .block = &blocks->list[blocks->count - 1]};
+        struct block_builder entry = {
+            .zone = zone, .code = &zone->code, .block = &blocks->list[blocks->count - 1]};
         builder_link(&entry, emit_jump(&zone->code, NULL), zone->pc);
     }
     if (block && exit.distance_at)
@@ -63,7 +64,7 @@ static uint8_t *next_code(struct zone *zone, struct exit exit, bool is_lookup)
 static void set_action(struct zone *zone)
 {
     uint64_t *gprs = zone->spills;
-    struct instruction call;
+    struct x86_instruction call;
     instruction_decode(&call, zone->pc, ZYDIS_MAX_INSTRUCTION_LENGTH);
     gprs[RAX] = signals_pass_action((int)gprs[RDI], (const struct kernel_action *)gprs[RSI],
                                     (void *)gprs[RDX], gprs[R10]);
@@ -82,7 +83,7 @@ void zone_dispatch(struct zone *zone)
         set_action(zone);
         exit = (struct exit){.target = zone->pc};
     }
-    fingerprint_begin_dispatch(translator);
+    callbacks_begin_dispatch(translator);
     if (is_lookup)
         zone_count_call(zone, zone->key);
     /* A tick may have brought the thread in just as it was about to enter by itself. */
@@ -98,7 +99,7 @@ void zone_dispatch(struct zone *zone)
     }
     uint8_t *next = translator->open && !exit.goes_native ? next_code(zone, exit, is_lookup) : NULL;
     if (!next && translator->open && !tripwire_holds(zone->pc))
-        fingerprint_note_gap(translator);
+        callbacks_note_gap(translator);
     zone->next = (uintptr_t)(next ? next : zone->native_exit);
-    fingerprint_end_dispatch(translator);
+    callbacks_end_dispatch(translator);
 }

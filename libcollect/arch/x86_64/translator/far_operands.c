@@ -8,13 +8,13 @@
 #define LOW_BASES (0xffU & ~(1U << RSP))
 #define HIGH_BASES (1U << R8 | 1U << R9 | 1U << R10 | 1U << R11)
 
-bool far_operands_has(const struct zone *zone, const struct instruction *instruction)
+bool far_operands_has(const struct zone *zone, const struct x86_instruction *instruction)
 {
     return instruction->displacement_at && !emit_reaches(zone->code_start, instruction->target);
 }
 
 /* The registers that can stand in the ModRM byte without a change of prefix or length. */
-static unsigned bases_for(const struct instruction *instruction)
+static unsigned bases_for(const struct x86_instruction *instruction)
 {
     return (instruction->extends_base ? HIGH_BASES : LOW_BASES) & ~instruction->gprs;
 }
@@ -25,14 +25,15 @@ static bool is_near(uintptr_t origin, uintptr_t target)
 }
 
 /* Those that the instructions from `first` on leave alone for longest. */
-static unsigned longest_free(unsigned gprs, const struct instruction *first, const struct instruction *end)
+static unsigned longest_free(unsigned gprs, const struct x86_instruction *first,
+                             const struct x86_instruction *end)
 {
     for (; first < end && (gprs & ~first->gprs); first++)
         gprs &= ~first->gprs;
     return gprs;
 }
 
-static void take_base(struct builder *builder, const struct instruction *instruction)
+static void take_base(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     unsigned choices = bases_for(instruction);
     if (builder->lookahead)
@@ -47,13 +48,13 @@ static void take_base(struct builder *builder, const struct instruction *instruc
     builder->block->cost_ps += SPILL_COST_PS;
 }
 
-static bool can_serve(const struct builder *builder, const struct instruction *instruction)
+static bool can_serve(const struct block_builder *builder, const struct x86_instruction *instruction)
 {
     return builder->far_base != NO_GPR && (bases_for(instruction) >> builder->far_base & 1) &&
            is_near(builder->far_origin, instruction->target);
 }
 
-bool far_operands_prepare(struct builder *builder, const struct instruction *instruction)
+bool far_operands_prepare(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     if (instruction->gprs >> builder->far_base & 1)
         far_operands_end(builder);
@@ -66,7 +67,8 @@ bool far_operands_prepare(struct builder *builder, const struct instruction *ins
     return true;
 }
 
-void far_operands_rebase(const struct builder *builder, const struct instruction *instruction, uint8_t *copy)
+void far_operands_rebase(const struct block_builder *builder, const struct x86_instruction *instruction,
+                         uint8_t *copy)
 {
     int32_t displacement = (int32_t)(instruction->target - builder->far_origin);
     copy[instruction->modrm_at] =
@@ -74,18 +76,18 @@ void far_operands_rebase(const struct builder *builder, const struct instruction
     memcpy(copy + instruction->displacement_at, &displacement, sizeof displacement);
 }
 
-void far_operands_end(struct builder *builder)
+void far_operands_end(struct block_builder *builder)
 {
     if (builder->far_base != NO_GPR)
         builder_restore(builder, builder->far_base);
     builder->far_base = NO_GPR;
 }
 
-bool far_operands_fit_one_base(const struct zone *zone, const struct instruction *first,
-                               const struct instruction *end)
+bool far_operands_fit_one_base(const struct zone *zone, const struct x86_instruction *first,
+                               const struct x86_instruction *end)
 {
     unsigned free = ALL_GPRS;
-    const struct instruction *leader = NULL;
+    const struct x86_instruction *leader = NULL;
     for (; first < end; first++) {
         free &= ~first->gprs;
         if (!far_operands_has(zone, first))

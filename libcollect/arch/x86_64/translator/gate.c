@@ -102,7 +102,7 @@ static void emit_dispatch_call(struct zone *zone, unsigned spilled)
 static void build_dispatcher(struct zone *zone)
 {
     zone->miss = zone->code.at;
-    struct builder builder = builder_begin(zone, 0, PLACE_KEY, LOOKUP_GPRS | zone->borrowed);
+    struct block_builder builder = builder_begin(zone, 0, PLACE_KEY, LOOKUP_GPRS | zone->borrowed);
     emit_store(builder.code, slot(&zone->key), RAX);
     emit_store32_constant(builder.code, slot(&zone->exit), EXIT_LOOKUP);
     builder_move_to(&builder, PLACE_EXIT, 0);
@@ -134,7 +134,7 @@ static void build_dispatcher(struct zone *zone)
 static void build_entrance(struct zone *zone)
 {
     zone->translator.enter = (void (*)(void))zone->code.at;
-    struct builder builder = builder_begin(zone, (uintptr_t)zone_plain_return, PLACE_FIXED, 0);
+    struct block_builder builder = builder_begin(zone, (uintptr_t)zone_plain_return, PLACE_FIXED, 0);
     emit_test8(builder.code, slot(&zone->translator.open), 1);
     uint8_t *is_closed = emit_branch(builder.code, IF_ZERO, NULL);
     emit_store8_constant(builder.code, slot(&zone->translator.running), true);

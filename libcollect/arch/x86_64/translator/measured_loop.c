@@ -13,19 +13,20 @@
 #define LARGEST_NARROW_STEP 64
 #define LARGEST_STEP (1 << 20)
 
-static bool only_steps(const struct plan *plan, const struct instruction *stepper)
+static bool only_steps(const struct block_plan *plan, const struct x86_instruction *stepper)
 {
-    for (const struct instruction *other = plan->instructions; other < plan->instructions + plan->count;
+    for (const struct x86_instruction *other = plan->instructions; other < plan->instructions + plan->count;
          other++)
         if (other != stepper && (other->written_gprs >> stepper->step.gpr & 1))
             return false;
     return labs(stepper->step.amount) <= (stepper->step.is_narrow ? LARGEST_NARROW_STEP : LARGEST_STEP);
 }
 
-const struct step *measured_loop_step(const struct zone *zone, const struct plan *plan)
+const struct register_step *measured_loop_step(const struct zone *zone, const struct block_plan *plan)
 {
-    const struct step *step = NULL;
-    for (const struct instruction *each = plan->instructions; each < plan->instructions + plan->count; each++)
+    const struct register_step *step = NULL;
+    for (const struct x86_instruction *each = plan->instructions; each < plan->instructions + plan->count;
+         each++)
         if (each->step.amount && only_steps(plan, each))
             step = &each->step;
     return far_operands_fit_one_base(zone, plan->instructions, plan->instructions + plan->count) ? step
@@ -41,7 +42,7 @@ static void align_like(struct code *code, uintptr_t pc)
     emit_nops(code, end - code->at);
 }
 
-static void add_distance(struct builder *builder, const struct step *step)
+static void add_distance(struct block_builder *builder, const struct register_step *step)
 {
     enum gpr distance = step->gpr == RCX ? RDX : RCX, total = step->gpr == RAX ? RDX : RAX;
     builder_spill(builder, distance);
@@ -59,24 +60,25 @@ static void add_distance(struct builder *builder, const struct step *step)
     builder_restore(builder, distance);
 }
 
-void measured_loop_emit(struct builder *builder, const struct plan *plan, const struct step *step)
+void measured_loop_emit(struct block_builder *builder, const struct block_plan *plan,
+                        const struct register_step *step)
 {
-    const struct instruction *last = &plan->instructions[plan->count - 1];
+    const struct x86_instruction *last = &plan->instructions[plan->count - 1];
     builder->block->step = *step;
     builder->block->cost_ps = 2 * (INCREMENT_COST_PS + SPILL_COST_PS);
     emit_store(builder->code, slot(&builder->zone->loop_start), step->gpr);
     builder->lookahead = plan->instructions;
-    for (const struct instruction *each = plan->instructions; each <= last; each++)
+    for (const struct x86_instruction *each = plan->instructions; each <= last; each++)
         far_operands_prepare(builder, each);
     align_like(builder->code, builder->block->pc);
     builder->state.ahead = 1;
-    for (const struct instruction *each = plan->instructions; each <= last; each++)
+    for (const struct x86_instruction *each = plan->instructions; each <= last; each++)
         builder_copy(builder, each);
     far_operands_end(builder);
     add_distance(builder, step);
 }
 
-void measured_loop_settle(struct zone *zone, const struct block *block, uint64_t value)
+void measured_loop_settle(struct zone *zone, const struct code_block *block, uint64_t value)
 {
     uint64_t distance = value - zone->loop_start;
     zone->translator.blocks.counters[block - zone->translator.blocks.list].extra +=

@@ -5,10 +5,11 @@
 #include "libcollect/arch/x86_64/translator/builder.h"
 
 /* For a block that is a loop of its own: the step to count it by, or NULL if it has none. */
-const struct step *measured_loop_step(const struct zone *zone, const struct plan *plan);
+const struct register_step *measured_loop_step(const struct zone *zone, const struct block_plan *plan);
 
 /* Writes the block. Its points are `ahead` while the trips so far are not yet in its counter. */
-void measured_loop_emit(struct builder *builder, const struct plan *plan, const struct step *step);
+void measured_loop_emit(struct block_builder *builder, const struct block_plan *plan,
+                        const struct register_step *step);
 
 /* Adds those trips, given the value of the stepping register. */
-void measured_loop_settle(struct zone *zone, const struct block *block, uint64_t value);
+void measured_loop_settle(struct zone *zone, const struct code_block *block, uint64_t value);

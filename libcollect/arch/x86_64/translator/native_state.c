@@ -15,7 +15,7 @@ bool translator_holds(const struct translator *translator, const ucontext_t *con
     return at >= zone->code_start && at < zone->code_end;
 }
 
-static struct block *block_at(const struct zone *zone, uint32_t offset)
+static struct code_block *block_at(const struct zone *zone, uint32_t offset)
 {
     const struct blocks *blocks = &zone->translator.blocks;
     uint32_t low = 0, high = blocks->count;
@@ -26,7 +26,7 @@ static struct block *block_at(const struct zone *zone, uint32_t offset)
     return &blocks->list[low];
 }
 
-static struct point point_at(const struct zone *zone, const struct block *block, uint32_t offset)
+static struct point point_at(const struct zone *zone, const struct code_block *block, uint32_t offset)
 {
     const struct blocks *blocks = &zone->translator.blocks;
     uint32_t end = block + 1 < blocks->list + blocks->count ? block[1].first_point : zone->point_count;
@@ -39,7 +39,7 @@ static struct point point_at(const struct zone *zone, const struct block *block,
     return point;
 }
 
-static uintptr_t native_pc(const struct zone *zone, const struct block *block, struct point point)
+static uintptr_t native_pc(const struct zone *zone, const struct code_block *block, struct point point)
 {
     switch (point.place) {
     case PLACE_TARGET:
@@ -54,11 +54,11 @@ static uintptr_t native_pc(const struct zone *zone, const struct block *block, s
     }
 }
 
-static unsigned instructions_before(const struct block *block, unsigned offset)
+static unsigned instructions_before(const struct code_block *block, unsigned offset)
 {
     unsigned count = 0;
     for (unsigned at = 0; at < offset && at <= block->last_offset; count++) {
-        struct instruction instruction;
+        struct x86_instruction instruction;
         instruction_decode(&instruction, block->pc + at, ZYDIS_MAX_INSTRUCTION_LENGTH);
         at += instruction.length ? instruction.length : offset;
     }
@@ -67,7 +67,7 @@ static unsigned instructions_before(const struct block *block, unsigned offset)
 
 struct interruption {
     struct zone *zone;
-    struct block *block;
+    struct code_block *block;
     struct point point;
     uintptr_t rax;
 };
@@ -77,8 +77,8 @@ static void correct_counts(void *data)
     const struct interruption *at = data;
     unsigned offset = at->point.native_offset;
     if (at->block->tallies)
-        fingerprint_cut_block(&at->zone->translator, at->block,
-                              (struct cut){offset, instructions_before(at->block, offset), at->point.ahead});
+        callbacks_cut_block(&at->zone->translator, at->block,
+                            (struct cut){offset, instructions_before(at->block, offset), at->point.ahead});
     if (at->point.place == PLACE_KEY)
         zone_count_call(at->zone, at->rax);
     else if (at->point.place == PLACE_EXIT && at->zone->exit == EXIT_LOOKUP)
@@ -86,7 +86,8 @@ static void correct_counts(void *data)
 }
 
 /* Makes the counts agree with what has really run. */
-static void settle_counts(struct zone *zone, struct block *block, struct point point, const greg_t *registers)
+static void settle_counts(struct zone *zone, struct code_block *block, struct point point,
+                          const greg_t *registers)
 {
     struct translator *translator = &zone->translator;
     if (block->step.amount && point.ahead)
@@ -98,8 +99,8 @@ static void settle_counts(struct zone *zone, struct block *block, struct point p
                                         translator->blocks.tallies[block->first_tally].accesses,
                                         registers[REG_RCX]);
     }
-    fingerprint_correct(translator, correct_counts,
-                        &(struct interruption){zone, block, point, registers[REG_RAX]});
+    callbacks_correct(translator, correct_counts,
+                      &(struct interruption){zone, block, point, registers[REG_RAX]});
 }
 
 void translator_interrupt(struct translator *translator, ucontext_t *context)
@@ -107,7 +108,7 @@ void translator_interrupt(struct translator *translator, ucontext_t *context)
     struct zone *zone = (struct zone *)translator;
     greg_t *registers = context->uc_mcontext.gregs;
     const uint8_t *at = (const uint8_t *)registers[REG_RIP];
-    struct block *block = at < zone->stubs ? block_at(zone, at - zone->code_start) : NULL;
+    struct code_block *block = at < zone->stubs ? block_at(zone, at - zone->code_start) : NULL;
     struct point point = {.spilled = zone->borrowed};
     if (block)
         point = point_at(zone, block, at - zone_translation(zone, block));
@@ -130,7 +131,7 @@ void translator_resume(struct translator *translator, ucontext_t *context)
     greg_t *registers = context->uc_mcontext.gregs;
     /* A program that single-steps itself would see the gate. */
     if (registers[REG_EFL] & TRAP_FLAG) {
-        fingerprint_note_gap(translator);
+        callbacks_note_gap(translator);
         return;
     }
     translator->running = true;

@@ -10,7 +10,7 @@ _Static_assert(TRACE_FULL * sizeof(uint64_t) == 0x8000,
                "the sign of the cursor's low 16 bits must mean full");
 _Static_assert(BLOCK_MAX_ENTRIES <= TRACE_BLOCK_MAX, "a block must fit past the mark");
 
-unsigned tracing_entries(const struct instruction *instruction)
+unsigned tracing_entries(const struct x86_instruction *instruction)
 {
     /* One more for a mask of over 32 lanes, or for the mark of a call. */
     if (instruction->gather_lanes)
@@ -18,7 +18,7 @@ unsigned tracing_entries(const struct instruction *instruction)
     return instruction->access_count + (instruction->mask || instruction->flow != FLOW_PLAIN);
 }
 
-void tracing_check_room(struct builder *builder, enum dead_flags dead)
+void tracing_check_room(struct block_builder *builder, enum dead_flags dead)
 {
     struct code *code = builder->code;
     uint8_t *stub = builder_exit(builder, builder->block->pc, false);
@@ -48,7 +48,7 @@ void tracing_check_room(struct builder *builder, enum dead_flags dead)
 
 /* Stores to one cache line merge if they follow each other and leave no hole, so the tags come together, and
  * whole unless their masks are in place already. */
-void tracing_end(struct builder *builder)
+void tracing_end(struct block_builder *builder)
 {
     for (unsigned i = 0; i < builder->entries; i++) {
         struct trace_tag tag = builder->zone->unwritten_tags[i];
@@ -62,8 +62,8 @@ void tracing_end(struct builder *builder)
     builder->entries = 0;
 }
 
-static void set_site(struct builder *builder, uint32_t number, const struct instruction *instruction,
-                     struct trace_site site)
+static void set_site(struct block_builder *builder, uint32_t number,
+                     const struct x86_instruction *instruction, struct trace_site site)
 {
     struct trace_buffer *buffer = &builder->zone->translator.buffer;
     site.code = builder->block->code + (instruction->pc - builder->block->pc);
@@ -71,7 +71,7 @@ static void set_site(struct builder *builder, uint32_t number, const struct inst
     buffer->element_bytes[number] = builder->block->element_bytes;
 }
 
-static uint32_t add_site(struct builder *builder, const struct instruction *instruction,
+static uint32_t add_site(struct block_builder *builder, const struct x86_instruction *instruction,
                          struct trace_site site)
 {
     uint32_t number = builder->zone->translator.buffer.site_count++;
@@ -79,7 +79,7 @@ static uint32_t add_site(struct builder *builder, const struct instruction *inst
     return number;
 }
 
-static void emit_entry(struct builder *builder, enum gpr address, uint32_t site)
+static void emit_entry(struct block_builder *builder, enum gpr address, uint32_t site)
 {
     emit_store(builder->code, based(BORROWED_CURSOR, builder->entries * sizeof(uint64_t)), address);
     builder->zone->unwritten_tags[builder->entries++] =
@@ -87,7 +87,7 @@ static void emit_entry(struct builder *builder, enum gpr address, uint32_t site)
 }
 
 /* For the entry just written. */
-static void emit_mask(struct builder *builder, enum gpr mask)
+static void emit_mask(struct block_builder *builder, enum gpr mask)
 {
     int64_t at = TAGS_AT + (builder->entries - 1) * sizeof(uint64_t) + offsetof(struct trace_tag, mask);
     emit_store32(builder->code, based(BORROWED_CURSOR, at), mask);
@@ -95,7 +95,7 @@ static void emit_mask(struct builder *builder, enum gpr mask)
 }
 
 /* Returns the register that holds the address. */
-static enum gpr emit_address(struct builder *builder, struct address address)
+static enum gpr emit_address(struct block_builder *builder, struct address address)
 {
     enum gpr scratch = builder->scratch;
     bool is_absolute = address.base == NO_GPR && address.index == NO_GPR;
@@ -121,8 +121,8 @@ static enum gpr emit_address(struct builder *builder, struct address address)
 }
 
 /* Leaves one bit for each lane in the scratch register. */
-static void load_lane_mask(struct builder *builder, const struct instruction *instruction,
-                           const struct access *access)
+static void load_lane_mask(struct block_builder *builder, const struct x86_instruction *instruction,
+                           const struct operand_access *access)
 {
     unsigned lanes = access->bytes / access->lane_bytes;
     bool is_opmask = instruction->mask >= ZYDIS_REGISTER_K0 && instruction->mask <= ZYDIS_REGISTER_K7;
@@ -135,13 +135,13 @@ static void load_lane_mask(struct builder *builder, const struct instruction *in
     emit_encoded(builder->code, move, operand_register(to), operand_register(instruction->mask), NO_OPERAND);
 }
 
-static void rotate_scratch(struct builder *builder, unsigned bits)
+static void rotate_scratch(struct block_builder *builder, unsigned bits)
 {
     ZydisEncoderOperand scratch = operand_register(ZYDIS_REGISTER_RAX + builder->scratch);
     emit_encoded(builder->code, ZYDIS_MNEMONIC_RORX, scratch, scratch, operand_constant(bits));
 }
 
-static void save_gather_indices(struct builder *builder, ZydisRegister index)
+static void save_gather_indices(struct block_builder *builder, ZydisRegister index)
 {
     unsigned bytes = index >= ZYDIS_REGISTER_ZMM0 ? 64 : index >= ZYDIS_REGISTER_YMM0 ? 32 : 16;
     bool needs_evex = bytes == 64 || index - (bytes == 32 ? ZYDIS_REGISTER_YMM0 : ZYDIS_REGISTER_XMM0) >= 16;
@@ -153,9 +153,10 @@ static void save_gather_indices(struct builder *builder, ZydisRegister index)
         emit_encoded(builder->code, ZYDIS_MNEMONIC_VMOVUPS, to, from, NO_OPERAND);
 }
 
-static void trace_gather(struct builder *builder, const struct instruction *instruction, uint32_t site)
+static void trace_gather(struct block_builder *builder, const struct x86_instruction *instruction,
+                         uint32_t site)
 {
-    const struct access *access = &instruction->accesses[0];
+    const struct operand_access *access = &instruction->accesses[0];
     struct address start = access->address;
     unsigned stand_ins = borrow_rename(builder, &start, false);
     struct address lane = indexed(start.base, builder->scratch, start.scale, start.displacement);
@@ -178,8 +179,8 @@ static void trace_gather(struct builder *builder, const struct instruction *inst
     }
 }
 
-static void trace_masked(struct builder *builder, const struct instruction *instruction,
-                         const struct access *access, struct trace_site site)
+static void trace_masked(struct block_builder *builder, const struct x86_instruction *instruction,
+                         const struct operand_access *access, struct trace_site site)
 {
     bool has_halves = access->bytes / access->lane_bytes > MASK_LANES;
     struct address address = access->address;
@@ -194,7 +195,7 @@ static void trace_masked(struct builder *builder, const struct instruction *inst
     }
 }
 
-static struct trace_site site_of(const struct access *access, const struct module *module)
+static struct trace_site site_of(const struct operand_access *access, const struct module *module)
 {
     return (struct trace_site){.traits = access->traits,
                                .bytes = access->bytes,
@@ -203,15 +204,16 @@ static struct trace_site site_of(const struct access *access, const struct modul
                                .in_library = module->kind == MODULE_LIBRARY};
 }
 
-void tracing_use_bundles(struct builder *builder, const struct bundles *bundles, const struct plan *plan)
+void tracing_use_bundles(struct block_builder *builder, const struct bundles *bundles,
+                         const struct block_plan *plan)
 {
     struct trace_buffer *buffer = &builder->zone->translator.buffer;
     unsigned per_copy = bundles->access_count / builder->block->copies;
     builder->bundles = bundles;
     for (unsigned i = 0, order = 0; order < bundles->access_count; i++) {
-        const struct instruction *instruction = &plan->instructions[i % plan->count];
+        const struct x86_instruction *instruction = &plan->instructions[i % plan->count];
         for (unsigned access = 0; access < instruction->access_count; access++, order++) {
-            const struct member *member = &bundles->members[order];
+            const struct bundle_member *member = &bundles->members[order];
             struct trace_site site = site_of(&instruction->accesses[access], plan->module);
             site.offset = member->at - bundles->list[member->bundle].low;
             site.order = order;
@@ -222,7 +224,7 @@ void tracing_use_bundles(struct builder *builder, const struct bundles *bundles,
     buffer->site_count += bundles->access_count;
 }
 
-static void trace_in_bundle(struct builder *builder, struct address address)
+static void trace_in_bundle(struct block_builder *builder, struct address address)
 {
     unsigned order = builder->accesses++, number = builder->bundles->members[order].bundle;
     const struct bundle *bundle = &builder->bundles->list[number];
@@ -235,7 +237,7 @@ static void trace_in_bundle(struct builder *builder, struct address address)
     builder->zone->unwritten_tags[number].last_byte = bundle->high - bundle->low - 1;
 }
 
-void tracing_end_early(struct builder *builder, unsigned accesses)
+void tracing_end_early(struct block_builder *builder, unsigned accesses)
 {
     for (unsigned order = 0; order < accesses; order++) {
         unsigned number = builder->bundles->members[order].bundle;
@@ -247,9 +249,10 @@ void tracing_end_early(struct builder *builder, unsigned accesses)
     tracing_end(builder);
 }
 
-void tracing_emit(struct builder *builder, const struct instruction *instruction, const struct module *module)
+void tracing_emit(struct block_builder *builder, const struct x86_instruction *instruction,
+                  const struct module *module)
 {
-    for (const struct access *access = instruction->accesses;
+    for (const struct operand_access *access = instruction->accesses;
          access < instruction->accesses + instruction->access_count; access++) {
         struct trace_site site = site_of(access, module);
         if (builder->bundles) {
@@ -270,7 +273,7 @@ void tracing_emit(struct builder *builder, const struct instruction *instruction
     }
 }
 
-void tracing_mark_call(struct builder *builder, const struct instruction *instruction)
+void tracing_mark_call(struct block_builder *builder, const struct x86_instruction *instruction)
 {
     emit_constant(builder->code, builder->scratch, 0);
     emit_entry(builder, builder->scratch,

@@ -16,21 +16,21 @@
 /* More copies make longer bundles. */
 #define TRACED_UNROLLED_INSTRUCTIONS BLOCK_MAX_INSTRUCTIONS
 
-struct work {
-    struct builder builder;
-    const struct plan *plan;
-    const struct instruction *last;
+struct block_work {
+    struct block_builder builder;
+    const struct block_plan *plan;
+    const struct x86_instruction *last;
     unsigned counter_position;
     bool is_traced, marks_call;
 };
 
-static bool is_own_loop(const struct plan *plan)
+static bool is_own_loop(const struct block_plan *plan)
 {
-    const struct instruction *last = &plan->instructions[plan->count - 1];
+    const struct x86_instruction *last = &plan->instructions[plan->count - 1];
     return last->flow == FLOW_BRANCH && last->target == plan->instructions[0].pc;
 }
 
-static unsigned copies_for(const struct plan *plan, bool is_traced)
+static unsigned copies_for(const struct block_plan *plan, bool is_traced)
 {
     unsigned copies = 1, instructions = is_traced ? TRACED_UNROLLED_INSTRUCTIONS : UNROLLED_INSTRUCTIONS;
     while (plan->is_counted && is_own_loop(plan) && copies < MAX_COPIES &&
@@ -39,14 +39,14 @@ static unsigned copies_for(const struct plan *plan, bool is_traced)
     return copies;
 }
 
-static const struct step *step_for(const struct zone *zone, const struct plan *plan)
+static const struct register_step *step_for(const struct zone *zone, const struct block_plan *plan)
 {
     return zone->translator.estimates && is_own_loop(plan) ? measured_loop_step(zone, plan) : NULL;
 }
 
-static void count_without_flags(struct work *work)
+static void count_without_flags(struct block_work *work)
 {
-    struct builder *builder = &work->builder;
+    struct block_builder *builder = &work->builder;
     struct counters *counters = builder_counters(builder);
     builder_add(builder, &counters->entries, NO_GPR, 1, builder->block->copies);
     if (builder->block->element_bytes)
@@ -54,7 +54,7 @@ static void count_without_flags(struct work *work)
     builder->block->cost_ps += INCREMENT_COST_PS + SPILL_COST_PS;
 }
 
-static void count_with_flags(struct builder *builder)
+static void count_with_flags(struct block_builder *builder)
 {
     emit_increment(builder->code, slot(&builder_counters(builder)->entries));
     builder->state.ahead = builder->block->copies;
@@ -63,19 +63,19 @@ static void count_with_flags(struct builder *builder)
 }
 
 /* Everything but the last instruction, if that is not a plain one. */
-static void emit_body(struct work *work, bool counts)
+static void emit_body(struct block_work *work, bool counts)
 {
-    struct builder *builder = &work->builder;
-    const struct plan *plan = work->plan;
+    struct block_builder *builder = &work->builder;
+    const struct block_plan *plan = work->plan;
     if (counts && work->is_traced)
-        tracing_check_room(builder, plan_dead_flags(plan));
+        tracing_check_room(builder, block_plan_dead_flags(plan));
     /* Without bundles, the copies of an unrolled loop share their sites. */
     if (!builder->bundles)
         builder->zone->translator.buffer.site_count = builder->first_site;
     if (counts && work->counter_position == plan->count)
         count_without_flags(work);
     for (unsigned i = 0; i < plan->count; i++) {
-        const struct instruction *instruction = &plan->instructions[i];
+        const struct x86_instruction *instruction = &plan->instructions[i];
         if (work->is_traced)
             tracing_emit(builder, instruction, plan->module);
         if (counts && i == work->counter_position)
@@ -94,9 +94,9 @@ static void emit_body(struct work *work, bool counts)
 }
 
 /* One count serves all copies; a trip that leaves early takes the rest back. */
-static void emit_unrolled_loop(struct work *work)
+static void emit_unrolled_loop(struct block_work *work)
 {
-    struct builder *builder = &work->builder;
+    struct block_builder *builder = &work->builder;
     unsigned copies = builder->block->copies, end_offset = builder->block->last_offset + work->last->length;
     uint8_t *early_exits[MAX_COPIES], *joins[MAX_COPIES];
     for (unsigned copy = 0; copy + 1 < copies; copy++) {
@@ -122,11 +122,11 @@ static void emit_unrolled_loop(struct work *work)
 }
 
 /* False if control never goes on to the instruction after the block. */
-static bool emit_block(struct work *work)
+static bool emit_block(struct block_work *work)
 {
-    struct builder *builder = &work->builder;
-    const struct plan *plan = work->plan;
-    const struct step *step = step_for(builder->zone, plan);
+    struct block_builder *builder = &work->builder;
+    const struct block_plan *plan = work->plan;
+    const struct register_step *step = step_for(builder->zone, plan);
     if (step) {
         measured_loop_emit(builder, plan, step);
         return true;
@@ -141,16 +141,17 @@ static bool emit_block(struct work *work)
     return work->last->flow == FLOW_PLAIN || branches_emit(builder, work->last);
 }
 
-static bool translate_block(struct zone *zone, const struct plan *plan, struct builder *builder)
+static bool translate_block(struct zone *zone, const struct block_plan *plan, struct block_builder *builder)
 {
     struct blocks *blocks = &zone->translator.blocks;
-    struct work work = {.builder = builder_begin(zone, plan->instructions[0].pc, PLACE_FIXED, zone->borrowed),
-                        .plan = plan,
-                        .last = &plan->instructions[plan->count - 1],
-                        .counter_position = plan_counter_position(plan)};
-    struct block *block = work.builder.block;
+    struct block_work work = {.builder =
+                                  builder_begin(zone, plan->instructions[0].pc, PLACE_FIXED, zone->borrowed),
+                              .plan = plan,
+                              .last = &plan->instructions[plan->count - 1],
+                              .counter_position = block_plan_counter_position(plan)};
+    struct code_block *block = work.builder.block;
     work.builder.lookahead_end = work.last + 1;
-    work.marks_call = plan_describe(plan, blocks, block);
+    work.marks_call = block_plan_describe(plan, blocks, block);
     work.is_traced = zone->translator.traces && plan->is_counted && (plan->has_accesses || work.marks_call);
     block->copies = copies_for(plan, work.is_traced);
     struct bundles bundles;
@@ -167,7 +168,8 @@ static bool translate_block(struct zone *zone, const struct plan *plan, struct b
  */
 static void translate_leave(struct zone *zone)
 {
-    struct builder builder = builder_begin(zone, (uintptr_t)translator_leave, PLACE_FIXED, zone->borrowed);
+    struct block_builder builder =
+        builder_begin(zone, (uintptr_t)translator_leave, PLACE_FIXED, zone->borrowed);
     blocks_publish(&zone->translator.blocks, builder.block);
     borrow_give_back(&builder, ALL_GPRS);
     emit_load(builder.code, RAX, based(RSP, 0));
@@ -180,23 +182,23 @@ static void translate_leave(struct zone *zone)
 
 bool translate_is_possible(uintptr_t pc)
 {
-    const struct module *module = plan_module(pc);
+    const struct module *module = block_plan_module(pc);
     if (!module || sequences_hold(module, pc))
         return false;
-    struct instruction first;
+    struct x86_instruction first;
     instruction_decode(&first, pc, module->text_high - pc);
     return first.flow != FLOW_UNKNOWN;
 }
 
 /* A window may begin anywhere in a straight run of many blocks. Unless its first block ends where an earlier
  * one begins, the whole run is translated again. */
-static void join_known_code(const struct zone *zone, struct plan *plan)
+static void join_known_code(const struct zone *zone, struct block_plan *plan)
 {
     if (!plan->count || plan->instructions[plan->count - 1].flow != FLOW_PLAIN)
         return;
     for (unsigned count = plan->count - 1; count > 0; count--) {
         if (blocks_find(&zone->translator.blocks, plan->instructions[count].pc)) {
-            plan_read(plan, plan->module, plan->instructions[0].pc, count, zone->translator.traces);
+            block_plan_read(plan, plan->module, plan->instructions[0].pc, count, zone->translator.traces);
             return;
         }
     }
@@ -206,9 +208,9 @@ static void join_known_code(const struct zone *zone, struct plan *plan)
 static void link_new_exits(struct zone *zone, uint32_t first)
 {
     for (const struct exit *exit = zone->exits + first; exit < zone->exits + zone->exit_count; exit++) {
-        const struct block *block = exit->distance_at && !zone_watches(exit->target)
-                                        ? blocks_find(&zone->translator.blocks, exit->target)
-                                        : NULL;
+        const struct code_block *block = exit->distance_at && !zone_watches(exit->target)
+                                             ? blocks_find(&zone->translator.blocks, exit->target)
+                                             : NULL;
         if (block)
             emit_aim(zone->code_start + exit->distance_at, zone_translation(zone, block));
     }
@@ -220,9 +222,9 @@ static bool write_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
         translate_leave(zone);
         return true;
     }
-    const struct module *module = plan_module(pc);
-    struct plan plan;
-    struct builder builder = {0};
+    const struct module *module = block_plan_module(pc);
+    struct block_plan plan;
+    struct block_builder builder = {0};
     for (int blocks = 0;; blocks++) {
         int most_blocks = is_loop_head ? LOOP_CHAIN_BLOCKS : CHAIN_BLOCKS;
         if (!module || blocks >= most_blocks || !zone_has_room(zone))
@@ -230,7 +232,7 @@ static bool write_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
         bool is_known = blocks && blocks_find(&zone->translator.blocks, pc);
         if (is_known && !is_loop_head)
             break;
-        plan_read(&plan, module, pc, BLOCK_MAX_INSTRUCTIONS, zone->translator.traces);
+        block_plan_read(&plan, module, pc, BLOCK_MAX_INSTRUCTIONS, zone->translator.traces);
         /* Strides are told best if all of an unrolled loop's copies are traced together. */
         if (!zone->translator.traces || blocks == most_blocks - 1)
             join_known_code(zone, &plan);
@@ -241,7 +243,7 @@ static bool write_chain(struct zone *zone, uintptr_t pc, bool is_loop_head)
             emit_nops(&zone->code, -(uintptr_t)zone->code.at % LOOP_ALIGNMENT);
         if (!translate_block(zone, &plan, &builder))
             return true;
-        const struct instruction *last = &plan.instructions[plan.count - 1];
+        const struct x86_instruction *last = &plan.instructions[plan.count - 1];
         is_loop_head &= last->flow != FLOW_BRANCH || last->target > last->pc;
         pc = last->pc + last->length;
     }

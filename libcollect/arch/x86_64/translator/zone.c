@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 
-#define STACK_BYTES (128U << 10)
+#define DISPATCH_STACK_BYTES (128U << 10)
 #define VECTOR_STATE_BYTES 4096
 #define SYSCALL_SLOTS 65536
 
@@ -47,7 +47,7 @@ static uintptr_t lay_out(struct zone *zone, uintptr_t end, uint32_t max_blocks)
     struct blocks *blocks = &zone->translator.blocks;
     struct trace_buffer *buffer = &zone->translator.buffer;
     zone->vector_state = take(&end, VECTOR_STATE_BYTES, 64);
-    zone->stack_top = (char *)take(&end, STACK_BYTES, SMALLEST_PAGE_BYTES) + STACK_BYTES;
+    zone->stack_top = (char *)take(&end, DISPATCH_STACK_BYTES, SMALLEST_PAGE_BYTES) + DISPATCH_STACK_BYTES;
     zone->lookup = take(&end, LOOKUP_SLOTS * sizeof *zone->lookup, SMALLEST_PAGE_BYTES);
     TAKE(zone->native_syscalls, SYSCALL_SLOTS);
     TAKE(blocks->list, blocks->capacity = max_blocks);

@@ -8,7 +8,7 @@
 #include <link.h>
 
 /* Where the native program counter is, for an address in translated code. */
-enum place {
+enum native_place {
     PLACE_FIXED,  /* at `native_offset` in the block */
     PLACE_ALONG,  /* as far past that as the address is past the point: instructions copied as they are */
     PLACE_REPEAT, /* as PLACE_FIXED, in a repeated instruction whose elements have all been counted */
@@ -101,7 +101,7 @@ bool zone_has_room(const struct zone *zone);
 /* Drops all translations. */
 void zone_clear(struct zone *zone);
 
-static inline uint8_t *zone_translation(const struct zone *zone, const struct block *block)
+static inline uint8_t *zone_translation(const struct zone *zone, const struct code_block *block)
 {
     return zone->code_start + block->start;
 }
@@ -109,7 +109,8 @@ static inline uint8_t *zone_translation(const struct zone *zone, const struct bl
 /* The code id of the indirect call that a key for zone.pc comes from. */
 static inline uint64_t zone_call_site(const struct zone *zone, uintptr_t key)
 {
-    const struct block *caller = &zone->translator.blocks.list[zone->callers[(key - zone->pc) >> SALT_SHIFT]];
+    const struct code_block *caller =
+        &zone->translator.blocks.list[zone->callers[(key - zone->pc) >> SALT_SHIFT]];
     return caller->code + caller->last_offset;
 }
 
