@@ -4,3 +4,5 @@ platform_libplatform_a_SOURCES = \
 	%D%/platform_read.c \
 	%D%/typed_table.c %D%/typed_table.h
 PLATFORM_LIBS = %D%/libplatform.a $(COMMON_LIBS) $(CSV_LIBS) -lm
+
+include %D%/arch/local.mk

@@ -14,6 +14,7 @@ GQuark platform_error_quark(void);
 /* The rows that are no roofs. */
 #define PLATFORM_CORES "node_cores"
 #define PLATFORM_DISTURBED "disturbed"
+#define PLATFORM_MEASURED "dram_tested" /* only spot-roofs writes it */
 
 enum roof {
     /* GFLOP/s */

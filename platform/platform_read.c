@@ -1,3 +1,4 @@
+#include "platform/arch/kernel_names.h"
 #include "platform/platform.h"
 #include "platform/typed_table.h"
 
@@ -6,350 +7,274 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_THREADS 1000000
+#define MAX_ROOF_THREADS 1000000
 #define MAX_THREAD_COUNTS 1024
 /* In GFLOP/s, GB/s or bytes; values outside are typing errors. */
-#define MIN_VALUE 1e-6
-#define MAX_VALUE 1e15
-#define MIN_CACHE_BYTES 1024
+#define MIN_ROOF_RATE 1e-6
+#define MIN_ROOF_BYTES 1024
+#define MAX_ROOF_VALUE 1e15
 /* A cache size below this without a unit is more likely in KiB than in bytes, but spot does not guess. */
 #define MIN_BARE_CACHE_BYTES 8192
-#define KIB 1024.0
 
-enum column {
-    COLUMN_ROOF,
-    COLUMN_THREADS,
-    COLUMN_VALUE,
-    COLUMN_UNIT,
-    COLUMN_COUNT
+#define REFUSE_FILE(...) (g_set_error(error, PLATFORM_ERROR, 0, __VA_ARGS__), false)
+
+struct platform_reader {
+    guint roof, threads, value, unit; /* the numbers of their cells; G_MAXUINT for one that is missing */
+    guint header_cells, repeated_headings;
+    char decimal_mark; /* 0 if the file does not tell */
+    bool is_measured;
 };
 
-enum dimension {
-    DIMENSION_FLOPS,
-    DIMENSION_BANDWIDTH,
-    DIMENSION_SIZE
-};
-
-struct reader {
-    const char *path;
-    int columns[COLUMN_COUNT]; /* -1 for one that is missing */
-    guint header_cells;
+struct roof_row {
+    const char *roof, *threads, *value, *unit;
     char decimal_mark;
-    const struct typed_row *row;
-    struct platform *platform;
-    GError **error;
 };
 
-struct known_unit {
-    const char *spellings;
-    enum dimension dimension;
-    double factor;
-};
-
-/* Rates are decimal and cache sizes binary, as on data sheets. */
-static const struct known_unit units[] = {
-    {"mflop/s mflops mflops/s", DIMENSION_FLOPS, 1e-3},
-    {"gflop/s gflops gflops/s gf/s", DIMENSION_FLOPS, 1},
-    {"tflop/s tflops tflops/s tf/s", DIMENSION_FLOPS, 1e3},
-    {"flop/s flops", DIMENSION_FLOPS, 1e-9},
-    {"mb/s mbyte/s mbytes/s", DIMENSION_BANDWIDTH, 1e-3},
-    {"gb/s gbyte/s gbytes/s", DIMENSION_BANDWIDTH, 1},
-    {"tb/s tbyte/s tbytes/s", DIMENSION_BANDWIDTH, 1e3},
-    {"b/s byte/s bytes/s", DIMENSION_BANDWIDTH, 1e-9},
-    {"mib/s", DIMENSION_BANDWIDTH, KIB *KIB / 1e9},
-    {"gib/s", DIMENSION_BANDWIDTH, KIB *KIB *KIB / 1e9},
-    {"b byte bytes", DIMENSION_SIZE, 1},
-    {"k kb kib", DIMENSION_SIZE, KIB},
-    {"m mb mib", DIMENSION_SIZE, KIB *KIB},
-    {"g gb gib", DIMENSION_SIZE, KIB *KIB *KIB},
-};
-
-static const char *const dimension_units[] = {"GFLOP/s", "GB/s", "KiB or MiB"};
-
-static bool is_among(const char *word, const char *spellings)
+static bool key_is(const char *text, const char *pattern)
 {
-    g_auto(GStrv) words = g_strsplit(spellings, " ", -1);
-    return g_strv_contains((const char *const *)words, word);
+    g_autofree char *key = typed_key(text);
+    return g_regex_match_simple(pattern, key, 0, 0);
 }
 
-G_GNUC_PRINTF(2, 3) static bool refuse(const struct reader *reader, const char *format, ...)
+static const char *cell_at(const struct typed_row *row, guint number)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *valid = g_utf8_make_valid(cause, -1);
-    g_set_error(reader->error, PLATFORM_ERROR, 0, "%s: line %u: %s", reader->path, reader->row->line, valid);
-    return false;
+    return number < row->cells->len ? row->cells->pdata[number] : "";
 }
 
-/* Returns how many columns it has twice. */
-static int find_columns(const struct typed_row *row, int *columns)
+static bool read_header(const struct typed_row *row, struct platform_reader *reader)
 {
-    static const char *const spellings[COLUMN_COUNT] = {"roof roofs", "threads thread cores", "value values",
-                                                        "unit units"};
-    int repeats = 0;
-    for (int column = 0; column < COLUMN_COUNT; column++)
-        columns[column] = -1;
-    for (int i = 0; i < (int)row->cells->len; i++) {
-        g_autofree char *name = typed_name(typed_cell(row, i));
-        for (int column = 0; *name && column < COLUMN_COUNT; column++)
-            if (is_among(name, spellings[column])) {
-                repeats += columns[column] >= 0;
-                columns[column] = i;
-            }
+    *reader =
+        (struct platform_reader){G_MAXUINT, G_MAXUINT, G_MAXUINT, G_MAXUINT, .header_cells = row->cells->len};
+    for (guint i = 0; i < reader->header_cells; i++) {
+        const char *name = cell_at(row, i);
+        guint *number = key_is(name, "^roofs?$")             ? &reader->roof
+                        : key_is(name, "^(threads?|cores)$") ? &reader->threads
+                        : key_is(name, "^values?$")          ? &reader->value
+                        : key_is(name, "^units?$")           ? &reader->unit
+                                                             : NULL;
+        if (number) {
+            reader->repeated_headings += *number != G_MAXUINT;
+            *number = i;
+        }
     }
-    return repeats;
-}
-
-static bool is_header(const struct typed_row *row)
-{
-    int columns[COLUMN_COUNT];
-    find_columns(row, columns);
-    return columns[COLUMN_ROOF] >= 0 && columns[COLUMN_THREADS] >= 0 && columns[COLUMN_VALUE] >= 0;
-}
-
-static const char *cell(const struct reader *reader, enum column column)
-{
-    return typed_cell(reader->row, reader->columns[column]);
+    return MAX(reader->roof, MAX(reader->threads, reader->value)) != G_MAXUINT;
 }
 
 /* ROOF_COUNT for an unknown name. */
-static enum roof roof_of(const char *name)
+static enum roof roof_of(const char *text)
 {
-    static const struct {
-        const char *spellings;
-        enum roof roof;
-    } others[] = {{"l1d l1_cache l1d_cache", ROOF_L1},
-                  {"l2_cache", ROOF_L1 + 1},
-                  {"l3_cache", ROOF_L1 + 2},
-                  {"memory ram ddr", ROOF_DRAM},
-                  {"l1_bytes l1d_size l1_cache_size", ROOF_L1_SIZE},
-                  {"l2_bytes l2_cache_size", ROOF_L1_SIZE + 1},
-                  {"l3_bytes l3_cache_size", ROOF_L1_SIZE + 2}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        if (is_among(name, others[i].spellings))
-            return others[i].roof;
-    enum roof roof = 0;
-    while (roof < ROOF_COUNT && strcmp(name, roof_name(roof)) != 0)
-        roof++;
-    return roof;
+    g_autofree char *key = typed_key(text);
+    g_autofree char *short_key = typed_replace(key, "^(l.)d?(cache)?", "\\1");
+    g_autofree char *name = typed_replace(short_key, "bytes$", "size");
+    for (enum roof roof = 0; roof < ROOF_COUNT; roof++) {
+        g_autofree char *known = typed_key(roof_name(roof));
+        if (g_str_equal(name, known))
+            return roof;
+    }
+    return key_is(text, "^(memory|ram|ddr)$") ? ROOF_DRAM : ROOF_COUNT;
 }
 
-/* The rows in which spot-roofs gives each kernel's own result. */
-static bool is_detail(const char *name)
+/* NAN unless it is a unit of this roof. Rates are decimal and cache sizes binary, as on data sheets. */
+static double unit_factor(const char *unit, enum roof roof)
 {
-    return g_regex_match_simple(
-        "^([ds]p_(scalar|simd|sse|avx2|avx512)(_fma)?|(l[1-4]|dram|hbm)_(load|update|tested))$", name, 0, 0);
+    g_autofree char *key = typed_key(unit);
+    if (!key_is(key, roof < ROOF_L1        ? "^[kmgt]?(flops?(/s)?|f/s)$"
+                     : roof < ROOF_L1_SIZE ? "^([kmgt]i?)?b(ytes?)?/s$"
+                                           : "^([kmg]|([kmg]i?)?b(ytes?)?)$"))
+        return NAN;
+    static const char prefixes[] = "kmgt";
+    double power = strchr(prefixes, *key) ? (double)(strchr(prefixes, *key) - prefixes + 1) : 0;
+    return roof >= ROOF_L1_SIZE ? pow(1024, power)
+           : key[1] == 'i'      ? pow(1024, power) / 1e9
+                                : pow(1000, power - 3);
 }
 
-static enum dimension dimension_of(enum roof roof)
+static bool read_number(const struct roof_row *row, const char *text, double *value, const char **rest,
+                        GError **error)
 {
-    return roof < ROOF_L1 ? DIMENSION_FLOPS : roof < ROOF_L1_SIZE ? DIMENSION_BANDWIDTH : DIMENSION_SIZE;
-}
-
-static const struct known_unit *find_unit(const char *text)
-{
-    g_autofree char *name = typed_name(text);
-    g_auto(GStrv) pieces = g_strsplit(name, "_", -1);
-    g_autofree char *joined = g_strjoinv("", pieces);
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
-        if (is_among(joined, units[i].spellings))
-            return &units[i];
-    return NULL;
-}
-
-static bool read_number(const struct reader *reader, enum column column, double *value, const char **rest)
-{
-    const char *text = cell(reader, column);
-    enum number_reading reading = typed_number(text, reader->decimal_mark, value, rest);
+    double point = typed_number(text, '.', rest), comma = typed_number(text, ',', rest);
+    *value = isnan(point) || (row->decimal_mark == ',' && !isnan(comma)) ? comma : point;
     if (!*text)
-        return refuse(reader, "the value is missing; delete the row of a roof that is not known");
-    if (reading == NUMBER_AMBIGUOUS)
-        return refuse(reader,
-                      "'%.40s' may have a decimal mark or a thousands separator; write it without the "
-                      "separator, or with one more decimal",
-                      text);
-    if (reading == NUMBER_INVALID || *value <= 0)
-        return refuse(reader, "%s '%.40s' is not a number above zero",
-                      column == COLUMN_VALUE ? "the value" : "threads", text);
+        return REFUSE_FILE("the value is missing; delete the row of a roof that is not known");
+    if (!row->decimal_mark && islessgreater(point, comma))
+        return REFUSE_FILE("'%.40s' may have a decimal mark or a thousands separator; write it without the "
+                           "separator, or with one more decimal",
+                           text);
+    return *value > 0 || REFUSE_FILE("%s '%.40s' is not a number above zero",
+                                     text == row->value ? "the value" : "threads", text);
+}
+
+static bool read_count(const struct roof_row *row, const char *text, unsigned *count, GError **error)
+{
+    double value;
+    const char *rest;
+    if (!read_number(row, text, &value, &rest, error))
+        return false;
+    if (value != floor(value) || value > MAX_ROOF_THREADS || !key_is(rest, "^(cores?)?$"))
+        return REFUSE_FILE("%s '%.40s' is not a whole number up to %d",
+                           text == row->value ? PLATFORM_CORES : "threads", text, MAX_ROOF_THREADS);
+    *count = (unsigned)value;
     return true;
 }
 
 /* A cache's name with a unit of size means its size. */
-static bool read_value(const struct reader *reader, enum roof *roof, double *value)
+static bool read_value(const struct roof_row *row, enum roof *roof, double *value, GError **error)
 {
-    const char *attached;
-    if (!read_number(reader, COLUMN_VALUE, value, &attached))
+    const char *unit;
+    if (!read_number(row, row->value, value, &unit, error))
         return false;
-    const char *text = *attached ? attached : cell(reader, COLUMN_UNIT);
-    const struct known_unit *unit = find_unit(text);
-    if (*attached && *cell(reader, COLUMN_UNIT) && unit != find_unit(cell(reader, COLUMN_UNIT)))
-        return refuse(reader, "'%.40s' disagrees with the unit '%.40s'", cell(reader, COLUMN_VALUE),
-                      cell(reader, COLUMN_UNIT));
-    if (unit && unit->dimension == DIMENSION_SIZE && *roof >= ROOF_L1 && *roof < ROOF_DRAM)
+    unit = *unit ? unit : row->unit;
+    if (*roof >= ROOF_L1 && *roof < ROOF_DRAM && !isnan(unit_factor(unit, ROOF_L1_SIZE)))
         *roof += ROOF_L1_SIZE - ROOF_L1;
-    enum dimension dimension = dimension_of(*roof);
-    if (*text && (!unit || unit->dimension != dimension))
-        return refuse(reader, "'%.40s' is not a unit of %s; use %s", text, roof_name(*roof),
-                      dimension_units[dimension]);
-    if (!*text && dimension == DIMENSION_SIZE && *value < MIN_BARE_CACHE_BYTES)
-        return refuse(reader, "%s needs a unit, such as KiB or MiB", roof_name(*roof));
-    *value *= unit ? unit->factor : 1;
-    if (*value < (dimension == DIMENSION_SIZE ? MIN_CACHE_BYTES : MIN_VALUE) || *value > MAX_VALUE)
-        return refuse(reader, "'%.40s %.40s' is out of range for %s", cell(reader, COLUMN_VALUE),
-                      cell(reader, COLUMN_UNIT), roof_name(*roof));
-    return true;
+    bool is_size = *roof >= ROOF_L1_SIZE;
+    double factor = *unit ? unit_factor(unit, *roof) : 1;
+    if (isnan(factor))
+        return REFUSE_FILE("'%.40s' is not a unit of %s; use %s", unit, roof_name(*roof),
+                           is_size           ? "KiB or MiB"
+                           : *roof < ROOF_L1 ? "GFLOP/s"
+                                             : "GB/s");
+    if (*row->unit && factor != unit_factor(row->unit, *roof))
+        return REFUSE_FILE("'%.40s' disagrees with the unit '%.40s'", row->value, row->unit);
+    if (!*unit && is_size && *value < MIN_BARE_CACHE_BYTES)
+        return REFUSE_FILE("%s needs a unit, such as KiB or MiB", roof_name(*roof));
+    *value *= factor;
+    return (*value >= (is_size ? MIN_ROOF_BYTES : MIN_ROOF_RATE) && *value <= MAX_ROOF_VALUE) ||
+           REFUSE_FILE("'%.40s %.40s' is out of range for %s", row->value, row->unit, roof_name(*roof));
 }
 
-static bool read_threads(const struct reader *reader, enum roof roof, unsigned *threads)
+static bool add_value(GArray *values, enum roof roof, struct roof_value value, GError **error)
 {
-    double count = 0;
-    const char *rest = "";
-    if (!*cell(reader, COLUMN_THREADS) && roof < ROOF_L1_SIZE)
-        return refuse(reader, "%s needs the number of threads that reach this value together",
-                      roof_name(roof));
-    if (*cell(reader, COLUMN_THREADS) && !read_number(reader, COLUMN_THREADS, &count, &rest))
-        return false;
-    if (*rest || count != floor(count) || count > MAX_THREADS)
-        return refuse(reader, "threads '%.40s' is not a whole number up to %d", cell(reader, COLUMN_THREADS),
-                      MAX_THREADS);
-    *threads = (unsigned)count;
-    return true;
-}
-
-static bool add_value(const struct reader *reader, enum roof roof, struct roof_value value)
-{
-    GArray *values = reader->platform->values[roof];
+    if (!value.threads && roof < ROOF_L1_SIZE)
+        return REFUSE_FILE("%s needs the number of threads that reach this value together", roof_name(roof));
     guint place = 0;
     for (guint i = 0; i < values->len; i++) {
         const struct roof_value *other = &g_array_index(values, struct roof_value, i);
         if (other->threads == value.threads || roof >= ROOF_L1_SIZE)
             return other->value == value.value ||
-                   refuse(reader, "%s has another value on line %u; keep one", roof_name(roof), other->line);
+                   REFUSE_FILE("%s has another value on line %u; keep one", roof_name(roof), other->line);
         place += other->threads < value.threads;
     }
-    if (values->len == MAX_THREAD_COUNTS)
-        return refuse(reader, "%s has more than %d rows", roof_name(roof), MAX_THREAD_COUNTS);
     g_array_insert_val(values, place, value);
-    return true;
+    return values->len <= MAX_THREAD_COUNTS ||
+           REFUSE_FILE("%s has more than %d rows", roof_name(roof), MAX_THREAD_COUNTS);
 }
 
-static bool overflows_header(const struct reader *reader)
+/* A remark, the header again, or one kernel's own result from spot-roofs. */
+static bool is_passed_over(const struct roof_row *row, bool is_measured)
 {
-    for (guint i = reader->header_cells; i < reader->row->cells->len; i++)
-        if (*typed_cell(reader->row, (int)i))
-            return true;
-    return false;
+    return (!*row->value && !g_ascii_isdigit(*row->threads)) ||
+           (key_is(row->roof, "^roofs?$") && key_is(row->value, "^values?$")) ||
+           key_is(row->roof, "^([ds]p" KNOWN_KERNEL_NAMES "|(l[1-4]|dram|hbm)(load|update|tested))$") ||
+           (is_measured && key_is(row->roof, "^[ds]p"));
 }
 
-static bool read_cores(const struct reader *reader)
+static bool read_row(struct platform *platform, const struct typed_row *typed,
+                     const struct platform_reader *reader, GError **error)
 {
-    double cores;
-    const char *rest;
-    if (!read_number(reader, COLUMN_VALUE, &cores, &rest))
-        return false;
-    if (cores != floor(cores) || cores > MAX_THREADS || (*rest && !is_among(rest, "core cores")))
-        return refuse(reader, PLATFORM_CORES " '%.40s' is not a whole number up to %d",
-                      cell(reader, COLUMN_VALUE), MAX_THREADS);
-    if (reader->platform->cores && reader->platform->cores != cores)
-        return refuse(reader, PLATFORM_CORES " has another value further up; keep one");
-    reader->platform->cores = (unsigned)cores;
-    return true;
-}
-
-static bool read_row(struct reader *reader)
-{
-    g_autofree char *name = typed_name(cell(reader, COLUMN_ROOF));
-    enum roof roof = roof_of(name);
-    bool is_remark =
-        roof == ROOF_COUNT && !*cell(reader, COLUMN_VALUE) && !g_ascii_isdigit(*cell(reader, COLUMN_THREADS));
-    if (is_remark || is_header(reader->row) || (roof == ROOF_COUNT && is_detail(name)))
+    struct roof_row row = {cell_at(typed, reader->roof), cell_at(typed, reader->threads),
+                           cell_at(typed, reader->value), cell_at(typed, reader->unit), reader->decimal_mark};
+    enum roof roof = roof_of(row.roof);
+    if (roof == ROOF_COUNT && is_passed_over(&row, reader->is_measured))
         return true;
-    if (g_str_equal(name, PLATFORM_CORES))
-        return read_cores(reader);
-    if (g_str_equal(name, PLATFORM_DISTURBED)) {
-        reader->platform->is_disturbed = true;
-        return true;
-    }
+    if (strstr(row.threads, TYPED_BAD_BYTE) || strstr(row.value, TYPED_BAD_BYTE) ||
+        strstr(row.unit, TYPED_BAD_BYTE))
+        return REFUSE_FILE("a number or unit has a character that is not UTF-8; save the file as CSV UTF-8");
+    if (key_is(row.roof, "^" PLATFORM_DISTURBED "$"))
+        return platform->is_disturbed = true;
+    unsigned cores = platform->cores;
+    if (key_is(row.roof, "^nodecores$"))
+        return read_count(&row, row.value, &platform->cores, error) &&
+               (!cores || cores == platform->cores ||
+                REFUSE_FILE(PLATFORM_CORES " has another value further up; keep one"));
     if (roof == ROOF_COUNT)
-        return refuse(
-            reader,
-            "'%.40s' is not a roof; they are dp_scalar, dp_vector, dp_fma, the same with sp, l1 to l4, "
-            "dram, hbm, l1_size to l4_size, and " PLATFORM_CORES,
-            cell(reader, COLUMN_ROOF));
-    if (overflows_header(reader))
-        return refuse(reader,
-                      "there are more cells than in the header; if a number has a comma, put it in quotes or "
-                      "use a point");
-    struct roof_value value = {.line = reader->row->line};
-    return read_value(reader, &roof, &value.value) && read_threads(reader, roof, &value.threads) &&
-           add_value(reader, roof, value);
+        return REFUSE_FILE("'%.40s' is not a roof; they are dp_scalar, dp_vector, dp_fma, the same with sp, "
+                           "l1 to l4, dram, hbm, l1_size to l4_size, and " PLATFORM_CORES,
+                           row.roof);
+    for (guint i = reader->header_cells; i < typed->cells->len; i++)
+        if (*cell_at(typed, i))
+            return REFUSE_FILE("there are more cells than in the header; if a number has a comma, put it in "
+                               "quotes or use a point");
+    struct roof_value value = {.line = typed->line};
+    return read_value(&row, &roof, &value.value, error) &&
+           (!*row.threads || read_count(&row, row.threads, &value.threads, error)) &&
+           add_value(platform->values[roof], roof, value, error);
 }
 
-/* What the other values prove; failing that, a file with commas between its cells has points in its numbers.
+/* The decimal mark is what the values prove; failing that, a file with commas between its cells has points.
  */
-static char find_decimal_mark(const struct typed_table *table, int column)
+static void survey_rows(struct platform_reader *reader, const GArray *rows, guint first, char delimiter)
 {
     bool points = false, commas = false, any_comma = false;
-    for (guint i = 1; i < table->rows->len; i++) {
-        const char *text = typed_cell(table->rows->pdata[i], column);
-        points |= typed_decimal_mark(text) == '.';
-        commas |= typed_decimal_mark(text) == ',';
-        any_comma |= g_ascii_isdigit(*text) && strchr(text, ',');
+    for (guint i = first; i < rows->len; i++) {
+        const struct typed_row *row = &g_array_index(rows, struct typed_row, i);
+        const char *rest, *text = cell_at(row, reader->value);
+        bool point = !isnan(typed_number(text, '.', &rest)), comma = !isnan(typed_number(text, ',', &rest));
+        points |= point && !comma;
+        commas |= comma && !point;
+        any_comma |= (point || comma) && strchr(text, ',');
+        reader->is_measured |= g_str_equal(cell_at(row, reader->roof), PLATFORM_MEASURED);
     }
-    if (points != commas)
-        return points ? '.' : ',';
-    return table->delimiter == ',' && !any_comma ? '.' : 0;
+    if (points != commas || (delimiter == ',' && !any_comma))
+        reader->decimal_mark = commas ? ',' : '.';
 }
 
-static bool read_rows(struct reader *reader, const struct typed_table *table)
+/* From the header on, which is row `first`. */
+static bool read_rows(struct platform *platform, const struct platform_reader *reader, const GArray *rows,
+                      guint first, GError **error)
 {
-    reader->row = table->rows->pdata[0];
-    reader->header_cells = reader->row->cells->len;
-    if (find_columns(reader->row, reader->columns) > 0)
-        return refuse(reader, "the header has a column twice");
-    reader->decimal_mark = find_decimal_mark(table, reader->columns[COLUMN_VALUE]);
-    for (guint i = 1; i < table->rows->len; i++) {
-        reader->row = table->rows->pdata[i];
-        if (!read_row(reader))
+    const struct typed_row *all = (const struct typed_row *)rows->data;
+    if (reader->repeated_headings)
+        return REFUSE_FILE("line %u: the header has a column twice", all[first].line);
+    for (guint i = first + 1; i < rows->len; i++)
+        if (!read_row(platform, &all[i], reader, error)) {
+            g_prefix_error(error, "line %u: ", all[i].line);
             return false;
-    }
-    for (int roof = 0; roof < ROOF_COUNT; roof++)
-        if (reader->platform->values[roof]->len)
+        }
+    for (enum roof roof = 0; roof < ROOF_COUNT; roof++)
+        if (platform->values[roof]->len)
             return true;
-    reader->row = table->rows->pdata[0];
-    return refuse(reader, "no roof follows the header");
+    return REFUSE_FILE("line %u: no roof follows the header", all[first].line);
+}
+
+static bool read_text(struct platform *platform, const char *bytes, size_t length, GError **error)
+{
+    if (length > PLATFORM_MAX_BYTES)
+        return REFUSE_FILE("a platform file has at most 1 MiB");
+    if (length && memchr(bytes, '\0', length))
+        return REFUSE_FILE("this is UTF-16 or a spreadsheet's own format; save it as CSV UTF-8");
+    unsigned open_line, first_open_line = 0;
+    for (const char *delimiter = ",;\t|"; length && *delimiter; delimiter++) {
+        g_autoptr(GArray) rows = typed_rows(bytes, length, *delimiter, &open_line);
+        struct platform_reader reader;
+        for (guint i = 0; !open_line && i < rows->len; i++)
+            if (read_header(&g_array_index(rows, struct typed_row, i), &reader)) {
+                survey_rows(&reader, rows, i, *delimiter);
+                return read_rows(platform, &reader, rows, i, error);
+            }
+        first_open_line = first_open_line ?: open_line;
+    }
+    if (first_open_line)
+        return REFUSE_FILE("line %u: a quotation mark is never closed", first_open_line);
+    return REFUSE_FILE("%s; it needs a header row with roof, threads, value, unit",
+                       length ? "no header was found" : "the file is empty");
 }
 
 struct platform *platform_parse(const char *path, const char *bytes, size_t length, GError **error)
 {
-    if (length > PLATFORM_MAX_BYTES) {
-        g_set_error(error, PLATFORM_ERROR, 0, "%s: a platform file has at most 1 MiB", path);
-        return NULL;
-    }
-    struct typed_table *table =
-        typed_table_parse(path, bytes, length, is_header, "roof, threads, value, unit", error);
-    if (!table)
-        return NULL;
-    struct reader reader = {.path = path, .platform = platform_create(path), .error = error};
-    if (!read_rows(&reader, table))
-        g_clear_pointer(&reader.platform, platform_destroy);
-    typed_table_destroy(table);
-    return reader.platform;
+    struct platform *platform = platform_create(path);
+    if (!read_text(platform, bytes, length, error))
+        g_clear_pointer(&platform, platform_destroy);
+    g_prefix_error(error, "%s: ", path);
+    return platform;
 }
 
 struct platform *platform_read(const char *path, GError **error)
 {
-    char *bytes = g_malloc(PLATFORM_MAX_BYTES + 1);
+    g_autofree char *bytes = g_malloc(PLATFORM_MAX_BYTES + 1);
     FILE *file = fopen(path, "rb");
     size_t length = file ? fread(bytes, 1, PLATFORM_MAX_BYTES + 1, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
+    bool is_read = (file && !ferror(file)) || REFUSE_FILE("%s: %s", path, g_strerror(errno));
     if (file)
         fclose(file);
-    struct platform *platform = failure ? NULL : platform_parse(path, bytes, length, error);
-    if (failure)
-        g_set_error(error, PLATFORM_ERROR, 0, "%s: %s", path, g_strerror(failure));
-    g_free(bytes);
-    return platform;
+    return is_read ? platform_parse(path, bytes, length, error) : NULL;
 }

@@ -20,7 +20,7 @@ $(FUZZERS:%=fuzz/%): fuzz/%: fuzz/objects/tests/fuzz/fuzz_%.o
 	$(AM_V_GEN)$(FUZZ_CC) $(FUZZ_SANITIZE) -fsanitize=fuzzer $(AM_LDFLAGS) $(LDFLAGS) -o $@ $^ \
 		$(filter-out %.a,$(bin_spot_report_LDADD))
 
-fuzz/platform: $(call fuzz_objects,$(platform_libplatform_a_SOURCES) common/quantity.c)
+fuzz/platform: $(call fuzz_objects,$(platform_libplatform_a_SOURCES))
 fuzz/quantities: fuzz/objects/common/quantity.o
 fuzz/tables: $(call fuzz_objects,$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES))
 fuzz/views: $(call fuzz_objects,$(bin_spot_report_SOURCES) $(nodist_bin_spot_report_SOURCES) \

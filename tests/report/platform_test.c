@@ -33,6 +33,16 @@ static void reads_what_people_write(void)
         "roof\tcores\tvalue\rdp_fma\t64.0\t2.8672E+03\r# a remark\rdram\t1\t12.25 GB/s\rl2_size\t1\t524288\r",
         HEADER "\"dp_fma\", 64, \"2,867.2\", "
                "GFLOP/s\ndram,１,１２．２５,GB/s\nl2_size,1,\"524,288\",bytes\ndp_avx2,1,9,GFLOP/s\n",
+        /* No-break spaces and a byte order mark before a quote, in UTF-8; then Windows-1252 in names. */
+        "\ufeff\"roof\"|threads|value|unit\ndp\u00a0fma|64|2\u202f867,2\u00a0|GFLOP/s\nRAM|1|12,25\u00a0GB/"
+        "s\n"
+        "L2 cache size|1|524\u2019288|B\n",
+        "\tr\xe9"
+        "f\troof\tthreads\tvalue\tunit\xa0\n# \x93new\x94\n\t\"two\r\nlines\"\tdp_fma\t64\t2.8672\tTFLOP/s\n"
+        "\t\tdram\xa0\t1\t12.25\n\t\troof\tthreads\tvalue\n\t\tl2_bytes\t1\t0.5\tMiB",
+        /* A measurement from a processor with other kernels. */
+        HEADER
+        "dp_fma,64,2867.2\ndp_sve256_fma,64,9\ndram,1,12.25\ndram_tested,1,9,bytes\nl2_size,1,524288\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(GError) error = NULL;
@@ -42,9 +52,7 @@ static void reads_what_people_write(void)
         CU_ASSERT(is_the_sample(platform));
         platform_destroy(platform);
     }
-    gsize length;
-    g_autofree char *wide = g_convert(files[0], -1, "UTF-16", "UTF-8", NULL, &length, NULL);
-    struct platform *platform = platform_parse("dir/node.CSV", wide, length, NULL);
+    struct platform *platform = platform_parse("dir/node.CSV", files[0], strlen(files[0]), NULL);
     CU_ASSERT_FATAL(is_the_sample(platform));
     CU_ASSERT_STRING_EQUAL(platform->name, "node");
     platform_destroy(platform);
@@ -71,6 +79,16 @@ static void refuses_with_the_line(void)
         {HEADER "dram,1,3\nnode_cores,,2.5\n", "line 3: node_cores '2.5'"},
         {HEADER "l1_size,1,32,\n", "line 2: l1_size needs a unit"},
         {HEADER "l1,1,1,GB/s\n\"dram,1,12\n", "line 3: a quotation mark"},
+        {HEADER "l1,1,1,GB/s\r\n\"two\r\nlines\"\r\n\r\ndram,1,x\r\n", "line 6: the value 'x'"},
+        {HEADER "dp_vektor,1,12\n", "line 2: 'dp_vektor' is not a roof"},
+        {HEADER "dram,1,12 MB/s,GB/s\n", "line 2: '12 MB/s' disagrees"},
+        {HEADER "dram,1,10\u00b3,MB/s\n", "line 2: '^3' is not a unit"},
+        {HEADER "dram,1,12\xa0"
+                "250,MB/s\n",
+         "line 2: a number or unit has a character that is not UTF-8; save"},
+        {HEADER "dram,1,12\xbd\n", "line 2: a number or unit has a character that is not UTF-8; save"},
+        {HEADER "dram,1,3\nnode_cores,,2\nnode_cores,,4\n", "line 4: node_cores has another value"},
+        {"roof,threads,value,Values\ndram,1,2,3\n", "line 1: the header has a column twice"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
@@ -80,6 +98,16 @@ static void refuses_with_the_line(void)
             printf("# case %zu: %s\n", i, error ? error->message : "no error");
         CU_ASSERT(matches);
     }
+}
+
+static void says_how_to_save_utf16(void)
+{
+    gsize length;
+    g_autofree char *wide = g_convert(HEADER "dram,1,12\n", -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    g_autoptr(GError) error = NULL;
+    CU_ASSERT_PTR_NULL_FATAL(platform_parse("node.txt", wide, length, &error));
+    CU_ASSERT_STRING_EQUAL(error->message,
+                           "node.txt: this is UTF-16 or a spreadsheet's own format; save it as CSV UTF-8");
 }
 
 /* Whatever the number of decimals and the marks, a value is read exactly or refused as ambiguous. */
@@ -162,6 +190,7 @@ CU_TestInfo unit_tests[] = {{"roofs stop at the last core", roofs_stop_at_the_la
                             {"tells a quiet node from a busy one", tells_a_quiet_node_from_a_busy_one},
                             {"reads what people write", reads_what_people_write},
                             {"refuses with the line", refuses_with_the_line},
+                            {"says how to save UTF-16", says_how_to_save_utf16},
                             {"never misreads a number", never_misreads_a_number},
                             {"bounds other thread counts", bounds_other_thread_counts},
                             CU_TEST_INFO_NULL};

@@ -1,0 +1,1 @@
+platform_libplatform_a_SOURCES += %D%/kernel_names.h
