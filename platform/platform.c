@@ -91,3 +91,16 @@ bool platform_lacks_cache(const struct platform *platform, unsigned level)
     }
     return has_earlier_size;
 }
+
+void platform_add_row(GString *rows, const char *roof, const char *suffix, unsigned threads, double value,
+                      const char *unit)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    /* Never three decimals, which after a spreadsheet's changes could be read as thousands. */
+    g_ascii_formatd(digits, sizeof digits,
+                    value == floor(value) ? "%.0f"
+                    : value < 1           ? "%.4f"
+                                          : "%.2f",
+                    value);
+    g_string_append_printf(rows, "%s%s,%u,%s,%s\n", roof, suffix, threads, digits, unit);
+}

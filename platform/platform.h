@@ -67,6 +67,11 @@ const char *roof_name(enum roof roof);
 struct platform *platform_read(const char *path, GError **error);
 struct platform *platform_parse(const char *path, const char *bytes, size_t length, GError **error);
 
+/* Appends a row of a file that starts with PLATFORM_HEADER. Its name is `roof` and `suffix`. */
+#define PLATFORM_HEADER "roof,threads,value,unit\n"
+void platform_add_row(GString *rows, const char *roof, const char *suffix, unsigned threads, double value,
+                      const char *unit);
+
 /* What `threads` threads reach together; NAN if the file lacks the roof. Between and beyond the thread counts
  * of the file this is an upper bound, which stops growing at the node's cores: see docs/roofline.md. */
 double platform_rate(const struct platform *platform, enum roof roof, double threads);

@@ -1,11 +1,12 @@
 #include "roofs/crew.h"
 
+#include "roofs/arch/kernels.h"
+
 #include <math.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <time.h>
 
-struct member {
+struct crew_member {
     struct crew *crew;
     unsigned number;
     GThread *thread;
@@ -17,7 +18,7 @@ struct member {
 struct crew {
     hwloc_topology_t topology;
     const GPtrArray *cpus;
-    struct member *members;
+    struct crew_member *members;
     crew_job job; /* NULL tells them to leave */
     void *data;
     atomic_uint round, finished;
@@ -38,15 +39,7 @@ static void pin(struct crew *crew, unsigned number)
         crew->unpinned = true;
 }
 
-/* Leaves the core to a member on its other hardware thread. */
-static void relax(void)
-{
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#endif
-}
-
-static void do_job(struct member *member)
+static void do_job(struct crew_member *member)
 {
     double cpu_s = read_s(CLOCK_THREAD_CPUTIME_ID);
     member->start_s = read_s(CLOCK_MONOTONIC);
@@ -58,11 +51,11 @@ static void do_job(struct member *member)
 
 static void *serve(void *argument)
 {
-    struct member *member = argument;
+    struct crew_member *member = argument;
     pin(member->crew, member->number);
     for (unsigned round = 0;; round++) {
         while (member->crew->round == round)
-            relax();
+            kernels_relax();
         if (!member->crew->job)
             return NULL;
         do_job(member);
@@ -74,10 +67,10 @@ struct crew *crew_create(hwloc_topology_t topology, const GPtrArray *cpus, GErro
     struct crew *crew = g_new0(struct crew, 1);
     crew->topology = topology;
     crew->cpus = cpus;
-    crew->members = g_new0(struct member, cpus->len);
+    crew->members = g_new0(struct crew_member, cpus->len);
     for (unsigned i = 0; i < cpus->len; i++) {
-        struct member *member = &crew->members[i];
-        *member = (struct member){.crew = crew, .number = i};
+        struct crew_member *member = &crew->members[i];
+        *member = (struct crew_member){.crew = crew, .number = i};
         if (i > 0 && !(member->thread = g_thread_try_new("spot-roofs", serve, member, error))) {
             crew_destroy(crew);
             return NULL;
@@ -106,7 +99,7 @@ struct crew_time crew_run(struct crew *crew, crew_job job, void *data)
     crew->round++;
     do_job(&crew->members[0]);
     while (crew->finished < crew->cpus->len)
-        relax();
+        kernels_relax();
     double start_s = INFINITY, end_s = 0, busiest_s = 0;
     for (unsigned i = 0; i < crew->cpus->len; i++) {
         start_s = fmin(start_s, crew->members[i].start_s);
@@ -116,7 +109,7 @@ struct crew_time crew_run(struct crew *crew, crew_job job, void *data)
     return (struct crew_time){end_s - start_s, busiest_s};
 }
 
-gboolean crew_is_pinned(const struct crew *crew)
+bool crew_is_pinned(const struct crew *crew)
 {
     return !crew->unpinned;
 }

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <hwloc.h>
+#include <stdbool.h>
 
 struct crew;
 
@@ -22,4 +23,4 @@ struct crew_time {
 struct crew_time crew_run(struct crew *crew, crew_job job, void *data);
 
 /* False if the system refused to bind one of them. Known after the first job. */
-gboolean crew_is_pinned(const struct crew *crew);
+bool crew_is_pinned(const struct crew *crew);

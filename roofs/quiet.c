@@ -11,50 +11,51 @@
 #define MIN_OWN_SHARE 0.8
 
 /* Others may use this many CPUs, or this share of a large node's. */
-#define MAX_OTHERS_CPUS 0.25
-#define MAX_OTHERS_SHARE 0.05
+#define QUIET_OTHERS_CPUS 0.25
+#define QUIET_OTHERS_SHARE 0.05
 
 #define MIN_SECOND_SHARE 0.75
 
 /* Since some moment in the past. */
-static struct stretch read_clocks(void)
+static struct quiet_stretch read_clocks(void)
 {
     struct timespec own;
     clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &own);
-    return (struct stretch){.wall_s = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
-                            .others_cpu_s = node_busy_s() - (double)own.tv_sec - (double)own.tv_nsec / 1e9,
-                            .node_cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN)};
+    return (struct quiet_stretch){.wall_s = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
+                                  .others_cpu_s =
+                                      node_busy_s() - (double)own.tv_sec - (double)own.tv_nsec / 1e9,
+                                  .node_cpus = (unsigned)sysconf(_SC_NPROCESSORS_ONLN)};
 }
 
-struct stretch stretch_begin(void)
+struct quiet_stretch quiet_begin(void)
 {
     return read_clocks();
 }
 
-void stretch_end(struct stretch *stretch)
+void quiet_end(struct quiet_stretch *stretch)
 {
-    struct stretch now = read_clocks();
+    struct quiet_stretch now = read_clocks();
     stretch->wall_s = now.wall_s - stretch->wall_s;
     stretch->others_cpu_s = now.others_cpu_s - stretch->others_cpu_s;
 }
 
-const char *stretch_disturbance(const struct stretch *stretch)
+const char *quiet_disturbance(const struct quiet_stretch *stretch)
 {
     if (stretch->others_cpu_s >
-        fmax(MAX_OTHERS_CPUS, MAX_OTHERS_SHARE * stretch->node_cpus) * stretch->wall_s)
+        fmax(QUIET_OTHERS_CPUS, QUIET_OTHERS_SHARE * stretch->node_cpus) * stretch->wall_s)
         return "other programs kept the node busy";
     if (stretch->trials_cpu_s < MIN_OWN_SHARE * stretch->trials_wall_s)
         return "the threads had to wait for their CPUs";
     return NULL;
 }
 
-void repeats_add(struct repeats *repeats, double rate)
+void quiet_add_repeat(struct quiet_repeats *repeats, double rate)
 {
     repeats->second = fmax(repeats->second, fmin(repeats->best, rate));
     repeats->best = fmax(repeats->best, rate);
 }
 
-bool repeats_agree(const struct repeats *repeats)
+bool quiet_repeats_agree(const struct quiet_repeats *repeats)
 {
     return repeats->second >= MIN_SECOND_SHARE * repeats->best;
 }

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* What happened over one stretch of measuring. */
-struct stretch {
+struct quiet_stretch {
     double wall_s;
     double others_cpu_s; /* of the node's other programs; NAN if that is unknown */
     double trials_wall_s, trials_cpu_s;
@@ -12,18 +12,18 @@ struct stretch {
 };
 
 /* Starts a stretch. The caller adds its trials to it, and then ends it. */
-struct stretch stretch_begin(void);
-void stretch_end(struct stretch *stretch);
+struct quiet_stretch quiet_begin(void);
+void quiet_end(struct quiet_stretch *stretch);
 
 /* NULL if it was quiet, or else a clause on what disturbed it. */
-const char *stretch_disturbance(const struct stretch *stretch);
+const char *quiet_disturbance(const struct quiet_stretch *stretch);
 
 /* The two best results of one kernel, from different passes. */
-struct repeats {
+struct quiet_repeats {
     double best, second;
 };
 
-void repeats_add(struct repeats *repeats, double rate);
+void quiet_add_repeat(struct quiet_repeats *repeats, double rate);
 
 /* Whether the best was nearly reached again. A neighbour on another virtual machine shows in no other way. */
-bool repeats_agree(const struct repeats *repeats);
+bool quiet_repeats_agree(const struct quiet_repeats *repeats);

@@ -5,13 +5,12 @@
 #include "common/tool.h"
 #include "platform/platform.h"
 #include "roofs/measure.h"
+#include "roofs/node_shape.h"
 
 #include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
-
-#define HEADER "roof,threads,value,unit\n"
 
 enum {
     STATUS_FAILED = 1,
@@ -19,13 +18,13 @@ enum {
     STATUS_BUSY = 3
 };
 
-struct request {
+struct roofs_request {
     char *output, *threads_text;
     gboolean shows_version, needs_quiet;
     guint64 threads; /* 0 for one on each core */
 };
 
-static bool parse_arguments(struct request *request, int argc, char **argv, GError **error)
+static bool parse_arguments(struct roofs_request *request, int argc, char **argv, GError **error)
 {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &request->output, "Write to FILE, not to standard output",
@@ -64,7 +63,7 @@ static bool fail_on(const char *name, GError **error)
 static bool is_measured_platform(const char *path)
 {
     g_autoptr(GString) start = outfile_read_start(path, PLATFORM_MAX_BYTES);
-    return g_str_has_prefix(start->str, HEADER) && strstr(start->str, "\ndram_tested,");
+    return g_str_has_prefix(start->str, PLATFORM_HEADER) && strstr(start->str, "\n" PLATFORM_MEASURED ",");
 }
 
 static const struct outfile_kind roofs_outfile = {"a measurement from spot-roofs", is_measured_platform};
@@ -82,9 +81,9 @@ static bool measure_all(hwloc_topology_t topology, const GPtrArray *cpus, GStrin
     return true;
 }
 
-static int measure_and_write(const struct request *request, hwloc_topology_t topology, GError **error)
+static int measure_and_write(const struct roofs_request *request, hwloc_topology_t topology, GError **error)
 {
-    g_autoptr(GPtrArray) cpus = measure_choose_cpus(topology, request->threads);
+    g_autoptr(GPtrArray) cpus = node_shape_choose_cpus(topology, request->threads);
     if (cpus->len < MAX(request->threads, 1)) {
         g_set_error(error, PLATFORM_ERROR, 0, "--threads %u: this process may use only %u CPUs",
                     (unsigned)MAX(request->threads, 1), cpus->len);
@@ -96,14 +95,14 @@ static int measure_and_write(const struct request *request, hwloc_topology_t top
         g_set_error(error, PLATFORM_ERROR, 0, "%s, so no roofs were measured", disturbance);
         return STATUS_BUSY;
     }
-    g_autoptr(GString) rows = g_string_new(HEADER);
+    g_autoptr(GString) rows = g_string_new(PLATFORM_HEADER);
     if (outfile_check(path, &roofs_outfile, error) && measure_all(topology, cpus, rows, error) &&
         outfile_write(&(struct outfile){path, rows->str, rows->len}, 1, &roofs_outfile, error))
         return 0;
     return g_error_matches(*error, OUTFILE_ERROR, OUTFILE_ERROR_TAKEN) ? STATUS_USAGE : STATUS_FAILED;
 }
 
-static int serve(const struct request *request, GError **error)
+static int serve(const struct roofs_request *request, GError **error)
 {
     if (request->shows_version)
         return puts("spot-roofs " PACKAGE_VERSION) < 0;
@@ -121,7 +120,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     tool_start("spot-roofs");
     g_autoptr(GError) error = NULL;
-    struct request request = {0};
+    struct roofs_request request = {0};
     int status = parse_arguments(&request, argc, argv, &error) ? serve(&request, &error) : STATUS_USAGE;
     if (error)
         tool_say(error->message);

@@ -1,22 +1,17 @@
 /* Each kernel is written once over the compiler's vector types. Empty assembly statements pin every value to
- * a register of its own, so that the compiler can neither drop, merge nor widen the operations. */
-#include "roofs/kernels.h"
+ * a register of its own, so that the compiler can neither drop, merge nor widen the operations.
+ * The including file defines VECTOR_REGISTER as the constraint for such a register. */
+#pragma once
+
+#include "roofs/arch/kernels.h"
 
 /* The results must not depend on the flags that spot was built with. */
 #ifndef __clang__
 #pragma GCC optimize("O2", "fp-contract=fast")
 #endif
 
-#if defined(__x86_64__)
-#define KEEP(value) __asm__ volatile("" : "+x"(value))
-#define USE(value) __asm__ volatile("" : : "x"(value))
-#elif defined(__aarch64__)
-#define KEEP(value) __asm__ volatile("" : "+w"(value))
-#define USE(value) __asm__ volatile("" : : "w"(value))
-#else
-#define KEEP(value) __asm__ volatile("" : "+X"(value))
-#define USE(value) __asm__ volatile("" : : "X"(value))
-#endif
+#define KEEP(value) __asm__ volatile("" : "+" VECTOR_REGISTER(value))
+#define USE(value) __asm__ volatile("" : : VECTOR_REGISTER(value))
 
 typedef double dp128 __attribute__((vector_size(16)));
 typedef float sp128 __attribute__((vector_size(16)));
@@ -37,24 +32,24 @@ typedef float sp128 __attribute__((vector_size(16)));
 /* Some dividers finish early on a power of two. */
 #define DIVIDE(chain) chain = term / chain; KEEP(chain);
 
-#define COMPUTE(name, type, attributes, even, odd)                \
-    attributes static void name(long repeats)                     \
-    {                                                             \
-        type factor = (type){0} + 1, term = factor / 1000;        \
-        KEEP(factor); KEEP(term);                                 \
-        EACH_CHAIN(START, START)                                  \
-        for (long repeat = 0; repeat < repeats; repeat++) {       \
-            EACH_CHAIN(even, odd) EACH_CHAIN(even, odd)           \
-            EACH_CHAIN(even, odd) EACH_CHAIN(even, odd)           \
-        }                                                         \
+#define COMPUTE_KERNEL(name, type, attributes, even, odd)   \
+    attributes static void name(long repeats)               \
+    {                                                       \
+        type factor = (type){0} + 1, term = factor / 1000;  \
+        KEEP(factor); KEEP(term);                           \
+        EACH_CHAIN(START, START)                            \
+        for (long repeat = 0; repeat < repeats; repeat++) { \
+            EACH_CHAIN(even, odd) EACH_CHAIN(even, odd)     \
+            EACH_CHAIN(even, odd) EACH_CHAIN(even, odd)     \
+        }                                                   \
     }
 #define COMPUTE_SET(set, double_type, single_type, attributes, fma_attributes) \
-    COMPUTE(dp_##set, double_type, attributes, MULTIPLY, ADD)                  \
-    COMPUTE(sp_##set, single_type, attributes, MULTIPLY, ADD)                  \
-    COMPUTE(dp_##set##_divide, double_type, attributes, DIVIDE, DIVIDE)        \
-    COMPUTE(sp_##set##_divide, single_type, attributes, DIVIDE, DIVIDE)        \
-    COMPUTE(dp_##set##_fma, double_type, fma_attributes, FUSED, FUSED)         \
-    COMPUTE(sp_##set##_fma, single_type, fma_attributes, FUSED, FUSED)
+    COMPUTE_KERNEL(dp_##set, double_type, attributes, MULTIPLY, ADD)           \
+    COMPUTE_KERNEL(sp_##set, single_type, attributes, MULTIPLY, ADD)           \
+    COMPUTE_KERNEL(dp_##set##_divide, double_type, attributes, DIVIDE, DIVIDE) \
+    COMPUTE_KERNEL(sp_##set##_divide, single_type, attributes, DIVIDE, DIVIDE) \
+    COMPUTE_KERNEL(dp_##set##_fma, double_type, fma_attributes, FUSED, FUSED)  \
+    COMPUTE_KERNEL(sp_##set##_fma, single_type, fma_attributes, FUSED, FUSED)
 
 #define EIGHT(each) each(0) each(1) each(2) each(3) each(4) each(5) each(6) each(7)
 #define LOAD(i) USE(at[i]);
@@ -63,106 +58,45 @@ typedef float sp128 __attribute__((vector_size(16)));
 #define LOAD_AND_UPDATE(i) USE(at[part + (i)]); UPDATE(i)
 
 /* Walks the first of `parts` equal parts of the buffer, `step` vectors at a time. */
-#define MEMORY(name, type, attributes, parts, step, each)                       \
-    attributes static void name(void *buffer, size_t bytes, long repeats)       \
-    {                                                                           \
-        size_t part = bytes / sizeof(type) / (parts);                           \
-        for (long repeat = 0; repeat < repeats; repeat++)                       \
-            for (type *at = buffer, *end = at + part; at != end; at += step) {  \
-                EIGHT(each)                                                     \
-                __asm__ volatile("" : : : "memory");                            \
-            }                                                                   \
+#define MEMORY_KERNEL(name, type, attributes, parts, step, each)               \
+    attributes static void name(void *buffer, size_t bytes, long repeats)      \
+    {                                                                          \
+        size_t part = bytes / sizeof(type) / (parts);                          \
+        for (long repeat = 0; repeat < repeats; repeat++)                      \
+            for (type *at = buffer, *end = at + part; at != end; at += step) { \
+                EIGHT(each)                                                    \
+                __asm__ volatile("" : : : "memory");                           \
+            }                                                                  \
     }
 #define MEMORY_SET(set, type, attributes)                               \
-    MEMORY(load_##set, type, attributes, 1, 8, LOAD)                    \
-    MEMORY(streams_##set, type, attributes, 4, 2, LOAD_STREAMS)         \
-    MEMORY(update_##set, type, attributes, 1, 8, UPDATE)                \
-    MEMORY(mixed_##set, type, attributes, 2, 8, LOAD_AND_UPDATE)        \
+    MEMORY_KERNEL(load_##set, type, attributes, 1, 8, LOAD)             \
+    MEMORY_KERNEL(streams_##set, type, attributes, 4, 2, LOAD_STREAMS)  \
+    MEMORY_KERNEL(update_##set, type, attributes, 1, 8, UPDATE)         \
+    MEMORY_KERNEL(mixed_##set, type, attributes, 2, 8, LOAD_AND_UPDATE) \
     static const struct memory_kernel memory_##set[MEMORY_KERNELS] = {  \
         {false, 1, load_##set}, {false, 1, streams_##set}, {true, 2, update_##set}, {true, 1.5, mixed_##set}};
 
-#define LIST_PAIR(name, lanes, operation)                                   \
-    (next = list(next, "dp_" #name, dp_##name, false, lanes, operation),    \
-     next = list(next, "sp_" #name, sp_##name, true, lanes, operation))
-#define LIST_SET(set, lanes, has_fma)                       \
-    do {                                                    \
-        LIST_PAIR(set, lanes, OPERATION_PLAIN);             \
-        LIST_PAIR(set##_divide, lanes, OPERATION_DIVIDE);   \
-        if (has_fma)                                        \
-            LIST_PAIR(set##_fma, lanes, OPERATION_FUSED);   \
+#define LIST_PAIR(name, lanes, kind)                                       \
+    (next = list_kernel(next, "dp_" #name, dp_##name, false, lanes, kind), \
+     next = list_kernel(next, "sp_" #name, sp_##name, true, lanes, kind))
+#define LIST_SET(set, lanes, has_fma)                     \
+    do {                                                  \
+        LIST_PAIR(set, lanes, COMPUTE_PLAIN);           \
+        LIST_PAIR(set##_divide, lanes, COMPUTE_DIVIDE); \
+        if (has_fma)                                      \
+            LIST_PAIR(set##_fma, lanes, COMPUTE_FUSED); \
     } while (0)
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 /* `double_lanes` is the width in doubles, whatever the precision. */
-static struct compute_kernel *list(struct compute_kernel *kernel, const char *name, void (*run)(long),
-                                   bool is_single, int double_lanes, enum operation operation)
+static inline struct compute_kernel *list_kernel(struct compute_kernel *kernel, const char *name,
+                                                 void (*run)(long), bool is_single, int double_lanes,
+                                                 enum compute_kind kind)
 {
     bool is_vector = double_lanes > 1;
     int lanes = is_single && is_vector ? 2 * double_lanes : double_lanes;
-    int flops = lanes * (operation == OPERATION_FUSED ? 2 : 1);
-    *kernel = (struct compute_kernel){name, is_single, is_vector, operation, CHAINS * ROUNDS * flops, run};
+    int flops = lanes * (kind == COMPUTE_FUSED ? 2 : 1);
+    *kernel = (struct compute_kernel){name, is_single, is_vector, kind, CHAINS * ROUNDS * flops, run};
     return kernel + 1;
 }
-
-#if defined(__x86_64__) && !defined(PORTABLE_KERNELS)
-
-typedef double dp256 __attribute__((vector_size(32)));
-typedef float sp256 __attribute__((vector_size(32)));
-typedef double dp512 __attribute__((vector_size(64)));
-typedef float sp512 __attribute__((vector_size(64)));
-
-#define FOR(features) __attribute__((target(features)))
-
-// clang-format off
-COMPUTE_SET(scalar, double, float, , FOR("fma"))
-COMPUTE_SET(sse, dp128, sp128, , FOR("fma"))
-COMPUTE_SET(avx2, dp256, sp256, FOR("avx"), FOR("fma"))
-COMPUTE_SET(avx512, dp512, sp512, FOR("avx512f"), FOR("avx512f,fma"))
-MEMORY_SET(sse, dp128, )
-MEMORY_SET(avx2, dp256, FOR("avx"))
-MEMORY_SET(avx512, dp512, FOR("avx512f"))
-// clang-format on
-
-size_t kernels_for_compute(struct compute_kernel kernels[MAX_COMPUTE_KERNELS])
-{
-    struct compute_kernel *next = kernels;
-    bool has_fma = __builtin_cpu_supports("fma");
-    LIST_SET(scalar, 1, has_fma);
-    LIST_SET(sse, 2, has_fma);
-    if (__builtin_cpu_supports("avx"))
-        LIST_SET(avx2, 4, has_fma);
-    if (__builtin_cpu_supports("avx512f"))
-        LIST_SET(avx512, 8, has_fma);
-    return next - kernels;
-}
-
-const struct memory_kernel *kernels_for_memory(void)
-{
-    return __builtin_cpu_supports("avx512f") ? memory_avx512
-           : __builtin_cpu_supports("avx")   ? memory_avx2
-                                             : memory_sse;
-}
-
-#else
-
-// clang-format off
-COMPUTE_SET(scalar, double, float, , )
-COMPUTE_SET(simd, dp128, sp128, , )
-MEMORY_SET(simd, dp128, )
-// clang-format on
-
-size_t kernels_for_compute(struct compute_kernel kernels[MAX_COMPUTE_KERNELS])
-{
-    struct compute_kernel *next = kernels;
-    LIST_SET(scalar, 1, true);
-    LIST_SET(simd, 2, true);
-    return next - kernels;
-}
-
-const struct memory_kernel *kernels_for_memory(void)
-{
-    return memory_simd;
-}
-
-#endif

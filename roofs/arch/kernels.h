@@ -1,4 +1,5 @@
-/* The loops that spot-roofs times, for each instruction set that the processor has. */
+/* The loops that spot-roofs times, for each instruction set that the processor has. One of the folders
+ * beside this file implements it. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,16 +8,16 @@
 /* Memory kernels take a multiple of this. */
 #define KERNEL_BLOCK_BYTES 4096
 
-enum operation {
-    OPERATION_PLAIN, /* multiplications and additions */
-    OPERATION_FUSED,
-    OPERATION_DIVIDE
+enum compute_kind {
+    COMPUTE_PLAIN, /* multiplications and additions */
+    COMPUTE_FUSED,
+    COMPUTE_DIVIDE
 };
 
 struct compute_kernel {
     const char *name; /* its row in the platform file: "dp_avx2_fma" */
     bool is_single, is_vector;
-    enum operation operation;
+    enum compute_kind kind;
     double flops_per_repeat;
     void (*run)(long repeats);
 };
@@ -35,3 +36,6 @@ size_t kernels_for_compute(struct compute_kernel kernels[MAX_COMPUTE_KERNELS]);
 
 /* MEMORY_KERNELS of them, with the widest vectors. */
 const struct memory_kernel *kernels_for_memory(void);
+
+/* For a thread that spins: leaves the core to its other hardware thread. */
+void kernels_relax(void);

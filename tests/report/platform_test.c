@@ -171,19 +171,19 @@ static void tells_a_quiet_node_from_a_busy_one(void)
     } cases[] = {{2, 0.05, 0.99, true},  {128, 1, 0.9, true},  {2, NAN, 0.99, true}, {2, 1, 0.99, false},
                  {128, 32, 0.99, false}, {128, 1, 0.5, false}, {2, NAN, 0.5, false}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        struct stretch stretch = {.wall_s = 4,
-                                  .others_cpu_s = 4 * cases[i].others_cpus,
-                                  .trials_wall_s = 3,
-                                  .trials_cpu_s = 3 * cases[i].own_share,
-                                  .node_cpus = cases[i].node_cpus};
-        CU_ASSERT_EQUAL(!stretch_disturbance(&stretch), cases[i].is_quiet);
+        struct quiet_stretch stretch = {.wall_s = 4,
+                                        .others_cpu_s = 4 * cases[i].others_cpus,
+                                        .trials_wall_s = 3,
+                                        .trials_cpu_s = 3 * cases[i].own_share,
+                                        .node_cpus = cases[i].node_cpus};
+        CU_ASSERT_EQUAL(!quiet_disturbance(&stretch), cases[i].is_quiet);
     }
-    struct repeats repeats = {0};
-    repeats_add(&repeats, 10);
-    repeats_add(&repeats, 20);
-    CU_ASSERT(!repeats_agree(&repeats));
-    repeats_add(&repeats, 19);
-    CU_ASSERT(repeats_agree(&repeats) && repeats.best == 20);
+    struct quiet_repeats repeats = {0};
+    quiet_add_repeat(&repeats, 10);
+    quiet_add_repeat(&repeats, 20);
+    CU_ASSERT(!quiet_repeats_agree(&repeats));
+    quiet_add_repeat(&repeats, 19);
+    CU_ASSERT(quiet_repeats_agree(&repeats) && repeats.best == 20);
 }
 
 CU_TestInfo unit_tests[] = {{"roofs stop at the last core", roofs_stop_at_the_last_core},

@@ -49,6 +49,6 @@ roof() {
 }
 
 @test "the portable kernels build" {
-    gcc -std=gnu11 -Wall -Wextra -Werror -DPORTABLE_KERNELS -I"$SOURCE" -c "$SOURCE/roofs/kernels.c"
-    nm kernels.o | grep dp_simd_fma
+    gcc -std=gnu11 -Wall -Wextra -Werror -I"$SOURCE" -c "$SOURCE/roofs/arch/portable/kernel_sets.c"
+    nm kernel_sets.o | grep dp_simd_fma
 }
