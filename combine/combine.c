@@ -7,6 +7,7 @@
 #include "profile/file/packed.h"
 #include "profile/file/profile_file.h"
 #include "profile/spread.h"
+#include "symbols/hot_source.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,17 +29,17 @@ void combine_add_run(struct namer *namer, struct run *sum, struct run *from)
 {
     size_t ranks = ROW_COUNT(sum, ranks) + ROW_COUNT(from, ranks),
            threads = ROW_COUNT(sum, threads) + ROW_COUNT(from, threads);
-    names_keep_best(sum, from);
+    naming_keep_best(sum, from);
     if (sum->folded || from->folded || ranks > DETAILED_RANKS || (ranks > 1 && threads > DETAILED_THREADS)) {
         if (!sum->folded) {
-            namer_name_samples(namer, sum, sum);
+            naming_fill_samples(namer, sum, sum);
             run_fold(sum, sum);
         }
         if (!from->folded) {
             struct run *names = ROW_COUNT(from, codes) ? from : sum;
-            namer_name_samples(namer, names, from);
+            naming_fill_samples(namer, names, from);
             run_fold(from, names);
-            names_keep_best(sum, from);
+            naming_keep_best(sum, from);
         }
     }
     run_add(sum, from);
@@ -321,8 +322,8 @@ struct profile *combine_files(const char *const *paths, size_t count, void (*war
     for (guint i = 0; profile && i < profile->runs->len; i++) {
         struct run *run = profile->runs->pdata[i];
         if (!run->named) {
-            namer_name_run(job.namer, run);
-            source_add_lines(job.namer, run);
+            naming_fill_run(job.namer, run);
+            hot_source_add(job.namer, run);
         }
     }
     namer_destroy(job.namer);

@@ -6,16 +6,16 @@
 
 /* The words of the file's first line. Guests' time, which follows, is a part of the user's. */
 enum {
-    LABEL,
-    USER,
-    NICE,
-    SYSTEM,
-    IDLE,
-    IO_WAIT,
-    INTERRUPTS,
-    SOFT_INTERRUPTS,
-    STOLEN,
-    WORDS
+    STAT_LABEL,
+    STAT_USER,
+    STAT_NICE,
+    STAT_SYSTEM,
+    STAT_IDLE,
+    STAT_IO_WAIT,
+    STAT_INTERRUPTS,
+    STAT_SOFT_INTERRUPTS,
+    STAT_STOLEN,
+    STAT_WORDS
 };
 
 double node_busy_s(void)
@@ -25,9 +25,9 @@ double node_busy_s(void)
         return NAN;
     char *next = text + strlen("cpu ");
     double ticks = 0;
-    for (int word = USER; word < WORDS; word++) {
+    for (int word = STAT_USER; word < STAT_WORDS; word++) {
         double value = g_ascii_strtod(next, &next);
-        ticks += word == IDLE || word == IO_WAIT ? 0 : value;
+        ticks += word == STAT_IDLE || word == STAT_IO_WAIT ? 0 : value;
     }
     return ticks / (double)sysconf(_SC_CLK_TCK);
 }

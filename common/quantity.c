@@ -12,7 +12,7 @@
 /* Digits past this many decimals cannot change a result by a whole unit. */
 #define FINEST_FRACTION UINT64_C(1000000000000000000)
 
-struct unit {
+struct quantity_unit {
     const char *name; /* in lower case */
     uint64_t scale;
 };
@@ -37,7 +37,7 @@ static bool is_unit(const char *text, const char *name)
     return !*skip_blanks(text);
 }
 
-static bool parse(const char *text, const struct unit *units, uint64_t *result)
+static bool parse(const char *text, const struct quantity_unit *units, uint64_t *result)
 {
     unsigned __int128 whole = 0, fraction = 0, denominator = 1;
     bool has_digits = false;
@@ -64,31 +64,32 @@ static bool parse(const char *text, const struct unit *units, uint64_t *result)
 
 bool quantity_parse_size(const char *text, uint64_t *bytes)
 {
-    static const struct unit units[] = {{"", 1},      {"b", 1},    {"k", KIB},   {"kb", KIB},  {"kib", KIB},
-                                        {"m", MIB},   {"mb", MIB}, {"mib", MIB}, {"g", GIB},   {"gb", GIB},
-                                        {"gib", GIB}, {"t", TIB},  {"tb", TIB},  {"tib", TIB}, {NULL, 0}};
+    static const struct quantity_unit units[] = {{"", 1},      {"b", 1},     {"k", KIB},   {"kb", KIB},
+                                                 {"kib", KIB}, {"m", MIB},   {"mb", MIB},  {"mib", MIB},
+                                                 {"g", GIB},   {"gb", GIB},  {"gib", GIB}, {"t", TIB},
+                                                 {"tb", TIB},  {"tib", TIB}, {NULL, 0}};
     return parse(text, units, bytes);
 }
 
 bool quantity_parse_time(const char *text, uint64_t *ns)
 {
-    static const struct unit units[] = {{"", SECOND},
-                                        {"ns", 1},
-                                        {"us", 1000},
-                                        {"ms", 1000000},
-                                        {"s", SECOND},
-                                        {"sec", SECOND},
-                                        {"m", 60 * SECOND},
-                                        {"min", 60 * SECOND},
-                                        {"h", 3600 * SECOND},
-                                        {"d", 86400 * SECOND},
-                                        {NULL, 0}};
+    static const struct quantity_unit units[] = {{"", SECOND},
+                                                 {"ns", 1},
+                                                 {"us", 1000},
+                                                 {"ms", 1000000},
+                                                 {"s", SECOND},
+                                                 {"sec", SECOND},
+                                                 {"m", 60 * SECOND},
+                                                 {"min", 60 * SECOND},
+                                                 {"h", 3600 * SECOND},
+                                                 {"d", 86400 * SECOND},
+                                                 {NULL, 0}};
     return parse(text, units, ns);
 }
 
 bool quantity_parse_percent(const char *text, double *share)
 {
-    static const struct unit units[] = {{"", PERCENT}, {"%", PERCENT}, {NULL, 0}};
+    static const struct quantity_unit units[] = {{"", PERCENT}, {"%", PERCENT}, {NULL, 0}};
     uint64_t parts;
     if (!parse(text, units, &parts))
         return false;

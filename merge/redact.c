@@ -1,5 +1,8 @@
 #include "merge/redact.h"
 
+#include "symbols/hot_source.h"
+#include "symbols/naming.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -120,10 +123,10 @@ static char *screen_event_problem(struct redaction *redaction, const char *sente
 static char *screen_note(struct redaction *redaction, const char *message, const void *row)
 {
     const char *topic = run_text(redaction->run, ((const struct notes_row *)row)->topic);
-    if (strcmp(topic, "names") == 0)
+    if (strcmp(topic, NAMING_TOPIC) == 0)
         return g_strdup(
             "Some code has no names, lines or loops: its binary was missing or had been rebuilt.");
-    if (strcmp(topic, "source") == 0)
+    if (strcmp(topic, HOT_SOURCE_TOPIC) == 0)
         return g_strdup("A source file may not have matched the program, or its line numbers.");
     g_autofree char *screened = screen_sentence(redaction, message, row);
     return strcmp(screened, message) == 0

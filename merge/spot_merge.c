@@ -8,6 +8,7 @@
 #include "merge/slurm_energy.h"
 #include "merge/team.h"
 #include "profile/file/profile_file.h"
+#include "symbols/hot_source.h"
 
 #include <locale.h>
 #include <malloc.h>
@@ -102,11 +103,11 @@ static bool parse_options(int argc, char **argv, GError **error)
 
 static void name_run(struct namer *namer, struct run *run)
 {
-    namer_name_run(namer, run);
+    naming_fill_run(namer, run);
     if (options.no_source || options.redact)
-        source_remove_lines(run);
+        hot_source_remove(run);
     else
-        source_add_lines(namer, run);
+        hot_source_add(namer, run);
 }
 
 static void complete_run(struct namer *namer, struct run *run)
@@ -129,7 +130,7 @@ static void warn_of_missing_names(const struct profile *profile)
     for (guint i = 0; i < profile->runs->len; i++) {
         const struct run *run = profile->runs->pdata[i];
         FOR_EACH_ROW (run, notes, note)
-            if (!strcmp(run_text(run, note->topic), "names") &&
+            if (!strcmp(run_text(run, note->topic), NAMING_TOPIC) &&
                 g_hash_table_add(said, (char *)run_text(run, note->message)))
                 warn(run_text(run, note->message));
     }

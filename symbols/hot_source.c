@@ -1,13 +1,13 @@
-/* Copies the source lines of hot code into a run. */
+#include "symbols/hot_source.h"
+
 #include "symbols/binary/source_files.h"
-#include "symbols/naming.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
 /* Code is hot from this share of the run's time, instructions or accesses. */
-#define HOT_SHARE 0.001
-#define CONTEXT_LINES 3
+#define HOT_SOURCE_SHARE 0.001
+#define COPIED_CONTEXT_LINES 3
 #define MAX_LOOP_LINES 500
 
 /* A later merge may find the file, and then takes this back. */
@@ -62,7 +62,7 @@ static struct run *weigh_loops_and_functions(const struct run *run)
 
 static bool is_hot_part(uint64_t part, uint64_t whole)
 {
-    return part && (double)part >= HOT_SHARE * (double)whole;
+    return part && (double)part >= HOT_SOURCE_SHARE * (double)whole;
 }
 
 static bool is_hot(const struct run *weights, uint64_t code)
@@ -79,7 +79,7 @@ static const GPtrArray *lines_of(struct copying *copying, uint64_t code, uint64_
 {
     const char *name = run_text(copying->run, file);
     const struct source_file *source =
-        is_system_file(name) ? NULL : namer_find_source(copying->namer, copying->run, code, name);
+        source_path_is_system(name) ? NULL : namer_find_source(copying->namer, copying->run, code, name);
     struct named_file *named = g_hash_table_lookup(copying->files, GSIZE_TO_POINTER(file));
     if (!source)
         return named ? named->source->lines : NULL;
@@ -112,7 +112,7 @@ static bool has_text(const struct run *run, uint64_t file)
 static void add_note(struct run *run, const char *path, const char *rest)
 {
     g_autofree char *message = g_strconcat(path, rest, NULL);
-    ADD_ROW(run, notes, .topic = run_add_text(run, "source"), .message = run_add_text(run, message));
+    ADD_ROW(run, notes, .topic = run_add_text(run, HOT_SOURCE_TOPIC), .message = run_add_text(run, message));
 }
 
 static void note_doubts(void *file, void *value, void *run)
@@ -140,15 +140,15 @@ static void copy_lines(struct copying *copying, uint64_t code, uint64_t file, ui
     const GPtrArray *lines = first ? lines_of(copying, code, file) : NULL;
     if (!lines)
         return;
-    last = MIN(last, first + MAX_LOOP_LINES) + CONTEXT_LINES;
-    for (uint64_t line = first > CONTEXT_LINES ? first - CONTEXT_LINES : 1; line <= MIN(last, lines->len);
-         line++)
+    last = MIN(last, first + MAX_LOOP_LINES) + COPIED_CONTEXT_LINES;
+    for (uint64_t line = first > COPIED_CONTEXT_LINES ? first - COPIED_CONTEXT_LINES : 1;
+         line <= MIN(last, lines->len); line++)
         if (!FIND_ROW(copying->run, source_lines, .file = file, .line = line))
             ADD_ROW(copying->run, source_lines, .file = file, .line = line,
                     .text = run_add_text(copying->run, lines->pdata[line - 1]));
 }
 
-void source_add_lines(struct namer *namer, struct run *run)
+void hot_source_add(struct namer *namer, struct run *run)
 {
     struct run *weights = weigh_loops_and_functions(run);
     g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -172,7 +172,7 @@ static bool keep_none(G_GNUC_UNUSED uint64_t *row, G_GNUC_UNUSED void *data)
     return false;
 }
 
-void source_remove_lines(struct run *run)
+void hot_source_remove(struct run *run)
 {
     run_filter_rows(run, TABLE_source_lines, keep_none, NULL);
 }

@@ -1,7 +1,6 @@
 #include "symbols/binary/binary.h"
 
 #include "symbols/binary/sections.h"
-#include "symbols/loops/flow.h"
 
 #include <string.h>
 
@@ -10,7 +9,7 @@ static bool has_lines(Dwarf *dwarf)
     GElf_Shdr header;
     Dwarf_CU *unit;
     Elf_Scn *lines = elf_file_section(dwarf_getelf(dwarf), ".debug_line", &header);
-    return (!lines || section_inflate(lines)) &&
+    return (!lines || sections_inflate(lines)) &&
            dwarf_get_units(dwarf, NULL, &unit, NULL, NULL, NULL, NULL) == 0;
 }
 
@@ -64,8 +63,7 @@ struct binary *binary_open(const struct module_identity *module, enum wanted_lin
     if (!debug && !binary->debug_data && elf_file_section(elf, ".gnu_debuglink", &header))
         binary->debug_data = DEBUG_ELSEWHERE;
     binary->holds_openmp = lines == LINES_ALL && holds_openmp(elf);
-    binary->symbols = symbols_read(elf, debug);
-    symbols_name_function(binary->symbols, flow_find_main(elf), "main");
+    binary->symbols = symbol_table_read(elf, debug);
     binary->sources = source_files_create(binary->debug_info, binary->file.path, module->folders);
     binary->returns = g_hash_table_new(NULL, NULL);
     return binary;
@@ -76,7 +74,7 @@ void binary_close(struct binary *binary)
     g_hash_table_destroy(binary->returns);
     source_files_destroy(binary->sources);
     g_clear_pointer(&binary->debug_info, debug_info_destroy);
-    symbols_destroy(binary->symbols);
+    symbol_table_destroy(binary->symbols);
     dwarf_end(binary->dwarf);
     dwarf_end(binary->shared_dwarf);
     elf_file_close(&binary->shared_file);

@@ -11,7 +11,7 @@ struct binary {
     enum debug_data debug_data;
     struct elf_file file; /* the build that ran */
     bool holds_openmp;    /* it has a runtime inside; looked for only with LINES_ALL */
-    struct symbols *symbols;
+    struct symbol_table *symbols;
     struct debug_info *debug_info; /* NULL if there is none */
     struct elf_file debug_file, shared_file;
     Dwarf *dwarf, *shared_dwarf;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/tables/name_constants.h"
+#include "symbols/binary/source_path.h"
 
 #include <elfutils/libdw.h>
 #include <glib.h>
@@ -14,18 +15,18 @@ struct position {
 };
 
 /* A function, or one inlined copy of a function. */
-struct scope {
-    const struct scope *parent; /* NULL for a function that is not inlined */
-    unsigned depth;             /* 0 for that */
-    struct position call;       /* in the parent */
+struct debug_scope {
+    const struct debug_scope *parent; /* NULL for a function that is not inlined */
+    unsigned depth;                   /* 0 for that */
+    struct position call;             /* in the parent */
     enum language language;
     Dwarf_Die die;
     GArray *children; /* their address ranges */
 };
 
 /* Where an instruction comes from. */
-struct place {
-    const struct scope *scope; /* the innermost; NULL if unknown */
+struct source_place {
+    const struct debug_scope *scope; /* the innermost; NULL if unknown */
     struct position position;
 };
 
@@ -36,38 +37,25 @@ struct debug_info *debug_info_create(Dwarf *dwarf);
 void debug_info_destroy(struct debug_info *info);
 
 /* `info` may be NULL. */
-struct place debug_info_place(struct debug_info *info, uint64_t address);
+struct source_place debug_info_place(struct debug_info *info, uint64_t address);
 
 /* The same place as seen from the scope around it: the call that was inlined. */
-static inline struct place place_caller(struct place place)
+static inline struct source_place place_caller(struct source_place place)
 {
-    return (struct place){place.scope->parent, place.scope->call};
+    return (struct source_place){place.scope->parent, place.scope->call};
 }
 
 /* The innermost frame outside system headers, or else the outermost. */
-struct place place_for_user(struct place place);
-
-bool is_system_file(const char *file);
+struct source_place place_for_user(struct source_place place);
 
 /* To be freed. Without parameters. */
-char *scope_name(const struct scope *scope);
+char *scope_name(const struct debug_scope *scope);
 
-struct position debug_info_declaration(struct debug_info *info, const struct scope *scope);
+struct position debug_info_declaration(struct debug_info *info, const struct debug_scope *scope);
 
-/* Tells the compilation unit of an address from all others. For this and the next two, `info` may be NULL. */
-const void *debug_info_unit(struct debug_info *info, uint64_t address);
+/* Tells the compilation unit of an address from all others. For this and the next, `info` may be NULL. */
+struct compilation_unit;
+const struct compilation_unit *debug_info_unit(struct debug_info *info, uint64_t address);
 
 /* The MD5 that this unit gives for the file of one of its positions; NULL if there is none. */
 const uint8_t *debug_info_md5(struct debug_info *info, uint64_t address, const char *file);
-
-struct declaration {
-    unsigned line;
-    const char *name; /* may end in template arguments */
-};
-
-/* A new array, by line, of some names that this unit declares in that file: its functions, and what is
- * declared in several of them, among them the one at `address`. */
-GArray *debug_info_declarations(struct debug_info *info, uint64_t address, const char *file);
-
-/* Where the variable that starts at `address` is defined. The first call reads every unit. */
-struct position debug_info_variable(struct debug_info *info, uint64_t address);

@@ -7,12 +7,12 @@
 #include <string.h>
 
 /* `next` becomes NULL at anything that does not fit or is not understood. */
-struct reader {
+struct header_cursor {
     const uint8_t *next, *end;
     size_t offset_bytes;
 };
 
-static const uint8_t *take(struct reader *reader, uint64_t bytes)
+static const uint8_t *take(struct header_cursor *reader, uint64_t bytes)
 {
     const uint8_t *taken =
         reader->next && bytes <= (uint64_t)(reader->end - reader->next) ? reader->next : NULL;
@@ -20,7 +20,7 @@ static const uint8_t *take(struct reader *reader, uint64_t bytes)
     return taken;
 }
 
-static uint64_t take_fixed(struct reader *reader, size_t bytes)
+static uint64_t take_fixed(struct header_cursor *reader, size_t bytes)
 {
     uint64_t value = 0;
     const uint8_t *taken = take(reader, bytes);
@@ -29,7 +29,7 @@ static uint64_t take_fixed(struct reader *reader, size_t bytes)
     return GUINT64_FROM_LE(value);
 }
 
-static uint64_t take_leb128(struct reader *reader)
+static uint64_t take_leb128(struct header_cursor *reader)
 {
     uint64_t value = 0, byte = 0x80;
     for (unsigned shift = 0; byte & 0x80 && shift < 64; shift += 7)
@@ -37,7 +37,7 @@ static uint64_t take_leb128(struct reader *reader)
     return value;
 }
 
-static void skip_value(struct reader *reader, uint64_t form)
+static void skip_value(struct header_cursor *reader, uint64_t form)
 {
     switch (form) {
     case DW_FORM_string:
@@ -60,7 +60,7 @@ static void skip_value(struct reader *reader, uint64_t form)
 }
 
 /* Passes over a list of folders or files, and returns the checksum of the entry that is wanted. */
-static const uint8_t *take_entries(struct reader *reader, uint64_t wanted)
+static const uint8_t *take_entries(struct header_cursor *reader, uint64_t wanted)
 {
     struct {
         uint64_t content, form;
@@ -89,7 +89,8 @@ const uint8_t *line_header_md5(Dwarf_Die *unit, size_t file)
     Elf_Data *data = elf_getdata(elf_file_section(elf, ".debug_line", &header), NULL);
     if (!data || !data->d_buf || dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &offset) != 0)
         return NULL;
-    struct reader reader = {data->d_buf, (const uint8_t *)data->d_buf + data->d_size, sizeof(uint32_t)};
+    struct header_cursor reader = {data->d_buf, (const uint8_t *)data->d_buf + data->d_size,
+                                   sizeof(uint32_t)};
     take(&reader, offset);
     if (take_fixed(&reader, sizeof(uint32_t)) == UINT32_MAX)
         take(&reader, reader.offset_bytes = sizeof(uint64_t));

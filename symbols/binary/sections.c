@@ -49,7 +49,7 @@ int elf_compress(Elf_Scn *section, int type, unsigned flags)
 }
 #endif
 
-bool section_inflate(Elf_Scn *section)
+bool sections_inflate(Elf_Scn *section)
 {
     GElf_Shdr header;
     return gelf_getshdr(section, &header) &&

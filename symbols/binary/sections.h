@@ -7,4 +7,4 @@
 
 /* Whether a section's data is plain, or has now been made so. Linking this also has libdw inflate such
  * sections in every file that it reads, those of split DWARF included. */
-bool section_inflate(Elf_Scn *section);
+bool sections_inflate(Elf_Scn *section);

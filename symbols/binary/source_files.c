@@ -1,5 +1,6 @@
 #include "symbols/binary/source_files.h"
 
+#include "symbols/binary/declarations.h"
 #include "symbols/binary/line_header.h"
 #include "symbols/binary/source_text.h"
 
@@ -21,7 +22,7 @@ struct source_files {
     GHashTable *texts; /* real path to its lines */
 };
 
-struct search {
+struct source_search {
     struct source_files *files;
     uint64_t address;
     const char *name;
@@ -71,12 +72,12 @@ static bool has_md5(const char *path, const uint8_t *md5)
 }
 
 /* `presumed` is the fit of a file about which the debug data says nothing. */
-static double fit_of(struct search *search, const GPtrArray *lines, double presumed)
+static double fit_of(struct source_search *search, const GPtrArray *lines, double presumed)
 {
     if (!search->declarations)
-        search->declarations = debug_info_declarations(search->files->info, search->address, search->name);
+        search->declarations = declarations_in_file(search->files->info, search->address, search->name);
     const struct declaration *all = (const struct declaration *)search->declarations->data;
-    const struct scope *scope = debug_info_place(search->files->info, search->address).scope;
+    const struct debug_scope *scope = debug_info_place(search->files->info, search->address).scope;
     bool has_macros = !scope || scope->language != LANGUAGE_FORTRAN;
     unsigned tested = 0, fitting = 0;
     for (guint i = 0; i < search->declarations->len;) {
@@ -91,7 +92,8 @@ static double fit_of(struct search *search, const GPtrArray *lines, double presu
 }
 
 /* Of files that fit equally, the first stays. Returns the file's real path, or NULL if it has no text. */
-static const char *consider(struct search *search, const char *path, double least_fit, bool is_presumed)
+static const char *consider(struct source_search *search, const char *path, double least_fit,
+                            bool is_presumed)
 {
     g_autofree char *real = search->best_fit < 1 ? realpath(path, NULL) : NULL;
     struct source_file file = real ? read_file(search->files, real) : (struct source_file){0};
@@ -107,7 +109,7 @@ static const char *consider(struct search *search, const char *path, double leas
 }
 
 /* A folder may stand for any leading part of the name. */
-static void consider_folder(struct search *search, const char *folder, bool is_presumed)
+static void consider_folder(struct source_search *search, const char *folder, bool is_presumed)
 {
     for (const char *rest = search->name; rest; rest = strchr(rest + 1, '/')) {
         g_autofree char *path = g_build_filename(folder, rest, NULL);
@@ -115,7 +117,7 @@ static void consider_folder(struct search *search, const char *folder, bool is_p
     }
 }
 
-static void look_around(struct search *search)
+static void look_around(struct source_search *search)
 {
     g_autoptr(GString) folder = g_string_new(search->files->binary_folder);
     for (int i = 0; i <= PARENT_FOLDERS; i++, g_string_append(folder, "/.."))
@@ -125,10 +127,10 @@ static void look_around(struct search *search)
 
 static struct source_file search_for(struct source_files *files, uint64_t address, const char *name)
 {
-    struct search search = {files, address, name, debug_info_md5(files->info, address, name),
-                            .best = {read_file(files, "").lines}};
+    struct source_search search = {files, address, name, debug_info_md5(files->info, address, name),
+                                   .best = {read_file(files, "").lines}};
     const char *stated = *name == '/' ? consider(&search, name, STATED_FIT, true) : NULL;
-    bool may_have_moved = *name && !is_system_file(name);
+    bool may_have_moved = *name && !source_path_is_system(name);
     for (const char *const *folder = files->folders; may_have_moved && *folder; folder++)
         consider_folder(&search, *folder, true);
     if (may_have_moved && !search.best.path)

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_LINE_BYTES 500
+#define MAX_SOURCE_LINE_BYTES 500
 #define MAX_FILE_BYTES (64 << 20)
 /* Any word in capitals that takes arguments may be a macro. */
 #define MACRO_CALL "\\b[A-Z][A-Z_0-9]+\\s*\\("
@@ -16,7 +16,7 @@ GPtrArray *source_text_read(const char *path)
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= MAX_FILE_BYTES)
         g_file_get_contents(path, &text, NULL, NULL);
     for (char *rest = text, *line; rest && *rest && (line = strsep(&rest, "\n"));)
-        g_ptr_array_add(lines, g_strchomp(g_strndup(line, MIN(strlen(line), MAX_LINE_BYTES))));
+        g_ptr_array_add(lines, g_strchomp(g_strndup(line, MIN(strlen(line), MAX_SOURCE_LINE_BYTES))));
     return lines;
 }
 

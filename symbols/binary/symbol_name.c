@@ -1,4 +1,4 @@
-#include "symbols/binary/demangle.h"
+#include "symbols/binary/symbol_name.h"
 
 #include "config.h"
 
@@ -92,7 +92,7 @@ static char *demangle_base(const char *symbol, enum language language, bool with
     return g_strndup(symbol, length - has_underscore);
 }
 
-char *demangle(const char *symbol, enum language language, bool with_parameters)
+char *symbol_name_demangle(const char *symbol, enum language language, bool with_parameters)
 {
     size_t length = strcspn(symbol, ".@");
     g_autofree char *base = g_strndup(symbol, length);
@@ -102,7 +102,7 @@ char *demangle(const char *symbol, enum language language, bool with_parameters)
     return g_strdup_printf("%s%.*s", plain, (int)strcspn(symbol + length, "@"), symbol + length);
 }
 
-enum language language_of_symbol(const char *symbol)
+enum language symbol_name_language(const char *symbol)
 {
     if (!symbol)
         return LANGUAGE_UNKNOWN;
@@ -113,7 +113,7 @@ enum language language_of_symbol(const char *symbol)
     return member || g_str_has_prefix(symbol, "MAIN__") ? LANGUAGE_FORTRAN : LANGUAGE_UNKNOWN;
 }
 
-const char *outlined_suffix(const char *symbol)
+const char *symbol_name_outlined_suffix(const char *symbol)
 {
     /* GCC; LLVM; flang; Intel's LLVM compilers */
     static const char *const marks[] = {"._omp_fn.", ".omp_outlined", ".omp_task_entry", "..omp_par",
@@ -122,4 +122,35 @@ const char *outlined_suffix(const char *symbol)
         if (strstr(symbol, marks[i]))
             return strstr(symbol, marks[i]);
     return NULL;
+}
+
+bool symbol_name_never_returns(const char *name)
+{
+    static const char *const patterns[] = {"abort",
+                                           "exit",
+                                           "_exit",
+                                           "_Exit",
+                                           "quick_exit",
+                                           "pthread_exit",
+                                           "err",
+                                           "errx",
+                                           "*longjmp",
+                                           "__longjmp_chk",
+                                           "__assert_fail",
+                                           "__stack_chk_fail",
+                                           "__cxa_throw*",
+                                           "__cxa_rethrow",
+                                           "__cxa_bad_*",
+                                           "_Unwind_Resume",
+                                           "_ZSt*__throw_*",
+                                           "_ZSt9terminatev",
+                                           "_ZSt*__glibcxx_assert_fail*",
+                                           "_gfortran_runtime_error*",
+                                           "_gfortran_os_error*",
+                                           "_gfortran_stop_*",
+                                           "_gfortran_error_stop_*"};
+    for (size_t i = 0; name && i < G_N_ELEMENTS(patterns); i++)
+        if (g_pattern_match_simple(patterns[i], name))
+            return true;
+    return false;
 }

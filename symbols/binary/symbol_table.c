@@ -1,17 +1,12 @@
 #include "symbols/binary/symbol_table.h"
 
-#include "symbols/binary/demangle.h"
 #include "symbols/binary/elf_file.h"
 #include "symbols/binary/span.h"
 
 #include <dwarf.h>
 #include <string.h>
 
-/* How many functions away from an outlined one its parent is looked for. */
-#define OUTLINER_DISTANCE 64
-#define MAX_OUTLINE_DEPTH 8
-
-struct symbols {
+struct symbol_table {
     Elf *elf;
     GArray *functions, *variables; /* struct symbol; sorted, without overlap */
     GArray *by_name;               /* the functions of the full symbol table, aliases too */
@@ -23,7 +18,7 @@ static GArray *symbol_array(void)
     return g_array_new(FALSE, FALSE, sizeof(struct symbol));
 }
 
-static void read_symbol_table(struct symbols *symbols, Elf *elf, const char *section_name)
+static void read_symbol_table(struct symbol_table *symbols, Elf *elf, const char *section_name)
 {
     GElf_Shdr header;
     Elf_Data *data = elf_getdata(elf_file_section(elf, section_name, &header), NULL);
@@ -45,7 +40,7 @@ static void read_symbol_table(struct symbols *symbols, Elf *elf, const char *sec
     }
 }
 
-static void add_linkage_stubs(struct symbols *symbols)
+static void add_linkage_stubs(struct symbol_table *symbols)
 {
     static const char *const names[] = {".plt", ".plt.sec", ".plt.got"};
     GElf_Shdr header;
@@ -66,7 +61,7 @@ static bool has_usual_encoding(const Dwarf_CIE *common)
 }
 
 /* Every function that can be unwound has its bounds in .eh_frame. */
-static void read_frame_bounds(struct symbols *symbols)
+static void read_frame_bounds(struct symbol_table *symbols)
 {
     GElf_Shdr header;
     Elf_Data *data = elf_getdata(elf_file_section(symbols->elf, ".eh_frame", &header), NULL);
@@ -125,9 +120,7 @@ static int compare_names(const void *left, const void *right)
     return strcmp(((const struct symbol *)left)->name, ((const struct symbol *)right)->name);
 }
 
-/* The function whose name is the first `length` bytes of that of `part`; of several, the one from the same
- * file. */
-static struct symbol *named(const struct symbols *symbols, const struct symbol *part, size_t length)
+static struct symbol *named(const struct symbol_table *symbols, const struct symbol *part, size_t length)
 {
     g_autofree char *name = g_strndup(part->name, length);
     const struct symbol *all = (const struct symbol *)symbols->by_name->data,
@@ -144,7 +137,7 @@ static struct symbol *named(const struct symbols *symbols, const struct symbol *
     return span_find(symbols->functions, best->start);
 }
 
-static void link_cold_parts(struct symbols *symbols)
+static void link_cold_parts(struct symbol_table *symbols)
 {
     for (guint i = 0; i < symbols->functions->len; i++) {
         struct symbol *part = &g_array_index(symbols->functions, struct symbol, i);
@@ -158,7 +151,7 @@ static void link_cold_parts(struct symbols *symbols)
     }
 }
 
-static void read_imports(struct symbols *symbols, const char *section_name)
+static void read_imports(struct symbol_table *symbols, const char *section_name)
 {
     GElf_Shdr header, table;
     Elf_Data *data = elf_getdata(elf_file_section(symbols->elf, section_name, &header), NULL);
@@ -176,11 +169,11 @@ static void read_imports(struct symbols *symbols, const char *section_name)
     }
 }
 
-struct symbols *symbols_read(Elf *elf, Elf *debug)
+struct symbol_table *symbol_table_read(Elf *elf, Elf *debug)
 {
-    struct symbols *symbols = g_new(struct symbols, 1);
-    *symbols = (struct symbols){elf, symbol_array(), symbol_array(), symbol_array(),
-                                g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+    struct symbol_table *symbols = g_new(struct symbol_table, 1);
+    *symbols = (struct symbol_table){elf, symbol_array(), symbol_array(), symbol_array(),
+                                     g_hash_table_new_full(NULL, NULL, NULL, g_free)};
     read_symbol_table(symbols, elf, ".symtab");
     read_symbol_table(symbols, debug, ".symtab");
     g_array_append_vals(symbols->by_name, symbols->functions->data, symbols->functions->len);
@@ -197,7 +190,7 @@ struct symbols *symbols_read(Elf *elf, Elf *debug)
     return symbols;
 }
 
-void symbols_destroy(struct symbols *symbols)
+void symbol_table_destroy(struct symbol_table *symbols)
 {
     g_array_unref(symbols->functions);
     g_array_unref(symbols->variables);
@@ -206,63 +199,37 @@ void symbols_destroy(struct symbols *symbols)
     g_free(symbols);
 }
 
-void symbols_name_function(struct symbols *symbols, uint64_t address, const char *name)
+void symbol_table_name_function(struct symbol_table *symbols, uint64_t address, const char *name)
 {
     struct symbol *function = span_find(symbols->functions, address);
     if (function && function->start == address && !function->name)
         function->name = name;
 }
 
-const struct symbol *symbols_function(const struct symbols *symbols, uint64_t address)
+const struct symbol *symbol_table_function(const struct symbol_table *symbols, uint64_t address)
 {
     return span_find(symbols->functions, address);
 }
 
-const struct symbol *symbols_variable(const struct symbols *symbols, uint64_t address)
+const struct symbol *symbol_table_variable(const struct symbol_table *symbols, uint64_t address)
 {
     return span_find(symbols->variables, address);
 }
 
-const struct symbol *symbols_import(const struct symbols *symbols, uint64_t slot)
+const struct symbol *symbol_table_import(const struct symbol_table *symbols, uint64_t slot)
 {
     return g_hash_table_lookup(symbols->imports, GSIZE_TO_POINTER(slot));
 }
 
-/* Whether the code of `function` holds `address` as a 32-bit operand, relative or absolute. */
-static bool mentions(const struct symbols *symbols, const struct symbol *function, uint64_t address)
+const struct symbol *symbol_table_neighbour(const struct symbol_table *symbols, const struct symbol *function,
+                                            ptrdiff_t distance)
 {
-    size_t available;
-    const uint8_t *code = elf_file_bytes(symbols->elf, function->start, &available);
-    for (size_t end = sizeof(int32_t); end <= MIN(available, function->end - function->start); end++) {
-        int32_t operand;
-        memcpy(&operand, code + end - sizeof operand, sizeof operand);
-        if (function->start + end + operand == address ||
-            (address > UINT16_MAX && (uint64_t)operand == address))
-            return true;
-    }
-    return false;
+    ptrdiff_t at = function - (const struct symbol *)symbols->functions->data + distance;
+    return at >= 0 && at < (ptrdiff_t)symbols->functions->len ? function + distance : NULL;
 }
 
-static const struct symbol *nearest_user(const struct symbols *symbols, const struct symbol *used)
+const struct symbol *symbol_table_by_stem(const struct symbol_table *symbols, const struct symbol *part,
+                                          size_t length)
 {
-    const struct symbol *all = (const struct symbol *)symbols->functions->data;
-    ptrdiff_t at = used - all;
-    for (ptrdiff_t distance = 1; distance <= OUTLINER_DISTANCE; distance++)
-        for (ptrdiff_t i = at - distance; i <= at + distance; i += 2 * distance)
-            if (i >= 0 && i < (ptrdiff_t)symbols->functions->len && mentions(symbols, &all[i], used->start))
-                return all[i].owner ? all[i].owner : &all[i];
-    return NULL;
-}
-
-const struct symbol *symbols_outliner(const struct symbols *symbols, const struct symbol *outlined)
-{
-    for (int depth = 0; outlined && depth < MAX_OUTLINE_DEPTH; depth++) {
-        const char *suffix = outlined_suffix(outlined->name);
-        if (!suffix)
-            return outlined;
-        const struct symbol *parent =
-            symbols->by_name->len ? named(symbols, outlined, suffix - outlined->name) : NULL;
-        outlined = parent ? parent : nearest_user(symbols, outlined);
-    }
-    return NULL;
+    return symbols->by_name->len ? named(symbols, part, length) : NULL;
 }

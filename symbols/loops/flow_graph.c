@@ -12,10 +12,11 @@ struct edge {
 };
 
 /* -1 unless an instruction starts there. */
-static int step_at(const struct flow *flow, uint64_t address)
+static int step_at(const struct control_flow *flow, uint64_t address)
 {
-    const struct step *step = address ? span_find(flow->steps, address) : NULL;
-    return step && step->span.start == address ? (int)(step - (const struct step *)flow->steps->data) : -1;
+    const struct flow_step *step = address ? span_find(flow->steps, address) : NULL;
+    return step && step->span.start == address ? (int)(step - (const struct flow_step *)flow->steps->data)
+                                               : -1;
 }
 
 static void add_edge(GArray *edges, int from, int to)
@@ -31,9 +32,9 @@ static int by_origin(const void *left, const void *right)
 
 /* A compiler may send an outer loop's back edge straight to the head of a vector loop, which would make one
  * loop of the two. So a vector loop of one block gets an empty block before it, for all edges but its own. */
-static bool starts_vector_loop(const struct flow *flow, const bool *leads, int first)
+static bool starts_vector_loop(const struct control_flow *flow, const bool *leads, int first)
 {
-    const struct step *steps = (const struct step *)flow->steps->data;
+    const struct flow_step *steps = (const struct flow_step *)flow->steps->data;
     bool is_vector = false;
     for (int i = first; i < (int)flow->steps->len && steps[i].falls_through && (i == first || !leads[i]);
          i++) {
@@ -44,16 +45,16 @@ static bool starts_vector_loop(const struct flow *flow, const bool *leads, int f
     return false;
 }
 
-static bool is_empty(const struct block *block)
+static bool is_empty(const struct basic_block *block)
 {
     return block->last_step < block->first_step;
 }
 
 /* Numbers the blocks, and returns the edges between them as pairs of steps. */
-static GArray *split_blocks(struct nest *nest, const struct flow *flow, int entry)
+static GArray *split_blocks(struct flow_graph *graph, const struct control_flow *flow, int entry)
 {
     int count = (int)flow->steps->len;
-    const struct step *steps = nest->steps;
+    const struct flow_step *steps = graph->steps;
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
     for (int i = 0; i < count; i++)
         add_edge(edges, i, step_at(flow, steps[i].target));
@@ -69,46 +70,46 @@ static GArray *split_blocks(struct nest *nest, const struct flow *flow, int entr
         bool follows = i && steps[i - 1].falls_through && steps[i - 1].span.end == steps[i].span.start;
         if (!follows || leads[i] || steps[i - 1].target) {
             if (starts_vector_loop(flow, leads, i))
-                nest->blocks[nest->block_count++] =
-                    (struct block){.first_step = i, .last_step = i - 1, .outer = NO_BLOCK};
-            nest->blocks[nest->block_count++] = (struct block){.first_step = i, .outer = NO_BLOCK};
+                graph->blocks[graph->block_count++] =
+                    (struct basic_block){.first_step = i, .last_step = i - 1, .outer = NO_BLOCK};
+            graph->blocks[graph->block_count++] = (struct basic_block){.first_step = i, .outer = NO_BLOCK};
             add_edge(edges, follows ? i - 1 : -1, i);
         }
-        nest->block_of_step[i] = nest->block_count - 1;
-        nest->blocks[nest->block_count - 1].last_step = i;
+        graph->block_of_step[i] = graph->block_count - 1;
+        graph->blocks[graph->block_count - 1].last_step = i;
     }
     return edges;
 }
 
 /* The block by which an edge from elsewhere comes to a step. */
-static int way_into(const struct nest *nest, int step)
+static int way_into(const struct flow_graph *graph, int step)
 {
-    int block = nest->block_of_step[step];
-    return block && is_empty(&nest->blocks[block - 1]) ? block - 1 : block;
+    int block = graph->block_of_step[step];
+    return block && is_empty(&graph->blocks[block - 1]) ? block - 1 : block;
 }
 
-static void link_blocks(struct nest *nest, GArray *edges)
+static void link_blocks(struct flow_graph *graph, GArray *edges)
 {
     g_array_sort(edges, by_origin);
-    nest->edges = g_new(int, edges->len + nest->block_count);
+    graph->edges = g_new(int, edges->len + graph->block_count);
     for (guint i = 0; i < edges->len; i++) {
         const struct edge *edge = &g_array_index(edges, struct edge, i);
-        struct block *from = &nest->blocks[nest->block_of_step[edge->from]];
+        struct basic_block *from = &graph->blocks[graph->block_of_step[edge->from]];
         if (!from->edge_count++)
             from->first_edge = (int)i;
-        nest->edges[i] =
-            from->first_step == edge->to ? nest->block_of_step[edge->to] : way_into(nest, edge->to);
+        graph->edges[i] =
+            from->first_step == edge->to ? graph->block_of_step[edge->to] : way_into(graph, edge->to);
     }
-    for (int block = 0, next = (int)edges->len; block < nest->block_count; block++)
-        if (is_empty(&nest->blocks[block])) {
-            nest->blocks[block].first_edge = next;
-            nest->blocks[block].edge_count = 1;
-            nest->edges[next++] = block + 1;
+    for (int block = 0, next = (int)edges->len; block < graph->block_count; block++)
+        if (is_empty(&graph->blocks[block])) {
+            graph->blocks[block].first_edge = next;
+            graph->blocks[block].edge_count = 1;
+            graph->edges[next++] = block + 1;
         }
 }
 
 /* Weaves `head` into the chain of heads around `block`, which is ordered by depth on the current path. */
-static void add_head(struct block *blocks, const struct visit *visits, int block, int head)
+static void add_head(struct basic_block *blocks, const struct visit *visits, int block, int head)
 {
     while (head != NO_BLOCK && block != head) {
         int outer = blocks[block].outer;
@@ -121,7 +122,7 @@ static void add_head(struct block *blocks, const struct visit *visits, int block
     }
 }
 
-static void follow_edge_to_known(struct block *blocks, const struct visit *visits, int from, int to)
+static void follow_edge_to_known(struct basic_block *blocks, const struct visit *visits, int from, int to)
 {
     int head = to;
     if (visits[to].depth)
@@ -132,88 +133,89 @@ static void follow_edge_to_known(struct block *blocks, const struct visit *visit
     add_head(blocks, visits, from, head);
 }
 
-static void walk_from(struct nest *nest, struct visit *visits, int *path, int root)
+static void walk_from(struct flow_graph *graph, struct visit *visits, int *path, int root)
 {
     int depth = 1;
     path[0] = root;
     visits[root] = (struct visit){.depth = depth, .root = root + 1};
     while (depth) {
         int at = path[depth - 1];
-        if (visits[at].next_edge == nest->blocks[at].edge_count) {
+        if (visits[at].next_edge == graph->blocks[at].edge_count) {
             visits[at].depth = 0;
             if (--depth)
-                add_head(nest->blocks, visits, path[depth - 1], nest->blocks[at].outer);
+                add_head(graph->blocks, visits, path[depth - 1], graph->blocks[at].outer);
             continue;
         }
-        int next = nest->edges[nest->blocks[at].first_edge + visits[at].next_edge++];
+        int next = graph->edges[graph->blocks[at].first_edge + visits[at].next_edge++];
         if (!visits[next].root) {
             path[depth++] = next;
             visits[next] = (struct visit){.depth = depth, .root = root + 1};
         } else if (visits[next].root == root + 1)
-            follow_edge_to_known(nest->blocks, visits, at, next);
+            follow_edge_to_known(graph->blocks, visits, at, next);
     }
 }
 
 /* The walk sees a loop with several entries as a nest of loops, one for each path around it. They are told by
  * an edge that comes from outside them all into the middle of the inner ones, and only the outermost is kept.
  */
-static void join_irreducible_loops(struct nest *nest, const struct visit *visits)
+static void join_irreducible_loops(struct flow_graph *graph, const struct visit *visits)
 {
-    struct block *blocks = nest->blocks;
-    g_autofree bool *is_false = g_new0(bool, nest->block_count);
-    for (int from = 0; from < nest->block_count; from++)
+    struct basic_block *blocks = graph->blocks;
+    g_autofree bool *is_false = g_new0(bool, graph->block_count);
+    for (int from = 0; from < graph->block_count; from++)
         for (int edge = blocks[from].first_edge; edge < blocks[from].first_edge + blocks[from].edge_count;
              edge++) {
-            int to = nest->edges[edge],
+            int to = graph->edges[edge],
                 head = visits[from].root == visits[to].root ? blocks[to].outer : NO_BLOCK;
-            for (; head != NO_BLOCK && !nest_holds(nest, blocks[head].outer, from); head = blocks[head].outer)
+            for (; head != NO_BLOCK && !flow_graph_holds(graph, blocks[head].outer, from);
+                 head = blocks[head].outer)
                 is_false[head] = true;
         }
-    for (int block = 0; block < nest->block_count; block++) {
+    for (int block = 0; block < graph->block_count; block++) {
         blocks[block].is_head &= !is_false[block];
         while (blocks[block].outer != NO_BLOCK && is_false[blocks[block].outer])
             blocks[block].outer = blocks[blocks[block].outer].outer;
     }
 }
 
-struct nest *nest_find(const struct flow *flow, uint64_t entry)
+struct flow_graph *flow_graph_create(const struct control_flow *flow, uint64_t entry)
 {
-    struct nest *nest = g_new(struct nest, 1);
-    *nest = (struct nest){.steps = (const struct step *)flow->steps->data,
-                          .blocks = g_new(struct block, 2 * flow->steps->len),
-                          .block_of_step = g_new(int, flow->steps->len)};
+    struct flow_graph *graph = g_new(struct flow_graph, 1);
+    *graph = (struct flow_graph){.steps = (const struct flow_step *)flow->steps->data,
+                                 .blocks = g_new(struct basic_block, 2 * flow->steps->len),
+                                 .block_of_step = g_new(int, flow->steps->len)};
     int first = MAX(step_at(flow, entry), 0);
-    g_autoptr(GArray) edges = split_blocks(nest, flow, first);
-    link_blocks(nest, edges);
+    g_autoptr(GArray) edges = split_blocks(graph, flow, first);
+    link_blocks(graph, edges);
 
-    g_autofree struct visit *visits = g_new0(struct visit, nest->block_count);
-    g_autofree int *path = g_new(int, nest->block_count);
-    walk_from(nest, visits, path, way_into(nest, first));
+    g_autofree struct visit *visits = g_new0(struct visit, graph->block_count);
+    g_autofree int *path = g_new(int, graph->block_count);
+    walk_from(graph, visits, path, way_into(graph, first));
     /* What the entry does not reach, such as exception handlers, may hold loops of its own. */
-    for (int block = 0; block < nest->block_count; block++)
+    for (int block = 0; block < graph->block_count; block++)
         if (!visits[block].root)
-            walk_from(nest, visits, path, block);
-    join_irreducible_loops(nest, visits);
-    return nest;
+            walk_from(graph, visits, path, block);
+    join_irreducible_loops(graph, visits);
+    return graph;
 }
 
-void nest_destroy(struct nest *nest)
+void flow_graph_destroy(struct flow_graph *graph)
 {
-    g_free(nest->blocks);
-    g_free(nest->edges);
-    g_free(nest->block_of_step);
-    g_free(nest);
+    g_free(graph->blocks);
+    g_free(graph->edges);
+    g_free(graph->block_of_step);
+    g_free(graph);
 }
 
-uint64_t nest_address(const struct nest *nest, int block)
+uint64_t flow_graph_address(const struct flow_graph *graph, int block)
 {
-    const struct block *own = &nest->blocks[block];
-    return nest->steps[is_empty(own) ? own[1].last_step : own->first_step].span.start;
+    const struct basic_block *own = &graph->blocks[block];
+    return graph->steps[is_empty(own) ? own[1].last_step : own->first_step].span.start;
 }
 
-bool nest_holds(const struct nest *nest, int head, int block)
+bool flow_graph_holds(const struct flow_graph *graph, int head, int block)
 {
     while (block != NO_BLOCK && block != head)
-        block = nest->blocks[block].outer;
+        block = graph->blocks[block].outer;
     return block == head;
 }

@@ -1,10 +1,5 @@
 symbols_libsymbols_a_SOURCES += \
-	%D%/flow.h \
 	%D%/flow_graph.c %D%/flow_graph.h \
 	%D%/loop_lines.c \
 	%D%/loops.c %D%/loops.h \
 	%D%/machine_loop.h
-
-if !TRANSLATOR
-symbols_libsymbols_a_SOURCES += %D%/no_flow.c
-endif

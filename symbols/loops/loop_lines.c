@@ -7,14 +7,14 @@
  * controls it. The rest are the caller's, moved in by the scheduler. */
 #define HOLDING_SHARE 0.7
 
-struct position position_in_scope(struct place place, const struct scope *scope)
+struct position position_in_scope(struct source_place place, const struct debug_scope *scope)
 {
     while (place.scope && place.scope != scope)
         place = place_caller(place);
     return place.scope == scope ? place.position : (struct position){0};
 }
 
-static bool is_inside(const struct scope *inner, const struct scope *scope)
+static bool is_inside(const struct debug_scope *inner, const struct debug_scope *scope)
 {
     while (inner && inner != scope)
         inner = inner->parent;
@@ -22,15 +22,15 @@ static bool is_inside(const struct scope *inner, const struct scope *scope)
 }
 
 /* The branches that leave the loop or, failing those, that go back to its head. */
-static GArray *controlling_steps(const struct nest *nest, const struct machine_loop *loop)
+static GArray *controlling_steps(const struct flow_graph *graph, const struct machine_loop *loop)
 {
     GArray *steps = g_array_new(FALSE, FALSE, sizeof(int));
     for (int closing = 0; closing <= 1 && !steps->len; closing++)
         for (guint i = 0; i < loop->blocks->len; i++) {
-            const struct block *block = &nest->blocks[g_array_index(loop->blocks, int, i)];
+            const struct basic_block *block = &graph->blocks[g_array_index(loop->blocks, int, i)];
             for (int edge = block->first_edge; edge < block->first_edge + block->edge_count; edge++)
-                if (closing ? nest->edges[edge] == loop->head
-                            : !nest_holds(nest, loop->head, nest->edges[edge])) {
+                if (closing ? graph->edges[edge] == loop->head
+                            : !flow_graph_holds(graph, loop->head, graph->edges[edge])) {
                     g_array_append_val(steps, block->last_step);
                     break;
                 }
@@ -39,11 +39,11 @@ static GArray *controlling_steps(const struct nest *nest, const struct machine_l
 }
 
 static bool holds_loop(const struct anatomy *anatomy, const struct machine_loop *loop,
-                       const struct scope *scope)
+                       const struct debug_scope *scope)
 {
     unsigned inside = 0, all = 0;
-    FOR_EACH_STEP (anatomy->nest, loop, step)
-        if (!anatomy->nest->steps[step].is_padding) {
+    FOR_EACH_STEP (anatomy->graph, loop, step)
+        if (!anatomy->graph->steps[step].is_padding) {
             all++;
             inside += is_inside(anatomy->places[step].scope, scope);
         }
@@ -57,7 +57,8 @@ static const GPtrArray *source_of(const struct anatomy *anatomy, const char *fil
 
 /* Whether the source text shows that an inlined function has no loop up to this test. The test is then a
  * vectorizer's, for a loop of the caller. */
-static bool is_straight_code(const struct anatomy *anatomy, const struct scope *scope, struct place test)
+static bool is_straight_code(const struct anatomy *anatomy, const struct debug_scope *scope,
+                             struct source_place test)
 {
     struct position start = debug_info_declaration(anatomy->binary->debug_info, scope),
                     end = position_in_scope(test, scope);
@@ -67,14 +68,14 @@ static bool is_straight_code(const struct anatomy *anatomy, const struct scope *
 
 /* Every exit is in the loop's own function or in one inlined there, so the outermost of their scopes is it,
  * unless it is a mere test inlined into the loop. */
-static const struct scope *scope_of_loop(const struct anatomy *anatomy, const struct machine_loop *loop,
-                                         GArray *controls)
+static const struct debug_scope *scope_of_loop(const struct anatomy *anatomy, const struct machine_loop *loop,
+                                               GArray *controls)
 {
-    struct place test = anatomy->places[controls->len ? g_array_index(controls, int, 0)
-                                                      : anatomy->nest->blocks[loop->head].first_step];
-    const struct scope *scope = test.scope;
+    struct source_place test = anatomy->places[controls->len ? g_array_index(controls, int, 0)
+                                                             : anatomy->graph->blocks[loop->head].first_step];
+    const struct debug_scope *scope = test.scope;
     for (guint i = 1; i < controls->len; i++) {
-        const struct scope *other = anatomy->places[g_array_index(controls, int, i)].scope;
+        const struct debug_scope *other = anatomy->places[g_array_index(controls, int, i)].scope;
         while (scope && scope->parent && other && !is_inside(other, scope))
             scope = scope->parent;
     }
@@ -92,8 +93,8 @@ static bool comes_before(struct position a, struct position b)
 
 static void place_loop(const struct anatomy *anatomy, struct machine_loop *loop)
 {
-    g_autoptr(GArray) controls = controlling_steps(anatomy->nest, loop);
-    const struct scope *scope = scope_of_loop(anatomy, loop, controls);
+    g_autoptr(GArray) controls = controlling_steps(anatomy->graph, loop);
+    const struct debug_scope *scope = scope_of_loop(anatomy, loop, controls);
     struct position first = {0};
     for (guint i = 0; i < controls->len; i++) {
         struct position test = position_in_scope(anatomy->places[g_array_index(controls, int, i)], scope);
@@ -101,14 +102,14 @@ static void place_loop(const struct anatomy *anatomy, struct machine_loop *loop)
             first = test;
     }
     bool has_test = first.line != 0;
-    FOR_EACH_STEP (anatomy->nest, loop, step) {
+    FOR_EACH_STEP (anatomy->graph, loop, step) {
         struct position position = position_in_scope(anatomy->places[step], scope);
         if (!has_test && comes_before(position, first))
             first = position;
         if (position.file == first.file)
             loop->last_line = MAX(loop->last_line, position.line);
     }
-    loop->place = (struct place){scope, first};
+    loop->place = (struct source_place){scope, first};
 }
 
 static struct position position_of(const struct anatomy *anatomy, const struct machine_loop *loop, int step)
@@ -121,8 +122,8 @@ static struct position position_of(const struct anatomy *anatomy, const struct m
 static bool works_at(const struct anatomy *anatomy, const struct machine_loop *loop, struct position position,
                      unsigned operations)
 {
-    FOR_EACH_STEP (anatomy->nest, loop, step) {
-        struct position own = anatomy->nest->steps[step].operations & operations
+    FOR_EACH_STEP (anatomy->graph, loop, step) {
+        struct position own = anatomy->graph->steps[step].operations & operations
                                   ? position_of(anatomy, loop, step)
                                   : (struct position){0};
         if (own.line == position.line && (own.column == position.column || is_fortran(loop)))
@@ -151,8 +152,8 @@ static bool has_borrowed_line(const struct anatomy *anatomy, const struct machin
     /* A test may load too, but Fortran's source text will tell whether it is one. */
     bool can_check =
         loop->place.position.file && is_fortran(loop) && source_of(anatomy, loop->place.position.file)->len;
-    return line && works_at(anatomy, loop, loop->place.position,
-                            can_check ? ~OPERATION_CALL : ~(OPERATION_LOAD | OPERATION_CALL));
+    return line &&
+           works_at(anatomy, loop, loop->place.position, can_check ? ~STEP_CALL : ~(STEP_LOAD | STEP_CALL));
 }
 
 /* The loop's own line lies after that of the nearest loop around it that is sure of its line. */
@@ -169,8 +170,8 @@ static unsigned line_of_surroundings(const struct machine_loop *loop)
 static unsigned start_of_body(const struct anatomy *anatomy, const struct machine_loop *loop, unsigned after)
 {
     unsigned first = loop->place.position.line;
-    FOR_EACH_STEP (anatomy->nest, loop, step) {
-        unsigned line = anatomy->nest->steps[step].operations ? position_of(anatomy, loop, step).line : 0;
+    FOR_EACH_STEP (anatomy->graph, loop, step) {
+        unsigned line = anatomy->graph->steps[step].operations ? position_of(anatomy, loop, step).line : 0;
         if (line > after)
             first = MIN(first, line);
     }
@@ -190,10 +191,10 @@ static struct position nearest_test(const struct anatomy *anatomy, const struct 
             after = MAX(after, earlier->last_line);
     }
     struct position nearest = {0};
-    for (int block = 0; block < anatomy->nest->block_count; block++) {
-        if (anatomy->nest->blocks[block].edge_count != 2)
+    for (int block = 0; block < anatomy->graph->block_count; block++) {
+        if (anatomy->graph->blocks[block].edge_count != 2)
             continue;
-        struct position test = position_of(anatomy, loop, anatomy->nest->blocks[block].last_step);
+        struct position test = position_of(anatomy, loop, anatomy->graph->blocks[block].last_step);
         if (test.line > MAX(after, nearest.line) && test.line <= body && !works_at(anatomy, loop, test, ~0U))
             nearest = test;
     }

@@ -1,5 +1,4 @@
 /* Gathers machine loops into source loops. */
-#include "profile/profile.h"
 #include "symbols/loops/machine_loop.h"
 
 /* Without lines: a remainder loop starts within this many blocks after its vector loop. */
@@ -35,21 +34,21 @@ static struct machine_loop *machine_loop_at(const struct anatomy *anatomy, int h
 
 static void list_machine_loops(struct anatomy *anatomy)
 {
-    const struct nest *nest = anatomy->nest;
-    for (int block = 0; block < nest->block_count; block++)
-        if (nest->blocks[block].is_head) {
+    const struct flow_graph *graph = anatomy->graph;
+    for (int block = 0; block < graph->block_count; block++)
+        if (graph->blocks[block].is_head) {
             struct machine_loop *loop = anatomy->by_head[block] = g_new(struct machine_loop, 1);
             *loop = (struct machine_loop){.head = block, .blocks = g_array_new(FALSE, FALSE, sizeof(int))};
-            for (int head = block; head != NO_BLOCK; head = nest->blocks[head].outer)
+            for (int head = block; head != NO_BLOCK; head = graph->blocks[head].outer)
                 loop->depth++;
             g_ptr_array_add(anatomy->machine_loops, loop);
         }
-    for (int block = 0; block < nest->block_count; block++) {
-        struct machine_loop *loop = machine_loop_at(anatomy, nest_loop_of(nest, block));
+    for (int block = 0; block < graph->block_count; block++) {
+        struct machine_loop *loop = machine_loop_at(anatomy, flow_graph_loop_of(graph, block));
         if (!loop)
             continue;
         g_array_append_val(loop->blocks, block);
-        if (loop->head == block && (loop->outer = machine_loop_at(anatomy, nest->blocks[block].outer))) {
+        if (loop->head == block && (loop->outer = machine_loop_at(anatomy, graph->blocks[block].outer))) {
             loop->next = loop->outer->first_inner;
             loop->outer->first_inner = loop;
         }
@@ -57,7 +56,7 @@ static void list_machine_loops(struct anatomy *anatomy)
     g_ptr_array_sort(anatomy->machine_loops, outer_first);
 }
 
-static bool on_same_line(struct place a, struct place b)
+static bool on_same_line(struct source_place a, struct source_place b)
 {
     return a.position.line && a.scope == b.scope && a.position.file == b.position.file &&
            a.position.line == b.position.line;
@@ -83,38 +82,38 @@ static unsigned level_on_line(const struct machine_loop *loop)
 }
 
 /* What a loop computes, and how wide its widest arithmetic is. */
-static struct step summarize(const struct nest *nest, const struct machine_loop *loop)
+static struct flow_step summarize(const struct flow_graph *graph, const struct machine_loop *loop)
 {
-    struct step summary = {0};
-    FOR_EACH_STEP (nest, loop, step) {
-        summary.operations |= nest->steps[step].operations;
-        summary.vector_bytes = MAX(summary.vector_bytes, nest->steps[step].vector_bytes);
+    struct flow_step summary = {0};
+    FOR_EACH_STEP (graph, loop, step) {
+        summary.operations |= graph->steps[step].operations;
+        summary.vector_bytes = MAX(summary.vector_bytes, graph->steps[step].vector_bytes);
     }
     return summary;
 }
 
 /* Whether `to` comes soon after `from`, with no other loop between them. */
-static bool leads_to(const struct nest *nest, int from, const struct machine_loop *to, int distance)
+static bool leads_to(const struct flow_graph *graph, int from, const struct machine_loop *to, int distance)
 {
-    const struct block *block = &nest->blocks[from];
+    const struct basic_block *block = &graph->blocks[from];
     for (int edge = block->first_edge; edge < block->first_edge + MIN(block->edge_count, 2); edge++) {
-        int next = nest->edges[edge];
-        if (next == to->head || (distance && !nest->blocks[next].is_head &&
-                                 nest->blocks[next].outer == nest->blocks[to->head].outer &&
-                                 leads_to(nest, next, to, distance - 1)))
+        int next = graph->edges[edge];
+        if (next == to->head || (distance && !graph->blocks[next].is_head &&
+                                 graph->blocks[next].outer == graph->blocks[to->head].outer &&
+                                 leads_to(graph, next, to, distance - 1)))
             return true;
     }
     return false;
 }
 
 /* A vector loop runs into a narrower one that does the same arithmetic. */
-static bool is_remainder(const struct nest *nest, const struct machine_loop *vector,
+static bool is_remainder(const struct flow_graph *graph, const struct machine_loop *vector,
                          const struct machine_loop *rest)
 {
     if (vector->outer != rest->outer || vector->first_inner || rest->first_inner ||
-        vector->blocks->len != 1 || !leads_to(nest, vector->head, rest, REMAINDER_DISTANCE))
+        vector->blocks->len != 1 || !leads_to(graph, vector->head, rest, REMAINDER_DISTANCE))
         return false;
-    struct step wide = summarize(nest, vector), narrow = summarize(nest, rest);
+    struct flow_step wide = summarize(graph, vector), narrow = summarize(graph, rest);
     return wide.vector_bytes > narrow.vector_bytes && wide.operations == narrow.operations;
 }
 
@@ -126,12 +125,13 @@ static bool lies_in_body(const struct machine_loop *copy, const struct machine_l
            copy->place.position.line > loop->place.position.line && copy->last_line == loop->last_line;
 }
 
-static bool are_copies(const struct nest *nest, const struct machine_loop *a, const struct machine_loop *b)
+static bool are_copies(const struct flow_graph *graph, const struct machine_loop *a,
+                       const struct machine_loop *b)
 {
     if (a->place.position.line || b->place.position.line)
         return (on_same_line(a->place, b->place) && level_on_line(a) == level_on_line(b)) ||
                lies_in_body(a, b) || lies_in_body(b, a);
-    return is_remainder(nest, a, b) || is_remainder(nest, b, a);
+    return is_remainder(graph, a, b) || is_remainder(graph, b, a);
 }
 
 static bool is_within(const struct loop *inner, const struct loop *loop)
@@ -149,11 +149,11 @@ static void join_copies(const struct anatomy *anatomy, struct loops *loops)
         if (is_split_from_outer(copy) || copy->depth > MAX_LOOP_DEPTH / 2)
             copy->source = copy->outer->source;
         for (guint j = 0; !copy->source && j < i; j++)
-            if (are_copies(anatomy->nest, all[j], copy))
+            if (are_copies(anatomy->graph, all[j], copy))
                 copy->source = all[j]->source;
         if (!copy->source) {
             g_ptr_array_add(loops->loops, copy->source = g_new0(struct loop, 1));
-            copy->source->head = nest_address(anatomy->nest, copy->head);
+            copy->source->head = flow_graph_address(anatomy->graph, copy->head);
             copy->source->place = copy->place;
         } else if (copy->place.scope == copy->source->place.scope &&
                    copy->place.position.line < copy->source->place.position.line)
@@ -174,7 +174,7 @@ static void count_inner_loops(struct loops *loops)
             loop->parent->inner_loops++;
         for (struct loop *outer = loop->parent; outer; outer = outer->parent) {
             struct position last = position_in_scope(
-                (struct place){loop->place.scope, {loop->place.position.file, loop->last_line, 0}},
+                (struct source_place){loop->place.scope, {loop->place.position.file, loop->last_line, 0}},
                 outer->place.scope);
             if (last.file == outer->place.position.file)
                 outer->last_line = MAX(outer->last_line, last.line);
@@ -184,13 +184,13 @@ static void count_inner_loops(struct loops *loops)
 
 static guint hash_place(const void *key)
 {
-    const struct place *place = key;
+    const struct source_place *place = key;
     return g_direct_hash(place->scope) ^ (place->position.line << 8) ^ place->position.column;
 }
 
 static gboolean equal_places(const void *left, const void *right)
 {
-    const struct place *a = left, *b = right;
+    const struct source_place *a = left, *b = right;
     return a->scope == b->scope && a->position.file == b->position.file &&
            a->position.line == b->position.line && a->position.column == b->position.column;
 }
@@ -201,7 +201,7 @@ static GHashTable *index_bodies(const struct anatomy *anatomy)
     GHashTable *bodies = g_hash_table_new(hash_place, equal_places);
     for (guint i = 0; i < anatomy->machine_loops->len; i++) {
         const struct machine_loop *loop = anatomy->machine_loops->pdata[i];
-        FOR_EACH_STEP (anatomy->nest, loop, step)
+        FOR_EACH_STEP (anatomy->graph, loop, step)
             if (position_in_scope(anatomy->places[step], loop->place.scope).line >=
                 MAX(loop->place.position.line, 1))
                 g_hash_table_insert(bodies, (void *)&anatomy->places[step], loop->source);
@@ -212,12 +212,12 @@ static GHashTable *index_bodies(const struct anatomy *anatomy)
 /* Code outside a loop that repeats an expression inside it is a peeled or remainder trip. */
 static void list_members(const struct anatomy *anatomy, int step_count, struct loops *loops)
 {
-    const struct nest *nest = anatomy->nest;
+    const struct flow_graph *graph = anatomy->graph;
     g_autoptr(GHashTable) bodies = index_bodies(anatomy);
     for (int step = 0; step < step_count; step++) {
         const struct machine_loop *around =
-            machine_loop_at(anatomy, nest_loop_of(nest, nest->block_of_step[step]));
-        struct membership member = {nest->steps[step].span,
+            machine_loop_at(anatomy, flow_graph_loop_of(graph, graph->block_of_step[step]));
+        struct membership member = {graph->steps[step].span,
                                     g_hash_table_lookup(bodies, &anatomy->places[step]),
                                     around ? around->source : NULL};
         if (member.repeater && !is_within(member.loop, member.repeater))
@@ -233,23 +233,24 @@ static void list_members(const struct anatomy *anatomy, int step_count, struct l
     }
 }
 
-static void find_in_flow(struct binary *binary, const struct flow *flow, uint64_t entry, struct loops *loops)
+static void find_in_flow(struct binary *binary, const struct control_flow *flow, uint64_t entry,
+                         struct loops *loops)
 {
-    struct nest *nest = nest_find(flow, entry);
-    g_autofree struct place *places = g_new0(struct place, flow->steps->len);
-    g_autofree struct machine_loop **by_head = g_new0(struct machine_loop *, nest->block_count);
+    struct flow_graph *graph = flow_graph_create(flow, entry);
+    g_autofree struct source_place *places = g_new0(struct source_place, flow->steps->len);
+    g_autofree struct machine_loop **by_head = g_new0(struct machine_loop *, graph->block_count);
     g_autoptr(GPtrArray) machine_loops = g_ptr_array_new_with_free_func(destroy_machine_loop);
-    struct anatomy anatomy = {binary, entry, nest, places, by_head, machine_loops};
+    struct anatomy anatomy = {binary, entry, graph, places, by_head, machine_loops};
     list_machine_loops(&anatomy);
     if (machine_loops->len) {
         for (guint i = 0; i < flow->steps->len; i++)
-            places[i] = debug_info_place(binary->debug_info, nest->steps[i].span.start);
+            places[i] = debug_info_place(binary->debug_info, graph->steps[i].span.start);
         anatomy_place_loops(&anatomy);
         join_copies(&anatomy, loops);
         count_inner_loops(loops);
         list_members(&anatomy, (int)flow->steps->len, loops);
     }
-    nest_destroy(nest);
+    flow_graph_destroy(graph);
 }
 
 struct loops *loops_find(struct binary *binary, const struct symbol *function)
@@ -257,9 +258,9 @@ struct loops *loops_find(struct binary *binary, const struct symbol *function)
     struct loops *loops = g_new(struct loops, 1);
     *loops = (struct loops){g_ptr_array_new_with_free_func(g_free),
                             g_array_new(FALSE, FALSE, sizeof(struct membership))};
-    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct step));
+    g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct flow_step));
     g_autoptr(GArray) table_jumps = g_array_new(FALSE, FALSE, sizeof(struct table_jump));
-    struct flow flow = {steps, table_jumps};
+    struct control_flow flow = {steps, table_jumps};
     flow_decode(binary, function, &flow);
     if (steps->len)
         find_in_flow(binary, &flow, function->start, loops);

@@ -6,7 +6,7 @@
 struct loop {
     uint64_t head;
     struct loop *parent;
-    struct place place; /* of its for, while or do; all 0 without debug data */
+    struct source_place place; /* of its for, while or do; all 0 without debug data */
     unsigned last_line;
     unsigned copies, inner_loops;
 };

@@ -10,7 +10,7 @@ struct machine_loop {
     unsigned depth;
     struct machine_loop *first_inner, *next;
     GArray *blocks; /* int; without those of inner loops */
-    struct place place;
+    struct source_place place;
     unsigned last_line;
     bool on_body_line; /* its place is that of a statement that it repeats, not of a for or do */
     struct loop *source;
@@ -25,22 +25,22 @@ static inline bool is_fortran(const struct machine_loop *loop)
 struct anatomy {
     struct binary *binary;
     uint64_t function; /* its entry */
-    const struct nest *nest;
-    const struct place *places;    /* of each step */
-    struct machine_loop **by_head; /* for each block; NULL unless it is a head */
-    GPtrArray *machine_loops;      /* outer ones first, then by address */
+    const struct flow_graph *graph;
+    const struct source_place *places; /* of each step */
+    struct machine_loop **by_head;     /* for each block; NULL unless it is a head */
+    GPtrArray *machine_loops;          /* outer ones first, then by address */
 };
 
 /* Sets each loop's place and last line. */
 void anatomy_place_loops(const struct anatomy *anatomy);
 
 /* Where `place` lies as seen from `scope`. Line 0 if it lies outside. */
-struct position position_in_scope(struct place place, const struct scope *scope);
+struct position position_in_scope(struct source_place place, const struct debug_scope *scope);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `step` is being declared
-#define FOR_EACH_STEP(nest, loop, step)                                              \
+#define FOR_EACH_STEP(graph, loop, step)                                             \
     for (guint step##_block = 0; step##_block < (loop)->blocks->len; step##_block++) \
         for (int step##_in = g_array_index((loop)->blocks, int, step##_block),       \
-                 step = (nest)->blocks[step##_in].first_step;                        \
-             step <= (nest)->blocks[step##_in].last_step; step++)
+                 step = (graph)->blocks[step##_in].first_step;                       \
+             step <= (graph)->blocks[step##_in].last_step; step++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,5 +1,5 @@
-#include "symbols/binary/demangle.h"
 #include "symbols/binary/source_text.h"
+#include "symbols/binary/symbol_name.h"
 #include "symbols/loops/flow_graph.h"
 #include "tests/lib/unit.h"
 
@@ -8,7 +8,7 @@
 #define STEPS 24
 
 /* Step i is at address i + 1. */
-static bool leads_to(const struct step *steps, int from, int to)
+static bool leads_to(const struct flow_step *steps, int from, int to)
 {
     return steps[from].target == (uint64_t)to + 1 || (steps[from].falls_through && to == from + 1);
 }
@@ -16,12 +16,12 @@ static bool leads_to(const struct step *steps, int from, int to)
 /* Against the transitive closure, on graphs that are mostly irreducible. */
 static void check_random_flow(GRand *random)
 {
-    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(struct step));
+    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(struct flow_step));
     g_autoptr(GArray) no_jumps = g_array_new(FALSE, FALSE, sizeof(struct table_jump));
     for (uint64_t address = 1; address <= STEPS; address++) {
-        struct step step = {.span = {address, address + 1},
-                            .falls_through = true,
-                            .vector_bytes = g_rand_boolean(random) * 16};
+        struct flow_step step = {.span = {address, address + 1},
+                                 .falls_through = true,
+                                 .vector_bytes = g_rand_boolean(random) * 16};
         if (g_rand_int_range(random, 0, 3) == 0) {
             step.target = g_rand_int_range(random, 1, STEPS + 1);
             step.falls_through = g_rand_int_range(random, 0, 5) != 0;
@@ -32,18 +32,18 @@ static void check_random_flow(GRand *random)
     for (int round = 0; round < STEPS; round++)
         for (int from = 0; from < STEPS; from++)
             for (int to = 0; to < STEPS; to++)
-                if (leads_to((const struct step *)array->data, from, to))
+                if (leads_to((const struct flow_step *)array->data, from, to))
                     reaches[from] |= 1U << to | reaches[to];
-    struct nest *nest = nest_find(&(struct flow){array, no_jumps}, 1);
+    struct flow_graph *graph = flow_graph_create(&(struct control_flow){array, no_jumps}, 1);
     for (int step = 0; step < STEPS; step++) {
-        int loop = nest_loop_of(nest, nest->block_of_step[step]);
+        int loop = flow_graph_loop_of(graph, graph->block_of_step[step]);
         CU_ASSERT_EQUAL(loop != NO_BLOCK, reaches[step] >> step & 1);
-        for (int head = loop; head != NO_BLOCK; head = nest->blocks[head].outer) {
-            int first = nest->blocks[head].first_step;
+        for (int head = loop; head != NO_BLOCK; head = graph->blocks[head].outer) {
+            int first = graph->blocks[head].first_step;
             CU_ASSERT(reaches[step] >> first & reaches[first] >> step & 1);
         }
     }
-    nest_destroy(nest);
+    flow_graph_destroy(graph);
 }
 
 static void loops_are_the_cycles(void)
@@ -79,7 +79,7 @@ static void names_read_as_written(void)
         {"dgemm_", LANGUAGE_C, "dgemm_"},
         {"memcpy@@GLIBC_2.14", LANGUAGE_C, "memcpy"}};
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
-        g_autofree char *name = demangle(examples[i].symbol, examples[i].language, true);
+        g_autofree char *name = symbol_name_demangle(examples[i].symbol, examples[i].language, true);
         CU_ASSERT_STRING_EQUAL(name, examples[i].name);
     }
 }

@@ -81,7 +81,7 @@ static struct run *merge_at_random(struct namer *namer, GRand *random, int ranks
         combine_add_run(namer, parts->pdata[g_rand_int_range(random, 0, (int)parts->len)], from);
         run_destroy(from);
     }
-    namer_name_run(namer, parts->pdata[0]);
+    naming_fill_run(namer, parts->pdata[0]);
     return parts->pdata[0];
 }
 

@@ -1,8 +1,8 @@
 /* Without a decoder there are no loops, and everything else is named. */
-#include "symbols/loops/flow.h"
+#include "symbols/arch/flow.h"
 
 void flow_decode(G_GNUC_UNUSED struct binary *binary, G_GNUC_UNUSED const struct symbol *function,
-                 G_GNUC_UNUSED struct flow *flow)
+                 G_GNUC_UNUSED struct control_flow *flow)
 {
 }
 

@@ -1,5 +1,6 @@
 /* Compilers keep data out of x86-64 code, so a function is decoded in one sweep. */
-#include "symbols/loops/flow.h"
+#include "symbols/arch/flow.h"
+#include "symbols/binary/symbol_name.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 /* glibc's _start calls __libc_start_main within this distance. */
 #define MAX_START_BYTES 64
 
-struct instruction {
+struct swept_instruction {
     uint64_t address;
     ZydisDecodedInstruction decoded;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
@@ -26,11 +27,11 @@ struct address_load {
 
 struct decoding {
     struct binary *binary;
-    struct flow *flow;
+    struct control_flow *flow;
     GArray *address_loads, *indirect_jumps;
 };
 
-static bool decode(Elf *elf, uint64_t address, struct instruction *instruction)
+static bool decode(Elf *elf, uint64_t address, struct swept_instruction *instruction)
 {
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
@@ -42,7 +43,7 @@ static bool decode(Elf *elf, uint64_t address, struct instruction *instruction)
 }
 
 /* The address in a relative or RIP-relative operand of this type; else 0. */
-static uint64_t address_in(const struct instruction *instruction, int number, ZydisOperandType type)
+static uint64_t address_in(const struct swept_instruction *instruction, int number, ZydisOperandType type)
 {
     const ZydisDecodedOperand *operand = &instruction->operands[number];
     ZyanU64 address;
@@ -53,46 +54,15 @@ static uint64_t address_in(const struct instruction *instruction, int number, Zy
                : 0;
 }
 
-static bool is_jump(const struct instruction *instruction)
+static bool is_jump(const struct swept_instruction *instruction)
 {
     return instruction->decoded.meta.category == ZYDIS_CATEGORY_COND_BR ||
            instruction->decoded.mnemonic == ZYDIS_MNEMONIC_JMP;
 }
 
-static bool name_never_returns(const char *name)
-{
-    static const char *const patterns[] = {"abort",
-                                           "exit",
-                                           "_exit",
-                                           "_Exit",
-                                           "quick_exit",
-                                           "pthread_exit",
-                                           "err",
-                                           "errx",
-                                           "*longjmp",
-                                           "__longjmp_chk",
-                                           "__assert_fail",
-                                           "__stack_chk_fail",
-                                           "__cxa_throw*",
-                                           "__cxa_rethrow",
-                                           "__cxa_bad_*",
-                                           "_Unwind_Resume",
-                                           "_ZSt*__throw_*",
-                                           "_ZSt9terminatev",
-                                           "_ZSt*__glibcxx_assert_fail*",
-                                           "_gfortran_runtime_error*",
-                                           "_gfortran_os_error*",
-                                           "_gfortran_stop_*",
-                                           "_gfortran_error_stop_*"};
-    for (size_t i = 0; name && i < G_N_ELEMENTS(patterns); i++)
-        if (g_pattern_match_simple(patterns[i], name))
-            return true;
-    return false;
-}
-
 static bool has_way_out(struct binary *binary, const struct symbol *function)
 {
-    struct instruction next;
+    struct swept_instruction next;
     for (uint64_t address = function->start; address < function->end; address += next.decoded.length) {
         if (address - function->start > MAX_NORETURN_BYTES || !decode(binary->file.elf, address, &next) ||
             next.decoded.meta.category == ZYDIS_CATEGORY_RET)
@@ -101,7 +71,7 @@ static bool has_way_out(struct binary *binary, const struct symbol *function)
             continue;
         /* A tail call goes to an entry. Other jumps that leave go to the function's cold part. */
         uint64_t target = address_in(&next, 0, ZYDIS_OPERAND_TYPE_IMMEDIATE);
-        const struct symbol *other = symbols_function(binary->symbols, target);
+        const struct symbol *other = symbol_table_function(binary->symbols, target);
         if (!other ||
             (other != function && other->owner != function && (other->name || other->start == target)))
             return true;
@@ -114,29 +84,29 @@ static bool has_way_out(struct binary *binary, const struct symbol *function)
 
 static bool function_returns(struct binary *binary, uint64_t entry, const char *name)
 {
-    const struct symbol *function = symbols_function(binary->symbols, entry);
+    const struct symbol *function = symbol_table_function(binary->symbols, entry);
     if (function && function->start == entry)
         return has_way_out(binary, function);
-    return !name_never_returns(name);
+    return !symbol_name_never_returns(name);
 }
 
 /* What a call goes to through the global offset table, directly or by a linkage stub. */
-static const struct symbol *imported_callee(struct binary *binary, const struct instruction *call)
+static const struct symbol *imported_callee(struct binary *binary, const struct swept_instruction *call)
 {
-    struct instruction stub;
+    struct swept_instruction stub;
     uint64_t target = address_in(call, 0, ZYDIS_OPERAND_TYPE_IMMEDIATE);
     if (!target)
-        return symbols_import(binary->symbols, address_in(call, 0, ZYDIS_OPERAND_TYPE_MEMORY));
+        return symbol_table_import(binary->symbols, address_in(call, 0, ZYDIS_OPERAND_TYPE_MEMORY));
     bool decoded = decode(binary->file.elf, target, &stub);
     if (decoded && stub.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64)
         decoded = decode(binary->file.elf, target + stub.decoded.length, &stub);
     return decoded && is_jump(&stub)
-               ? symbols_import(binary->symbols, address_in(&stub, 0, ZYDIS_OPERAND_TYPE_MEMORY))
+               ? symbol_table_import(binary->symbols, address_in(&stub, 0, ZYDIS_OPERAND_TYPE_MEMORY))
                : NULL;
 }
 
 /* Unrelated code follows a call that never returns, and an edge to it could close a false loop. */
-static bool call_returns(struct binary *binary, const struct instruction *call)
+static bool call_returns(struct binary *binary, const struct swept_instruction *call)
 {
     uint64_t target = address_in(call, 0, ZYDIS_OPERAND_TYPE_IMMEDIATE);
     void *known, *key = GSIZE_TO_POINTER(target ? target : address_in(call, 0, ZYDIS_OPERAND_TYPE_MEMORY));
@@ -157,22 +127,21 @@ static bool is_scalar_slot(const ZydisDecodedOperandMem *memory)
             memory->base == ZYDIS_REGISTER_RIP);
 }
 
-static void classify(const struct instruction *instruction, struct step *step)
+static void classify(const struct swept_instruction *instruction, struct flow_step *step)
 {
     static const struct {
         const char *part;
         uint8_t operations;
-    } kinds[] = {{"add", OPERATION_ADD},     {"sub", OPERATION_ADD},      {"mul", OPERATION_MULTIPLY},
-                 {"fm", OPERATION_MULTIPLY}, {"fnm", OPERATION_MULTIPLY}, {"div", OPERATION_DIVIDE},
-                 {"sqrt", OPERATION_ROOT},   {"max", OPERATION_ADD},      {"min", OPERATION_ADD}};
+    } kinds[] = {{"add", STEP_ADD},     {"sub", STEP_ADD},      {"mul", STEP_MULTIPLY},
+                 {"fm", STEP_MULTIPLY}, {"fnm", STEP_MULTIPLY}, {"div", STEP_DIVIDE},
+                 {"sqrt", STEP_ROOT},   {"max", STEP_ADD},      {"min", STEP_ADD}};
     const ZydisDecodedOperand *first = &instruction->operands[0];
     if (!instruction->decoded.operand_count_visible)
         return;
     for (const ZydisDecodedOperand *operand = first;
          operand < first + instruction->decoded.operand_count_visible; operand++)
         if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && !is_scalar_slot(&operand->mem) && !step->is_padding)
-            step->operations |=
-                operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? OPERATION_STORE : OPERATION_LOAD;
+            step->operations |= operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? STEP_STORE : STEP_LOAD;
     if (first->element_type != ZYDIS_ELEMENT_TYPE_FLOAT32 &&
         first->element_type != ZYDIS_ELEMENT_TYPE_FLOAT64)
         return;
@@ -184,19 +153,20 @@ static void classify(const struct instruction *instruction, struct step *step)
         }
 }
 
-static struct step make_step(struct decoding *decoding, const struct instruction *instruction)
+static struct flow_step make_step(struct decoding *decoding, const struct swept_instruction *instruction)
 {
     ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
-    struct step step = {.span = {instruction->address, instruction->address + instruction->decoded.length},
-                        .is_padding = mnemonic == ZYDIS_MNEMONIC_NOP || mnemonic == ZYDIS_MNEMONIC_INT3,
-                        .falls_through = mnemonic != ZYDIS_MNEMONIC_JMP && mnemonic != ZYDIS_MNEMONIC_RET &&
-                                         mnemonic != ZYDIS_MNEMONIC_UD2 && mnemonic != ZYDIS_MNEMONIC_HLT};
+    struct flow_step step = {
+        .span = {instruction->address, instruction->address + instruction->decoded.length},
+        .is_padding = mnemonic == ZYDIS_MNEMONIC_NOP || mnemonic == ZYDIS_MNEMONIC_INT3,
+        .falls_through = mnemonic != ZYDIS_MNEMONIC_JMP && mnemonic != ZYDIS_MNEMONIC_RET &&
+                         mnemonic != ZYDIS_MNEMONIC_UD2 && mnemonic != ZYDIS_MNEMONIC_HLT};
     if (is_jump(instruction)) {
         step.target = address_in(instruction, 0, ZYDIS_OPERAND_TYPE_IMMEDIATE);
         if (!step.target)
             g_array_append_val(decoding->indirect_jumps, instruction->address);
     } else if (mnemonic == ZYDIS_MNEMONIC_CALL) {
-        step.operations = OPERATION_CALL;
+        step.operations = STEP_CALL;
         step.falls_through = call_returns(decoding->binary, instruction);
     } else if (mnemonic == ZYDIS_MNEMONIC_LEA) {
         struct address_load load = {instruction->address,
@@ -214,10 +184,10 @@ static void sweep(struct decoding *decoding, const struct symbol *part)
     size_t available;
     elf_file_bytes(decoding->binary->file.elf, part->start, &available);
     for (uint64_t address = part->start; address < MIN(part->end, part->start + available);) {
-        struct instruction instruction;
-        struct step step = decode(decoding->binary->file.elf, address, &instruction)
-                               ? make_step(decoding, &instruction)
-                               : (struct step){.span = {address, address + 1}};
+        struct swept_instruction instruction;
+        struct flow_step step = decode(decoding->binary->file.elf, address, &instruction)
+                                    ? make_step(decoding, &instruction)
+                                    : (struct flow_step){.span = {address, address + 1}};
         g_array_append_val(decoding->flow->steps, step);
         address = step.span.end;
     }
@@ -229,15 +199,15 @@ static void sweep_unnamed_cold_parts(struct decoding *decoding, const struct sym
     GArray *steps = decoding->flow->steps;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (guint i = 0, own = steps->len; i < own; i++) {
-        const struct symbol *part =
-            symbols_function(decoding->binary->symbols, g_array_index(steps, struct step, i).target);
+        const struct symbol *part = symbol_table_function(decoding->binary->symbols,
+                                                          g_array_index(steps, struct flow_step, i).target);
         if (!part || part->name || part == function || !g_hash_table_add(seen, (void *)part))
             continue;
         guint before = steps->len;
         bool jumps_back = false;
         sweep(decoding, part);
         for (guint j = before; j < steps->len; j++) {
-            uint64_t target = g_array_index(steps, struct step, j).target;
+            uint64_t target = g_array_index(steps, struct flow_step, j).target;
             jumps_back |= target > function->start && target < function->end;
         }
         if (!jumps_back)
@@ -263,7 +233,7 @@ static bool read_table(struct decoding *decoding, uint64_t jump, uint64_t table,
         memcpy(&way.to, entries + count * entry_bytes, entry_bytes);
         if (entry_bytes == sizeof(int32_t))
             way.to = table + (int32_t)way.to;
-        const struct step *step = span_find(decoding->flow->steps, way.to);
+        const struct flow_step *step = span_find(decoding->flow->steps, way.to);
         if (count && starts_other_table(decoding, table + count * entry_bytes))
             break;
         if (step && step->span.start == way.to) {
@@ -271,7 +241,7 @@ static bool read_table(struct decoding *decoding, uint64_t jump, uint64_t table,
             continue;
         }
         /* A case may lie in a cold part that has not been recognised. */
-        const struct symbol *other = symbols_function(decoding->binary->symbols, way.to);
+        const struct symbol *other = symbol_table_function(decoding->binary->symbols, way.to);
         if (step || !other || other->name)
             break;
     }
@@ -296,7 +266,7 @@ static bool read_table_at_register(struct decoding *decoding, uint64_t jump, Zyd
 }
 
 /* The operand by which an instruction reads an element of a table, or NULL. */
-static const ZydisDecodedOperand *table_operand(const struct instruction *instruction)
+static const ZydisDecodedOperand *table_operand(const struct swept_instruction *instruction)
 {
     for (int i = 0; i < instruction->decoded.operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &instruction->operands[i];
@@ -312,7 +282,7 @@ static void follow_indirect_jump(struct decoding *decoding, uint64_t jump)
     GArray *steps = decoding->flow->steps;
     size_t after = span_find(steps, jump) ? span_count_to(steps, jump) : 0;
     for (size_t back = 1; back <= MIN(after, TABLE_LOAD_DISTANCE); back++) {
-        struct instruction load;
+        struct swept_instruction load;
         const ZydisDecodedOperand *operand =
             decode(decoding->binary->file.elf, span_at(steps, after - back)->start, &load)
                 ? table_operand(&load)
@@ -329,7 +299,7 @@ static void follow_indirect_jump(struct decoding *decoding, uint64_t jump)
     }
 }
 
-void flow_decode(struct binary *binary, const struct symbol *function, struct flow *flow)
+void flow_decode(struct binary *binary, const struct symbol *function, struct control_flow *flow)
 {
     GElf_Ehdr header;
     if (!gelf_getehdr(binary->file.elf, &header) || header.e_machine != EM_X86_64)
@@ -351,7 +321,7 @@ uint64_t flow_find_main(Elf *elf)
     GElf_Ehdr header;
     if (!gelf_getehdr(elf, &header) || header.e_machine != EM_X86_64 || !header.e_entry)
         return 0;
-    struct instruction next;
+    struct swept_instruction next;
     uint64_t argument = 0;
     for (uint64_t at = header.e_entry; at < header.e_entry + MAX_START_BYTES && decode(elf, at, &next);
          at += next.decoded.length) {

@@ -1,3 +1,6 @@
+if ARCH_X86_64
+symbols_libsymbols_a_SOURCES += %D%/operand_search.c
 if TRANSLATOR
 symbols_libsymbols_a_SOURCES += %D%/decode_flow.c
+endif
 endif

@@ -1,0 +1,16 @@
+/* Where DWARF says that names are declared. `info` may be NULL. */
+#pragma once
+
+#include "symbols/binary/debug_info.h"
+
+struct declaration {
+    unsigned line;
+    const char *name; /* may end in template arguments */
+};
+
+/* A new array, by line, of some names that this unit declares in that file: its functions, and what is
+ * declared in several of them, among them the one at `address`. */
+GArray *declarations_in_file(struct debug_info *info, uint64_t address, const char *file);
+
+/* Where the variable that starts at `address` is defined. The first call reads every unit. */
+struct position declarations_of_variable(struct debug_info *info, uint64_t address);
