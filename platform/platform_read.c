@@ -30,12 +30,6 @@ struct roof_row {
     char decimal_mark;
 };
 
-static bool key_is(const char *text, const char *pattern)
-{
-    g_autofree char *key = typed_key(text);
-    return g_regex_match_simple(pattern, key, 0, 0);
-}
-
 static const char *cell_at(const struct typed_row *row, guint number)
 {
     return number < row->cells->len ? row->cells->pdata[number] : "";
@@ -47,11 +41,11 @@ static bool read_header(const struct typed_row *row, struct platform_reader *rea
         (struct platform_reader){G_MAXUINT, G_MAXUINT, G_MAXUINT, G_MAXUINT, .header_cells = row->cells->len};
     for (guint i = 0; i < reader->header_cells; i++) {
         const char *name = cell_at(row, i);
-        guint *number = key_is(name, "^roofs?$")             ? &reader->roof
-                        : key_is(name, "^(threads?|cores)$") ? &reader->threads
-                        : key_is(name, "^values?$")          ? &reader->value
-                        : key_is(name, "^units?$")           ? &reader->unit
-                                                             : NULL;
+        guint *number = typed_key_is(name, "^roofs?$")             ? &reader->roof
+                        : typed_key_is(name, "^(threads?|cores)$") ? &reader->threads
+                        : typed_key_is(name, "^values?$")          ? &reader->value
+                        : typed_key_is(name, "^units?$")           ? &reader->unit
+                                                                   : NULL;
         if (number) {
             reader->repeated_headings += *number != G_MAXUINT;
             *number = i;
@@ -71,16 +65,16 @@ static enum roof roof_of(const char *text)
         if (g_str_equal(name, known))
             return roof;
     }
-    return key_is(text, "^(memory|ram|ddr)$") ? ROOF_DRAM : ROOF_COUNT;
+    return typed_key_is(text, "^(memory|ram|ddr)$") ? ROOF_DRAM : ROOF_COUNT;
 }
 
 /* NAN unless it is a unit of this roof. Rates are decimal and cache sizes binary, as on data sheets. */
 static double unit_factor(const char *unit, enum roof roof)
 {
     g_autofree char *key = typed_key(unit);
-    if (!key_is(key, roof < ROOF_L1        ? "^[kmgt]?(flops?(/s)?|f/s)$"
-                     : roof < ROOF_L1_SIZE ? "^([kmgt]i?)?b(ytes?)?/s$"
-                                           : "^([kmg]|([kmg]i?)?b(ytes?)?)$"))
+    if (!typed_key_is(key, roof < ROOF_L1        ? "^[kmgt]?(flops?(/s)?|f/s)$"
+                           : roof < ROOF_L1_SIZE ? "^([kmgt]i?)?b(ytes?)?/s$"
+                                                 : "^([kmg]|([kmg]i?)?b(ytes?)?)$"))
         return NAN;
     static const char prefixes[] = "kmgt";
     double power = strchr(prefixes, *key) ? (double)(strchr(prefixes, *key) - prefixes + 1) : 0;
@@ -110,7 +104,7 @@ static bool read_count(const struct roof_row *row, const char *text, unsigned *c
     const char *rest;
     if (!read_number(row, text, &value, &rest, error))
         return false;
-    if (value != floor(value) || value > MAX_ROOF_THREADS || !key_is(rest, "^(cores?)?$"))
+    if (value != floor(value) || value > MAX_ROOF_THREADS || !typed_key_is(rest, "^(cores?)?$"))
         return REFUSE_FILE("%s '%.40s' is not a whole number up to %d",
                            text == row->value ? PLATFORM_CORES : "threads", text, MAX_ROOF_THREADS);
     *count = (unsigned)value;
@@ -163,9 +157,9 @@ static bool add_value(GArray *values, enum roof roof, struct roof_value value, G
 static bool is_passed_over(const struct roof_row *row, bool is_measured)
 {
     return (!*row->value && !g_ascii_isdigit(*row->threads)) ||
-           (key_is(row->roof, "^roofs?$") && key_is(row->value, "^values?$")) ||
-           key_is(row->roof, "^([ds]p" KNOWN_KERNEL_NAMES "|(l[1-4]|dram|hbm)(load|update|tested))$") ||
-           (is_measured && key_is(row->roof, "^[ds]p"));
+           (typed_key_is(row->roof, "^roofs?$") && typed_key_is(row->value, "^values?$")) ||
+           typed_key_is(row->roof, "^([ds]p" KNOWN_KERNEL_NAMES "|(l[1-4]|dram|hbm)(load|update|tested))$") ||
+           (is_measured && typed_key_is(row->roof, "^[ds]p"));
 }
 
 static bool read_row(struct platform *platform, const struct typed_row *typed,
@@ -179,10 +173,10 @@ static bool read_row(struct platform *platform, const struct typed_row *typed,
     if (strstr(row.threads, TYPED_BAD_BYTE) || strstr(row.value, TYPED_BAD_BYTE) ||
         strstr(row.unit, TYPED_BAD_BYTE))
         return REFUSE_FILE("a number or unit has a character that is not UTF-8; save the file as CSV UTF-8");
-    if (key_is(row.roof, "^" PLATFORM_DISTURBED "$"))
+    if (typed_key_is(row.roof, "^" PLATFORM_DISTURBED "$"))
         return platform->is_disturbed = true;
     unsigned cores = platform->cores;
-    if (key_is(row.roof, "^nodecores$"))
+    if (typed_key_is(row.roof, "^nodecores$"))
         return read_count(&row, row.value, &platform->cores, error) &&
                (!cores || cores == platform->cores ||
                 REFUSE_FILE(PLATFORM_CORES " has another value further up; keep one"));
@@ -200,8 +194,7 @@ static bool read_row(struct platform *platform, const struct typed_row *typed,
            add_value(platform->values[roof], roof, value, error);
 }
 
-/* The decimal mark is what the values prove; failing that, a file with commas between its cells has points.
- */
+/* The decimal mark is what the values prove, or else the point if commas part the cells. */
 static void survey_rows(struct platform_reader *reader, const GArray *rows, guint first, char delimiter)
 {
     bool points = false, commas = false, any_comma = false;

@@ -11,16 +11,31 @@ struct row_splitter {
     char first_letter; /* of that row */
 };
 
+/* Compiling a pattern for each cell would take most of the time. */
+static const GRegex *regex_of(const char *pattern)
+{
+    static GHashTable *compiled;
+    compiled = compiled ?: g_hash_table_new(g_str_hash, g_str_equal);
+    if (!g_hash_table_contains(compiled, pattern))
+        g_hash_table_insert(compiled, g_strdup(pattern), g_regex_new(pattern, 0, 0, NULL));
+    return g_hash_table_lookup(compiled, pattern);
+}
+
 char *typed_replace(const char *text, const char *pattern, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+    return g_regex_replace(regex_of(pattern), text, -1, 0, replacement, 0, NULL);
 }
 
 char *typed_key(const char *text)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
     return typed_replace(lower, "[-_\\s" TYPED_BAD_BYTE "]", "");
+}
+
+bool typed_key_is(const char *text, const char *pattern)
+{
+    g_autofree char *key = typed_key(text);
+    return g_regex_match(regex_of(pattern), key, 0, NULL);
 }
 
 static void take_cell(void *bytes, size_t length, void *data)
@@ -50,18 +65,27 @@ static void clear_row(void *row)
     g_ptr_array_unref(((struct typed_row *)row)->cells);
 }
 
-GArray *typed_rows(const char *bytes, size_t length, char delimiter, unsigned *open_line)
+/* Each line ends in \n, and byte order marks are gone. NFKC makes blanks and digits plain, but must not turn
+ * a raised 3 after 10 into 103. */
+static char *plain_text(const char *bytes, size_t length)
 {
     g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)length);
-    g_autofree char *lines = typed_replace(valid, "\\r\\n?|\\z", "\n");
-    /* Byte order marks go. NFKC makes blanks and digits plain, but must not make 103 of a power of ten. */
-    g_autofree char *visible = typed_replace(lines, "\\p{Cf}", "");
-    g_autofree char *guarded = typed_replace(visible, "\\p{No}", "^\\0");
-    g_autofree char *text = g_utf8_normalize(guarded, -1, G_NORMALIZE_NFKC);
-    struct row_splitter splitter = {g_array_new(FALSE, FALSE, sizeof(struct typed_row)),
-                                    {1, g_ptr_array_new_with_free_func(g_free)},
-                                    1,
-                                    0};
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *next = valid; *next; next = g_utf8_next_char(next)) {
+        gunichar letter = g_utf8_get_char(next);
+        if (g_unichar_type(letter) == G_UNICODE_OTHER_NUMBER)
+            g_string_append_c(text, '^');
+        if (g_unichar_type(letter) != G_UNICODE_FORMAT && (letter != '\r' || next[1] != '\n'))
+            g_string_append_unichar(text, letter == '\r' ? '\n' : letter);
+    }
+    return g_utf8_normalize(g_string_append_c(text, '\n')->str, -1, G_NORMALIZE_NFKC);
+}
+
+GArray *typed_rows(const char *bytes, size_t length, char delimiter, unsigned *open_line)
+{
+    g_autofree char *text = plain_text(bytes, length);
+    struct row_splitter splitter = {.row = {1, g_ptr_array_new_with_free_func(g_free)}, .line = 1};
+    splitter.rows = g_array_new(FALSE, FALSE, sizeof(struct typed_row));
     g_array_set_clear_func(splitter.rows, clear_row);
     struct csv_parser parser;
     csv_init(&parser, CSV_REPALL_NL);
@@ -82,7 +106,7 @@ double typed_number(const char *text, char mark, const char **rest)
         g_strdup_printf("^((?>\\+?(?=[.,]?[0-9])(?:[1-9][0-9]{0,2}(?:%s[0-9]{3})+|[0-9]*)"
                         "(?:[%c][0-9]*)?(?:[eE][+-]?[0-9]+)? *))(?![0-9.,'])",
                         separator, mark);
-    g_auto(GStrv) parts = g_regex_split_simple(pattern, text, 0, 0);
+    g_auto(GStrv) parts = g_regex_split(regex_of(pattern), text, 0);
     if (g_strv_length(parts) < 2)
         return NAN;
     *rest = text + strlen(parts[1]);
