@@ -1,7 +1,7 @@
-/* Scalar and 128-bit kernels, for any processor without kernels of its own. Its local.mk may name a better
- * constraint than "any operand". */
+/* Scalar and 128-bit kernels, for any processor without kernels of its own. Its local.mk names the constraint
+ * for a vector register; without that, the file builds on x86-64 for the tests. */
 #ifndef VECTOR_REGISTER
-#define VECTOR_REGISTER "X"
+#define VECTOR_REGISTER "x"
 #endif
 #include "roofs/arch/kernel_templates.h"
 
