@@ -30,13 +30,13 @@ struct table_jump {
     uint64_t from, to;
 };
 
-struct control_flow {
+struct function_flow {
     GArray *steps; /* struct flow_step, sorted; cold parts included */
     GArray *table_jumps;
 };
 
 /* Fills the two empty arrays. They stay empty where there is no decoder or no code. */
-void flow_decode(struct binary *binary, const struct symbol *function, struct control_flow *flow);
+void flow_decode(struct binary *binary, const struct symbol *function, struct function_flow *flow);
 
 /* The function that a program's start-up code passes to libc as main; 0 if none is seen. */
 uint64_t flow_find_main(Elf *elf);

@@ -12,7 +12,7 @@ struct edge {
 };
 
 /* -1 unless an instruction starts there. */
-static int step_at(const struct control_flow *flow, uint64_t address)
+static int step_at(const struct function_flow *flow, uint64_t address)
 {
     const struct flow_step *step = address ? span_find(flow->steps, address) : NULL;
     return step && step->span.start == address ? (int)(step - (const struct flow_step *)flow->steps->data)
@@ -32,7 +32,7 @@ static int by_origin(const void *left, const void *right)
 
 /* A compiler may send an outer loop's back edge straight to the head of a vector loop, which would make one
  * loop of the two. So a vector loop of one block gets an empty block before it, for all edges but its own. */
-static bool starts_vector_loop(const struct control_flow *flow, const bool *leads, int first)
+static bool starts_vector_loop(const struct function_flow *flow, const bool *leads, int first)
 {
     const struct flow_step *steps = (const struct flow_step *)flow->steps->data;
     bool is_vector = false;
@@ -51,7 +51,7 @@ static bool is_empty(const struct basic_block *block)
 }
 
 /* Numbers the blocks, and returns the edges between them as pairs of steps. */
-static GArray *split_blocks(struct flow_graph *graph, const struct control_flow *flow, int entry)
+static GArray *split_blocks(struct flow_graph *graph, const struct function_flow *flow, int entry)
 {
     int count = (int)flow->steps->len;
     const struct flow_step *steps = graph->steps;
@@ -178,7 +178,7 @@ static void join_irreducible_loops(struct flow_graph *graph, const struct visit 
     }
 }
 
-struct flow_graph *flow_graph_create(const struct control_flow *flow, uint64_t entry)
+struct flow_graph *flow_graph_create(const struct function_flow *flow, uint64_t entry)
 {
     struct flow_graph *graph = g_new(struct flow_graph, 1);
     *graph = (struct flow_graph){.steps = (const struct flow_step *)flow->steps->data,

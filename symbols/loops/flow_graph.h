@@ -22,7 +22,7 @@ struct flow_graph {
 };
 
 /* `flow` must have steps, and outlive the result. */
-struct flow_graph *flow_graph_create(const struct control_flow *flow, uint64_t entry);
+struct flow_graph *flow_graph_create(const struct function_flow *flow, uint64_t entry);
 void flow_graph_destroy(struct flow_graph *graph);
 
 /* The head of the innermost loop that holds a block, or NO_BLOCK. */

@@ -233,7 +233,7 @@ static void list_members(const struct anatomy *anatomy, int step_count, struct l
     }
 }
 
-static void find_in_flow(struct binary *binary, const struct control_flow *flow, uint64_t entry,
+static void find_in_flow(struct binary *binary, const struct function_flow *flow, uint64_t entry,
                          struct loops *loops)
 {
     struct flow_graph *graph = flow_graph_create(flow, entry);
@@ -260,7 +260,7 @@ struct loops *loops_find(struct binary *binary, const struct symbol *function)
                             g_array_new(FALSE, FALSE, sizeof(struct membership))};
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(struct flow_step));
     g_autoptr(GArray) table_jumps = g_array_new(FALSE, FALSE, sizeof(struct table_jump));
-    struct control_flow flow = {steps, table_jumps};
+    struct function_flow flow = {steps, table_jumps};
     flow_decode(binary, function, &flow);
     if (steps->len)
         find_in_flow(binary, &flow, function->start, loops);

@@ -34,7 +34,7 @@ static void check_random_flow(GRand *random)
             for (int to = 0; to < STEPS; to++)
                 if (leads_to((const struct flow_step *)array->data, from, to))
                     reaches[from] |= 1U << to | reaches[to];
-    struct flow_graph *graph = flow_graph_create(&(struct control_flow){array, no_jumps}, 1);
+    struct flow_graph *graph = flow_graph_create(&(struct function_flow){array, no_jumps}, 1);
     for (int step = 0; step < STEPS; step++) {
         int loop = flow_graph_loop_of(graph, graph->block_of_step[step]);
         CU_ASSERT_EQUAL(loop != NO_BLOCK, reaches[step] >> step & 1);

@@ -2,7 +2,7 @@
 #include "symbols/arch/flow.h"
 
 void flow_decode(G_GNUC_UNUSED struct binary *binary, G_GNUC_UNUSED const struct symbol *function,
-                 G_GNUC_UNUSED struct control_flow *flow)
+                 G_GNUC_UNUSED struct function_flow *flow)
 {
 }
 

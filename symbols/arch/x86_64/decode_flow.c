@@ -27,7 +27,7 @@ struct address_load {
 
 struct decoding {
     struct binary *binary;
-    struct control_flow *flow;
+    struct function_flow *flow;
     GArray *address_loads, *indirect_jumps;
 };
 
@@ -299,7 +299,7 @@ static void follow_indirect_jump(struct decoding *decoding, uint64_t jump)
     }
 }
 
-void flow_decode(struct binary *binary, const struct symbol *function, struct control_flow *flow)
+void flow_decode(struct binary *binary, const struct symbol *function, struct function_flow *flow)
 {
     GElf_Ehdr header;
     if (!gelf_getehdr(binary->file.elf, &header) || header.e_machine != EM_X86_64)
