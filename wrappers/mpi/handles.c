@@ -3,30 +3,30 @@
 #include "libcollect/state/rows.h"
 #include "wrappers/mpi/world.h"
 
-_Atomic uint32_t handle_epochs[1 << HANDLE_SLOT_BITS];
+_Atomic uint32_t handles_epochs[1 << HANDLE_SLOT_BITS];
 
 void handles_forget_all(void)
 {
     for (size_t slot = 0; slot < 1 << HANDLE_SLOT_BITS; slot++)
-        handle_epochs[slot]++;
+        handles_epochs[slot]++;
 }
 
 void handles_learn_type(struct known_type *type, mpi_handle handle)
 {
     int64_t bytes = 0;
-    *type = (struct known_type){.handle = handle, .epoch = handle_epochs[handle_slot(handle)]};
+    *type = (struct known_type){.handle = handle, .epoch = handles_epochs[handles_slot(handle)]};
     if (mpi.Type_size_x(handle, &bytes) == 0 && bytes > 0)
         type->bytes = bytes;
 }
 
-static bool get_peer_group(const struct scope *scope, mpi_handle *group)
+static bool get_peer_group(const struct mpi_scope *scope, mpi_handle *group)
 {
     if (scope->is_window)
         return mpi.Win_get_group(scope->handle, group) == 0;
     return (scope->is_inter ? mpi.Comm_remote_group : mpi.Comm_group)(scope->handle, group) == 0;
 }
 
-static void learn_window(struct scope *scope)
+static void learn_window(struct mpi_scope *scope)
 {
     mpi_handle group = 0;
     if (get_peer_group(scope, &group)) {
@@ -35,7 +35,7 @@ static void learn_window(struct scope *scope)
     }
 }
 
-static void learn_communicator(struct scope *scope)
+static void learn_communicator(struct mpi_scope *scope)
 {
     int is_inter = 0;
     mpi.Comm_size(scope->handle, &scope->size);
@@ -47,12 +47,12 @@ static void learn_communicator(struct scope *scope)
         mpi.Comm_remote_size(scope->handle, &scope->peers);
 }
 
-void handles_learn_scope(struct handles *handles, struct scope *scope, mpi_handle handle, bool is_window)
+void handles_learn_scope(struct handles *handles, struct mpi_scope *scope, mpi_handle handle, bool is_window)
 {
-    *scope = (struct scope){.handle = handle,
-                            .epoch = handle_epochs[handle_slot(handle)],
-                            .serial = ++handles->serials,
-                            .is_window = is_window};
+    *scope = (struct mpi_scope){.handle = handle,
+                                .epoch = handles_epochs[handles_slot(handle)],
+                                .serial = ++handles->serials,
+                                .is_window = is_window};
     if (is_window)
         learn_window(scope);
     else
@@ -60,9 +60,9 @@ void handles_learn_scope(struct handles *handles, struct scope *scope, mpi_handl
 }
 
 /* One rank at a time, so that memory follows the peers and not the size of the job. */
-int handles_world_rank(const struct scope *scope, int rank)
+int handles_world_rank(const struct mpi_scope *scope, int rank)
 {
-    if (scope->handle == mpi.world)
+    if (scope->handle == mpi.family.world)
         return rank;
     mpi_handle group = 0;
     if (!get_peer_group(scope, &group))

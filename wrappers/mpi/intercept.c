@@ -1,156 +1,47 @@
-#include "libcollect/base/interpose.h"
+#include "wrappers/mpi/intercept.h"
+
 #include "libcollect/base/memory.h"
 #include "libcollect/lifecycle/lifecycle.h"
-#include "libcollect/lifecycle/rank.h"
-#include "libcollect/state/modules.h"
 #include "libcollect/state/recording.h"
-#include "libcollect/state/warn.h"
-#include "wrappers/mpi/marks.h"
-#include "wrappers/mpi/requests.h"
+#include "wrappers/mpi/milestones.h"
 #include "wrappers/mpi/tally.h"
 #include "wrappers/mpi/world.h"
 
-#include <errno.h>
-#include <unistd.h>
 #include <unwind.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-
-/* An error class in every MPI, and the loader's status for an undefined symbol. */
-#define MISSING_CALL_ERROR 16
-#define MISSING_SYMBOL_STATUS 127
-
-#define REGISTER_WORDS 6
+#define USUALLY(condition) __builtin_expect(!!(condition), 1)
 
 /* DW_EH_PE_pcrel | DW_EH_PE_sdata4 */
 #define RELATIVE_ADDRESS_ENCODING "0x1b"
-
-static inline uintptr_t forward(const struct entry *entry, const uintptr_t *w)
-{
-    /* Not variadic, although MPI_Pcontrol is: its callers' floating-point arguments mean nothing to MPI. */
-    typedef uintptr_t word;
-    typedef word few(word, word, word, word, word, word);
-    typedef word many(word, word, word, word, word, word, word, word, word, word, word, word, word, word);
-    void *real = atomic_load_explicit(&entry->real, memory_order_relaxed);
-    unsigned count = entry->words;
-    if (count == REGISTER_WORDS)
-        return ((few *)real)(w[0], w[1], w[2], w[3], w[4], w[5]);
-    return ((many *)real)(w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], count > 8 ? w[8] : 0,
-                          count > 8 ? w[9] : 0, count > 10 ? w[10] : 0, count > 10 ? w[11] : 0,
-                          count > 12 ? w[12] : 0, count > 12 ? w[13] : 0);
-}
-
-static inline bool is_resolved(const struct entry *entry)
-{
-    return entry->generation == modules_generation && entry->real;
-}
-
-__attribute__((cold)) static bool find_real(struct entry *entry)
-{
-    unsigned generation = modules_generation;
-    void *real = interpose_find(entry->symbol);
-    if (!real)
-        return false;
-    entry->real = real;
-    entry->generation = generation;
-    return true;
-}
-
-void *intercept_look_up(const struct entry *entry)
-{
-    return interpose_exists(entry->symbol) ? (void *)entry->wrapper : NULL;
-}
-
-/* In C the caller may have taken a weak reference for the real thing: see weak_references.h. */
-__attribute__((cold)) static uintptr_t refuse(const struct entry *entry)
-{
-    warn_user("the program called %s, which no loaded library defines", entry->symbol);
-    if (entry->binding == BINDING_FORTRAN)
-        _exit(MISSING_SYMBOL_STATUS);
-    return MISSING_CALL_ERROR;
-}
-
-/* For every call in the C binding, counted or not. */
-static uintptr_t forward_freeing(const struct entry *entry, const uintptr_t *words)
-{
-    if (family_state != LIBRARY_KNOWN || !words[0])
-        return forward(entry, words);
-    mpi_handle handle = family_handle_at(words[0], 0);
-    if (entry->call->shape == SHAPE_FREE_REQUEST) {
-        requests_forget(handle);
-        return forward(entry, words);
-    }
-    if (entry->call->shape == SHAPE_FREE_SESSION) {
-        world_close_session(handle);
-        uintptr_t result = forward(entry, words);
-        handles_forget_all();
-        return result;
-    }
-    /* Before, as another thread may get the handle at once; after, as a callback may have used the old
-     * object. */
-    handles_forget(handle);
-    uintptr_t result = forward(entry, words);
-    handles_forget(handle);
-    return result;
-}
 
 static inline uintptr_t forward_uncounted(const struct entry *entry, const uintptr_t *words)
 {
     enum call_shape shape = entry->call->shape;
     if (shape >= SHAPE_FREE && shape <= SHAPE_FREE_SESSION && entry->binding != BINDING_FORTRAN)
-        return forward_freeing(entry, words);
-    return forward(entry, words);
+        return entry_forward_freeing(entry, words);
+    return entry_forward(entry, words);
 }
 
-/* Bytes are counted afterwards, when MPI has vouched for the arguments. */
-static inline uintptr_t forward_counted(struct mpi_thread *state, const struct entry *entry,
-                                        const uintptr_t *words)
+/* Bytes are counted afterwards, when MPI has vouched for the arguments. Left to itself, the compiler
+ * would make this a call of its own. */
+__attribute__((always_inline)) static inline uintptr_t
+forward_counted(struct mpi_thread *state, const struct entry *entry, const uintptr_t *words)
 {
     state->entry = entry;
     if (entry->binding == BINDING_FORTRAN)
-        return forward(entry, words);
-    if (entry->call->shape == SHAPE_START && family_state == LIBRARY_KNOWN)
+        return entry_forward(entry, words);
+    if (entry->call->shape == SHAPE_START && library_state == LIBRARY_KNOWN)
         tally_note_requests(state, entry->call, words);
     uintptr_t result = forward_uncounted(entry, words);
     if ((int)result != 0)
         return result;
-    const struct call *call = entry->call;
-    if (!LIKELY(family_state != LIBRARY_UNSEEN && call->shape != SHAPE_INIT) && call->shape != SHAPE_FINALIZE)
-        family_detect(call->at.session ? words[call->at.session - 1] : 0);
-    if (LIKELY(family_state == LIBRARY_KNOWN))
+    const struct mpi_call *call = entry->call;
+    if (!USUALLY(library_state != LIBRARY_UNSEEN && call->shape != SHAPE_INIT) &&
+        call->shape != SHAPE_FINALIZE)
+        world_join(call->at.session ? words[call->at.session - 1] : 0);
+    if (USUALLY(library_state == LIBRARY_KNOWN))
         tally_bytes(state, words);
     return result;
-}
-
-static void control_recording(const struct entry *entry, const uintptr_t *words)
-{
-    int level = entry->binding == BINDING_FORTRAN ? *(const int *)words[0] : (int)words[0];
-    if (level == 0)
-        recording_pause(PAUSED_BY_PROGRAM);
-    else if (level == 1)
-        recording_resume(PAUSED_BY_PROGRAM);
-}
-
-__attribute__((cold)) static void before_special_call(struct mpi_thread *state, const uintptr_t *words)
-{
-    int saved_errno = errno;
-    switch (state->entry->call->shape) {
-    case SHAPE_INIT:
-        rank_expect_mpi(MPI_SIGN_USED);
-        break;
-    case SHAPE_FINALIZE:
-        marks_record(state->thread, MARK_FINALIZING);
-        break;
-    case SHAPE_ABORT:
-        if (state->is_recorded)
-            tally_row_without_bytes(state)->calls++;
-        state->is_recorded = false;
-        lifecycle_end(ENDING_ABORT, 0);
-        break;
-    default:
-        control_recording(state->entry, words);
-    }
-    errno = saved_errno;
 }
 
 static inline void begin_call(struct mpi_thread *state, const struct outer_call *outer,
@@ -166,15 +57,15 @@ static inline void begin_call(struct mpi_thread *state, const struct outer_call 
 static inline void leave_sampled_poll(struct mpi_thread *state)
 {
     struct mpi_calls_row *row = state->row;
-    if (!row && LIKELY(state->is_recorded))
+    if (!row && USUALLY(state->is_recorded))
         row = tally_find_row(state, 0);
-    if (LIKELY(row)) {
+    if (USUALLY(row)) {
         row->calls++;
         row->sampled_calls++;
     }
     state->outer = NULL;
     thread_switch_untimed(state->thread, ACTIVITY_WORK);
-    if (!LIKELY(state->polls.found_ns == 0)) {
+    if (!USUALLY(state->polls.found_ns == 0)) {
         if (row)
             row->time_ns += state->polls.found_ns;
         state->polls.found_ns = 0;
@@ -184,13 +75,13 @@ static inline void leave_sampled_poll(struct mpi_thread *state)
 static inline void leave(struct mpi_thread *state, const struct outer_call *outer)
 {
     struct mpi_calls_row *row = state->row;
-    if (!LIKELY(row) && state->is_recorded)
+    if (!USUALLY(row) && state->is_recorded)
         row = tally_row_without_bytes(state);
-    if (!LIKELY(state->entry->call->shape != SHAPE_INIT))
-        marks_record(state->thread, MARK_INITIALIZED);
+    if (!USUALLY(state->entry->call->shape != SHAPE_INIT))
+        milestones_after_init(state->thread);
     state->outer = NULL;
     uint64_t now_ns = thread_switch(state->thread, state->activity_before);
-    if (LIKELY(row)) {
+    if (USUALLY(row)) {
         row->calls++;
         row->time_ns += now_ns > outer->began_ns ? now_ns - outer->began_ns : 0;
     }
@@ -216,9 +107,9 @@ __attribute__((noinline)) static uintptr_t run_outermost(struct mpi_thread *stat
                                                          const uintptr_t *words, const void *return_address)
 {
     __asm__(".cfi_personality " RELATIVE_ADDRESS_ENCODING ", leave_by_exception");
-    const struct call *call = entry->call;
+    const struct mpi_call *call = entry->call;
     /* A call that was left by longjmp has not restored the activity. */
-    if (LIKELY(!state->outer)) {
+    if (USUALLY(!state->outer)) {
         state->activity_before = state->thread->activity;
     } else {
         state->thread->is_untimed = false;
@@ -229,11 +120,11 @@ __attribute__((noinline)) static uintptr_t run_outermost(struct mpi_thread *stat
         thread_switch(state->thread, call->call_class == CALL_SETUP ? ACTIVITY_MPI_SETUP : ACTIVITY_MPI)};
     begin_call(state, &outer, entry, return_address);
     if (call->shape >= SHAPE_INIT && call->shape <= SHAPE_CONTROL)
-        before_special_call(state, words);
+        milestones_before_call(state, words);
     uintptr_t result = forward_counted(state, entry, words);
     /* The Fortran binding of an unknown MPI need not go through C. */
-    if (!LIKELY(family_state != LIBRARY_UNSEEN) && call->shape == SHAPE_INIT)
-        family_detect(0);
+    if (!USUALLY(library_state != LIBRARY_UNSEEN) && call->shape == SHAPE_INIT)
+        world_join(0);
     leave(state, &outer);
     return result;
 }
@@ -271,11 +162,11 @@ __attribute__((cold)) static struct mpi_thread *create_state(const struct entry 
 
 uintptr_t intercept_call(struct entry *entry, const uintptr_t *words, const void *return_address)
 {
-    if (!LIKELY(is_resolved(entry)) && !find_real(entry))
-        return refuse(entry);
+    if (!USUALLY(entry_is_resolved(entry)) && !entry_resolve(entry))
+        return entry_refuse(entry);
     struct thread *thread = thread_self();
-    struct mpi_thread *state = LIKELY(thread && thread->mpi) ? thread->mpi : create_state(entry);
-    if (!LIKELY(state))
+    struct mpi_thread *state = USUALLY(thread && thread->mpi) ? thread->mpi : create_state(entry);
+    if (!USUALLY(state))
         return forward_uncounted(entry, words);
     if (is_nested(state, words))
         return run_nested(state, entry, words);
@@ -293,18 +184,19 @@ uintptr_t intercept_poll(struct entry *entry, const uintptr_t *words, const void
     __asm__(".cfi_personality " RELATIVE_ADDRESS_ENCODING ", leave_by_exception");
     struct thread *thread = thread_self();
     struct mpi_thread *state = thread ? thread->mpi : NULL;
-    if (LIKELY(state))
+    if (USUALLY(state))
         state->polls.count++;
-    if (!LIKELY(state && state->polls.are_sampled && !state->outer && thread->activity == ACTIVITY_WORK &&
-                is_resolved(entry)))
+    if (!USUALLY(state && state->polls.are_sampled && !state->outer && thread->activity == ACTIVITY_WORK &&
+                 entry_is_resolved(entry)))
         return intercept_call(entry, words, return_address);
     thread_switch_untimed(thread, ACTIVITY_MPI);
     struct outer_call outer;
     outer.self = &outer;
     state->activity_before = ACTIVITY_WORK;
     begin_call(state, &outer, entry, return_address);
-    bool is_plain = entry->words == REGISTER_WORDS && !(entry->call->at.comm | entry->call->at.win);
-    uintptr_t result = LIKELY(is_plain) ? forward(entry, words) : forward_any_poll(state, entry, words);
+    bool is_plain = entry->words == ENTRY_FEWEST_WORDS && !(entry->call->at.comm | entry->call->at.win);
+    uintptr_t result =
+        USUALLY(is_plain) ? entry_forward(entry, words) : forward_any_poll(state, entry, words);
     leave_sampled_poll(state);
     return result;
 }

@@ -1,9 +1,9 @@
 lib_libspot_so_SOURCES += \
 	%D%/call.h \
-	%D%/family.c %D%/family.h \
+	%D%/entry.c %D%/entry.h \
 	%D%/handles.c %D%/handles.h \
-	%D%/intercept.c \
-	%D%/marks.c %D%/marks.h \
+	%D%/intercept.c %D%/intercept.h \
+	%D%/milestones.c %D%/milestones.h \
 	%D%/polls.c %D%/polls.h \
 	%D%/requests.c %D%/requests.h \
 	%D%/tally.c %D%/tally.h \
@@ -21,3 +21,5 @@ nodist_lib_libspot_so_SOURCES = %D%/generated.c
 	$(AWK) -f $(srcdir)/%D%/generate.awk $(srcdir)/%D%/calls.txt >$@.tmp && mv $@.tmp $@
 CLEANFILES += %D%/generated.c
 EXTRA_DIST += %D%/calls.txt %D%/generate.awk
+
+include %D%/families/local.mk

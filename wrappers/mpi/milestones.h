@@ -1,8 +1,11 @@
-/* The two ends of the time that efficiencies are computed over. */
+/* The calls that begin, pause and end a rank's run. Efficiencies are computed over the time between its two
+ * ends, so every thread's times are noted there. */
 #pragma once
 
-#include "libcollect/state/thread.h"
+#include "wrappers/mpi/tally.h"
 
-/* Copies every thread's times into the calling thread's mpi_marks, the first time that each mark is reached.
- */
-void marks_record(struct thread *thread, enum span_mark mark);
+/* Before an outermost call of a shape from SHAPE_INIT to SHAPE_CONTROL. Preserves errno. */
+__attribute__((cold)) void milestones_before_call(struct mpi_thread *state, const uintptr_t *words);
+
+/* After one of SHAPE_INIT. */
+void milestones_after_init(struct thread *thread);

@@ -6,19 +6,19 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#define FIRST_CAPACITY 128
+#define FIRST_REQUEST_SLOTS 128
 
 /* A forgotten request keeps its slot until the table is rebuilt, as MPI will most likely use the handle
  * again. */
-struct slot {
+struct request_slot {
     mpi_handle request;
     bool live;
     struct persistent persistent;
 };
 
 /* Open addressing, at most half full. */
-static struct table {
-    struct slot *slots;
+static struct request_table {
+    struct request_slot *slots;
     size_t capacity, used, live;
 } table;
 
@@ -36,7 +36,7 @@ static void unlock(void)
     atomic_flag_clear_explicit(&locked, memory_order_release);
 }
 
-static struct slot *slot_for(const struct table *in, mpi_handle request)
+static struct request_slot *slot_for(const struct request_table *in, mpi_handle request)
 {
     size_t index = id_mix(0, request) & (in->capacity - 1);
     while (in->slots[index].request && in->slots[index].request != request)
@@ -44,15 +44,15 @@ static struct slot *slot_for(const struct table *in, mpi_handle request)
     return &in->slots[index];
 }
 
-static struct slot *find_live(mpi_handle request)
+static struct request_slot *find_live(mpi_handle request)
 {
-    struct slot *slot = table.live ? slot_for(&table, request) : NULL;
+    struct request_slot *slot = table.live ? slot_for(&table, request) : NULL;
     return slot && slot->live ? slot : NULL;
 }
 
 static bool rebuild(void)
 {
-    struct table next = {.capacity = FIRST_CAPACITY, .used = table.live, .live = table.live};
+    struct request_table next = {.capacity = FIRST_REQUEST_SLOTS, .used = table.live, .live = table.live};
     while (next.capacity < 4 * table.live)
         next.capacity *= 2;
     next.slots = memory_map(next.capacity * sizeof *next.slots);
@@ -71,10 +71,10 @@ void requests_remember(mpi_handle request, const struct persistent *persistent)
 {
     lock();
     if (2 * table.used < table.capacity || rebuild()) {
-        struct slot *slot = slot_for(&table, request);
+        struct request_slot *slot = slot_for(&table, request);
         table.used += !slot->request;
         table.live += !slot->live;
-        *slot = (struct slot){request, true, *persistent};
+        *slot = (struct request_slot){request, true, *persistent};
     }
     unlock();
 }
@@ -82,7 +82,7 @@ void requests_remember(mpi_handle request, const struct persistent *persistent)
 void requests_forget(mpi_handle request)
 {
     lock();
-    struct slot *slot = find_live(request);
+    struct request_slot *slot = find_live(request);
     if (slot) {
         slot->live = false;
         table.live--;
@@ -93,7 +93,7 @@ void requests_forget(mpi_handle request)
 bool requests_find(mpi_handle request, struct persistent *persistent)
 {
     lock();
-    const struct slot *slot = find_live(request);
+    const struct request_slot *slot = find_live(request);
     if (slot)
         *persistent = slot->persistent;
     unlock();

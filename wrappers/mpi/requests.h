@@ -2,7 +2,7 @@
  * another created. Grows with the number of such requests that exist at once. */
 #pragma once
 
-#include "wrappers/mpi/family.h"
+#include "wrappers/mpi/families/library.h"
 
 struct persistent {
     uint64_t bytes;

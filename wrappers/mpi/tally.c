@@ -37,7 +37,8 @@ static inline void add_sent(struct mpi_calls_row *row, struct mpi_traffic_row *t
     }
 }
 
-static void add_transfer(struct mpi_thread *state, const struct scope *scope, const struct transfer *transfer)
+static void add_transfer(struct mpi_thread *state, const struct mpi_scope *scope,
+                         const struct transfer *transfer)
 {
     struct mpi_calls_row *row = state->row;
     struct mpi_traffic_row *traffic = NULL;
@@ -66,7 +67,7 @@ static void remember_request(const struct invocation *in, const struct transfer 
         .world_peer = transfer->peer == NO_PEER ? NO_PEER : handles_world_rank(in->scope, transfer->peer),
         .comm_size = in->scope->size,
         .sends = transfer->sends};
-    requests_remember(family_handle_at(invocation_word(in, in->call->at.persistent), 0), &persistent);
+    requests_remember(library_handle_at(transfer_argument(in, in->call->at.persistent), 0), &persistent);
 }
 
 static bool reserve_starting(struct mpi_thread *state, size_t count)
@@ -80,22 +81,22 @@ static bool reserve_starting(struct mpi_thread *state, size_t count)
     return state->starting != NULL;
 }
 
-static int request_count(const struct call *call, const uintptr_t *words)
+static int request_count(const struct mpi_call *call, const uintptr_t *words)
 {
     return call->at.scount ? (int)words[call->at.scount - 1] : 1;
 }
 
-void tally_note_requests(struct mpi_thread *state, const struct call *call, const uintptr_t *words)
+void tally_note_requests(struct mpi_thread *state, const struct mpi_call *call, const uintptr_t *words)
 {
     uintptr_t requests = words[call->at.request - 1];
     int count = request_count(call, words);
     state->starting_count = requests && count > 0 && reserve_starting(state, count) ? count : 0;
     for (size_t i = 0; i < state->starting_count; i++)
-        state->starting[i] = family_handle_at(requests, i);
+        state->starting[i] = library_handle_at(requests, i);
 }
 
 /* The row takes the communicator size of the first request. */
-static void add_starts(struct mpi_thread *state, const struct call *call, const uintptr_t *words)
+static void add_starts(struct mpi_thread *state, const struct mpi_call *call, const uintptr_t *words)
 {
     size_t found = 0;
     for (size_t i = 0; i < state->starting_count; i++) {
@@ -103,7 +104,7 @@ static void add_starts(struct mpi_thread *state, const struct call *call, const 
         if (!requests_find(state->starting[i], &persistent))
             continue;
         found++;
-        mpi_handle current = family_handle_at(words[call->at.request - 1], i);
+        mpi_handle current = library_handle_at(words[call->at.request - 1], i);
         if (current != state->starting[i])
             requests_remember(current, &persistent);
         if (!state->is_recorded)
@@ -122,17 +123,17 @@ static void add_starts(struct mpi_thread *state, const struct call *call, const 
 
 static inline struct invocation invocation_of(struct mpi_thread *state, const uintptr_t *words)
 {
-    const struct call *call = state->entry->call;
+    const struct mpi_call *call = state->entry->call;
     struct invocation in = {call, words, state->entry->binding == BINDING_C_LARGE, &state->handles, NULL};
     unsigned scope_at = call->at.comm | call->at.win;
     if (scope_at)
-        in.scope = handles_scope(in.handles, family_handle(invocation_word(&in, scope_at)), call->at.win);
+        in.scope = handles_scope(in.handles, library_handle(transfer_argument(&in, scope_at)), call->at.win);
     return in;
 }
 
 __attribute__((noinline)) static void tally_any_call(struct mpi_thread *state, const uintptr_t *words)
 {
-    const struct call *call = state->entry->call;
+    const struct mpi_call *call = state->entry->call;
     if (call->shape == SHAPE_START) {
         add_starts(state, call, words);
         return;
@@ -152,7 +153,7 @@ __attribute__((noinline)) static void tally_any_call(struct mpi_thread *state, c
 /* Sends, and calls that move nothing, are the ones that programs make by the million. */
 void tally_bytes(struct mpi_thread *state, const uintptr_t *words)
 {
-    const struct call *call = state->entry->call;
+    const struct mpi_call *call = state->entry->call;
     if (!state->is_recorded || call->at.persistent ||
         (call->shape > SHAPE_POLL && call->shape != SHAPE_SEND)) {
         tally_any_call(state, words);
@@ -160,11 +161,11 @@ void tally_bytes(struct mpi_thread *state, const uintptr_t *words)
     }
     struct invocation in = invocation_of(state, words);
     state->row = tally_find_row(state, in.scope ? in.scope->size : 0);
-    int peer = call->shape == SHAPE_SEND && in.scope ? (int)invocation_word(&in, call->at.peer) : NO_PEER;
+    int peer = call->shape == SHAPE_SEND && in.scope ? (int)transfer_argument(&in, call->at.peer) : NO_PEER;
     if (peer < 0)
         return;
-    int64_t count = invocation_count(&in, call->at.scount);
-    mpi_handle type = family_handle(invocation_word(&in, call->at.stype));
+    int64_t count = transfer_count(&in, call->at.scount);
+    mpi_handle type = library_handle(transfer_argument(&in, call->at.stype));
     add_sent(state->row, handles_peer(in.handles, state->thread, in.scope, peer),
              count > 0 ? count * handles_type_bytes(in.handles, type) : 0);
 }
@@ -174,7 +175,7 @@ struct mpi_calls_row *tally_row_without_bytes(struct mpi_thread *state)
     const struct entry *entry = state->entry;
     struct mpi_calls_row *row = tally_find_row(state, 0);
     /* Otherwise the call has failed, and is known to have moved nothing. */
-    if (family_state != LIBRARY_KNOWN || entry->binding == BINDING_FORTRAN)
+    if (library_state != LIBRARY_KNOWN || entry->binding == BINDING_FORTRAN)
         row->unmeasured += entry->call->shape >= SHAPE_START;
     return row;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "libcollect/state/modules.h"
-#include "wrappers/mpi/call.h"
+#include "wrappers/mpi/entry.h"
 #include "wrappers/mpi/handles.h"
 #include "wrappers/mpi/polls.h"
 
@@ -56,8 +56,8 @@ static inline struct mpi_calls_row *tally_find_row(struct mpi_thread *state, int
     return site->row;
 }
 
-/* Before MPI_Start and MPI_Startall, in which Open MPI may exchange a request for a new one. */
-void tally_note_requests(struct mpi_thread *state, const struct call *call, const uintptr_t *words);
+/* Before MPI_Start and MPI_Startall, in which a library may exchange a request for a new one. */
+void tally_note_requests(struct mpi_thread *state, const struct mpi_call *call, const uintptr_t *words);
 
 /* After the outermost call has succeeded in the C binding of a known library: adds its bytes. */
 void tally_bytes(struct mpi_thread *state, const uintptr_t *words);

@@ -1,45 +1,45 @@
 #include "wrappers/mpi/transfer.h"
 
 /* The count and datatype arguments of one direction. */
-struct side {
+struct buffer_side {
     uint8_t count_at, type_at;
     bool counts_vary, types_vary;
 };
 
-static struct side send_side(const struct call *call)
+static struct buffer_side send_side(const struct mpi_call *call)
 {
-    return (struct side){call->at.scount, call->at.stype, call->scounts_vary, call->stypes_vary};
+    return (struct buffer_side){call->at.scount, call->at.stype, call->scounts_vary, call->stypes_vary};
 }
 
-static struct side receive_side(const struct call *call)
+static struct buffer_side receive_side(const struct mpi_call *call)
 {
-    return (struct side){call->at.rcount, call->at.rtype, call->rcounts_vary, call->rtypes_vary};
+    return (struct buffer_side){call->at.rcount, call->at.rtype, call->rcounts_vary, call->rtypes_vary};
 }
 
-static inline int64_t block_count(const struct invocation *in, struct side side, int block)
+static inline int64_t block_count(const struct invocation *in, struct buffer_side side, int block)
 {
     if (!side.count_at)
         return 1;
-    uintptr_t word = invocation_word(in, side.count_at);
+    uintptr_t word = transfer_argument(in, side.count_at);
     if (side.counts_vary)
         return in->is_large ? ((const int64_t *)word)[block] : ((const int *)word)[block];
     if (in->call->at.partitions)
-        return (int64_t)word * (int)invocation_word(in, in->call->at.partitions);
-    return invocation_count(in, side.count_at);
+        return (int64_t)word * (int)transfer_argument(in, in->call->at.partitions);
+    return transfer_count(in, side.count_at);
 }
 
 /* The datatype of an empty block may be null, so it is not looked at. */
-static inline uint64_t block_bytes(const struct invocation *in, struct side side, int block)
+static inline uint64_t block_bytes(const struct invocation *in, struct buffer_side side, int block)
 {
     int64_t count = block_count(in, side, block);
     if (count <= 0)
         return 0;
-    uintptr_t word = invocation_word(in, side.type_at);
-    return count * handles_type_bytes(in->handles,
-                                      side.types_vary ? family_handle_at(word, block) : family_handle(word));
+    uintptr_t word = transfer_argument(in, side.type_at);
+    return count * handles_type_bytes(in->handles, side.types_vary ? library_handle_at(word, block)
+                                                                   : library_handle(word));
 }
 
-static uint64_t total_bytes(const struct invocation *in, struct side side, int blocks)
+static uint64_t total_bytes(const struct invocation *in, struct buffer_side side, int blocks)
 {
     if (!side.counts_vary)
         return blocks ? blocks * block_bytes(in, side, 0) : 0;
@@ -51,12 +51,12 @@ static uint64_t total_bytes(const struct invocation *in, struct side side, int b
 
 static bool is_in_place(const struct invocation *in)
 {
-    return invocation_word(in, in->call->at.sbuf) == mpi.family.in_place;
+    return transfer_argument(in, in->call->at.sbuf) == mpi.family.in_place;
 }
 
 static int peer_of(const struct invocation *in)
 {
-    return (int)invocation_word(in, in->call->at.peer);
+    return (int)transfer_argument(in, in->call->at.peer);
 }
 
 static bool is_root(const struct invocation *in)
@@ -102,7 +102,7 @@ static uint64_t neighbor_bytes(const struct invocation *in)
 /* False if this rank sends nothing. A call in place counts as it would with a buffer of its own. */
 static bool collective_bytes(const struct invocation *in, uint64_t *bytes)
 {
-    struct side send = send_side(in->call), receive = receive_side(in->call);
+    struct buffer_side send = send_side(in->call), receive = receive_side(in->call);
     switch (in->call->shape) {
     case SHAPE_BROADCAST:
     case SHAPE_SCATTER:
@@ -132,11 +132,12 @@ static bool collective_bytes(const struct invocation *in, uint64_t *bytes)
 
 static void measure_one_sided(const struct invocation *in, struct transfer *transfer)
 {
-    const struct call *call = in->call;
+    const struct mpi_call *call = in->call;
     transfer->fetches = true;
     transfer->fetched_bytes = block_bytes(in, call->at.rtype ? receive_side(call) : send_side(call), 0);
-    transfer->sends = call->shape == SHAPE_UPDATE &&
-                      (!call->at.op || family_handle(invocation_word(in, call->at.op)) != mpi.no_op);
+    transfer->sends =
+        call->shape == SHAPE_UPDATE &&
+        (!call->at.op || library_handle(transfer_argument(in, call->at.op)) != mpi.family.no_op);
     if (transfer->sends)
         transfer->sent_bytes = block_bytes(in, send_side(call), 0);
 }
@@ -144,7 +145,7 @@ static void measure_one_sided(const struct invocation *in, struct transfer *tran
 struct transfer transfer_measure(const struct invocation *in)
 {
     struct transfer transfer = {.peer = NO_PEER};
-    const struct call *call = in->call;
+    const struct mpi_call *call = in->call;
     if (call->shape < SHAPE_SEND)
         return transfer;
     if (call->shape == SHAPE_FILE) {

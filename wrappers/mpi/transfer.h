@@ -6,11 +6,11 @@
 
 /* A call in the C binding. */
 struct invocation {
-    const struct call *call;
+    const struct mpi_call *call;
     const uintptr_t *words;
     bool is_large; /* its counts are MPI_Count */
     struct handles *handles;
-    const struct scope *scope; /* its communicator or window, or NULL */
+    const struct mpi_scope *scope; /* its communicator or window, or NULL */
 };
 
 struct transfer {
@@ -20,15 +20,15 @@ struct transfer {
 };
 
 /* `position` is a member of call->at. */
-static inline uintptr_t invocation_word(const struct invocation *invocation, unsigned position)
+static inline uintptr_t transfer_argument(const struct invocation *invocation, unsigned position)
 {
     return invocation->words[position - 1];
 }
 
 /* The value of a single count argument. */
-static inline int64_t invocation_count(const struct invocation *invocation, unsigned position)
+static inline int64_t transfer_count(const struct invocation *invocation, unsigned position)
 {
-    uintptr_t word = invocation_word(invocation, position);
+    uintptr_t word = transfer_argument(invocation, position);
     return invocation->is_large ? (int64_t)word : (int)word;
 }
 

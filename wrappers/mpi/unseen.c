@@ -4,7 +4,7 @@
 #include "libcollect/protocol/launchers.h"
 #include "libcollect/state/parts.h"
 #include "libcollect/trigger/function_search.h"
-#include "wrappers/mpi/family.h"
+#include "wrappers/mpi/families/library.h"
 
 #include <dlfcn.h>
 
@@ -26,7 +26,7 @@ static void look_for_mpi(void)
 /* Julia, for one, calls MPI through dlsym on the library's own handle. */
 __attribute__((destructor)) static void ask_whether_mpi_ran(void)
 {
-    if (!has_launcher || family_state != LIBRARY_UNSEEN || !interpose_exists("PMPI_Initialized"))
+    if (!has_launcher || library_state != LIBRARY_UNSEEN || !interpose_exists("PMPI_Initialized"))
         return;
     int (*initialized)(int *) = interpose_find("PMPI_Initialized");
     int has_run = 0;

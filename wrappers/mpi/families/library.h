@@ -1,23 +1,7 @@
-/* The MPI library in this process. All that differs between the binary interfaces of Open MPI, MPICH and the
- * MPI standard is in struct family, so spot is built without any. */
+/* The MPI library in this process, with its family's traits as plain data. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-/* An int in MPICH, and a pointer elsewhere. One that MPI fills in must start as 0. */
-typedef uintptr_t mpi_handle;
-
-struct family {
-    bool (*has_library)(const void *in_library);
-    uintptr_t handle_mask;
-    uintptr_t in_place;
-    int proc_null, root;
-    int cartesian, graph;     /* answers of MPI_Topo_test */
-    int world, no_op;         /* MPI_COMM_WORLD and MPI_NO_OP */
-    bool are_fortran_handles; /* those two must be converted */
-};
+#include "wrappers/mpi/families/family.h"
 
 /* The local queries that spot makes. None communicates. */
 #define MPI_QUERIES(X)                                                  \
@@ -43,7 +27,7 @@ struct family {
 
 struct mpi_library {
     struct family family;
-    mpi_handle world, no_op;
+    uintptr_t handle_mask; /* the bits of an argument that belong to a handle */
 #define DECLARE_QUERY(name, ...) int (*name)(__VA_ARGS__);
     MPI_QUERIES(DECLARE_QUERY)
 #undef DECLARE_QUERY
@@ -56,23 +40,30 @@ enum library_state {
     LIBRARY_KNOWN
 };
 
-extern _Atomic enum library_state family_state;
+extern _Atomic enum library_state library_state;
 
 /* Valid in LIBRARY_KNOWN. */
 extern struct mpi_library mpi;
 
-/* Finds the family and tells the collector the rank, once MPI has been initialised. To be called after each
- * initialisation, with the address of the new session's handle or else 0. */
-void family_detect(uintptr_t session_at);
+/* Fills in `mpi` for the library that holds this function. False if it is of no known family. `has_world`
+ * says whether MPI_Init has been called. */
+bool library_adopt(const void *in_library, bool has_world);
 
-static inline mpi_handle family_handle(uintptr_t word)
+/* After an MPI_Init that followed a session: MPI_COMM_WORLD may have had no handle before. */
+void library_find_world(void);
+
+/* The sentence for a user whose library is of no known family. */
+#define LIBRARY_NOTE_BYTES 256
+void library_explain_unknown(char note[LIBRARY_NOTE_BYTES]);
+
+static inline mpi_handle library_handle(uintptr_t word)
 {
-    return word & mpi.family.handle_mask;
+    return word & mpi.handle_mask;
 }
 
-static inline mpi_handle family_handle_at(uintptr_t array, size_t index)
+static inline mpi_handle library_handle_at(uintptr_t array, size_t index)
 {
-    if (mpi.family.handle_mask == UINT32_MAX)
+    if (mpi.family.handle_bytes == sizeof(uint32_t))
         return ((const uint32_t *)array)[index];
     return ((const uintptr_t *)array)[index];
 }
