@@ -37,6 +37,7 @@ AS_IF([test "$enable_translator" != no], [
     SPOT_REQUIRE_LIB([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisEncoderEncodeInstruction],
         [Zydis 4, unless you give --disable-translator], [libzydis-dev])
     AC_DEFINE([HAVE_TRANSLATOR], [1], [Define if Zydis and a translator back end are built in.])
+    AC_DEFINE_UNQUOTED([TRANSLATED_PROCESSOR], ["`echo $host_cpu | tr _ -`"], [Its processor, as users know it.])
     SPOT_LOCATE_LIBRARY([ZYDIS], [Zydis], [libzydis-dev])
 ])
 AM_CONDITIONAL([TRANSLATOR], [test "$enable_translator" = yes])

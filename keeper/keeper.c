@@ -1,13 +1,13 @@
 #include "keeper/keeper.h"
 
 #include "common/tool.h"
-#include "keeper/ancestry.h"
 #include "keeper/checkpoints.h"
 #include "keeper/events/planner.h"
-#include "keeper/launch.h"
+#include "keeper/rank/launch.h"
+#include "keeper/rank/procfs.h"
+#include "keeper/rank/watch.h"
 #include "keeper/rank_file.h"
 #include "keeper/snapshot.h"
-#include "keeper/watch.h"
 #include "profile/file/fit.h"
 
 #include <errno.h>
@@ -17,16 +17,19 @@
 #include <unistd.h>
 
 /* A rank that got the same signal asks for its file within this time, which saves writing it twice. */
-#define SIGNAL_PATIENCE_NS 2000000U
+#define REQUEST_PATIENCE_NS 2000000U
+
+/* Checkpoints that SPOT_CHECKPOINT puts closer together than this do not wait for the disk. */
+#define DURABLE_SPACING_NS 10000000000U
 
 struct keeper {
     struct segment *segment;
     struct chunk_walk first_chunk;
     struct watch watch;
-    struct launch launch;
-    struct topology topology;
+    struct launch_facts launch;
+    struct node_topology topology;
     struct meter *meter;
-    struct output output;
+    struct rank_file file;
     struct snapshot_facts facts;
     uint64_t longest_spacing_ns, checkpoint_due_ns;
     unsigned checkpoints;
@@ -57,14 +60,6 @@ static GBytes *encode(void *context, const char *run_id, GError **error)
     return content;
 }
 
-static uint64_t read_peak_memory_bytes(int pid)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
-    g_autofree char *status = NULL;
-    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, "\nVmHWM:") : NULL;
-    return line ? g_ascii_strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
-}
-
 static void gather_facts(struct keeper *keeper, enum occasion occasion)
 {
     const struct segment *segment = keeper->segment;
@@ -78,7 +73,7 @@ static void gather_facts(struct keeper *keeper, enum occasion occasion)
         facts->ending != ENDING_RUNNING && segment->end_boot_ns ? segment->end_boot_ns : watch_now_ns();
     uint64_t peak_bytes = segment->peak_memory_bytes;
     if (!peak_bytes && occasion != RANK_GONE)
-        peak_bytes = read_peak_memory_bytes(keeper->watch.pid);
+        peak_bytes = procfs_peak_memory_bytes(keeper->watch.pid);
     facts->peak_memory_bytes = MAX(facts->peak_memory_bytes, peak_bytes);
 }
 
@@ -87,7 +82,7 @@ static void write_facts(struct keeper *keeper, bool durable)
     const struct identity *identity = &keeper->facts.identity;
     g_autoptr(GError) error = NULL;
     bool written =
-        output_write(&keeper->output, identity->run_id, identity->rank, durable, encode, keeper, &error);
+        rank_file_write(&keeper->file, identity->run_id, identity->rank, durable, encode, keeper, &error);
     g_autofree char *failure = written ? NULL : tool_printable(error->message);
     if (failure)
         g_strlcpy(keeper->segment->failure, failure, sizeof keeper->segment->failure);
@@ -100,8 +95,8 @@ static void write_copy(struct keeper *keeper, enum occasion occasion)
     gather_facts(keeper, occasion);
     if (occasion != CHECKPOINT)
         meter_settle(keeper->meter, watch_now_ns());
-    write_facts(keeper, occasion == CHECKPOINT && keeper->output.path &&
-                            keeper->longest_spacing_ns >= FIRST_SPACING_NS);
+    write_facts(keeper, occasion == CHECKPOINT && keeper->file.path &&
+                            keeper->longest_spacing_ns >= DURABLE_SPACING_NS);
 }
 
 /* The figures go first, since whatever killed the rank may be about to kill the keeper. */
@@ -117,7 +112,7 @@ static void plan_checkpoint(struct keeper *keeper, uint64_t from_ns)
 {
     uint64_t who = keeper->facts.identity.size > 1 ? keeper->facts.identity.rank : keeper->watch.pid;
     keeper->checkpoint_due_ns =
-        from_ns + checkpoint_spacing_ns(keeper->checkpoints++, keeper->longest_spacing_ns, who);
+        from_ns + checkpoints_spacing_ns(keeper->checkpoints++, keeper->longest_spacing_ns, who);
 }
 
 static void write_checkpoint(struct keeper *keeper)
@@ -134,7 +129,7 @@ static bool take_turn(struct keeper *keeper)
     bool gone = watch_rank_is_gone(&keeper->watch);
     uint32_t request = segment->requested;
     if (segment->dismissed == DISMISSAL) {
-        output_withdraw(&keeper->output);
+        rank_file_withdraw(&keeper->file);
         return false;
     }
     if (request != segment->served) {
@@ -151,7 +146,7 @@ static bool take_turn(struct keeper *keeper)
     if (watch_now_ns() >= keeper->checkpoint_due_ns)
         write_checkpoint(keeper);
     else if (watch_sleep(&keeper->watch, MIN(keeper->checkpoint_due_ns, meter_due_ns(keeper->meter))))
-        keeper->checkpoint_due_ns = MIN(keeper->checkpoint_due_ns, watch_now_ns() + SIGNAL_PATIENCE_NS);
+        keeper->checkpoint_due_ns = MIN(keeper->checkpoint_due_ns, watch_now_ns() + REQUEST_PATIENCE_NS);
     return true;
 }
 
@@ -171,14 +166,14 @@ static void start(struct keeper *keeper, int segment_id)
     if (!segment->events.ready)
         planner_start(&segment->events, segment->pid);
     launch_identify(&keeper->launch, segment);
-    keeper->facts.script_start_ns = ancestry_script_start_ns(segment->pid);
-    keeper->facts.job_start_ns = ancestry_job_start_ns(segment->pid);
+    keeper->facts.script_start_ns = procfs_script_start_ns(segment->pid);
+    keeper->facts.job_start_ns = procfs_job_start_ns(segment->pid);
     keeper->meter = meter_start(keeper->first_chunk, keeper->launch.id, watch_now_ns());
     segment->keeper_state = KEEPER_READY;
-    keeper->output.folder = SEGMENT_TEXT(segment, folder);
+    keeper->file.folder = SEGMENT_TEXT(segment, folder);
     keeper->longest_spacing_ns = segment->checkpoint_ns;
     plan_checkpoint(keeper, segment->start_boot_ns);
-    topology_load(&keeper->topology);
+    node_topology_load(&keeper->topology);
     leave_core();
     keeper->facts.topology = &keeper->topology;
     keeper->facts.meter = keeper->meter;
@@ -190,9 +185,9 @@ static void stop(struct keeper *keeper)
     watch_close(&keeper->watch);
     keeper->segment->keeper_state = KEEPER_GONE;
     launch_clear(&keeper->launch);
-    identity_clear(&keeper->facts.identity);
-    topology_clear(&keeper->topology);
-    output_clear(&keeper->output);
+    launch_clear_identity(&keeper->facts.identity);
+    node_topology_clear(&keeper->topology);
+    rank_file_clear(&keeper->file);
     shmdt(keeper->segment);
 }
 

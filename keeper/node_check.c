@@ -47,17 +47,17 @@ static void check_energy(void)
 
 static void check_machine(void)
 {
-    struct topology topology;
-    topology_load(&topology);
+    struct node_topology topology;
+    node_topology_load(&topology);
     if (topology.xml)
         printf("machine\t%016" G_GINT64_MODIFIER "x\n", text_id(topology.xml, strlen(topology.xml)));
-    topology_clear(&topology);
+    node_topology_clear(&topology);
 }
 
-void check_node(void)
+void node_check_print(void)
 {
 #ifdef HAVE_TRANSLATOR
-    puts("translator\tx86-64: cache figures and FLOPs are measured");
+    puts("translator\t" TRANSLATED_PROCESSOR ": cache figures and FLOPs are measured");
 #else
     puts("translator\tnot built in: there are no cache figures or FLOPs");
 #endif

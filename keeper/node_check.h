@@ -2,4 +2,4 @@
 #pragma once
 
 /* Prints lines of a topic, a tab and a sentence. `machine` is a name for this kind of node. */
-void check_node(void);
+void node_check_print(void);

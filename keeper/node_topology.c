@@ -49,10 +49,10 @@ static hwloc_obj_t first_bound_cpu(hwloc_topology_t machine)
     return cpu ? cpu : hwloc_get_obj_by_type(machine, HWLOC_OBJ_PU, 0);
 }
 
-static void list_caches(struct topology *topology, hwloc_topology_t machine)
+static void list_caches(struct node_topology *topology, hwloc_topology_t machine)
 {
     for (hwloc_obj_t object = first_bound_cpu(machine); object; object = object->parent) {
-        if (!hwloc_obj_type_is_dcache(object->type) || topology->cache_count == MAX_CACHE_LEVELS)
+        if (!hwloc_obj_type_is_dcache(object->type) || topology->cache_count == MAX_NODE_CACHES)
             continue;
         const struct hwloc_cache_attr_s *cache = &object->attr->cache;
         if (cache->size)
@@ -65,7 +65,7 @@ static void list_caches(struct topology *topology, hwloc_topology_t machine)
     }
 }
 
-static void export_xml(struct topology *topology, hwloc_topology_t machine)
+static void export_xml(struct node_topology *topology, hwloc_topology_t machine)
 {
 #if HWLOC_API_VERSION >= 0x20100
     hwloc_topology_allow(machine, NULL, NULL, HWLOC_ALLOW_FLAG_ALL);
@@ -80,9 +80,9 @@ static void export_xml(struct topology *topology, hwloc_topology_t machine)
     }
 }
 
-void topology_load(struct topology *topology)
+void node_topology_load(struct node_topology *topology)
 {
-    *topology = (struct topology){0};
+    *topology = (struct node_topology){0};
     choose_components();
     hwloc_topology_t machine;
     if (hwloc_topology_init(&machine) != 0)
@@ -95,7 +95,7 @@ void topology_load(struct topology *topology)
     hwloc_topology_destroy(machine);
 }
 
-void topology_clear(struct topology *topology)
+void node_topology_clear(struct node_topology *topology)
 {
     g_free(topology->xml);
 }

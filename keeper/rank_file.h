@@ -5,7 +5,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct output {
+struct rank_file {
     char *folder;
     char *wanted; /* the run id and rank that `path` was chosen for */
     char *run_id; /* the run id that was free */
@@ -14,15 +14,15 @@ struct output {
 };
 
 /* Makes the file's bytes, which hold the run id. */
-typedef GBytes *(*output_encoder)(void *context, const char *run_id, GError **error);
+typedef GBytes *(*rank_file_encoder)(void *context, const char *run_id, GError **error);
 
 /* Writes run_<run id>_<rank>.h5, making the folder if need be. If another run has that name, the id gets the
  * first free suffix of -2, -3 and so on. A copy written earlier, under whatever name, goes only once this one
  * is in place. `durable` waits for the disk first, so that a failing node cannot take both. */
-bool output_write(struct output *output, const char *run_id, int rank, bool durable, output_encoder encode,
-                  void *context, GError **error);
+bool rank_file_write(struct rank_file *file, const char *run_id, int rank, bool durable,
+                     rank_file_encoder encode, void *context, GError **error);
 
 /* Removes the copy, if there is one. */
-void output_withdraw(const struct output *output);
+void rank_file_withdraw(const struct rank_file *file);
 
-void output_clear(struct output *output);
+void rank_file_clear(struct rank_file *file);

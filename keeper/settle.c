@@ -14,16 +14,16 @@ struct account {
     uint64_t placed_ns;
 };
 
-struct ledger {
+struct books {
     const struct run *run;
     struct account *accounts; /* by row of `threads` */
 };
 
-static struct account *account_of(const struct ledger *ledger, const struct samples_row *sample)
+static struct account *account_of(const struct books *books, const struct samples_row *sample)
 {
     const struct threads_row *thread =
-        FIND_ROW(ledger->run, threads, .rank = sample->rank, .thread = sample->thread);
-    return thread ? &ledger->accounts[thread - ROWS(ledger->run, threads)] : NULL;
+        FIND_ROW(books->run, threads, .rank = sample->rank, .thread = sample->thread);
+    return thread ? &books->accounts[thread - ROWS(books->run, threads)] : NULL;
 }
 
 static uint64_t due_ns(const struct run *run, const struct threads_row *thread)
@@ -47,10 +47,10 @@ static void find_scale(struct account *account, struct threads_row *thread, doub
         thread->lockstep_ns = (uint64_t)surplus_ns;
 }
 
-static bool scale_row(uint64_t *cells, void *ledger)
+static bool scale_row(uint64_t *cells, void *books)
 {
     struct samples_row *sample = (struct samples_row *)cells;
-    struct account *account = account_of(ledger, sample);
+    struct account *account = account_of(books, sample);
     if (account) {
         sample->time_ns = (uint64_t)((double)sample->time_ns * account->scale);
         account->placed_ns += sample->time_ns;
@@ -61,9 +61,9 @@ static bool scale_row(uint64_t *cells, void *ledger)
 void settle_samples(struct run *run)
 {
     g_autofree struct account *accounts = g_new0(struct account, ROW_COUNT(run, threads) + 1);
-    struct ledger ledger = {run, accounts};
+    struct books books = {run, accounts};
     FOR_EACH_ROW (run, samples, sample) {
-        struct account *account = account_of(&ledger, sample);
+        struct account *account = account_of(&books, sample);
         if (account) {
             account->samples += (double)sample->samples;
             account->sampled_ns += (double)sample->time_ns;
@@ -73,7 +73,7 @@ void settle_samples(struct run *run)
         struct threads_row *thread = (struct threads_row *)run_row(run, TABLE_threads, i);
         find_scale(&accounts[i], thread, (double)due_ns(run, thread));
     }
-    run_filter_rows(run, TABLE_samples, scale_row, &ledger);
+    run_filter_rows(run, TABLE_samples, scale_row, &books);
     for (size_t i = 0; i < ROW_COUNT(run, threads); i++) {
         const struct threads_row *thread = &ROWS(run, threads)[i];
         if (due_ns(run, thread) > accounts[i].placed_ns + LEAST_REMAINDER_NS)

@@ -68,7 +68,7 @@ static void add_variable(void *run, const char *name, const char *value)
     ADD_ROW(run, variables, .name = run_add_text(run, name), .value = run_add_text(run, value));
 }
 
-static uint64_t add_topology(struct run *run, const struct topology *topology)
+static uint64_t add_topology(struct run *run, const struct node_topology *topology)
 {
     uint64_t xml = topology->xml ? run_add_text(run, topology->xml) : 0;
     for (unsigned i = 0; i < topology->cache_count; i++) {

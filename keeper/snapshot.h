@@ -2,8 +2,8 @@
 #pragma once
 
 #include "keeper/energy/meter.h"
-#include "keeper/launch.h"
 #include "keeper/node_topology.h"
+#include "keeper/rank/launch.h"
 
 struct snapshot_facts {
     struct identity identity;
@@ -11,7 +11,7 @@ struct snapshot_facts {
     enum ending ending;
     uint64_t end_ns; /* CLOCK_MONOTONIC */
     uint64_t peak_memory_bytes;
-    const struct topology *topology;
+    const struct node_topology *topology;
     const struct meter *meter;
 };
 

@@ -7,7 +7,7 @@
 int main(int argc, char **argv)
 {
     if (argc == 2 && !strcmp(argv[1], "--check")) {
-        check_node();
+        node_check_print();
         return 0;
     }
     guint64 segment_id;

@@ -11,8 +11,8 @@
 #define REMEMBERED_INTERVALS 128
 
 /* A keeper holds the lock for microseconds. One that was stopped with it must not hold up the others. */
-#define LOCK_TRIES 1000
-#define LOCK_RETRY_US 250
+#define FLOCK_TRIES 1000
+#define FLOCK_RETRY_US 250
 
 struct pages {
     uint64_t read_in_interval;
@@ -22,7 +22,7 @@ struct pages {
     } posts[REMEMBERED_INTERVALS];
 };
 
-struct ledger {
+struct energy_ledger {
     const struct sensors *sensors;
     char *name; /* NULL once sealed */
     int file;
@@ -40,7 +40,7 @@ static char *name_for(const char *launch_id, const struct sensors *sensors)
                            text_id(traits->str, traits->len));
 }
 
-static void share(struct ledger *ledger, const char *launch_id)
+static void share(struct energy_ledger *ledger, const char *launch_id)
 {
     g_autofree char *name = name_for(launch_id, ledger->sensors);
     int file = shm_open(name, O_RDWR | O_CREAT, 0600);
@@ -60,9 +60,9 @@ static void share(struct ledger *ledger, const char *launch_id)
     ledger->pages = pages;
 }
 
-struct ledger *ledger_join(const char *launch_id, const struct sensors *sensors)
+struct energy_ledger *ledger_join(const char *launch_id, const struct sensors *sensors)
 {
-    struct ledger *ledger = g_new0(struct ledger, 1);
+    struct energy_ledger *ledger = g_new0(struct energy_ledger, 1);
     ledger->sensors = sensors;
     ledger->file = -1;
     ledger->pages = &ledger->private_pages;
@@ -71,14 +71,14 @@ struct ledger *ledger_join(const char *launch_id, const struct sensors *sensors)
     return ledger;
 }
 
-void ledger_seal(struct ledger *ledger)
+void ledger_seal(struct energy_ledger *ledger)
 {
     if (ledger->name)
         shm_unlink(ledger->name);
     g_clear_pointer(&ledger->name, g_free);
 }
 
-static void stop_sharing(struct ledger *ledger)
+static void stop_sharing(struct energy_ledger *ledger)
 {
     ledger_seal(ledger);
     if (ledger->file >= 0) {
@@ -89,29 +89,29 @@ static void stop_sharing(struct ledger *ledger)
     ledger->pages = &ledger->private_pages;
 }
 
-void ledger_leave(struct ledger *ledger)
+void ledger_leave(struct energy_ledger *ledger)
 {
     stop_sharing(ledger);
     g_free(ledger);
 }
 
-static bool lock(const struct ledger *ledger)
+static bool lock(const struct energy_ledger *ledger)
 {
-    for (int i = 0; i < LOCK_TRIES; i++) {
+    for (int i = 0; i < FLOCK_TRIES; i++) {
         if (ledger->file < 0 || flock(ledger->file, LOCK_EX | LOCK_NB) == 0)
             return true;
-        g_usleep(LOCK_RETRY_US);
+        g_usleep(FLOCK_RETRY_US);
     }
     return false;
 }
 
-static void unlock(const struct ledger *ledger)
+static void unlock(const struct energy_ledger *ledger)
 {
     if (ledger->file >= 0)
         flock(ledger->file, LOCK_UN);
 }
 
-void ledger_read(struct ledger *ledger, uint64_t interval, bool fresh, uint64_t readings[MAX_SENSORS])
+void ledger_read(struct energy_ledger *ledger, uint64_t interval, bool fresh, uint64_t readings[MAX_SENSORS])
 {
     const struct sensors *sensors = ledger->sensors;
     if (!lock(ledger))
@@ -124,7 +124,7 @@ void ledger_read(struct ledger *ledger, uint64_t interval, bool fresh, uint64_t 
         /* PAPI counts from each process's own start, so its readings cannot be shared. */
         if (!fresh && sensor->path && ledger->pages->read_in_interval >= interval)
             readings[i] = ledger->pages->readings[i];
-        else if (!sensor_read(sensor, &readings[i]))
+        else if (!sensors_read(sensor, &readings[i]))
             readings[i] = NO_READING;
     }
     memcpy(ledger->pages->readings, readings, sensors->count * sizeof *readings);
@@ -137,7 +137,7 @@ static uint64_t oldest_remembered(uint64_t first, uint64_t end)
     return end - first > REMEMBERED_INTERVALS ? end - REMEMBERED_INTERVALS : first;
 }
 
-void ledger_post(struct ledger *ledger, uint64_t first, uint64_t end, uint64_t cpu_ns)
+void ledger_post(struct energy_ledger *ledger, uint64_t first, uint64_t end, uint64_t cpu_ns)
 {
     if (!lock(ledger))
         return;
@@ -149,7 +149,7 @@ void ledger_post(struct ledger *ledger, uint64_t first, uint64_t end, uint64_t c
     unlock(ledger);
 }
 
-uint64_t ledger_cpu_ns(struct ledger *ledger, uint64_t first, uint64_t end)
+uint64_t ledger_cpu_ns(struct energy_ledger *ledger, uint64_t first, uint64_t end)
 {
     uint64_t cpu_ns = 0;
     for (uint64_t interval = oldest_remembered(first, end); interval < end; interval++)

@@ -31,7 +31,7 @@ struct due {
 struct meter {
     const struct segment *segment;
     struct sensors sensors;
-    struct ledger *ledger; /* NULL without sensors */
+    struct energy_ledger *ledger; /* NULL without sensors */
     struct shares *shares;
     struct total totals[MAX_SENSORS];
     uint64_t start_ns, interval;
@@ -48,7 +48,7 @@ static double advance(struct total *total, const struct sensor *sensor, uint64_t
         return 0;
     double energy_uj = 0;
     if (recording && total->read_ns) {
-        energy_uj = sensor_difference_uj(sensor, total->reading, reading);
+        energy_uj = sensors_difference_uj(sensor, total->reading, reading);
         total->energy_uj += energy_uj;
         total->measured_ns += now_ns - total->read_ns;
         total->span_uj += energy_uj;

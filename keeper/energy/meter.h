@@ -1,7 +1,7 @@
 /* Follows the node's energy while a rank runs. Times are CLOCK_MONOTONIC. */
 #pragma once
 
-#include "keeper/segment/chunks.h"
+#include "keeper/rank/chunk_walk.h"
 #include "profile/profile.h"
 
 struct meter;

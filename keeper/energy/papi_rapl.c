@@ -79,7 +79,7 @@ static char *read_power_cpus(void)
     return g_file_get_contents(path, &cpus, NULL, NULL) ? g_strstrip(cpus) : NULL;
 }
 
-void papi_energy_find(struct sensors *sensors)
+void papi_rapl_find(struct sensors *sensors)
 {
     g_autofree char *cpus = read_power_cpus();
     if ((!cpus && !has_msr_driver()) || papi_load() || papi.PAPI_create_eventset(&event_set) != PAPI_OK)
@@ -93,7 +93,7 @@ void papi_energy_find(struct sensors *sensors)
         sensors_clear(sensors);
 }
 
-bool papi_energy_read(const struct sensor *sensor, uint64_t *reading)
+bool papi_rapl_read(const struct sensor *sensor, uint64_t *reading)
 {
     long long values[MAX_SENSORS];
     if (papi.PAPI_read(event_set, values) != PAPI_OK)

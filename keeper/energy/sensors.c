@@ -34,12 +34,12 @@ GPtrArray *sensors_list_folder(const char *folder)
     return names;
 }
 
-bool sensor_read(const struct sensor *sensor, uint64_t *reading)
+bool sensors_read(const struct sensor *sensor, uint64_t *reading)
 {
-    return sensor->path ? sensors_read_number(sensor->path, reading) : papi_energy_read(sensor, reading);
+    return sensor->path ? sensors_read_number(sensor->path, reading) : papi_rapl_read(sensor, reading);
 }
 
-double sensor_difference_uj(const struct sensor *sensor, uint64_t before, uint64_t after)
+double sensors_difference_uj(const struct sensor *sensor, uint64_t before, uint64_t after)
 {
     if (after >= before)
         return (double)(after - before) * sensor->unit_uj;
@@ -92,7 +92,7 @@ static bool any_readable(const struct sensors *sensors)
 void sensors_find(struct sensors *sensors)
 {
     /* Cray's counters cover the whole node, so they come first. */
-    static void (*const sources[])(struct sensors *) = {cray_find, powercap_find, papi_energy_find};
+    static void (*const sources[])(struct sensors *) = {cray_find, powercap_find, papi_rapl_find};
     g_autofree char *problem = NULL;
     *sensors = (struct sensors){0};
     for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {

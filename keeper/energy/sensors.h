@@ -28,10 +28,10 @@ struct sensors {
 void sensors_find(struct sensors *sensors);
 void sensors_clear(struct sensors *sensors);
 
-bool sensor_read(const struct sensor *sensor, uint64_t *reading);
+bool sensors_read(const struct sensor *sensor, uint64_t *reading);
 
 /* Right if the counter wrapped once at most. 0 if it was reset. */
-double sensor_difference_uj(const struct sensor *sensor, uint64_t before, uint64_t after);
+double sensors_difference_uj(const struct sensor *sensor, uint64_t before, uint64_t after);
 
 /* For the sources. */
 
@@ -46,5 +46,5 @@ GPtrArray *sensors_list_folder(const char *folder);
 
 void powercap_find(struct sensors *sensors);
 void cray_find(struct sensors *sensors);
-void papi_energy_find(struct sensors *sensors);
-bool papi_energy_read(const struct sensor *sensor, uint64_t *reading);
+void papi_rapl_find(struct sensors *sensors);
+bool papi_rapl_read(const struct sensor *sensor, uint64_t *reading);

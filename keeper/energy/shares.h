@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "keeper/segment/chunks.h"
+#include "keeper/rank/chunk_walk.h"
 
 struct shares;
 

@@ -3,7 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-#define MAX_DEPTH 32
+#define MAX_OPERANDS 32
 
 /* Either a plain number or a weighted sum: a constant added to a count would not add up. */
 struct operand {
@@ -55,7 +55,7 @@ static bool parse_operand(const char *token, unsigned terms, struct operand *ope
 
 static bool evaluate(const char *postfix, unsigned terms, double weights[MAX_TERMS])
 {
-    struct operand stack[MAX_DEPTH];
+    struct operand stack[MAX_OPERANDS];
     unsigned depth = 0;
     g_auto(GStrv) tokens = g_strsplit(postfix, "|", -1);
     for (char **token = tokens; *token; token++) {
@@ -65,7 +65,7 @@ static bool evaluate(const char *postfix, unsigned terms, double weights[MAX_TER
             if (depth < 2 || !apply(&stack[depth - 2], stack[depth - 1], **token))
                 return false;
             depth--;
-        } else if (depth == MAX_DEPTH || !parse_operand(*token, terms, &stack[depth++])) {
+        } else if (depth == MAX_OPERANDS || !parse_operand(*token, terms, &stack[depth++])) {
             return false;
         }
     }

@@ -15,8 +15,8 @@ static const char *load(void)
     if (!library)
         return PAPI_SONAME " is not installed on this node";
     bool complete = true;
-#define FIND(name) complete &= (papi.name = dlsym(library, #name)) != NULL;
-    PAPI_FUNCTIONS(FIND)
+#define FIND_PAPI_FUNCTION(name) complete &= (papi.name = dlsym(library, #name)) != NULL;
+    PAPI_FUNCTIONS(FIND_PAPI_FUNCTION)
     if (!complete)
         return PAPI_SONAME " was built without perf events";
     int version = papi.PAPI_library_init(PAPI_VER_CURRENT);

@@ -3,6 +3,7 @@
 #include "keeper/events/formula.h"
 #include "keeper/events/grouping.h"
 #include "keeper/events/papi.h"
+#include "keeper/rank/procfs.h"
 #include "libcollect/protocol/perf.h"
 
 #include <errno.h>
@@ -11,6 +12,8 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* By falling worth: the default takes as many as the counters hold at once. */
 #define STANDARD_EVENTS                                                                                  \
@@ -202,10 +205,8 @@ static void publish(struct event_plan *plan)
 /* The kernel would multiplex its counters with spot's, and it would then read less than without spot. */
 static bool counts_for_itself(pid_t rank_pid)
 {
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", rank_pid);
-    g_autofree char *maps = NULL;
-    return g_file_get_contents(path, &maps, NULL, NULL) &&
-           (strstr(maps, "/libpapi.") || strstr(maps, "/liblikwid."));
+    g_autofree char *maps = procfs_read(rank_pid, "maps", NULL);
+    return maps && (strstr(maps, "/libpapi.") || strstr(maps, "/liblikwid."));
 }
 
 static G_GNUC_NORETURN void plan_in_child(struct event_plan *plan)

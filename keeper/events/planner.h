@@ -1,4 +1,4 @@
-/* Makes a rank's event_plan, in spot-write. */
+/* Makes a rank's event_plan. */
 #pragma once
 
 #include "libcollect/protocol/event_plan.h"

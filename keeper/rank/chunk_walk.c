@@ -1,4 +1,4 @@
-#include "keeper/segment/chunks.h"
+#include "keeper/rank/chunk_walk.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
-#include "keeper/launch.h"
+#include "keeper/rank/launch.h"
 
-#include "keeper/ancestry.h"
+#include "keeper/rank/procfs.h"
 #include "libcollect/protocol/launchers.h"
 #include "profile/tables/ids.h"
 
@@ -58,7 +58,7 @@ static char *id_from_hash(uint64_t hash)
 /* 0 unless the process is one of Hydra's proxies. Those of one launch all report to the same port. */
 static uint64_t hash_hydra_proxy(int pid)
 {
-    g_auto(GStrv) words = ancestry_words(pid, "cmdline");
+    g_auto(GStrv) words = procfs_words(pid, "cmdline");
     if (!*words || !g_str_has_suffix(*words, "hydra_pmi_proxy"))
         return 0;
     uint64_t hash = 0;
@@ -80,8 +80,9 @@ static char *name_launch(const struct launcher *launcher, int pid)
     uint64_t hash = 0;
     for (const char *const *name = launcher->name_variables; *name; name++)
         hash = mix_text(hash, getenv(*name));
-    for (int i = 0; launcher->naming == NAMED_BY_HYDRA && i < MAX_ANCESTORS && !hash && pid > 1; i++) {
-        pid = ancestry_parent(pid);
+    for (int i = 0; launcher->naming == NAMED_BY_HYDRA && i < MAX_WRAPPING_PROCESSES && !hash && pid > 1;
+         i++) {
+        pid = procfs_parent(pid);
         hash = hash_hydra_proxy(pid);
     }
     return hash ? id_from_hash(hash) : NULL;
@@ -98,11 +99,11 @@ static char *name_job(void)
 
 static bool is_inherited(const char *variable, int parent)
 {
-    g_autofree char *value = ancestry_variable(parent, variable);
+    g_autofree char *value = procfs_variable(parent, variable);
     return g_strcmp0(value, getenv(variable)) == 0;
 }
 
-static void read_launcher(struct launch *launch, const struct launcher *launcher, int parent)
+static void read_launcher(struct launch_facts *launch, const struct launcher *launcher, int parent)
 {
     launch->size = count_of(launcher->size_variable);
     int rank = digits_of(launcher->rank_variable) ? count_of(launcher->rank_variable) : -1;
@@ -114,10 +115,10 @@ static void read_launcher(struct launch *launch, const struct launcher *launcher
         launch->cluster = getenv("SLURM_CLUSTER_NAME");
 }
 
-void launch_identify(struct launch *launch, const struct segment *segment)
+void launch_identify(struct launch_facts *launch, const struct segment *segment)
 {
-    *launch = (struct launch){.rank = -1};
-    int parent = ancestry_parent(segment->pid);
+    *launch = (struct launch_facts){.rank = -1};
+    int parent = procfs_parent(segment->pid);
     for (const struct launcher *launcher = launchers; launcher->rank_variable && !launch->id; launcher++)
         if ((launch->id = name_launch(launcher, segment->pid)))
             read_launcher(launch, launcher, parent);
@@ -126,22 +127,22 @@ void launch_identify(struct launch *launch, const struct segment *segment)
         launch->is_whole_job = true;
     }
     uint64_t host = mix_text(0, g_get_host_name());
-    launch->family = id_from_hash(id_mix(id_mix(host, parent), ancestry_start_ticks(parent)));
+    launch->siblings = id_from_hash(id_mix(id_mix(host, parent), procfs_start_ticks(parent)));
     uint64_t program = text_id(segment->program, strnlen(segment->program, sizeof segment->program));
     launch->program = id_from_hash(mix_text(program, launch->id));
     g_autofree char *process = id_from_hash(id_mix(id_mix(host, segment->pid), segment->start_ns));
     launch->own = within_job(process);
 }
 
-void launch_clear(struct launch *launch)
+void launch_clear(struct launch_facts *launch)
 {
     g_free(launch->id);
-    g_free(launch->family);
+    g_free(launch->siblings);
     g_free(launch->program);
     g_free(launch->own);
 }
 
-static void place_alone(const struct launch *launch, const char *run_id, struct identity *identity)
+static void place_alone(const struct launch_facts *launch, const char *run_id, struct identity *identity)
 {
     identity->run_id = g_strdup(run_id);
     identity->detail = g_strdup(launch->own);
@@ -149,13 +150,13 @@ static void place_alone(const struct launch *launch, const char *run_id, struct 
 }
 
 /* The size is 0 where the launcher gives none: ranks that MPI has reached must agree with the others. */
-static char *describe(const struct launch *launch, int size)
+static char *describe(const struct launch_facts *launch, int size)
 {
     return g_strdup_printf("%d ranks%s%s", size, launch->cluster ? " on " : "",
                            launch->cluster ? launch->cluster : "");
 }
 
-static void place_by_mpi(const struct launch *launch, int rank, int size, struct identity *identity)
+static void place_by_mpi(const struct launch_facts *launch, int rank, int size, struct identity *identity)
 {
     /* Under a launcher that does not match their MPI, all processes believe that they are rank 0 of 1. */
     if (size == 1) {
@@ -165,7 +166,7 @@ static void place_by_mpi(const struct launch *launch, int rank, int size, struct
     /* Where all launches of a job have one id, each rank finds the next free suffix by itself, on which only
      * launches of one size agree. */
     identity->run_id = launch->is_whole_job
-                           ? id_from_hash(mix_text(size, launch->id ? launch->id : launch->family))
+                           ? id_from_hash(mix_text(size, launch->id ? launch->id : launch->siblings))
                            : g_strdup(launch->id);
     identity->detail = describe(launch, launch->size || launch->is_whole_job ? size : 0);
     identity->rank = rank;
@@ -174,7 +175,7 @@ static void place_by_mpi(const struct launch *launch, int rank, int size, struct
 
 /* Scripts, helpers and children have the launcher's variables too, and so have the copies of a serial program
  * that it starts side by side. */
-static bool is_rank(const struct launch *launch, const struct segment *segment, bool has_finished)
+static bool is_rank(const struct launch_facts *launch, const struct segment *segment, bool has_finished)
 {
     if (launch->rank < 0 || launch->size == 1)
         return false;
@@ -183,7 +184,7 @@ static bool is_rank(const struct launch *launch, const struct segment *segment, 
     return segment->mpi_sign == MPI_SIGN_LINKED && !has_finished && (launch->is_task || !segment->is_child);
 }
 
-static void place_by_launcher(const struct launch *launch, const struct segment *segment,
+static void place_by_launcher(const struct launch_facts *launch, const struct segment *segment,
                               struct identity *identity)
 {
     /* A helper that took the name of the real rank's file would drive that rank out of its run. */
@@ -196,7 +197,7 @@ static void place_by_launcher(const struct launch *launch, const struct segment 
     identity->lacks_size = !launch->size;
 }
 
-void launch_place(const struct launch *launch, const struct segment *segment, bool has_finished,
+void launch_place(const struct launch_facts *launch, const struct segment *segment, bool has_finished,
                   struct identity *identity)
 {
     bool uses_mpi = segment->uses_mpi;
@@ -205,7 +206,7 @@ void launch_place(const struct launch *launch, const struct segment *segment, bo
     /* What MPI gave outlasts a wild write. */
     if (!is_from_mpi && identity->size > 1 && !identity->is_from_launcher)
         return;
-    identity_clear(identity);
+    launch_clear_identity(identity);
     *identity = (struct identity){.uses_mpi = uses_mpi};
     if (is_from_mpi)
         place_by_mpi(launch, rank, size, identity);
@@ -215,7 +216,7 @@ void launch_place(const struct launch *launch, const struct segment *segment, bo
         place_alone(launch, launch->own, identity);
 }
 
-void identity_clear(struct identity *identity)
+void launch_clear_identity(struct identity *identity)
 {
     g_free(identity->run_id);
     g_free(identity->detail);

@@ -6,14 +6,14 @@
 
 #include <stdbool.h>
 
-struct launch {
+struct launch_facts {
     char *id; /* the same in every process of the launch, on every node; NULL without a known launcher */
     bool is_whole_job;   /* the launcher is unknown, so other launches of the job have that id too */
     int rank;            /* what the launcher told this process or one above it; -1 if nothing */
     int size;            /* how many processes the launcher says it started; 0 if it does not say */
     bool is_task;        /* the launcher started this very process, so the rank is not inherited */
     const char *cluster; /* where `id` is a job's number, which other clusters use too; else NULL */
-    char *family;        /* the same in processes with one parent */
+    char *siblings;      /* the same in processes with one parent */
     char *program;       /* the same in processes of the launch that run one executable */
     char *own;           /* this process alone */
 };
@@ -30,13 +30,13 @@ struct identity {
 };
 
 /* Call it early: it looks at the rank's ancestors. */
-void launch_identify(struct launch *launch, const struct segment *segment);
-void launch_clear(struct launch *launch);
+void launch_identify(struct launch_facts *launch, const struct segment *segment);
+void launch_clear(struct launch_facts *launch);
 
 /* Brings `identity`, which starts as zeros, up to date. It may change until MPI has given the rank. */
-void launch_place(const struct launch *launch, const struct segment *segment, bool has_finished,
+void launch_place(const struct launch_facts *launch, const struct segment *segment, bool has_finished,
                   struct identity *identity);
-void identity_clear(struct identity *identity);
+void launch_clear_identity(struct identity *identity);
 
 /* Calls `keep` for each launcher, OpenMP and spot variable that a profile may hold. */
 void launch_list_variables(void (*keep)(void *context, const char *name, const char *value), void *context);

@@ -1,2 +1,5 @@
 lib_spot_spot_write_SOURCES += \
-	%D%/chunks.c %D%/chunks.h
+	%D%/chunk_walk.c %D%/chunk_walk.h \
+	%D%/launch.c %D%/launch.h \
+	%D%/procfs.c %D%/procfs.h \
+	%D%/watch.c %D%/watch.h

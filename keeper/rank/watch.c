@@ -1,4 +1,6 @@
-#include "keeper/watch.h"
+#include "keeper/rank/watch.h"
+
+#include "keeper/rank/procfs.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -37,32 +39,12 @@ static void wake_all(_Atomic uint32_t *word)
     syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
-static char *read_of_main_thread(const struct watch *watch, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/task/%d/%s", watch->pid, watch->pid, name);
-    char *text = NULL;
-    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
-
-/* A frozen process looks asleep, but for the kernel function that it waits in. */
-static bool rank_is_stopped(const struct watch *watch)
-{
-    g_autofree char *status = read_of_main_thread(watch, "stat");
-    const char *state = strrchr(status, ')');
-    if (!state || g_str_has_prefix(state, ") R"))
-        return false;
-    if (g_str_has_prefix(state, ") T"))
-        return true;
-    g_autofree char *function = read_of_main_thread(watch, "wchan");
-    return strstr(function, "do_freezer_trap") || strstr(function, "refrigerator");
-}
-
 /* A rank that has had ticks all the time since the last look is spared the question. */
 static void look_for_stop(struct watch *watch)
 {
     uint64_t recorded_ns = watch->segment->recorded_ns;
     bool is_stopped =
-        recorded_ns - watch->recorded_ns < STOPS_LOOK_SPACING_NS * 0.9 && rank_is_stopped(watch);
+        recorded_ns - watch->recorded_ns < STOPS_LOOK_SPACING_NS * 0.9 && procfs_is_stopped(watch->pid);
     watch->recorded_ns = recorded_ns;
     stops_note_look(&watch->segment->stops, watch_now_ns(), is_stopped);
 }

@@ -1,6 +1,6 @@
 #include "keeper/checkpoints.h"
 #include "keeper/events/formula.h"
-#include "keeper/segment/chunks.h"
+#include "keeper/rank/chunk_walk.h"
 #include "tests/lib/unit.h"
 
 #include <glib.h>
@@ -44,14 +44,14 @@ static void checkpoints_double_up_to_the_limit_and_drift_apart(void)
     for (unsigned number = 0; number < G_N_ELEMENTS(nominal_s); number++) {
         uint64_t least_ns = UINT64_MAX, most_ns = 0, nominal_ns = nominal_s[number] * SECOND_NS;
         for (int rank = 0; rank < 1000; rank++) {
-            least_ns = MIN(least_ns, checkpoint_spacing_ns(number, 900 * SECOND_NS, rank));
-            most_ns = MAX(most_ns, checkpoint_spacing_ns(number, 900 * SECOND_NS, rank));
+            least_ns = MIN(least_ns, checkpoints_spacing_ns(number, 900 * SECOND_NS, rank));
+            most_ns = MAX(most_ns, checkpoints_spacing_ns(number, 900 * SECOND_NS, rank));
         }
         CU_ASSERT(most_ns <= nominal_ns && least_ns >= nominal_ns / 4 * 3);
         CU_ASSERT(most_ns - least_ns > nominal_ns / 5);
     }
-    CU_ASSERT(checkpoint_spacing_ns(100000, UINT64_MAX, 0) > 900 * SECOND_NS);
-    CU_ASSERT(checkpoint_spacing_ns(3, 0, 0) > 0);
+    CU_ASSERT(checkpoints_spacing_ns(100000, UINT64_MAX, 0) > 900 * SECOND_NS);
+    CU_ASSERT(checkpoints_spacing_ns(3, 0, 0) > 0);
 }
 
 static void a_walk_stays_inside_a_damaged_segment(void)
