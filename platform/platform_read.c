@@ -233,8 +233,12 @@ static bool read_text(struct platform *platform, const char *bytes, size_t lengt
 {
     if (length > PLATFORM_MAX_BYTES)
         return REFUSE_FILE("a platform file has at most 1 MiB");
-    if (length && memchr(bytes, '\0', length))
-        return REFUSE_FILE("this is UTF-16 or a spreadsheet's own format; save it as CSV UTF-8");
+    bool says_utf16 = length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
+    g_autofree char *converted =
+        says_utf16 ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;
+    bytes = says_utf16 ? converted : bytes;
+    if ((says_utf16 && !converted) || (length && memchr(bytes, '\0', length)))
+        return REFUSE_FILE("this is not UTF-8 text; save it as CSV UTF-8");
     unsigned open_line, first_open_line = 0;
     for (const char *delimiter = ",;\t|"; length && *delimiter; delimiter++) {
         g_autoptr(GArray) rows = typed_rows(bytes, length, *delimiter, &open_line);

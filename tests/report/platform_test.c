@@ -52,7 +52,9 @@ static void reads_what_people_write(void)
         CU_ASSERT(is_the_sample(platform));
         platform_destroy(platform);
     }
-    struct platform *platform = platform_parse("dir/node.CSV", files[0], strlen(files[0]), NULL);
+    gsize length;
+    g_autofree char *wide = g_convert(files[0], -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    struct platform *platform = platform_parse("dir/node.CSV", wide, length, NULL);
     CU_ASSERT_FATAL(is_the_sample(platform));
     CU_ASSERT_STRING_EQUAL(platform->name, "node");
     platform_destroy(platform);
@@ -100,14 +102,13 @@ static void refuses_with_the_line(void)
     }
 }
 
-static void says_how_to_save_utf16(void)
+static void says_how_to_save_what_is_no_text(void)
 {
     gsize length;
-    g_autofree char *wide = g_convert(HEADER "dram,1,12\n", -1, "UTF-16", "UTF-8", NULL, &length, NULL);
+    g_autofree char *wide = g_convert(HEADER "dram,1,12\n", -1, "UTF-16LE", "UTF-8", NULL, &length, NULL);
     g_autoptr(GError) error = NULL;
     CU_ASSERT_PTR_NULL_FATAL(platform_parse("node.txt", wide, length, &error));
-    CU_ASSERT_STRING_EQUAL(error->message,
-                           "node.txt: this is UTF-16 or a spreadsheet's own format; save it as CSV UTF-8");
+    CU_ASSERT_STRING_EQUAL(error->message, "node.txt: this is not UTF-8 text; save it as CSV UTF-8");
 }
 
 /* Whatever the number of decimals and the marks, a value is read exactly or refused as ambiguous. */
@@ -190,7 +191,7 @@ CU_TestInfo unit_tests[] = {{"roofs stop at the last core", roofs_stop_at_the_la
                             {"tells a quiet node from a busy one", tells_a_quiet_node_from_a_busy_one},
                             {"reads what people write", reads_what_people_write},
                             {"refuses with the line", refuses_with_the_line},
-                            {"says how to save UTF-16", says_how_to_save_utf16},
+                            {"says how to save what is no text", says_how_to_save_what_is_no_text},
                             {"never misreads a number", never_misreads_a_number},
                             {"bounds other thread counts", bounds_other_thread_counts},
                             CU_TEST_INFO_NULL};
