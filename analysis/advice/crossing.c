@@ -11,7 +11,8 @@ static double across_bytes(const struct access_group *group, double line_bytes)
     return has_short_runs ? fabs(group->strides[1].bytes) : group_step_bytes(group);
 }
 
-const struct program_loop *inner_loop(const struct finding *finding, const struct access_group *group)
+const struct program_loop *crossing_inner_loop(const struct finding *finding,
+                                               const struct access_group *group)
 {
     return group->loop->is_loop || !finding->nest->calling_loop ? group->loop : finding->nest->calling_loop;
 }
@@ -19,7 +20,7 @@ const struct program_loop *inner_loop(const struct finding *finding, const struc
 static const struct program_loop *find_along(const struct finding *finding, const struct access_group *group,
                                              const struct crossing *crossing)
 {
-    const struct program_loop *inner = inner_loop(finding, group), *parent = inner->parent;
+    const struct program_loop *inner = crossing_inner_loop(finding, group), *parent = inner->parent;
     const struct program_loop *counted =
         nests_loop_running(finding->nests, parent, group_steps(group) / crossing->column_steps);
     if (counted)
@@ -29,8 +30,8 @@ static const struct program_loop *find_along(const struct finding *finding, cons
                                            : NULL;
 }
 
-bool strides_cross_rows(const struct finding *finding, const struct group_flow *flow,
-                        struct crossing *crossing)
+bool crossing_by_strides(const struct finding *finding, const struct group_flow *flow,
+                         struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
     double line_bytes = finding->target->line_bytes, steps = 1;
@@ -76,7 +77,7 @@ static bool reuses_cross_rows(const struct finding *finding, const struct group_
                               struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
-    struct returns returns = own_returns(finding, flow);
+    struct returns returns = returns_to_own_lines(finding, flow);
     double line_bytes = finding->target->line_bytes;
     double along_bytes = traffic_fetch_utilization(&flow->traffic) * line_bytes;
     bool comes_back_beside = returns.spatial >= CLEAR_REUSE && returns.spatial >= returns.temporal;
@@ -103,7 +104,7 @@ static bool offsets_cross_rows(const struct finding *finding, const struct group
     double row_bytes = group_step_bytes(group);
     double along_bytes = traffic_fetch_utilization(&flow->traffic) * finding->target->line_bytes;
     double shift_bytes = fmod(fabs(member->last_offset - member->first_offset), row_bytes);
-    if (!reuses_are_unseen(finding, flow) || none_or_unknown(shift_bytes) ||
+    if (!returns_are_unseen(finding, flow) || none_or_unknown(shift_bytes) ||
         at_most_or_unknown(flow_passes(finding, flow), MOST) || at_most_or_unknown(row_bytes, along_bytes) ||
         (group->strides[1].share >= MOST && !group->strides[0].trips_is_lower_bound))
         return false;
@@ -114,12 +115,13 @@ static bool offsets_cross_rows(const struct finding *finding, const struct group
     return true;
 }
 
-bool crosses_rows(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing)
+bool crossing_wastes_lines(const struct finding *finding, const struct group_flow *flow,
+                           struct crossing *crossing)
 {
     double line_bytes = finding->target->line_bytes, utilization = traffic_fetch_utilization(&flow->traffic);
-    if (flow->group->pattern != PATTERN_STRIDED || is_prefetch(flow) ||
+    if (flow->group->pattern != PATTERN_STRIDED || flow_is_prefetch(flow) ||
         at_least_or_unknown(utilization, POOR_UTILIZATION) ||
-        !(strides_cross_rows(finding, flow, crossing) || reuses_cross_rows(finding, flow, crossing) ||
+        !(crossing_by_strides(finding, flow, crossing) || reuses_cross_rows(finding, flow, crossing) ||
           offsets_cross_rows(finding, flow, crossing)))
         return false;
     /* Records that are only partly used stay so. */
@@ -129,7 +131,7 @@ bool crosses_rows(const struct finding *finding, const struct group_flow *flow, 
     return crossing->wasted > 0;
 }
 
-void describe_crossing(struct finding *finding, struct issue *issue, const struct group_flow *flow,
+void crossing_describe(struct finding *finding, struct issue *issue, const struct group_flow *flow,
                        const struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
@@ -158,8 +160,9 @@ static double distance_after(const struct access_group *group, double steps)
     return NAN;
 }
 
-const struct group_flow *harmed_by_interchange(const struct finding *finding, const struct group_flow *flow,
-                                               const struct crossing *crossing)
+const struct group_flow *crossing_interchange_victim(const struct finding *finding,
+                                                     const struct group_flow *flow,
+                                                     const struct crossing *crossing)
 {
     const struct group_flow *harmed = NULL;
     double columns_bytes = 0, line_bytes = finding->target->line_bytes;

@@ -13,19 +13,22 @@ struct crossing {
 };
 
 /* The loop that makes the group's steps: for a function without loops, the one that calls it. */
-const struct program_loop *inner_loop(const struct finding *finding, const struct access_group *group);
+const struct program_loop *crossing_inner_loop(const struct finding *finding,
+                                               const struct access_group *group);
 
 /* By its strides alone, whether or not the lines last until their next visit. Leaves `wasted` at 0. */
-bool strides_cross_rows(const struct finding *finding, const struct group_flow *flow,
-                        struct crossing *crossing);
+bool crossing_by_strides(const struct finding *finding, const struct group_flow *flow,
+                         struct crossing *crossing);
 
 /* Whether it crosses rows, and loses most of each line for it. */
-bool crosses_rows(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing);
+bool crossing_wastes_lines(const struct finding *finding, const struct group_flow *flow,
+                           struct crossing *crossing);
 
 /* Adds the evidence for it to an issue. */
-void describe_crossing(struct finding *finding, struct issue *issue, const struct group_flow *flow,
+void crossing_describe(struct finding *finding, struct issue *issue, const struct group_flow *flow,
                        const struct crossing *crossing);
 
 /* A flow of the same loop that walks along lines, and would cross rows after an interchange; or NULL. */
-const struct group_flow *harmed_by_interchange(const struct finding *finding, const struct group_flow *flow,
-                                               const struct crossing *crossing);
+const struct group_flow *crossing_interchange_victim(const struct finding *finding,
+                                                     const struct group_flow *flow,
+                                                     const struct crossing *crossing);

@@ -5,20 +5,20 @@
 
 #include <math.h>
 
-struct exchange true_exchange(const struct sharing_pair *sharing)
+struct exchange exchange_true_part(const struct sharing_pair *sharing)
 {
     return (struct exchange){.transfers = sharing->transfers - sharing->false_transfers,
                              .used_bytes = sharing->used_bytes};
 }
 
-bool mixes_fields(const struct sharing_pair *sharing)
+bool exchange_mixes_fields(const struct sharing_pair *sharing)
 {
-    struct exchange exchange = true_exchange(sharing);
+    struct exchange exchange = exchange_true_part(sharing);
     return sharing->early_transfers > MOST * exchange.transfers &&
            exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
 }
 
-bool is_contended(const struct sharing_pair *sharing)
+bool exchange_is_contended(const struct sharing_pair *sharing)
 {
     return sharing->contended > MOST * sharing->transfers;
 }
@@ -28,7 +28,7 @@ static struct sharing_pair all_pairs(const struct finding *finding, const struct
 {
     struct sharing_pair sum = {0};
     FOR_EACH_IN (flow->group->sharings, struct sharing_pair, pair) {
-        if (!is_contended(pair) && pair->distance_bytes > finding->target->bytes)
+        if (!exchange_is_contended(pair) && pair->distance_bytes > finding->target->bytes)
             continue;
         sum.transfers += pair->transfers;
         sum.false_transfers += pair->false_transfers;
@@ -45,7 +45,8 @@ static bool is_handed_out_once(const struct finding *finding, const struct group
                                const struct sharing_pair *sum)
 {
     double lines = object_bytes(flow->group->object) / LINE_BYTES;
-    return !is_contended(sum) && sum->transfers < lines * (double)report_facts(finding->nests->report)->cores;
+    return !exchange_is_contended(sum) &&
+           sum->transfers < lines * (double)report_facts(finding->nests->report)->cores;
 }
 
 static const struct sharing_pair *worst_pair(const struct group_flow *flow, exchange_part part)
@@ -74,7 +75,7 @@ struct issue *exchange_issue(struct finding *finding, exchange_part part, struct
         sum->transfers += these.transfers;
         sum->used_bytes += these.used_bytes;
         samples += pairs.samples;
-        double transfer_ns = is_contended(&pairs) ? CONTENDED_NS : TRANSFER_NS;
+        double transfer_ns = exchange_is_contended(&pairs) ? CONTENDED_NS : TRANSFER_NS;
         finding_blame(finding, flow, (struct relief){.wait_ns = these.transfers * transfer_ns});
     }
     sum->worst = finding->lead ? worst_pair(finding->lead, part) : NULL;

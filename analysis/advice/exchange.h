@@ -15,10 +15,10 @@ typedef struct exchange (*exchange_part)(const struct sharing_pair *sharing);
 struct issue *exchange_issue(struct finding *finding, exchange_part part, struct exchange *sum);
 
 /* The transfers in which the taker used bytes that the other thread wrote. */
-struct exchange true_exchange(const struct sharing_pair *sharing);
+struct exchange exchange_true_part(const struct sharing_pair *sharing);
 
 /* Whether the taker comes for bytes that nobody changed, and uses the few written ones only later. */
-bool mixes_fields(const struct sharing_pair *sharing);
+bool exchange_mixes_fields(const struct sharing_pair *sharing);
 
 /* Whether the lines mostly go back and forth, rather than one way. */
-bool is_contended(const struct sharing_pair *sharing);
+bool exchange_is_contended(const struct sharing_pair *sharing);

@@ -1,7 +1,7 @@
 /* The side of a finding that only the code that runs the rules sees. */
 #pragma once
 
-#include "analysis/advice/rule.h"
+#include "analysis/advice/cache_rule.h"
 
 struct finding_state {
     struct issue_list *issues;

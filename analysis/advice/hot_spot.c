@@ -16,7 +16,7 @@ struct issue *hot_spot_issue(struct finding *finding)
         return NULL;
     FOR_EACH_FLOW (finding, flow)
         if (!flow->has_cause && !flow->is_reordered && !group_is_irregular(flow->group) &&
-            is_well_used(flow) && !initializes(finding, flow))
+            is_well_used(flow) && !flow_initializes(finding, flow))
             finding_blame(finding, flow, (struct relief){.fetches = 1, .writebacks = 1, .is_cause = true});
     /* A fusion is the first thing to try on both of its loops. */
     finding->chance = HOT_SPOT_CHANCE * (finding->nest->awaits_fusion ? BESIDE_FUSION_CHANCE : 1);

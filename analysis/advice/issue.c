@@ -35,7 +35,7 @@ G_GNUC_PRINTF(2, 0) static void append_sentences(GString *text, const char *form
 {
     if (text->len > 0 && text->str[text->len - 1] != '\n')
         g_string_append_c(text, ' ');
-    g_autofree char *sentences = format_arguments(format, arguments);
+    g_autofree char *sentences = arguments_format(format, arguments);
     g_string_append(text, sentences);
 }
 

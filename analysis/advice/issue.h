@@ -47,7 +47,7 @@ struct issue_kind {
     const char *explanation;
     const struct issue_example *example; /* follows the explanation; may be NULL */
     long example_number;
-    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for the kinds of rule.h.
+    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for the kinds of cache_rule.h.
      */
     void (*find)(struct report *report, struct issue_list *issues);
 };

@@ -1,6 +1,6 @@
 #include "analysis/advice/issue_list.h"
 
-#include "analysis/advice/rule.h"
+#include "analysis/advice/cache_rule.h"
 #include "analysis/base/numbers.h"
 
 #include <math.h>

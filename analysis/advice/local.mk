@@ -1,4 +1,6 @@
 bin_spot_report_SOURCES += \
+	%D%/cache_rule.h \
+	%D%/cache_rules.c \
 	%D%/crossing.c %D%/crossing.h \
 	%D%/exchange.c %D%/exchange.h \
 	%D%/finding.c %D%/finding.h \
@@ -7,14 +9,12 @@ bin_spot_report_SOURCES += \
 	%D%/issue_changes.c %D%/issue_changes.h \
 	%D%/issue_list.c %D%/issue_list.h \
 	%D%/nest.c %D%/nest.h \
+	%D%/parallel_issue.c %D%/parallel_issue.h \
 	%D%/placing.c %D%/placing.h \
 	%D%/position.c %D%/position.h \
 	%D%/prefetch.c %D%/prefetch.h \
 	%D%/returns.c %D%/returns.h \
 	%D%/roofline_step.c %D%/roofline_step.h \
-	%D%/rule.h \
-	%D%/rules.c \
-	%D%/thread_places.c %D%/thread_places.h \
 	%D%/thresholds.h \
 	%D%/walk.c %D%/walk.h
 

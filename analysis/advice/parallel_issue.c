@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
@@ -7,7 +7,7 @@
 /* Of the threads' working time. Below this, the order of their waits is still the program's doing. */
 #define CROWDED_SHARE 0.25
 
-void issue_doubt_waits(struct issue *issue, struct report *report)
+void parallel_issue_doubt_waits(struct issue *issue, struct report *report)
 {
     if (report_facts(report)->mode == MODE_FULL) {
         issue->basis = BASIS_WEAK;
@@ -41,16 +41,16 @@ uint64_t program_code_of(const struct run *run, uint64_t code, uint64_t path)
     return code;
 }
 
-void issue_set_code(struct issue *issue, struct report *report, uint64_t code)
+void parallel_issue_set_code(struct issue *issue, struct report *report, uint64_t code)
 {
     struct named_place place = place_of_code(report->run, code);
     issue_place_set(&issue->place, loop_label(report, place.loop_id), place.function,
                     *place.file ? place.file : NULL, place.line);
 }
 
-void issue_set_region(struct issue *issue, struct report *report, uint64_t region)
+void parallel_issue_set_region(struct issue *issue, struct report *report, uint64_t region)
 {
-    issue_set_code(issue, report, region);
+    parallel_issue_set_code(issue, report, region);
     g_free(issue->place.function);
     issue->place.function = g_strdup(openmp_place(report, region, region).function);
     const struct functions_row *body =

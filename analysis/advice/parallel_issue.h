@@ -8,13 +8,13 @@
  */
 uint64_t program_code_of(const struct run *run, uint64_t code, uint64_t path);
 
-void issue_set_code(struct issue *issue, struct report *report, uint64_t code);
+void parallel_issue_set_code(struct issue *issue, struct report *report, uint64_t code);
 
 /* For a region, whose own address lies in no loop of interest: also names the hottest loop of its body. */
-void issue_set_region(struct issue *issue, struct report *report, uint64_t region);
+void parallel_issue_set_region(struct issue *issue, struct report *report, uint64_t region);
 
 /* Marks an issue about waiting as weak, and says why, in full mode or if the threads often lacked a CPU. */
-void issue_doubt_waits(struct issue *issue, struct report *report);
+void parallel_issue_doubt_waits(struct issue *issue, struct report *report);
 
 /* Seconds by code. */
 GHashTable *code_times_create(void);

@@ -1,6 +1,6 @@
 #include "analysis/advice/placing.h"
 
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 

@@ -5,12 +5,12 @@
 /* An unrolled loop has one instruction for each source iteration; a record's fields share one. */
 static double iterations(const struct group_flow *flow)
 {
-    if (is_prefetch(flow))
+    if (flow_is_prefetch(flow))
         return flow->group->prefetches;
     return fmax(group_steps(flow->group), fmin(flow->traffic.fetches, flow->group->accesses));
 }
 
-double iteration_ns(const struct finding *finding, const struct group_flow *flow)
+double prefetch_iteration_ns(const struct finding *finding, const struct group_flow *flow)
 {
     struct cost cost = finding->nest->first_cost;
     cost.wait_ns = 0;
@@ -31,6 +31,6 @@ double prefetch_lead(const struct group_flow *flow)
 
 long prefetch_distance(const struct finding *finding, const struct group_flow *flow)
 {
-    double needed = PREFETCH_MARGIN * finding->level->costs.latency_ns / iteration_ns(finding, flow);
+    double needed = PREFETCH_MARGIN * finding->level->costs.latency_ns / prefetch_iteration_ns(finding, flow);
     return lround(exp2(ceil(log2(fmin(fmax(needed, 2), MAX_PREFETCH_DISTANCE)))));
 }

@@ -4,7 +4,7 @@
 #include "analysis/advice/returns.h"
 
 /* The time of one iteration, if it waited for nothing but bandwidth. */
-double iteration_ns(const struct finding *finding, const struct group_flow *flow);
+double prefetch_iteration_ns(const struct finding *finding, const struct group_flow *flow);
 
 /* The iterations between a flow of prefetches and the use of their lines; NAN if none was seen. */
 double prefetch_lead(const struct group_flow *flow);

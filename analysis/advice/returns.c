@@ -56,17 +56,17 @@ static bool has_other_fetches(const struct group_flow *flow)
     return flow_share_of(flow, seen_refetches(flow)) < NEARLY_ALL_FETCHES;
 }
 
-bool reuses_are_unseen(const struct finding *finding, const struct group_flow *flow)
+bool returns_are_unseen(const struct finding *finding, const struct group_flow *flow)
 {
     return finding->nests->has_windows && has_other_fetches(flow);
 }
 
-bool initializes(const struct finding *finding, const struct group_flow *flow)
+bool flow_initializes(const struct finding *finding, const struct group_flow *flow)
 {
     /* Page faults make the sampled counts of such a loop rough. */
     double most_passes = finding->nests->has_windows ? MANY_PASSES : REPEATED_PASSES;
     double size_bytes = bytes_in_all_ranks(finding, flow->group->object);
-    if (flow->group->reads > 0 || is_prefetch(flow))
+    if (flow->group->reads > 0 || flow_is_prefetch(flow))
         return false;
     return isnan(size_bytes) ? flow_share_of(flow, seen_refetches(flow)) < CLEAR_REUSE
                              : flow->traffic.changed_bytes < most_passes * size_bytes;
@@ -114,7 +114,7 @@ static struct returns counted_returns(const struct finding *finding, const struc
                                 object_bytes(object) * flow->nest->fetches[flow->level->index] / own};
 }
 
-struct returns own_returns(const struct finding *finding, const struct group_flow *flow)
+struct returns returns_to_own_lines(const struct finding *finding, const struct group_flow *flow)
 {
     struct returns seen = seen_returns(finding, flow);
     if (!has_other_fetches(flow) || seen.spatial > CLEAR_REUSE || isnan(object_bytes(flow->group->object)))
@@ -129,8 +129,8 @@ struct returns own_returns(const struct finding *finding, const struct group_flo
                                                                                                : seen;
 }
 
-const struct program_loop *loop_of_passes(const struct finding *finding, const struct group_flow *flow,
-                                          double passes)
+const struct program_loop *returns_pass_loop(const struct finding *finding, const struct group_flow *flow,
+                                             double passes)
 {
     const struct program_loop *outermost = flow->group->loop;
     const struct program_loop *loop = nests_loop_running(finding->nests, outermost->parent, passes);
@@ -168,7 +168,7 @@ static double outer_passes(const struct finding *finding, const struct data_obje
 {
     double bytes = 0;
     FOR_EACH_FLOW (finding, flow)
-        bytes += flow->group->object == object && !is_prefetch(flow) ? outer_bytes(flow->group) : 0;
+        bytes += flow->group->object == object && !flow_is_prefetch(flow) ? outer_bytes(flow->group) : 0;
     return bytes / bytes_in_all_ranks(finding, object);
 }
 
@@ -188,7 +188,7 @@ bool nest_moves_on(const struct finding *finding, const struct group_flow *flow)
         return false;
     FOR_EACH_FLOW (finding, other) {
         const struct access_group *group = other->group;
-        if (group->object == flow->group->object || (group->traits & TRAIT_STACK) || is_prefetch(other))
+        if (group->object == flow->group->object || (group->traits & TRAIT_STACK) || flow_is_prefetch(other))
             continue;
         bool is_busy = group->accesses > MIN_FLOW_SHARE * MIN_FLOW_SHARE * flow->group->accesses;
         if (is_busy && group_walks_an_array(group) &&

@@ -13,7 +13,7 @@ double object_bytes(const struct data_object *object);
 double flow_passes(const struct finding *finding, const struct group_flow *flow);
 
 /* Whether the flow only fills its array for the first time. */
-bool initializes(const struct finding *finding, const struct group_flow *flow);
+bool flow_initializes(const struct finding *finding, const struct group_flow *flow);
 
 /* Of both kinds of reuse, those that miss a cache of `cache_bytes`. */
 double reuse_lines_beyond(const struct reuse *reuse, double cache_bytes);
@@ -22,7 +22,7 @@ double reuse_lines_beyond(const struct reuse *reuse, double cache_bytes);
 double flow_share_of(const struct group_flow *flow, double lines);
 
 /* Whether the windows were too short to see where most of the flow's lines had last been used. */
-bool reuses_are_unseen(const struct finding *finding, const struct group_flow *flow);
+bool returns_are_unseen(const struct finding *finding, const struct group_flow *flow);
 
 /* The lines of an object that a nest fetches into the finding's cache. */
 double nest_object_fetches(const struct finding *finding, const struct loop_nest *nest,
@@ -34,11 +34,11 @@ struct returns {
     double distance_bytes;    /* the cache that would hold the nearest of them; NAN without any */
 };
 
-struct returns own_returns(const struct finding *finding, const struct group_flow *flow);
+struct returns returns_to_own_lines(const struct finding *finding, const struct group_flow *flow);
 
 /* The loop that makes `passes` over a flow's data, in its function or in a caller; NULL if unknown. */
-const struct program_loop *loop_of_passes(const struct finding *finding, const struct group_flow *flow,
-                                          double passes);
+const struct program_loop *returns_pass_loop(const struct finding *finding, const struct group_flow *flow,
+                                             double passes);
 
 /* Whether the nest moves on through another array while it passes over this flow's again and again. That
  * tells an algorithm with reuse, such as a matrix product, from a sweep that is merely repeated. */

@@ -8,12 +8,12 @@
 #define MIN_TILED_ARRAYS 2
 #define MAX_TILED_ARRAYS 8
 
-bool is_prefetch(const struct group_flow *flow)
+bool flow_is_prefetch(const struct group_flow *flow)
 {
     return flow->group->traits & TRAIT_PREFETCH;
 }
 
-bool is_regular(const struct group_flow *flow)
+bool flow_is_regular(const struct group_flow *flow)
 {
     return flow->group->pattern == PATTERN_STRIDED || flow->group->pattern == PATTERN_NEARBY;
 }
@@ -83,7 +83,7 @@ bool nest_reuses_well(const struct finding *finding)
     return finding->nest->accessed_bytes > GOOD_REUSE * fetched_bytes;
 }
 
-long tile_side(const struct finding *finding, const struct group_flow *flow)
+long nest_tile_side(const struct finding *finding, const struct group_flow *flow)
 {
     g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
     FOR_EACH_FLOW (finding, other)

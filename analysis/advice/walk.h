@@ -1,12 +1,12 @@
 /* How a group moves through its data, from its strides. */
 #pragma once
 
-#include "analysis/advice/rule.h"
+#include "analysis/advice/cache_rule.h"
 
-bool is_prefetch(const struct group_flow *flow);
+bool flow_is_prefetch(const struct group_flow *flow);
 
 /* It steps through its data, or wanders by less than a line. */
-bool is_regular(const struct group_flow *flow);
+bool flow_is_regular(const struct group_flow *flow);
 
 /* Executions of its busiest instruction. */
 double group_steps(const struct access_group *group);
@@ -34,4 +34,4 @@ bool nest_is_reordered(const struct finding *finding);
 bool nest_reuses_well(const struct finding *finding);
 
 /* The side of square tiles of the nest's arrays that fit the cache together: whole lines of elements. */
-long tile_side(const struct finding *finding, const struct group_flow *flow);
+long nest_tile_side(const struct finding *finding, const struct group_flow *flow);

@@ -5,7 +5,7 @@
 /* No text in UTF-8 has this byte. */
 #define OWN_BREAK "\xff"
 
-char *format_arguments(const char *format, va_list arguments)
+char *arguments_format(const char *format, va_list arguments)
 {
     g_autofree char *marked = g_strdelimit(g_strdup(format), "\n", *OWN_BREAK);
     char *text = g_strdelimit(g_strdup_vprintf(marked, arguments), "\n", ' ');

@@ -9,13 +9,13 @@ static const char *const format_names[] = {"text", "csv", "json", "html", "svg",
 static const char *const dialect_names[] = {"comma", "semicolon", NULL};
 static const char *const split_names[] = {"rank", "thread", "loop", "path", NULL};
 
-bool refuse_name(GError **error, const char *what, const char *typed, const char *const *names)
+bool command_refuse_name(GError **error, const char *what, const char *typed, const char *const *names)
 {
     const char *closest = spelling_closest(typed, names);
     if (closest)
-        return refuse_usage(error, "unknown %s '%s'; did you mean '%s'?", what, typed, closest);
+        return report_refuse_usage(error, "unknown %s '%s'; did you mean '%s'?", what, typed, closest);
     g_autofree char *all = g_strjoinv(", ", (char **)names);
-    return refuse_usage(error, "unknown %s '%s'; choose from %s", what, typed, all);
+    return report_refuse_usage(error, "unknown %s '%s'; choose from %s", what, typed, all);
 }
 
 static gboolean take_option(const char *spelling, const char *value, void *report,
@@ -56,8 +56,8 @@ static bool take_files(struct command *command, char **words, const char *const 
         } else if (has_options && **words == '-') {
             g_autofree char *name = g_strndup(*words, strcspn(*words, "="));
             const char *closest = spelling_closest(name, option_names);
-            return closest ? refuse_usage(error, "unknown option %s; did you mean %s?", name, closest)
-                           : refuse_usage(error, "unknown option %s; see spot-report --help", name);
+            return closest ? report_refuse_usage(error, "unknown option %s; did you mean %s?", name, closest)
+                           : report_refuse_usage(error, "unknown option %s; see spot-report --help", name);
         } else {
             g_ptr_array_add(files, g_strdup(*words));
         }
@@ -89,7 +89,7 @@ static bool read_words(struct command *command, struct report *report, char **ar
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, &words, &problem))
-        return refuse_usage(error, "%s", problem->message);
+        return report_refuse_usage(error, "%s", problem->message);
     command->wants_help = wants_help;
     if (wants_help)
         usage_print();
@@ -113,7 +113,7 @@ static bool read_view(struct command *command, const char *name, GError **error)
     for (size_t i = 0; views[i]; i++)
         g_ptr_array_add(names, (void *)views[i]->name);
     g_ptr_array_add(names, NULL);
-    return refuse_name(error, "view", name, (const char *const *)names->pdata);
+    return command_refuse_name(error, "view", name, (const char *const *)names->pdata);
 }
 
 static bool read_format(struct command *command, const struct report *report, GError **error)
@@ -135,7 +135,7 @@ static bool read_format(struct command *command, const struct report *report, GE
     }
     g_ptr_array_add(names, NULL);
     command->format = FORMAT_EXPORT;
-    return command->export || refuse_name(error, "format", name, (const char *const *)names->pdata);
+    return command->export || command_refuse_name(error, "format", name, (const char *const *)names->pdata);
 }
 
 /* Leaves `choice` alone if the option was not given. */
@@ -144,7 +144,7 @@ static bool read_choice(const struct report *report, const char *option, const c
 {
     const char *name = report_option(report, option);
     g_autofree char *what = g_strdup_printf("--%s value", option);
-    return !name || (*choice = index_of(names, name)) >= 0 || refuse_name(error, what, name, names);
+    return !name || (*choice = index_of(names, name)) >= 0 || command_refuse_name(error, what, name, names);
 }
 
 /* Likewise. */
@@ -153,8 +153,8 @@ static bool read_number(const struct report *report, const char *option, uint64_
 {
     const char *text = report_option(report, option);
     return !text || g_ascii_string_to_unsigned(text, 10, least, G_MAXINT32, number, NULL) ||
-           refuse_usage(error, "--%s takes a whole number from %" G_GUINT64_FORMAT ", not '%s'", option,
-                        least, text);
+           report_refuse_usage(error, "--%s takes a whole number from %" G_GUINT64_FORMAT ", not '%s'",
+                               option, least, text);
 }
 
 static bool read_values(struct command *command, struct report *report, GError **error)
@@ -183,8 +183,9 @@ static bool check_split(const struct view *view, enum split by, GError **error)
     for (size_t i = 0; split_names[i]; i++)
         if (view->splits & 1U << i)
             g_string_append_printf(possible, "%s%s", possible->len ? " or " : "", split_names[i]);
-    return possible->len ? refuse_usage(error, "the view %s splits only by %s", view->name, possible->str)
-                         : refuse_usage(error, "the view %s cannot be split with --by", view->name);
+    return possible->len
+               ? report_refuse_usage(error, "the view %s splits only by %s", view->name, possible->str)
+               : report_refuse_usage(error, "the view %s cannot be split with --by", view->name);
 }
 
 static bool check_combination(const struct command *command, const struct report *report, GError **error)
@@ -193,14 +194,15 @@ static bool check_combination(const struct command *command, const struct report
     static const char *const need_view[] = {"by", "sort", "chart", NULL};
     for (size_t i = 0; not_with_csv[i] && report_option(report, "csv"); i++)
         if (report_option(report, not_with_csv[i]))
-            return refuse_usage(error, "--csv writes every view, and does not go with --%s", not_with_csv[i]);
+            return report_refuse_usage(error, "--csv writes every view, and does not go with --%s",
+                                       not_with_csv[i]);
     if (report_option(report, "csv") && report_option(report, "format") && command->format != FORMAT_CSV)
-        return refuse_usage(error, "--csv does not go with another --format");
+        return report_refuse_usage(error, "--csv does not go with another --format");
     for (size_t i = 0; need_view[i] && !command->view; i++)
         if (report_option(report, need_view[i]))
-            return refuse_usage(error, "--%s needs a --view", need_view[i]);
+            return report_refuse_usage(error, "--%s needs a --view", need_view[i]);
     if (command->format == FORMAT_SVG && !command->view)
-        return refuse_usage(error, "an SVG plot needs a --view, such as curves or roofline");
+        return report_refuse_usage(error, "an SVG plot needs a --view, such as curves or roofline");
     return !command->view || check_split(command->view, report->by, error);
 }
 

@@ -32,4 +32,4 @@ struct command {
 bool command_parse(struct command *command, struct report *report, char **argv, GError **error);
 
 /* Refuses `typed` as a `what`, with the closest of `names` or else all of them. */
-bool refuse_name(GError **error, const char *what, const char *typed, const char *const *names);
+bool command_refuse_name(GError **error, const char *what, const char *typed, const char *const *names);

@@ -37,8 +37,10 @@ static bool check(const struct report *report, GError **error)
     g_ptr_array_add(names, NULL);
     const char *closest = spelling_closest(name, (const char *const *)names->pdata);
     if (closest)
-        return refuse_usage(error, "--explain %s: no such kind of issue; did you mean %s?", name, closest);
-    return refuse_usage(error, "--explain %s: no such kind of issue; --explain list names them all", name);
+        return report_refuse_usage(error, "--explain %s: no such kind of issue; did you mean %s?", name,
+                                   closest);
+    return report_refuse_usage(error, "--explain %s: no such kind of issue; --explain list names them all",
+                               name);
 }
 
 static struct sheet *list_kinds(void)

@@ -4,7 +4,7 @@
 #include "analysis/page/front_page.h"
 #include "analysis/page/whole_report.h"
 #include "analysis/render/html/html.h"
-#include "analysis/views/frame/unknown.h"
+#include "analysis/views/frame/absent_columns.h"
 #include "common/outfile.h"
 
 #include <errno.h>
@@ -76,10 +76,10 @@ static bool sort_sheet(struct sheet *sheet, const char *key, GError **error)
         g_autofree const char **names = g_new0(const char *, sheet->columns->len + 1);
         for (size_t i = 0; i < sheet->columns->len; i++)
             names[i] = sheet_column_at(sheet, i)->name;
-        return refuse_name(error, "column", name, names);
+        return command_refuse_name(error, "column", name, names);
     }
     if (*direction && strcmp(direction, ":up") != 0 && strcmp(direction, ":down") != 0)
-        return refuse_usage(error, "--sort %s: the direction is :up or :down", key);
+        return report_refuse_usage(error, "--sort %s: the direction is :up or :down", key);
     bool is_text = unit_is_text(sheet_column_at(sheet, column)->unit);
     sheet_sort(sheet, name, *direction ? strcmp(direction, ":down") == 0 : !is_text);
     return true;
@@ -119,12 +119,12 @@ static bool render_chart(const struct sheet *sheet, size_t number, GString *out,
             g_ptr_array_add(charts, owner->charts->pdata[i]);
     }
     if (!charts->len && sheet->unavailable)
-        return refuse_input(error, "%s: %s", sheet->name, sheet->unavailable);
+        return report_refuse_input(error, "%s: %s", sheet->name, sheet->unavailable);
     if (number > charts->len)
-        return refuse_usage(error, "the view %s has %u chart%s, so there is no chart %zu", sheet->name,
-                            charts->len, charts->len == 1 ? "" : "s", number);
+        return report_refuse_usage(error, "the view %s has %u chart%s, so there is no chart %zu", sheet->name,
+                                   charts->len, charts->len == 1 ? "" : "s", number);
     return render_svg(out, charts->pdata[number - 1]) ||
-           refuse_input(error, "chart %zu of the view %s has no point to draw", number, sheet->name);
+           report_refuse_input(error, "chart %zu of the view %s has no point to draw", number, sheet->name);
 }
 
 static bool is_one_table(enum format format)
@@ -198,7 +198,7 @@ static bool write_tables(const char *folder, const GArray *files, GError **error
 {
     bool is_new = !g_file_test(folder, G_FILE_TEST_EXISTS);
     if (g_mkdir_with_parents(folder, 0777) != 0)
-        return refuse_input(error, "%s: %s", folder, g_strerror(errno));
+        return report_refuse_input(error, "%s: %s", folder, g_strerror(errno));
     if (outfile_write((const struct outfile *)files->data, files->len, &report_outfile, error))
         return true;
     if (is_new)
@@ -233,8 +233,9 @@ static bool render_whole(const struct command *command, struct report *report, G
 {
     if (command->format == FORMAT_EXPORT) {
         g_autofree char *unknown =
-            unknown_reason(report, command->export->name, command->export->takes_all_runs, NULL);
-        return unknown ? refuse_input(error, "%s", unknown) : command->export->write(report, out, error);
+            absent_columns_reason(report, command->export->name, command->export->takes_all_runs, NULL);
+        return unknown ? report_refuse_input(error, "%s", unknown)
+                       : command->export->write(report, out, error);
     }
     if (command->format == FORMAT_HTML)
         return render_document(command, report, NULL, out, error);

@@ -10,7 +10,7 @@ static bool check(const struct report *report, GError **error)
     const char *text = report_option(report, "fail-on-regression");
     double share;
     return !text || quantity_parse_percent(text, &share) ||
-           refuse_usage(error, "--fail-on-regression %s: give a percentage, such as 5", text);
+           report_refuse_usage(error, "--fail-on-regression %s: give a percentage, such as 5", text);
 }
 
 bool regression_judge(struct report *report, GError **error)
@@ -23,13 +23,14 @@ bool regression_judge(struct report *report, GError **error)
     if (!comparison_choose(report, runs, error))
         return false;
     if (!runs[BEFORE])
-        return refuse_input(error, "--fail-on-regression needs two runs, and the input has one");
+        return report_refuse_input(error, "--fail-on-regression needs two runs, and the input has one");
     for (int side = 0; side < SIDES; side++) {
         const struct run_facts *facts = report_facts(runs[side]);
         if (!facts->is_complete)
-            return refuse_input(error, "--fail-on-regression: run %s is incomplete", facts->id);
+            return report_refuse_input(error, "--fail-on-regression: run %s is incomplete", facts->id);
         if (RUN_LACKS(runs[side]->run, ranks, elapsed_ns))
-            return refuse_input(error, "--fail-on-regression: the time of run %s is unknown", facts->id);
+            return report_refuse_input(error, "--fail-on-regression: the time of run %s is unknown",
+                                       facts->id);
         if (facts->mode == MODE_FULL)
             report_warn(report, "--fail-on-regression: full mode distorts the time of run %s", facts->id);
     }
@@ -38,10 +39,11 @@ bool regression_judge(struct report *report, GError **error)
     double before_s = times.untraced_s[BEFORE], after_s = times.untraced_s[AFTER];
     bool is_corrected = before_s != times.elapsed_s[BEFORE] || after_s != times.elapsed_s[AFTER];
     return after_s <= before_s * (1 + allowed) ||
-           refuse_input(error, "regression: the elapsed time%s rose by %s, from %s to %s; %s is allowed",
-                        is_corrected ? " without the cost of tracing" : "",
-                        READABLE(after_s / before_s - 1, UNIT_RATIO), READABLE(before_s, UNIT_SECONDS),
-                        READABLE(after_s, UNIT_SECONDS), READABLE(allowed, UNIT_RATIO));
+           report_refuse_input(error,
+                               "regression: the elapsed time%s rose by %s, from %s to %s; %s is allowed",
+                               is_corrected ? " without the cost of tracing" : "",
+                               READABLE(after_s / before_s - 1, UNIT_RATIO), READABLE(before_s, UNIT_SECONDS),
+                               READABLE(after_s, UNIT_SECONDS), READABLE(allowed, UNIT_RATIO));
 }
 
 static const struct report_option options[] = {

@@ -35,12 +35,12 @@ static bool choose_run(const struct command *command, struct report *report, GEr
                     run == report->runs->pdata[report->runs->len - 1] ? "latest" : "main one",
                     report->runs->len);
     if (report->rank != EVERY_ID && !FIND_ROW(run, ranks, .rank = report->rank))
-        return refuse_usage(error,
-                            "--rank %s: run %s has no such rank; its %" G_GUINT64_FORMAT " count from 0",
-                            report_option(report, "rank"), run->id, run_size(run));
+        return report_refuse_usage(
+            error, "--rank %s: run %s has no such rank; its %" G_GUINT64_FORMAT " count from 0",
+            report_option(report, "rank"), run->id, run_size(run));
     if (report->thread != EVERY_ID && !has_thread(report, false))
-        return refuse_usage(error, "--thread %s: run %s has no such thread; --view threads lists them",
-                            report_option(report, "thread"), run->id);
+        return report_refuse_usage(error, "--thread %s: run %s has no such thread; --view threads lists them",
+                                   report_option(report, "thread"), run->id);
     if (report->thread != EVERY_ID && !has_thread(report, true))
         report_warn(report, "thread %s is a helper or hardly ran; --view threads lists the others",
                     report_option(report, "thread"));
@@ -68,20 +68,21 @@ static bool show(const struct command *command, struct report *report, struct pr
     if (answer) {
         bool is_done = command->format == FORMAT_TEXT
                            ? output_sheet(command, report, answer, error)
-                           : refuse_usage(error, "an explanation comes only as text");
+                           : report_refuse_usage(error, "an explanation comes only as text");
         sheet_destroy(answer);
         return is_done;
     }
     if (command->has_default_file && !g_file_test(command->files[0], G_FILE_TEST_EXISTS))
-        return refuse_input(error, "%s: no such file; name a profile, or make it with spot-merge run_*.h5",
-                            command->files[0]);
+        return report_refuse_input(error,
+                                   "%s: no such file; name a profile, or make it with spot-merge run_*.h5",
+                                   command->files[0]);
     *profile =
         combine_files((const char *const *)command->files, g_strv_length(command->files), tool_say, error);
     if (!*profile)
         return false;
     report->runs = (*profile)->runs;
     if (!report->runs->len)
-        return refuse_input(error, "%s: holds no run", command->files[0]);
+        return report_refuse_input(error, "%s: holds no run", command->files[0]);
     return choose_run(command, report, error) && output_report(command, report, error) &&
            regression_judge(report, error);
 }

@@ -195,7 +195,7 @@ static bool write_extrap(struct report *report, GString *out, GError **error)
     for (size_t i = 0; i < scaling->left_out->len; i++)
         report_warn(report, "%s", (char *)scaling->left_out->pdata[i]);
     if (scaling->points->len == 0)
-        return refuse_input(error, "no run is complete and has undistorted times");
+        return report_refuse_input(error, "no run is complete and has undistorted times");
     g_autoptr(GTree) paths = g_tree_new_full(compare_paths, NULL, g_free, g_free);
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct measured_run));
     g_array_set_clear_func(runs, clear_run);

@@ -3,8 +3,8 @@
 #include "analysis/base/arrays.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/page/trust.h"
+#include "analysis/views/frame/absent_columns.h"
 #include "analysis/views/frame/overview.h"
-#include "analysis/views/frame/unknown.h"
 
 static void append_count(GString *text, uint64_t count, const char *noun)
 {
@@ -36,7 +36,7 @@ static char *describe_run(struct report *report)
 /* A part that rests on a column which the profile lacks gives way to a caveat. */
 static bool is_known(const struct report *report, struct page *page, int order)
 {
-    g_autofree char *unknown = unknown_reason_on_page(report, order);
+    g_autofree char *unknown = absent_columns_reason_on_page(report, order);
     if (unknown)
         page_add_caveat(page, "%s", unknown);
     return !unknown;

@@ -35,7 +35,7 @@
 
 static void check_suspension(struct report *report, struct page *page)
 {
-    struct suspension suspension = run_suspension(report->run);
+    struct suspension suspension = suspension_of(report->run);
     if (suspension_is_uneven(suspension, report_running_s(report)))
         page_add_verdict(
             page, FIRST_WEIGHT,
@@ -211,7 +211,7 @@ static void mention_other_runs(const struct report *report, struct page *page)
 {
     if (report->runs->len < 2)
         return;
-    g_autofree char *others = describe_other_runs(report->runs, report->run);
+    g_autofree char *others = default_run_describe_others(report->runs, report->run);
     page_add_caveat(
         page,
         "This is one of %u runs in the profile. Not shown: %s. --view runs lists them, and --run picks one.",

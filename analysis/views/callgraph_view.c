@@ -1,5 +1,5 @@
 /* The arcs from callers to callees, and for people each hot function between its parents and its children. */
-#include "analysis/views/frame/call_columns.h"
+#include "analysis/views/frame/call_rows.h"
 
 /* The listing has the functions and arcs down to these shares of all time. */
 #define LISTED_FUNCTION_SHARE 0.02

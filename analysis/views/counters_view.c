@@ -124,15 +124,16 @@ static int compare_values(const void *a, const void *b, void *event)
     return compare_falling(left, right);
 }
 
-static void add_event(struct report *report, struct sheet *sheet, struct sheet *totals, struct counts *counts,
-                      unsigned event)
+static void add_event(struct report *report, struct sheet *sheet, struct sheet *totals,
+                      struct event_counts *counts, unsigned event)
 {
     const struct counted_event *counted = &counts->events[event];
     double total = counts->total.tallies[event].value;
     struct sheet_row *row = add_row(report, totals, counted->name, &counts->total);
-    row_set_basis(row, counts_basis(counts, &counts->total, event));
-    if (counts_basis(counts, &counts->total, event) == BASIS_UNAVAILABLE) {
-        const char *reason = counts_had_no_turn(&counts->total.tallies[event]) ? NO_TURN : NEVER_ADVANCED;
+    row_set_basis(row, event_counts_basis(counts, &counts->total, event));
+    if (event_counts_basis(counts, &counts->total, event) == BASIS_UNAVAILABLE) {
+        const char *reason =
+            event_counts_had_no_turn(&counts->total.tallies[event]) ? NO_TURN : NEVER_ADVANCED;
         row_set_unknown(row, "value", reason);
         row = sheet_add_row(sheet);
         row_set_text(row, "event", counted->name);
@@ -155,7 +156,7 @@ static void add_event(struct report *report, struct sheet *sheet, struct sheet *
     for (unsigned i = 0; i < counts->groups->len; i++) {
         const struct count_group *group = counts->groups->pdata[i];
         const struct event_tally *tally = &group->tallies[event];
-        enum basis basis = counts_basis(counts, group, event);
+        enum basis basis = event_counts_basis(counts, group, event);
         if (tally->value == 0 && basis != BASIS_UNAVAILABLE)
             continue;
         row = add_row(report, sheet, counted->name, group);
@@ -173,11 +174,12 @@ static void add_event(struct report *report, struct sheet *sheet, struct sheet *
     }
 }
 
-static struct sheet_row *add_ratio(struct report *report, struct sheet *sheet, const struct counts *counts,
-                                   const struct count_group *group, unsigned ratio)
+static struct sheet_row *add_ratio(struct report *report, struct sheet *sheet,
+                                   const struct event_counts *counts, const struct count_group *group,
+                                   unsigned ratio)
 {
     enum basis basis;
-    double value = counts_ratio(counts, group, ratio, &basis);
+    double value = event_counts_ratio(counts, group, ratio, &basis);
     if (isnan(value))
         return NULL;
     struct sheet_row *row = add_row(report, sheet, event_ratios[ratio].name, group);
@@ -194,7 +196,7 @@ static int compare_samples(const void *a, const void *b)
 }
 
 static void add_ratios(struct report *report, struct sheet *sheet, struct sheet *totals,
-                       struct counts *counts)
+                       struct event_counts *counts)
 {
     g_ptr_array_sort(counts->groups, compare_samples);
     for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
@@ -223,10 +225,10 @@ static void explain_absence(const struct run *run, struct sheet *sheet)
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     add_split_columns(sheet, report->by);
-    struct counts *counts = counts_create(report, report->by);
+    struct event_counts *counts = event_counts_create(report, report->by);
     if (!counts->event_count) {
         explain_absence(report->run, sheet);
-        counts_destroy(counts);
+        event_counts_destroy(counts);
         return true;
     }
     sheet->shows_all_rows = true;
@@ -243,7 +245,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
                        "Hardware events and clocks cover %s of the CPU time. Trace windows are left out; "
                        "SPOT_MODE=time has none.",
                        READABLE(counts->coverage, UNIT_RATIO));
-    counts_destroy(counts);
+    event_counts_destroy(counts);
     return true;
 }
 
@@ -267,17 +269,17 @@ REGISTER_VIEW(counters_view);
 
 static void add_metrics(struct report *report, struct sheet *summary)
 {
-    struct counts *counts = counts_create(report, SPLIT_NONE);
+    struct event_counts *counts = event_counts_create(report, SPLIT_NONE);
     for (unsigned i = 0; i < EVENT_RATIO_COUNT; i++) {
         const struct event_ratio *ratio = &event_ratios[i];
         enum basis basis;
-        double value = counts_ratio(counts, &counts->total, i, &basis);
+        double value = event_counts_ratio(counts, &counts->total, i, &basis);
         const struct metric metric = {ratio->name, ratio->label, ratio->is_share ? UNIT_RATIO : UNIT_NUMBER,
                                       "From the processor's counters."};
         if (!isnan(value))
             overview_add_metric(summary, &metric, value, basis);
     }
-    counts_destroy(counts);
+    event_counts_destroy(counts);
 }
 
 static const struct overview_part counters_part = {ORDER_COMPUTE + 5, add_metrics, NULL};

@@ -1,7 +1,7 @@
 /* The flat profile, and what the default page says of waits. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/views/frame/call_columns.h"
+#include "analysis/views/frame/call_rows.h"
 #include "analysis/views/frame/overview.h"
 
 /* The page names a wait that takes more than this share of the time. */

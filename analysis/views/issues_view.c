@@ -135,7 +135,8 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     const char *wanted = report_option(report, "loop");
     const struct program_loop *loop = wanted ? memory_find_loop(report_memory(report), wanted) : NULL;
     if (wanted && !loop)
-        return refuse_usage(error, "--loop %s: the run has no such loop; --view loops lists them", wanted);
+        return report_refuse_usage(error, "--loop %s: the run has no such loop; --view loops lists them",
+                                   wanted);
     const GPtrArray *issues = report_issues(report)->issues;
     for (guint i = 0; i < issues->len; i++)
         if (is_about(issues->pdata[i], loop ? loop->id : NULL))

@@ -92,7 +92,7 @@ static void add_constructs(struct sheet *sheet, struct report *report)
     g_autoptr(GArray) parts = openmp_sum_parts(openmp_model(report)->construct_parts, KEEP_CONSTRUCT);
     FOR_EACH_PART (parts, part) {
         struct sheet_row *row = add_part(sheet, report, part);
-        row_set_text(row, "construct", construct_name(part->kind));
+        row_set_text(row, "construct", openmp_construct_name(part->kind));
         set(row, "time_s", part->figures.work_s + part->figures.wait_s);
         if (!construct_is_barrier(part->kind))
             row_set(row, "imbalance_s", NAN);

@@ -1,5 +1,5 @@
 /* The calling-context tree, and its flame graph. */
-#include "analysis/views/frame/call_columns.h"
+#include "analysis/views/frame/call_rows.h"
 
 /* People see the paths down to these shares; CSV and JSON have all. */
 #define LISTED_PATH_SHARE 0.01

@@ -137,7 +137,7 @@ static void add_roofs(struct chart *chart, struct intensity_span span, struct re
                      rates[roof]);
 }
 
-void roofline_add_chart(struct sheet *sheet, const GPtrArray *reports, const struct platform *platform)
+void roofline_chart_add(struct sheet *sheet, const GPtrArray *reports, const struct platform *platform)
 {
     struct report *report = reports->pdata[0];
     g_autoptr(GPtrArray) hot = hot_points(report);

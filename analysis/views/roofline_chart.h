@@ -6,4 +6,4 @@
 
 /* The roofs of `platform`, which may be NULL, with the hot loops of the first of `reports` and their paths
  * through the runs of the others, which are oldest first. */
-void roofline_add_chart(struct sheet *sheet, const GPtrArray *reports, const struct platform *platform);
+void roofline_chart_add(struct sheet *sheet, const GPtrArray *reports, const struct platform *platform);

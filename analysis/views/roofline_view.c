@@ -167,7 +167,7 @@ static void add_platform(struct sheet *sheet, const GPtrArray *reports, const st
     roofline_place(&program, report, roofline_points(report)->pdata[0], platform);
     struct roofline_parts parts = roofline_parts_begin(sheet, &program, platform);
     roofline_prose_lead(sheet, report, platform);
-    roofline_add_chart(sheet, reports, platform);
+    roofline_chart_add(sheet, reports, platform);
     for (guint i = 0; i < reports->len; i++)
         add_rows(sheet, reports->pdata[i], platform, i == 0 ? &parts : NULL);
     if (platform)

@@ -48,7 +48,8 @@ static GArray *list_cores(const struct scaling *scaling)
     return cores;
 }
 
-void scaling_add_charts(struct sheet *sheet, const struct scaling *scaling, const struct scaling_point *base)
+void scaling_parts_add_charts(struct sheet *sheet, const struct scaling *scaling,
+                              const struct scaling_point *base)
 {
     g_autoptr(GArray) cores = list_cores(scaling);
     if (cores->len < 2)
@@ -75,8 +76,8 @@ static const char *cores_heading(double cores)
     return g_intern_string(heading);
 }
 
-void scaling_add_versions(struct sheet *sheet, const struct scaling *scaling,
-                          const struct scaling_point *base)
+void scaling_parts_add_versions(struct sheet *sheet, const struct scaling *scaling,
+                                const struct scaling_point *base)
 {
     static const struct sheet_column first[] = {{"label", "Version", UNIT_TEXT, SHOW_ALWAYS, "SPOT_LABEL."},
                                                 {0}};
@@ -132,7 +133,7 @@ static void add_prediction(struct sheet *part, const struct scaling_series *seri
     row_set_basis(row, BASIS_MODELLED);
 }
 
-void scaling_add_fit(struct sheet *sheet, const struct scaling_series *series, double predicted_cores)
+void scaling_parts_add_fit(struct sheet *sheet, const struct scaling_series *series, double predicted_cores)
 {
     if (!series->has_fit)
         return;
@@ -157,8 +158,8 @@ void scaling_add_fit(struct sheet *sheet, const struct scaling_series *series, d
                    "The range covers the noise of the times, not costs that appear only at a larger size.");
 }
 
-void scaling_add_losses(struct sheet *sheet, const struct scaling *scaling,
-                        const struct scaling_series *series)
+void scaling_parts_add_losses(struct sheet *sheet, const struct scaling *scaling,
+                              const struct scaling_series *series)
 {
     static const struct sheet_column columns[] = {
         {"cause", "Cause", UNIT_TEXT, SHOW_ALWAYS,
@@ -189,7 +190,7 @@ void scaling_add_losses(struct sheet *sheet, const struct scaling *scaling,
     }
 }
 
-void scaling_add_limits(struct sheet *sheet, const struct scaling_point *point)
+void scaling_parts_add_limits(struct sheet *sheet, const struct scaling_point *point)
 {
     static const struct sheet_column columns[] = {
         FUNCTION_COLUMN,

@@ -204,13 +204,13 @@ static void add_parts(struct report *report, struct sheet *sheet, const struct s
     const struct scaling *scaling = report_scaling(report);
     const struct scaling_point *chosen = scaling_point_of(scaling, report->run);
     const struct scaling_series *series = (chosen ? chosen : base)->series;
-    scaling_add_charts(sheet, scaling, base);
-    scaling_add_versions(sheet, scaling, base);
+    scaling_parts_add_charts(sheet, scaling, base);
+    scaling_parts_add_versions(sheet, scaling, base);
     if (series_largest(series)->cores > 1)
         add_factors(sheet, scaling);
-    scaling_add_fit(sheet, series, (double)scaling_predicted_cores(report));
-    scaling_add_losses(sheet, scaling, series);
-    scaling_add_limits(sheet, series_largest(series));
+    scaling_parts_add_fit(sheet, series, (double)scaling_predicted_cores(report));
+    scaling_parts_add_losses(sheet, scaling, series);
+    scaling_parts_add_limits(sheet, series_largest(series));
 }
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)

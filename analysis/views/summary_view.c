@@ -35,7 +35,7 @@ static void add_run_metrics(struct report *report, struct sheet *summary)
     static const struct metric suspended = {
         "suspended_s", "Suspended time", UNIT_SECONDS,
         "The part of the elapsed time in which the job was stopped or frozen."};
-    double suspended_s = run_suspension(report->run).longest_s;
+    double suspended_s = suspension_of(report->run).longest_s;
     if (suspended_s > 0)
         overview_add_metric(summary, &suspended, suspended_s, BASIS_SAMPLED);
 }

@@ -33,9 +33,9 @@ static const struct issue_kind kind = {
 
 static struct exchange well_used_part(const struct sharing_pair *sharing)
 {
-    struct exchange exchange = true_exchange(sharing);
+    struct exchange exchange = exchange_true_part(sharing);
     bool is_well_used = exchange.used_bytes >= POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
-    return is_well_used || is_contended(sharing) ? exchange : (struct exchange){0};
+    return is_well_used || exchange_is_contended(sharing) ? exchange : (struct exchange){0};
 }
 
 static void judge(struct finding *finding)
@@ -54,7 +54,7 @@ static void judge(struct finding *finding)
         AS_COUNT(exchange.transfers), finding_objects(finding),
         finding_place(finding, &exchange.worst->writer_place),
         finding_place(finding, &exchange.worst->taker_place));
-    if (is_contended(exchange.worst))
+    if (exchange_is_contended(exchange.worst))
         issue_add_advice(
             issue, "The threads keep updating the same values, so padding cannot help; only the algorithm "
                    "can. Let each thread work on a private copy, and combine the copies once.");

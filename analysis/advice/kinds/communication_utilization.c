@@ -27,9 +27,11 @@ static const struct issue_kind kind = {
 
 static struct exchange sparse_part(const struct sharing_pair *sharing)
 {
-    struct exchange exchange = true_exchange(sharing);
+    struct exchange exchange = exchange_true_part(sharing);
     bool is_sparse = exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
-    return is_sparse && !is_contended(sharing) && !mixes_fields(sharing) ? exchange : (struct exchange){0};
+    return is_sparse && !exchange_is_contended(sharing) && !exchange_mixes_fields(sharing)
+               ? exchange
+               : (struct exchange){0};
 }
 
 static void judge(struct finding *finding)

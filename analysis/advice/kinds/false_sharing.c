@@ -39,7 +39,7 @@ static const struct issue_kind kind = {
 static struct exchange false_part(const struct sharing_pair *sharing)
 {
     /* In an array of their own, the written fields would take fewer lines. */
-    if (mixes_fields(sharing))
+    if (exchange_mixes_fields(sharing))
         return (struct exchange){.transfers = sharing->transfers - sharing->used_bytes / LINE_BYTES};
     /* Sampling takes a few true transfers for false ones. */
     double share = sharing->false_transfers / sharing->transfers;

@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/advice/thresholds.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/time_basis.h"
@@ -39,7 +39,7 @@ static void report_lock(struct issue *issue, const struct openmp_part *lock,
 {
     const struct openmp_figures *figures = &lock->figures;
     issue_add_evidence(issue, "Threads spend %s getting into this %s%s: %s times, for %s each.",
-                       READABLE(figures->wait_s, UNIT_SECONDS), construct_name(lock->kind),
+                       READABLE(figures->wait_s, UNIT_SECONDS), openmp_construct_name(lock->kind),
                        lock->kind == CONSTRUCT_LOCK ? "" : " section", READABLE(figures->calls, UNIT_COUNT),
                        READABLE(figures->wait_s / figures->calls, UNIT_SECONDS));
     if (region->code)
@@ -83,12 +83,12 @@ static void find_in_region(struct report *report, struct issue_list *issues,
         if (gain < MIN_GAIN || !(is_lock || is_small))
             continue;
         struct issue *issue = issue_add(issues, &kind, gain);
-        issue_set_code(issue, report, part->code);
+        parallel_issue_set_code(issue, report, part->code);
         if (is_lock)
             report_lock(issue, part, region);
         else
             report_scheduler(issue, part, pieces);
-        issue_doubt_waits(issue, report);
+        parallel_issue_doubt_waits(issue, report);
     }
 }
 
@@ -163,7 +163,7 @@ static struct issue *add_cost_issue(struct report *report, struct issue_list *is
     if (!isfinite(gain) || gain < MIN_GAIN)
         return NULL;
     struct issue *issue = issue_add(issues, &kind, gain);
-    issue_set_code(issue, report, cost->code);
+    parallel_issue_set_code(issue, report, cost->code);
     return issue;
 }
 
@@ -231,7 +231,7 @@ static void model_atomics(struct report *report, struct issue_list *issues)
         if (below_or_unknown(cost->time_s, MIN_MODELLED_GAIN * all_s) || place_is_in_libc(&place))
             continue;
         struct issue *issue = issue_add(issues, &kind, cost->time_s / all_s);
-        issue_set_code(issue, report, cost->code);
+        parallel_issue_set_code(issue, report, cost->code);
         issue->basis = BASIS_MODELLED;
         issue_add_evidence(issue,
                            "Threads make %s atomic updates here, and each takes about %s even uncontended.",

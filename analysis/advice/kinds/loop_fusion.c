@@ -47,7 +47,7 @@ struct predecessor {
 static bool only_initializes(const struct finding *finding, const struct loop_nest *nest)
 {
     FOR_EACH_IN (nest->flows[finding->level->index], struct group_flow, flow)
-        if (flow_matters(flow) && !initializes(finding, flow))
+        if (flow_matters(flow) && !flow_initializes(finding, flow))
             return false;
     return true;
 }
@@ -78,7 +78,7 @@ static bool can_fuse(const struct finding *finding, const struct group_flow *fir
 {
     const struct access_group *a = first->group, *b = second->group;
     if (first->nest == second->nest || first->nest->in_library || !a->loop->is_loop || !b->loop->is_loop ||
-        !is_regular(first) || is_prefetch(first) || first->is_reordered ||
+        !flow_is_regular(first) || flow_is_prefetch(first) || first->is_reordered ||
         a->strides[0].bytes * b->strides[0].bytes < 0)
         return false;
     double ratio = nest_object_fetches(finding, first->nest, b->object) /
@@ -120,10 +120,10 @@ static struct predecessor counted_predecessor(const struct finding *finding, con
 
 static struct predecessor find_predecessor(const struct finding *finding, const struct group_flow *second)
 {
-    if (second->is_reordered || !is_regular(second) || is_prefetch(second) || !flow_matters(second))
+    if (second->is_reordered || !flow_is_regular(second) || flow_is_prefetch(second) || !flow_matters(second))
         return (struct predecessor){0};
     struct predecessor seen = seen_predecessor(finding, second);
-    if (reuses_are_unseen(finding, second) && own_returns(finding, second).temporal < CLEAR_REUSE) {
+    if (returns_are_unseen(finding, second) && returns_to_own_lines(finding, second).temporal < CLEAR_REUSE) {
         struct predecessor counted = counted_predecessor(finding, second);
         counted.is_seen = seen.flow != NULL;
         if (counted.flow)

@@ -47,20 +47,20 @@ static void judge(struct finding *finding)
 {
     struct crossing crossing;
     FOR_EACH_FLOW (finding, flow)
-        if (flow_matters(flow) && crosses_rows(finding, flow, &crossing) &&
-            !harmed_by_interchange(finding, flow, &crossing))
+        if (flow_matters(flow) && crossing_wastes_lines(finding, flow, &crossing) &&
+            !crossing_interchange_victim(finding, flow, &crossing))
             finding_blame(finding, flow,
                           (struct relief){.fetches = crossing.wasted,
                                           .writebacks = crossing.wasted,
                                           .misses = 1,
                                           .is_cause = true,
                                           .reorders = true});
-    if (!finding->lead || !crosses_rows(finding, finding->lead, &crossing))
+    if (!finding->lead || !crossing_wastes_lines(finding, finding->lead, &crossing))
         return;
     blame_repeated_columns(finding, &crossing);
     struct issue *issue = finding_issue(finding);
-    describe_crossing(finding, issue, finding->lead, &crossing);
-    const char *inner = finding_loop(finding, inner_loop(finding, finding->lead->group));
+    crossing_describe(finding, issue, finding->lead, &crossing);
+    const char *inner = finding_loop(finding, crossing_inner_loop(finding, finding->lead->group));
     if (crossing.along) {
         finding_set_other(issue, crossing.along, &crossing.along->place);
         issue_add_advice(issue, "Interchange %s and %s, so that the latter is innermost.", inner,

@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/parallel/balance.h"
 #include "analysis/model/parallel/mpi_sites.h"
@@ -134,7 +134,7 @@ static void find(struct report *report, struct issue_list *issues)
     if (is_explained)
         blame_code(report, issue, &uneven);
     name_waiting_site(report, issue, !is_explained);
-    issue_doubt_waits(issue, report);
+    parallel_issue_doubt_waits(issue, report);
     advise(report, issue, lost_s);
 }
 

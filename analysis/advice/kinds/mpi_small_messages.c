@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/parallel/mpi_sites.h"
 #include "analysis/model/run/names.h"
@@ -92,7 +92,7 @@ static void find(struct report *report, struct issue_list *issues)
                        READABLE(((double)site->bytes_sent + (double)site->bytes_fetched) /
                                     mpi_messages_below(site, INFINITY),
                                 UNIT_BYTES));
-    issue_doubt_waits(issue, report);
+    parallel_issue_doubt_waits(issue, report);
     advise(issue, site);
 }
 

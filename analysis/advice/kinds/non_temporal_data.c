@@ -50,9 +50,9 @@ static bool is_hinted(const struct data_object *object)
 static bool is_stream(const struct finding *finding, const struct group_flow *flow)
 {
     const struct data_object *object = flow->group->object;
-    return is_regular(flow) && !flow->is_reordered && !flow->nest->in_library &&
+    return flow_is_regular(flow) && !flow->is_reordered && !flow->nest->in_library &&
            object_bytes(object) > STREAM_CACHES * finding->target->bytes &&
-           at_least_or_unknown(own_returns(finding, flow).distance_bytes,
+           at_least_or_unknown(returns_to_own_lines(finding, flow).distance_bytes,
                                STREAM_CACHES * finding->target->bytes);
 }
 

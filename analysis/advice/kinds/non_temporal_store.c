@@ -48,9 +48,9 @@ static bool overwrites_lines(const struct finding *finding, const struct group_f
 {
     const struct access_group *group = flow->group;
     return group->writes > 0 && group->reads == 0 && !(group->traits & TRAIT_NON_TEMPORAL) &&
-           is_regular(flow) && !flow->is_reordered && !flow->has_cause && flow_matters(flow) &&
-           traffic_writeback_utilization(&flow->traffic) > FULL_UTILIZATION && !initializes(finding, flow) &&
-           !is_read_soon(finding, flow);
+           flow_is_regular(flow) && !flow->is_reordered && !flow->has_cause && flow_matters(flow) &&
+           traffic_writeback_utilization(&flow->traffic) > FULL_UTILIZATION &&
+           !flow_initializes(finding, flow) && !is_read_soon(finding, flow);
 }
 
 static void judge(struct finding *finding)

@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/openmp.h"
 
 /* A barrier costs from a fraction of a microsecond to, where threads sleep, some tens. After more work than
@@ -73,7 +73,7 @@ static void report_losses(struct report *report, struct issue_list *issues, cons
         losses->barriers + losses->calls < MIN_BARRIERS)
         return;
     struct issue *issue = issue_add(issues, &kind, losses->gain * REMOVABLE_SHARE);
-    issue_set_region(issue, report, losses->worst->code);
+    parallel_issue_set_region(issue, report, losses->worst->code);
     g_autofree char *others = losses->regions > 1
                                   ? g_strdup_printf(" and %u more in the same function", losses->regions - 1)
                                   : g_strdup("");
@@ -84,7 +84,7 @@ static void report_losses(struct report *report, struct issue_list *issues, cons
         losses->worst->label, others, READABLE(losses->calls, UNIT_COUNT),
         READABLE(losses->barriers, UNIT_COUNT), READABLE(losses->work_s / losses->entries, UNIT_SECONDS),
         READABLE(losses->lost_s, UNIT_SECONDS), READABLE(losses->lost_s / losses->time_s, UNIT_RATIO));
-    issue_doubt_waits(issue, report);
+    parallel_issue_doubt_waits(issue, report);
     if (losses->lost_s > SLEEPING_WAIT_S * losses->entries)
         issue_add_advice(issue,
                          "A wait takes %s, so the threads may be falling asleep: give each a core of its own "

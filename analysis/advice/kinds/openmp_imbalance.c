@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
 
@@ -64,7 +64,7 @@ static void examine(struct report *report, struct issue_list *issues, const stru
     if (!worst || lost_s < MIN_IMBALANCE * (figures->work_s + figures->imbalance_s))
         return;
     struct issue *issue = issue_add(issues, &kind, lost_s * region->share_per_s);
-    issue_set_region(issue, report, region->code);
+    parallel_issue_set_region(issue, report, region->code);
     issue_add_evidence(
         issue,
         "The %.0f threads of region %s have unequal work: together they wait %s for the slowest, "
@@ -79,7 +79,7 @@ static void examine(struct report *report, struct issue_list *issues, const stru
                        figures->steady_s >= STEADY_SHARE * figures->imbalance_s
                            ? "The same threads are slow each time; --view openmp --by thread names them."
                            : "Which thread is slow changes from one time to the next.");
-    issue_doubt_waits(issue, report);
+    parallel_issue_doubt_waits(issue, report);
     advise(issue, figures);
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/advice/thread_places.h"
+#include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/loop_labels.h"
 
@@ -81,7 +81,7 @@ static void find_outside_regions(struct report *report, struct issue_list *issue
         READABLE(model->serial_s, UNIT_SECONDS), READABLE(share, UNIT_RATIO), model->threads,
         READABLE(1 / share, UNIT_FACTOR));
     name_hottest(issue, report, model->serial_s);
-    issue_doubt_waits(issue, report);
+    parallel_issue_doubt_waits(issue, report);
 }
 
 static void find_singles(struct report *report, struct issue_list *issues, const struct openmp_region *region)
@@ -91,11 +91,11 @@ static void find_singles(struct report *report, struct issue_list *issues, const
         if (lost_s <= MIN_SERIAL_SHARE * region->figures.time_s || lost_s < MIN_SERIAL_S)
             continue;
         struct issue *issue = issue_add(issues, &kind, lost_s * region->share_per_s);
-        issue_set_code(issue, report, barrier->code);
+        parallel_issue_set_code(issue, report, barrier->code);
         issue_add_evidence(
             issue, "In region %s, the other threads wait %s in all while one runs a single construct.",
             region->label, READABLE(lost_s, UNIT_SECONDS));
-        issue_doubt_waits(issue, report);
+        parallel_issue_doubt_waits(issue, report);
         issue_add_advice(issue, "%s",
                          region->figures.tasks > 0
                              ? "The one thread does too much between the tasks that it creates. Move "

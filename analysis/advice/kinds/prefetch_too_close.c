@@ -26,14 +26,14 @@ static const struct issue_kind kind = {
 
 static double lead_ns(const struct finding *finding, const struct group_flow *flow)
 {
-    return prefetch_lead(flow) * iteration_ns(finding, flow);
+    return prefetch_lead(flow) * prefetch_iteration_ns(finding, flow);
 }
 
 static void judge(struct finding *finding)
 {
     double latency_ns = finding->level->costs.latency_ns;
     FOR_EACH_FLOW (finding, flow) {
-        if (!is_prefetch(flow) || !flow_matters(flow) ||
+        if (!flow_is_prefetch(flow) || !flow_matters(flow) ||
             at_least_or_unknown(lead_ns(finding, flow), TIMELY_LEAD * latency_ns))
             continue;
         /* Along a stride that hardware follows, a late prefetch does next to no harm. */

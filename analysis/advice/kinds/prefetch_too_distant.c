@@ -35,7 +35,7 @@ static double lost_share(const struct finding *finding, const struct group_flow 
     FOR_EACH_IN (prefetch->group->reuses_out, struct reuse, reuse)
         lines += reuse_lines_beyond(reuse, finding->target->bytes);
     double seen = fmin(flow_share_of(prefetch, lines), 1);
-    if (!reuses_are_unseen(finding, user))
+    if (!returns_are_unseen(finding, user))
         return seen;
     return fmax(seen,
                 fmin(use->unused_lines / use->lines, user->traffic.fetches / prefetch->traffic.fetches));
@@ -48,7 +48,8 @@ static bool feeds(const struct finding *finding, const struct group_flow *prefet
     FOR_EACH_IN (user->group->reuses_in, struct reuse, reuse)
         if (reuse->from == prefetch->group)
             return true;
-    return reuses_are_unseen(finding, user) && prefetch->group->loop->function == user->group->loop->function;
+    return returns_are_unseen(finding, user) &&
+           prefetch->group->loop->function == user->group->loop->function;
 }
 
 /* The prefetch whose lines `flow` has to fetch again, and their share of its fetches. */
@@ -57,11 +58,12 @@ static struct group_flow *wasted_prefetch(const struct finding *finding, const s
 {
     struct group_flow *worst = NULL;
     double lines = 0, most = 0;
-    if (is_prefetch(flow) || !flow_matters(flow))
+    if (flow_is_prefetch(flow) || !flow_matters(flow))
         return NULL;
     FOR_EACH_IN (flow->group->object->groups, struct access_group, group) {
         struct group_flow *from = nests_flow(finding->nests, group, finding->level);
-        double lost = is_prefetch(from) && group->prefetch.lines > 0 ? lost_share(finding, from, flow) : 0;
+        double lost =
+            flow_is_prefetch(from) && group->prefetch.lines > 0 ? lost_share(finding, from, flow) : 0;
         if (at_most_or_unknown(lost, MOST) || !feeds(finding, from, flow))
             continue;
         lines += lost * from->traffic.fetches;

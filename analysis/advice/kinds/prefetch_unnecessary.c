@@ -32,7 +32,7 @@ static void judge(struct finding *finding)
     double prefetches = 0;
     FOR_EACH_FLOW (finding, flow) {
         const struct access_group *group = flow->group;
-        if (!is_prefetch(flow) ||
+        if (!flow_is_prefetch(flow) ||
             at_least_or_unknown(flow->traffic.fetches, USEFUL_PREFETCHES * group->prefetches))
             continue;
         prefetches += group->prefetches;

@@ -46,7 +46,7 @@ static const struct issue_kind kind = {
 static double stream_bytes(const struct finding *finding, const struct group_flow *flow)
 {
     struct crossing crossing;
-    if (strides_cross_rows(finding, flow, &crossing))
+    if (crossing_by_strides(finding, flow, &crossing))
         return crossing.along_bytes * crossing.row_steps;
     const struct stride *strides = flow->group->strides;
     double run_bytes = fabs(strides[0].bytes) * strides[0].trips;
@@ -72,7 +72,7 @@ static bool steps_past_pages(const struct finding *finding, const struct group_f
     struct crossing crossing;
     bool is_a_tile = has_short_runs && jumps[1].bytes != 0 && fabs(jumps[1].bytes) <= TILE_STEP_BYTES;
     return group_jump_bytes(group) >= MODELLED_PAGE_BYTES && !is_a_tile &&
-           !strides_cross_rows(finding, flow, &crossing) &&
+           !crossing_by_strides(finding, flow, &crossing) &&
            fabs(jumps->bytes) * jumps->trips >= MIN_PREFETCHED_STEPS * group_jump_bytes(group);
 }
 
@@ -88,7 +88,7 @@ static void describe_streams(struct finding *finding, struct issue *issue)
 {
     const struct access_group *group = finding->lead->group;
     struct crossing crossing;
-    bool crosses = strides_cross_rows(finding, finding->lead, &crossing);
+    bool crosses = crossing_by_strides(finding, finding->lead, &crossing);
     double rows =
         crosses ? crossing.column_steps * fabs(group->strides[0].bytes) / group_step_bytes(group) : 0;
     issue_add_evidence(issue,
@@ -97,7 +97,7 @@ static void describe_streams(struct finding *finding, struct issue *issue)
     issue_add_advice(issue,
                      "Split the loop into several with at most %d streams each, or interleave the arrays.",
                      PREFETCHER_STREAMS / 4);
-    if (crosses && crossing.along && !harmed_by_interchange(finding, finding->lead, &crossing))
+    if (crosses && crossing.along && !crossing_interchange_victim(finding, finding->lead, &crossing))
         issue_add_advice(issue, "Making %s innermost would leave a single stream.",
                          finding_loop(finding, crossing.along));
     issue_add_example(issue, &splitting, PREFETCHER_STREAMS / 4);

@@ -40,21 +40,21 @@ static void judge(struct finding *finding)
         return;
     struct crossing crossing;
     FOR_EACH_FLOW (finding, flow)
-        if (!flow->has_cause && flow_matters(flow) && crosses_rows(finding, flow, &crossing))
+        if (!flow->has_cause && flow_matters(flow) && crossing_wastes_lines(finding, flow, &crossing))
             finding_blame(finding, flow,
                           (struct relief){.fetches = crossing.wasted,
                                           .writebacks = crossing.wasted,
                                           .is_cause = true,
                                           .reorders = true});
     struct issue *issue = finding_issue(finding);
-    if (!issue || !crosses_rows(finding, finding->lead, &crossing))
+    if (!issue || !crossing_wastes_lines(finding, finding->lead, &crossing))
         return;
-    describe_crossing(finding, issue, finding->lead, &crossing);
-    const struct group_flow *harmed = harmed_by_interchange(finding, finding->lead, &crossing);
+    crossing_describe(finding, issue, finding->lead, &crossing);
+    const struct group_flow *harmed = crossing_interchange_victim(finding, finding->lead, &crossing);
     if (harmed)
         issue_add_evidence(issue, "An interchange would only move the problem to %s.",
                            finding_object(finding, harmed->group->object));
-    long side = tile_side(finding, finding->lead);
+    long side = nest_tile_side(finding, finding->lead);
     issue_add_advice(issue, "Tile both loops, with tiles of %ld x %ld elements.", side, side);
     issue_add_example(issue, &example, side);
 }

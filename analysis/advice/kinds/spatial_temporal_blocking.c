@@ -51,8 +51,8 @@ static bool holds_a_column(const struct finding *finding, const struct group_flo
 static bool is_crossed(const struct finding *finding, const struct group_flow *flow,
                        struct crossing *crossing)
 {
-    return crosses_rows(finding, flow, crossing) ||
-           (flow->is_reordered && strides_cross_rows(finding, flow, crossing));
+    return crossing_wastes_lines(finding, flow, crossing) ||
+           (flow->is_reordered && crossing_by_strides(finding, flow, crossing));
 }
 
 static bool has_both_losses(const struct finding *finding)
@@ -81,10 +81,10 @@ static void judge(struct finding *finding)
     bool follows_interchange = false;
     FOR_EACH_FLOW (finding, flow) {
         bool crosses = is_crossed(finding, flow, &crossing);
-        if (!flow_matters(flow) || !is_regular(flow) ||
-            (!crosses && own_returns(finding, flow).temporal < CLEAR_REUSE))
+        if (!flow_matters(flow) || !flow_is_regular(flow) ||
+            (!crosses && returns_to_own_lines(finding, flow).temporal < CLEAR_REUSE))
             continue;
-        double kept = share_kept(finding, flow, tile_side(finding, flow)) *
+        double kept = share_kept(finding, flow, nest_tile_side(finding, flow)) *
                       (crosses && !flow->has_cause ? 1 - crossing.wasted : 1);
         follows_interchange |= flow->is_reordered && finding->nest->has_cause;
         crossed = crosses ? flow : crossed;
@@ -95,11 +95,11 @@ static void judge(struct finding *finding)
     struct issue *issue = finding_issue(finding);
     if (!issue || !crossed || !is_crossed(finding, crossed, &crossing))
         return;
-    describe_crossing(finding, issue, crossed, &crossing);
+    crossing_describe(finding, issue, crossed, &crossing);
     issue_add_evidence(issue,
                        "The nest also passes over that array %s times, and finds none of it left in %s.",
                        AS_COUNT(round(flow_passes(finding, crossed))), finding->cache);
-    long side = tile_side(finding, crossed);
+    long side = nest_tile_side(finding, crossed);
     issue_add_advice(issue,
                      "Tile the loops, with tiles of %ld x %ld elements, and finish all passes over one tile "
                      "before the next.",

@@ -145,14 +145,14 @@ static bool nest_reads(const struct finding *finding, const struct data_object *
 static bool returns_after_eviction(const struct finding *finding, const struct group_flow *flow,
                                    struct repeated_passes *passes)
 {
-    if (flow->is_reordered || !is_regular(flow) || is_prefetch(flow) || !flow_matters(flow))
+    if (flow->is_reordered || !flow_is_regular(flow) || flow_is_prefetch(flow) || !flow_matters(flow))
         return false;
-    passes->returns = own_returns(finding, flow);
+    passes->returns = returns_to_own_lines(finding, flow);
     if (passes->returns.temporal < CLEAR_REUSE || !isfinite(passes->returns.distance_bytes))
         return false;
     double fetched_bytes = finding->nest->fetches[finding->level->index] * finding->target->line_bytes;
     passes->count = fetched_bytes / passes->returns.distance_bytes / finding->nests->ranks;
-    passes->loop = loop_of_passes(finding, flow, passes->count * finding->nests->ranks);
+    passes->loop = returns_pass_loop(finding, flow, passes->count * finding->nests->ranks);
     passes->chance = chance_of_blocking(finding, flow, passes);
     return passes->chance > 0;
 }
@@ -192,7 +192,7 @@ static void advise(struct finding *finding, struct issue *issue)
             issue, "Work in blocks of %ld pivots: prepare that many, then apply them all in one pass.", rows);
         issue_add_example(issue, &panels, rows);
     } else if (nest_held_row(finding)) {
-        long side = tile_side(finding, finding->lead);
+        long side = nest_tile_side(finding, finding->lead);
         issue_add_advice(
             issue, "Work in blocks of %ld x %ld elements, and do all passes over one block before the next.",
             side, side);
@@ -238,7 +238,7 @@ static void judge(struct finding *finding)
         if (chance == 0 || !returns_after_eviction(finding, flow, &passes) ||
             (chance == 1 && passes.chance < 1))
             continue;
-        double kept = nest_held_row(finding) ? 2.0 / (double)tile_side(finding, flow) : 0;
+        double kept = nest_held_row(finding) ? 2.0 / (double)nest_tile_side(finding, flow) : 0;
         double saved = passes.returns.temporal * (1 - kept);
         finding_blame(
             finding, flow,

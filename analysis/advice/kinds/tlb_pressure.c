@@ -55,8 +55,8 @@ static void judge(struct finding *finding)
         entries[TLB_MODELS - 1], AS_BYTES(MODELLED_PAGE_BYTES),
         AS_BYTES((double)entries[TLB_MODELS - 1] * MODELLED_PAGE_BYTES));
     struct crossing crossing;
-    if (strides_cross_rows(finding, finding->lead, &crossing) && crossing.along &&
-        !harmed_by_interchange(finding, finding->lead, &crossing))
+    if (crossing_by_strides(finding, finding->lead, &crossing) && crossing.along &&
+        !crossing_interchange_victim(finding, finding->lead, &crossing))
         issue_add_advice(issue, "Making %s innermost would finish each page at once.",
                          finding_loop(finding, crossing.along));
     issue_add_advice(issue, "Reorder the accesses or pack the data so that fewer pages are in use at a time, "

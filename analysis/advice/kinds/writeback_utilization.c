@@ -1,4 +1,4 @@
-#include "analysis/advice/rule.h"
+#include "analysis/advice/cache_rule.h"
 #include "analysis/base/numbers.h"
 
 #include <math.h>

@@ -37,8 +37,8 @@ static bool read_count(const struct report *report, const char *name, uint64_t m
     bool is_level = g_str_equal(name, "level");
     if (text && !g_ascii_string_to_unsigned(text + (is_level && g_ascii_toupper(*text) == 'L'), 10, 1, most,
                                             &value, NULL))
-        return refuse_usage(error, "--%s %s: expected a whole number from 1 to %u", name, text,
-                            (unsigned)most);
+        return report_refuse_usage(error, "--%s %s: expected a whole number from 1 to %u", name, text,
+                                   (unsigned)most);
     *count = value;
     return true;
 }
@@ -57,15 +57,15 @@ static bool read_wishes(const struct report *report, struct wishes *wishes, GErr
         !read_count(report, "sharers", MAX_SHARERS, &wishes->sharers, error))
         return false;
     if (line && (!quantity_parse_size(line, &wishes->line_bytes) || !is_modelled_line(wishes->line_bytes)))
-        return refuse_usage(error, "--line %s: expected 32, 64, 128 or 256 bytes", line);
+        return report_refuse_usage(error, "--line %s: expected 32, 64, 128 or 256 bytes", line);
     if (size && !quantity_parse_size(size, &wishes->bytes))
-        return refuse_usage(error, "--cache %s: expected a size such as 32K or 1.5M", size);
+        return report_refuse_usage(error, "--cache %s: expected a size such as 32K or 1.5M", size);
     uint64_t part = wishes->bytes / MAX(wishes->sharers, 1);
     if (size && (part < cache_size_bytes(0) || part > cache_size_bytes(CACHE_SIZES - 1)))
-        return refuse_usage(error, "--cache %s: spot measures caches from 8 KiB to 1 GiB for each thread",
-                            size);
+        return report_refuse_usage(
+            error, "--cache %s: spot measures caches from 8 KiB to 1 GiB for each thread", size);
     if (size && wishes->level)
-        return refuse_usage(error, "--cache and --level both name the target; give one of them");
+        return report_refuse_usage(error, "--cache and --level both name the target; give one of them");
     return true;
 }
 
@@ -213,8 +213,8 @@ bool report_check_cache_level(struct report *report, GError **error)
         return false;
     const struct cache_target *chosen = wishes.level ? &report_cache_targets(report)->chosen : NULL;
     if (chosen && chosen->level != wishes.level)
-        return refuse_usage(error, "--level %s: the machine has no such cache; its last level is %s",
-                            report_option(report, "level"), chosen->name);
+        return report_refuse_usage(error, "--level %s: the machine has no such cache; its last level is %s",
+                                   report_option(report, "level"), chosen->name);
     return true;
 }
 

@@ -1,4 +1,4 @@
-#include "analysis/model/cache/memory_coverage.h"
+#include "analysis/model/cache/coverage.h"
 
 /* The standard error of a loop's fetches from one stretch of a window: for strided accesses that always go to
  * one object, for other sweeps, and for irregular accesses. */

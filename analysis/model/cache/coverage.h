@@ -1,7 +1,7 @@
 /* The errors that come from windows having seen only parts of the run. bench/accuracy/figures checks them. */
 #pragma once
 
-#include "analysis/model/cache/memory_unknowns.h"
+#include "analysis/model/cache/unknowns.h"
 
 /* The lines that a sampled one stands for in each tier, unless its stack was full. */
 static const double usual_sample_lines[TIERS] = {32, 128, 512};

@@ -1,4 +1,4 @@
-#include "analysis/model/cache/memory_sources.h"
+#include "analysis/model/cache/group_sources.h"
 
 #include "analysis/model/run/names.h"
 
@@ -94,8 +94,8 @@ static void find_usual_callers(struct group_sources *sources, const struct run *
     run_destroy(times);
 }
 
-struct group_source *sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
-                                  uint64_t object)
+struct group_source *group_sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                        uint64_t object)
 {
     const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
     const uint64_t key[KEY_CELLS] = {code, caller || !instruction ? caller : instruction->usual_caller,
@@ -103,10 +103,10 @@ struct group_source *sources_find(const struct group_sources *sources, uint64_t 
     return g_hash_table_lookup(sources->by_key, key);
 }
 
-struct group_source *sources_find_nearest(const struct group_sources *sources, uint64_t code, uint64_t caller,
-                                          uint64_t object)
+struct group_source *group_sources_find_nearest(const struct group_sources *sources, uint64_t code,
+                                                uint64_t caller, uint64_t object)
 {
-    struct group_source *best = sources_find(sources, code, caller, object);
+    struct group_source *best = group_sources_find(sources, code, caller, object);
     const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
     if (best || !instruction)
         return best;
@@ -119,7 +119,7 @@ struct group_source *sources_find_nearest(const struct group_sources *sources, u
 static struct group_source *need_source(struct group_sources *sources, const uint64_t *key,
                                         double usual_scale)
 {
-    struct group_source *source = sources_find(sources, key[0], key[1], key[2]);
+    struct group_source *source = group_sources_find(sources, key[0], key[1], key[2]);
     if (source)
         return source;
     struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, key);
@@ -143,7 +143,7 @@ static struct walk_evidence *need_evidence(struct group_source *source)
     return source->evidence;
 }
 
-struct group_sources *sources_create(const struct memory *memory, const struct run *pool)
+struct group_sources *group_sources_create(const struct memory *memory, const struct run *pool)
 {
     static const enum table_id keyed_tables[] = {TABLE_touches, TABLE_fetches,  TABLE_writebacks,
                                                  TABLE_reuses,  TABLE_patterns, TABLE_strides,
@@ -183,7 +183,7 @@ struct group_sources *sources_create(const struct memory *memory, const struct r
     return sources;
 }
 
-void sources_destroy(struct group_sources *sources)
+void group_sources_destroy(struct group_sources *sources)
 {
     g_hash_table_unref(sources->by_key);
     g_hash_table_unref(sources->instructions);
@@ -191,7 +191,7 @@ void sources_destroy(struct group_sources *sources)
     g_free(sources);
 }
 
-double source_share(const struct group_source *source)
+double group_source_share(const struct group_source *source)
 {
     double touches = 0;
     FOR_EACH_IN (source->instruction->sources, struct group_source, each)
@@ -205,15 +205,16 @@ static double source_close_share(const struct group_source *source)
     double touches = 0;
     FOR_EACH_IN (source->instruction->sources, struct group_source, each)
         touches += each->close_touches;
-    return touches > 0 ? source->close_touches / touches : source_share(source);
+    return touches > 0 ? source->close_touches / touches : group_source_share(source);
 }
 
-double source_scale(const struct group_source *source, unsigned tier)
+double group_source_scale(const struct group_source *source, unsigned tier)
 {
     const struct access_instruction *instruction = source->instruction;
     if (tier > 0)
         return instruction->scale;
-    return instruction->close_scale * or_else(share_of(source_share(source), source_close_share(source)), 1);
+    return instruction->close_scale *
+           or_else(share_of(group_source_share(source), source_close_share(source)), 1);
 }
 
 static uint64_t steps_of(const struct walk_evidence *evidence)
@@ -221,7 +222,7 @@ static uint64_t steps_of(const struct walk_evidence *evidence)
     return evidence ? evidence->pattern.steps[0] : 0;
 }
 
-const struct walk_evidence *source_evidence(const struct group_source *source)
+const struct walk_evidence *group_source_evidence(const struct group_source *source)
 {
     const struct walk_evidence *best = source->evidence;
     if (steps_of(best))

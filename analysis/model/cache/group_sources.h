@@ -33,26 +33,26 @@ struct group_sources {
 };
 
 /* Every source that a row names, and one for each other instruction that touches memory. */
-struct group_sources *sources_create(const struct memory *memory, const struct run *pool);
-void sources_destroy(struct group_sources *sources);
+struct group_sources *group_sources_create(const struct memory *memory, const struct run *pool);
+void group_sources_destroy(struct group_sources *sources);
 
 /* NULL if there is none. */
-struct group_source *sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
-                                  uint64_t object);
-#define SOURCE_OF(sources, row) sources_find(sources, (row)->code, (row)->caller, (row)->object)
+struct group_source *group_sources_find(const struct group_sources *sources, uint64_t code, uint64_t caller,
+                                        uint64_t object);
+#define SOURCE_OF(sources, row) group_sources_find(sources, (row)->code, (row)->caller, (row)->object)
 
 /* That source if there is one, or else the instruction's busiest; NULL if it has none. */
-struct group_source *sources_find_nearest(const struct group_sources *sources, uint64_t code, uint64_t caller,
-                                          uint64_t object);
+struct group_source *group_sources_find_nearest(const struct group_sources *sources, uint64_t code,
+                                                uint64_t caller, uint64_t object);
 
 /* Its part of its instruction's accesses. */
-double source_share(const struct group_source *source);
+double group_source_share(const struct group_source *source);
 
 /* From what a tier measured of it to the run. */
-double source_scale(const struct group_source *source, unsigned tier);
+double group_source_scale(const struct group_source *source, unsigned tier);
 
 /* What bursts showed of it, or else of its instruction; NULL if nothing. */
-const struct walk_evidence *source_evidence(const struct group_source *source);
+const struct walk_evidence *group_source_evidence(const struct group_source *source);
 
 /* Adds the reuses, prefetch uses and sharings, once every source has its group. */
 void memory_add_pairs(struct memory *memory, const struct group_sources *sources);

@@ -1,7 +1,7 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_errors.h"
-#include "analysis/model/cache/memory_coverage.h"
+#include "analysis/model/cache/coverage.h"
 
 #define FEW_SAMPLED_LINES 16
 

@@ -1,5 +1,5 @@
 /* Gathers sources into instruction groups, and scales what was traced of them to the whole run. */
-#include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/cache/shared_data.h"
 
 #include <string.h>
 
@@ -76,7 +76,7 @@ static enum group_role role_of(const struct access_instruction *instruction)
 
 static struct group_key key_of(struct memory *memory, const struct group_source *source)
 {
-    const struct walk_evidence *evidence = source_evidence(source);
+    const struct walk_evidence *evidence = group_source_evidence(source);
     enum access_pattern pattern = evidence ? walk_evidence_pattern(evidence) : PATTERN_UNKNOWN;
     return (struct group_key){
         .loop = (uintptr_t)memory_need_loop(memory, source->code),
@@ -95,9 +95,9 @@ static struct group_key key_of(struct memory *memory, const struct group_source 
 static void join(struct memory *memory, struct group_gathering *gathering, struct group_source *source)
 {
     const struct access_instruction *instruction = source->instruction;
-    const struct walk_evidence *evidence = source_evidence(source);
+    const struct walk_evidence *evidence = group_source_evidence(source);
     struct access_group *group = gathering->group;
-    double share = source_share(source), events = share * instruction->events;
+    double share = group_source_share(source), events = share * instruction->events;
     uint64_t offset = source->evidence ? source->evidence->pattern.first_offset : 0;
     uint64_t last_offset = source->evidence ? source->evidence->pattern.last_offset : 0;
     struct group_member member = {.place = code_place_of(memory->index->report->run, source->code),
@@ -231,7 +231,7 @@ static void add_row(const struct group_source *source, const void *row, uint64_t
 {
     if (tier > 0) {
         if (tier < TIERS)
-            add(source, row, source_scale(source, (unsigned)tier));
+            add(source, row, group_source_scale(source, (unsigned)tier));
         return;
     }
     FOR_EACH_IN (source->instruction->sources, struct group_source, each) {
@@ -239,9 +239,9 @@ static void add_row(const struct group_source *source, const void *row, uint64_t
         double events = group->accesses + group->prefetches;
         double stand_in = or_else(share_of(events, group->curves->close_events), 1);
         if (each == source)
-            add(each, row, stand_in * source_scale(source, 0));
+            add(each, row, stand_in * group_source_scale(source, 0));
         else if (each->touches > 0 && each->close_touches == 0 && source->close_touches > 0)
-            add(each, row, stand_in * source_share(each) * source->instruction->close_scale);
+            add(each, row, stand_in * group_source_share(each) * source->instruction->close_scale);
     }
 }
 
@@ -290,7 +290,7 @@ static void order_groups(struct program_loop *loop)
 
 void memory_add_groups(struct memory *memory, const struct run *pool)
 {
-    struct group_sources *sources = sources_create(memory, pool);
+    struct group_sources *sources = group_sources_create(memory, pool);
     gather(memory, sources);
     memory_number_namesakes(memory);
     add_curves(sources);
@@ -298,7 +298,7 @@ void memory_add_groups(struct memory *memory, const struct run *pool)
     memory_estimate_curves(memory);
     memory_add_pairs(memory, sources);
     memory->index->shared = shared_data_create(memory, sources);
-    sources_destroy(sources);
+    group_sources_destroy(sources);
     FOR_EACH_IN (memory->loops, struct program_loop, loop)
         order_groups(loop);
 }

@@ -2,7 +2,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_balance.h"
 #include "analysis/model/cache/count_errors.h"
-#include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/cache/shared_data.h"
 #include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/names.h"
 

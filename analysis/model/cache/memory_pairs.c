@@ -1,6 +1,6 @@
 /* What ties two instructions together: reuse of a line, a prefetch and its use, and sharing between threads.
  */
-#include "analysis/model/cache/memory_sources.h"
+#include "analysis/model/cache/group_sources.h"
 
 static struct reuse *need_reuse(struct memory *memory, struct access_group *from, struct access_group *to)
 {
@@ -20,11 +20,11 @@ static void add_reuses(struct memory *memory, const struct group_sources *source
     FOR_EACH_ROW (sources->pool, reuses, row) {
         const struct group_source *to = SOURCE_OF(sources, row);
         const struct group_source *from =
-            sources_find_nearest(sources, row->from_code, row->from_caller, row->object);
+            group_sources_find_nearest(sources, row->from_code, row->from_caller, row->object);
         if (!from || !from->code || !to->code || row->distance > CACHE_SIZES || row->same_bytes > row->lines)
             continue;
         struct reuse *reuse = need_reuse(memory, from->group, to->group);
-        double scale = source_scale(to, row->distance > TIER_SIZES);
+        double scale = group_source_scale(to, row->distance > TIER_SIZES);
         reuse->same_bytes[row->distance] += scale * (double)row->same_bytes;
         reuse->same_line[row->distance] += scale * (double)(row->lines - row->same_bytes);
     }
@@ -68,7 +68,7 @@ static void add_prefetch_uses(const struct memory *memory, const struct group_so
             continue;
         FOR_EACH_IN (instruction->sources, struct group_source, source) {
             struct prefetch_use *use = &source->group->prefetch;
-            double scale = instruction->close_scale * source_share(source);
+            double scale = instruction->close_scale * group_source_share(source);
             use->lines += scale * (double)row->lines;
             use->unused_lines += row->use ? 0 : scale * (double)row->lines;
             for (int i = 0; i < LEAD_CLASSES; i++)
@@ -99,7 +99,7 @@ static void add_sharing(struct memory *memory, const struct group_sources *sourc
 {
     const struct run *run = memory->index->report->run;
     const struct group_source *taker = SOURCE_OF(sources, sum);
-    const struct group_source *writer = sources_find_nearest(sources, sum->writer, 0, sum->object);
+    const struct group_source *writer = group_sources_find_nearest(sources, sum->writer, 0, sum->object);
     double scale = taker->instruction->scale;
     double further = sum->contended > sum->transfers ? (double)(sum->contended - sum->transfers) : 0;
     double further_true = further > 0 ? further * (double)sum->true_contended / (double)sum->contended : 0;

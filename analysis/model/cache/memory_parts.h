@@ -37,7 +37,7 @@ struct group_curves {
     double count_error;               /* the standard error of its accesses, as a share of them */
     double unseen_lines;              /* without points: the fetches that one sample would have stood for */
     double streamed_bytes;            /* by stores that pass the caches */
-    struct readership *readership;    /* see memory_shared.h; may be NULL */
+    struct readership *readership;    /* see shared_data.h; may be NULL */
 };
 
 struct memory_index {

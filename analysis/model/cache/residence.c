@@ -1,4 +1,4 @@
-#include "analysis/model/cache/memory_residence.h"
+#include "analysis/model/cache/residence.h"
 
 #include "analysis/base/numbers.h"
 

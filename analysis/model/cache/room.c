@@ -1,4 +1,4 @@
-#include "analysis/model/cache/memory_room.h"
+#include "analysis/model/cache/room.h"
 
 /* A stack fills with a loop's own objects first. Those with less than this share of its fetches come no
  * sooner than the rest of the program's. */

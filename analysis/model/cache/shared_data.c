@@ -1,6 +1,6 @@
-#include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/cache/shared_data.h"
 
-#include "analysis/model/cache/memory_room.h"
+#include "analysis/model/cache/room.h"
 
 /* An object counts as private if less than this share of its reads are of shared lines. */
 #define LEAST_SHARED 0.02

@@ -2,7 +2,7 @@
  * only once, and one thread's fetch may serve the others. docs/cache-model.md has the reasoning. */
 #pragma once
 
-#include "analysis/model/cache/memory_sources.h"
+#include "analysis/model/cache/group_sources.h"
 
 /* Sets the objects' `copies`. */
 void memory_count_copies(struct memory *memory, const struct group_sources *sources);

@@ -1,6 +1,6 @@
 /* A group's measured curve, read at any target cache. */
 #include "analysis/base/numbers.h"
-#include "analysis/model/cache/memory_shared.h"
+#include "analysis/model/cache/shared_data.h"
 #include "common/divisor.h"
 
 /* The range takes in this many standard errors of sampling. */

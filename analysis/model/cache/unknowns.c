@@ -1,6 +1,6 @@
-#include "analysis/model/cache/memory_unknowns.h"
+#include "analysis/model/cache/unknowns.h"
 
-#include "analysis/model/cache/memory_residence.h"
+#include "analysis/model/cache/residence.h"
 
 #include <float.h>
 

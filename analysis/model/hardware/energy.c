@@ -41,9 +41,9 @@ static bool check_options(const struct report *report, GError **error)
     struct watts watts;
     if (!report_option(report, "watts") || read_watts(report, &watts))
         return true;
-    return refuse_usage(error,
-                        "--watts %s: give a node's idle watts and the watts of a busy core, as 120,4.5",
-                        report_option(report, "watts"));
+    return report_refuse_usage(
+        error, "--watts %s: give a node's idle watts and the watts of a busy core, as 120,4.5",
+        report_option(report, "watts"));
 }
 
 const struct option_group energy_options = {

@@ -11,7 +11,7 @@
 
 #define NO_EVENT MAX_RUN_EVENTS
 
-static unsigned find_event(const struct counts *counts, const char *name)
+static unsigned find_event(const struct event_counts *counts, const char *name)
 {
     for (unsigned i = 0; i < counts->event_count; i++)
         if (!g_ascii_strcasecmp(counts->events[i].name, name))
@@ -34,14 +34,14 @@ struct set {
     } sides[EVENT_RATIO_COUNT];
 };
 
-static unsigned place_of_event(const struct counts *counts, const struct run *run,
+static unsigned place_of_event(const struct event_counts *counts, const struct run *run,
                                const struct events_row *row)
 {
     bool is_sound = row && row->set && row->slot < MAX_EVENTS && row->group < MAX_EVENTS;
     return is_sound ? find_event(counts, run_text(run, row->name)) : NO_EVENT;
 }
 
-static void list_events(struct counts *counts, const struct run *run, enum mode mode)
+static void list_events(struct event_counts *counts, const struct run *run, enum mode mode)
 {
     FOR_EACH_ROW (run, events, row) {
         const char *name = row->set ? run_text(run, row->name) : "";
@@ -70,7 +70,7 @@ static void list_events(struct counts *counts, const struct run *run, enum mode 
     }
 }
 
-static void choose_sides(struct counts *counts)
+static void choose_sides(struct event_counts *counts)
 {
     const char *names[MAX_RUN_EVENTS];
     for (unsigned i = 0; i < counts->event_count; i++)
@@ -83,7 +83,7 @@ static void choose_sides(struct counts *counts)
 }
 
 /* A ratio takes the copies of its sides that ran together, if there are any. */
-static struct set *read_set(const struct counts *counts, const struct run *run, uint64_t name)
+static struct set *read_set(const struct event_counts *counts, const struct run *run, uint64_t name)
 {
     struct set *set = g_new0(struct set, 1);
     const struct events_row *rows[MAX_EVENTS];
@@ -118,7 +118,7 @@ static gboolean same_place(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct count_place)) == 0;
 }
 
-static struct count_group *group_of(struct counts *counts, GHashTable *groups, const struct run *run,
+static struct count_group *group_of(struct event_counts *counts, GHashTable *groups, const struct run *run,
                                     const struct counts_row *row, enum split split)
 {
     struct named_place code = place_of_code(run, row->code);
@@ -153,7 +153,7 @@ static void destroy_group(void *group)
     g_free(group);
 }
 
-static void add_row(const struct counts *counts, struct count_group *group, struct turns *turns,
+static void add_row(const struct event_counts *counts, struct count_group *group, struct turns *turns,
                     const struct set *set, const struct counts_row *row)
 {
     group->samples += (double)row->samples;
@@ -170,10 +170,10 @@ static void add_row(const struct counts *counts, struct count_group *group, stru
     }
 }
 
-struct counts *counts_create(struct report *report, enum split split)
+struct event_counts *event_counts_create(struct report *report, enum split split)
 {
     const struct run *run = report->run;
-    struct counts *counts = g_new0(struct counts, 1);
+    struct event_counts *counts = g_new0(struct event_counts, 1);
     counts->groups = g_ptr_array_new_with_free_func(destroy_group);
     list_events(counts, run, report_facts(report)->mode);
     choose_sides(counts);
@@ -198,23 +198,23 @@ struct counts *counts_create(struct report *report, enum split split)
     return counts;
 }
 
-void counts_destroy(struct counts *counts)
+void event_counts_destroy(struct event_counts *counts)
 {
     g_ptr_array_unref(counts->groups);
     g_free(counts->total.tallies);
     g_free(counts);
 }
 
-bool counts_had_no_turn(const struct event_tally *tally)
+bool event_counts_had_no_turn(const struct event_tally *tally)
 {
     return tally->missed_ns > 0 && tally->running_ns == 0;
 }
 
-static enum basis basis_of_tally(const struct counts *counts, const struct count_group *group, unsigned event,
-                                 const struct event_tally *tally)
+static enum basis basis_of_tally(const struct event_counts *counts, const struct count_group *group,
+                                 unsigned event, const struct event_tally *tally)
 {
     const struct counted_event *counted = &counts->events[event];
-    if (counts->total.tallies[event].value == 0 || counts_had_no_turn(tally))
+    if (counts->total.tallies[event].value == 0 || event_counts_had_no_turn(tally))
         return BASIS_UNAVAILABLE;
     double enabled_ns = tally->running_ns + tally->missed_ns;
     if (counted->is_distorted || (counted->is_multiplexed && !counts->has_turns) ||
@@ -227,13 +227,14 @@ static enum basis basis_of_tally(const struct counts *counts, const struct count
     return basis_of_samples(samples * (1 - share_or_zero(tally->missed_ns, enabled_ns)));
 }
 
-enum basis counts_basis(const struct counts *counts, const struct count_group *group, unsigned event)
+enum basis event_counts_basis(const struct event_counts *counts, const struct count_group *group,
+                              unsigned event)
 {
     return basis_of_tally(counts, group, event, &group->tallies[event]);
 }
 
-double counts_ratio(const struct counts *counts, const struct count_group *group, unsigned ratio,
-                    enum basis *basis)
+double event_counts_ratio(const struct event_counts *counts, const struct count_group *group, unsigned ratio,
+                          enum basis *basis)
 {
     const struct count_quotient *quotient = &group->quotients[ratio];
     if (quotient->below.value == 0)

@@ -29,7 +29,7 @@ struct count_group {
     struct event_tally *tallies;    /* by event */
 };
 
-struct counts {
+struct event_counts {
     struct counted_event events[MAX_RUN_EVENTS];
     unsigned event_count;
     struct {
@@ -41,16 +41,17 @@ struct counts {
     double coverage;   /* the share of the threads' CPU time in which they were counted */
 };
 
-struct counts *counts_create(struct report *report, enum split split);
-void counts_destroy(struct counts *counts);
+struct event_counts *event_counts_create(struct report *report, enum split split);
+void event_counts_destroy(struct event_counts *counts);
 
 /* Unavailable where the event never had a turn on the counters, and everywhere if it never advanced in the
  * whole run: PAPI lists some that cannot be counted. */
-enum basis counts_basis(const struct counts *counts, const struct count_group *group, unsigned event);
+enum basis event_counts_basis(const struct event_counts *counts, const struct count_group *group,
+                              unsigned event);
 
 /* Whether it waited for the counters all the time. */
-bool counts_had_no_turn(const struct event_tally *tally);
+bool event_counts_had_no_turn(const struct event_tally *tally);
 
 /* Of one of event_ratios. NAN if the events were not counted or the denominator is 0. */
-double counts_ratio(const struct counts *counts, const struct count_group *group, unsigned ratio,
-                    enum basis *basis);
+double event_counts_ratio(const struct event_counts *counts, const struct count_group *group, unsigned ratio,
+                          enum basis *basis);

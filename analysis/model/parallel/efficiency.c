@@ -196,7 +196,7 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
         efficiency->basis = BASIS_UNAVAILABLE;
     else if (facts->mode == MODE_FULL || facts->ranks < facts->size || facts->has_unseen_mpi ||
              efficiency->span_s < SHORTEST_SPAN_S ||
-             suspension_is_uneven(run_suspension(report->run), efficiency->span_s))
+             suspension_is_uneven(suspension_of(report->run), efficiency->span_s))
         efficiency->basis = BASIS_WEAK;
     else
         efficiency->basis =

@@ -10,7 +10,7 @@ static struct run *join_copies(struct report *report, bool keeps_ranks)
     FOR_EACH_ROW (report->run, mpi_calls, row) {
         struct mpi_calls_row site = *row;
         site.rank = keeps_ranks ? row->rank : 0;
-        site.site = first_site_copy(report, row->site);
+        site.site = site_copies_first(report, row->site);
         run_add_row(sites, TABLE_mpi_calls, &site);
     }
     return sites;

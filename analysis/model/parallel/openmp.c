@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-const char *construct_name(enum construct_kind kind)
+const char *openmp_construct_name(enum construct_kind kind)
 {
     static const char *const names[CONSTRUCT_KIND_COUNT] = {
         [CONSTRUCT_OTHER] = "other",
@@ -178,7 +178,7 @@ struct named_place openmp_place(struct report *report, uint64_t region, uint64_t
 static void find_callers(struct openmp_model *model, struct report *report)
 {
     FOR_EACH_ROW (report->run, openmp_regions, row) {
-        uint64_t code = first_site_copy(report, row->region);
+        uint64_t code = site_copies_first(report, row->region);
         struct openmp_region *region = g_hash_table_lookup(model->by_code, &code);
         if (region)
             region->caller = MAX(region->caller, row->caller);
@@ -251,9 +251,9 @@ static void measure_threads(struct openmp_model *model, struct report *report)
 static void join_copies(struct report *report, GArray *parts)
 {
     FOR_EACH_PART (parts, part) {
-        part->region = first_site_copy(report, part->region);
-        part->parent = first_site_copy(report, part->parent);
-        part->code = first_site_copy(report, part->code);
+        part->region = site_copies_first(report, part->region);
+        part->parent = site_copies_first(report, part->parent);
+        part->code = site_copies_first(report, part->code);
     }
 }
 

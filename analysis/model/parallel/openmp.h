@@ -74,7 +74,7 @@ GArray *openmp_sum_parts(const GArray *parts, unsigned keys);
 void openmp_add_figures(struct openmp_figures *sum, const struct openmp_figures *figures);
 
 /* "barrier", "critical" and so on. */
-const char *construct_name(enum construct_kind kind);
+const char *openmp_construct_name(enum construct_kind kind);
 
 static inline bool construct_is_barrier(enum construct_kind kind)
 {

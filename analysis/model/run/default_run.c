@@ -120,7 +120,7 @@ const struct run *default_run(const GPtrArray *runs)
     return runs->pdata[chosen];
 }
 
-char *describe_other_runs(const GPtrArray *runs, const struct run *chosen)
+char *default_run_describe_others(const GPtrArray *runs, const struct run *chosen)
 {
     struct {
         const char *label;

@@ -13,7 +13,7 @@ bool run_is_tool(const struct run *run);
 const struct run *default_run(const GPtrArray *runs);
 
 /* The labels of the runs beside `chosen`, as in "gzip (2 runs), lscpu". */
-char *describe_other_runs(const GPtrArray *runs, const struct run *chosen);
+char *default_run_describe_others(const GPtrArray *runs, const struct run *chosen);
 
 /* CPU time of all its threads while spot was recording. */
 double run_cpu_s(const struct run *run);

@@ -31,12 +31,12 @@ static bool refuse(GError **error, enum report_error status, char *message)
     return false;
 }
 
-bool refuse_input(GError **error, const char *format, ...)
+bool report_refuse_input(GError **error, const char *format, ...)
 {
     return refuse(error, REPORT_ERROR_INPUT, FORMAT_ARGUMENTS(format));
 }
 
-bool refuse_usage(GError **error, const char *format, ...)
+bool report_refuse_usage(GError **error, const char *format, ...)
 {
     return refuse(error, REPORT_ERROR_USAGE, FORMAT_ARGUMENTS(format));
 }
@@ -183,8 +183,9 @@ const struct run *report_find_run(const struct report *report, const char *id_or
             g_string_append_printf(known, "%s%s (%s)", listed ? ", " : "", run->id, run_label(run));
     }
     if (!labelled)
-        refuse_usage(error, "no run has the id or label '%s'; the input has %s%s", id_or_label, known->str,
-                     report->runs->len > RUNS_LISTED_IN_ERROR ? " and more: see --view runs" : "");
+        report_refuse_usage(error, "no run has the id or label '%s'; the input has %s%s", id_or_label,
+                            known->str,
+                            report->runs->len > RUNS_LISTED_IN_ERROR ? " and more: see --view runs" : "");
     return labelled;
 }
 

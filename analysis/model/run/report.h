@@ -17,8 +17,8 @@ enum report_error {
 };
 
 /* Both set `error` and return false. */
-bool refuse_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool refuse_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool report_refuse_input(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool report_refuse_usage(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* --by */
 enum split {

@@ -23,7 +23,7 @@ static void *find_first_copies(struct report *report)
     return firsts;
 }
 
-uint64_t first_site_copy(struct report *report, uint64_t code)
+uint64_t site_copies_first(struct report *report, uint64_t code)
 {
     static const struct model_kind kind = {find_first_copies, (GDestroyNotify)g_hash_table_unref};
     const struct codes_row *row = FIND_ROW(report->run, codes, .code = code);

@@ -4,4 +4,4 @@
 #include "analysis/model/run/report.h"
 
 /* The lowest named address on the same source line of the same function, or `code` if it has no line. */
-uint64_t first_site_copy(struct report *report, uint64_t code);
+uint64_t site_copies_first(struct report *report, uint64_t code);

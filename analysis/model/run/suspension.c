@@ -7,7 +7,7 @@
 /* A batch system stops the ranks one after another, which makes less difference than this share of a run. */
 #define UNEVEN_SHARE 0.1
 
-struct suspension run_suspension(const struct run *run)
+struct suspension suspension_of(const struct run *run)
 {
     struct suspension suspension = {0, ROW_COUNT(run, ranks) ? INFINITY : 0};
     FOR_EACH_ROW (run, ranks, rank) {
@@ -24,5 +24,5 @@ bool suspension_is_uneven(struct suspension suspension, double span_s)
 
 double report_running_s(struct report *report)
 {
-    return fmax(report_facts(report)->elapsed_s - run_suspension(report->run).longest_s, 0);
+    return fmax(report_facts(report)->elapsed_s - suspension_of(report->run).longest_s, 0);
 }

@@ -8,7 +8,7 @@ struct suspension {
     double longest_s, shortest_s;
 };
 
-struct suspension run_suspension(const struct run *run);
+struct suspension suspension_of(const struct run *run);
 
 /* Whether some ranks ran on for long while others were stopped, and so will have waited for them. */
 bool suspension_is_uneven(struct suspension suspension, double span_s);

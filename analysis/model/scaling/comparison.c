@@ -54,7 +54,7 @@ bool comparison_choose(struct report *report, struct report *runs[SIDES], GError
         *(strcmp(run_label(other), baseline) == 0 ? &before : &after) = other;
     }
     if (before == after && report->runs->len > 1)
-        return refuse_usage(error, "--baseline and --run name the same run, %s", after->id);
+        return report_refuse_usage(error, "--baseline and --run name the same run, %s", after->id);
     runs[BEFORE] = before && before != after ? report_for_run(report, before) : NULL;
     runs[AFTER] = report_for_run(report, after);
     return true;

@@ -262,7 +262,7 @@ const struct scaling_point *scaling_baseline(struct report *report, GError **err
     const struct run *run = report_find_run(report, wanted, error);
     const struct scaling_point *point = run ? scaling_point_of(scaling, run) : NULL;
     if (run && !point)
-        refuse_usage(error, "--baseline %s: that run is incomplete, or its time is distorted", wanted);
+        report_refuse_usage(error, "--baseline %s: that run is incomplete, or its time is distorted", wanted);
     return point;
 }
 
@@ -302,7 +302,7 @@ static bool check(const struct report *report, GError **error)
 {
     const char *text = report_option(report, "predict");
     return !text || scaling_predicted_cores(report) ||
-           refuse_usage(error, "--predict %s: give a number of cores", text);
+           report_refuse_usage(error, "--predict %s: give a number of cores", text);
 }
 
 static const struct report_option options[] = {

@@ -1,4 +1,4 @@
-#include "analysis/views/frame/unknown.h"
+#include "analysis/views/frame/absent_columns.h"
 
 #include "analysis/views/frame/overview.h"
 
@@ -13,10 +13,10 @@
 #define CALL_TREE \
     ADVICE_FIGURES "functions.* callgraph.* paths.* compare.time_s callgrind.* folded.* extrap.* "
 #define CODE_TIMES CALL_TREE "roofline.* loops.*_s source.time_s summary.complete_paths scaling.*fraction "
-#define EFFICIENCIES                                                                                \
-    ADVICE_FIGURES                                                                                  \
-        "summary.*_share summary.slowest_rank *.*_efficiency *.mpi_load_balance *.openmp_serial_* " \
-        "threads.*_s threads.counted "
+#define EFFICIENCIES                                                                            \
+    ADVICE_FIGURES                                                                              \
+    "summary.*_share summary.slowest_rank *.*_efficiency *.mpi_load_balance *.openmp_serial_* " \
+    "threads.*_s threads.counted "
 #define ENERGY_FIGURES "energy.* *.energy_* *.mean_w *.gflop_per_j "
 
 #define PART(order) (1U << (order) / 10)
@@ -128,7 +128,8 @@ static bool matches_any(const char *patterns, const char *view, const char *name
     return false;
 }
 
-char *unknown_reason(const struct report *report, const char *view, bool takes_all_runs, const char *name)
+char *absent_columns_reason(const struct report *report, const char *view, bool takes_all_runs,
+                            const char *name)
 {
     for (size_t i = 0; i < report->runs->len; i++) {
         const struct run *run = report->runs->pdata[i];
@@ -141,7 +142,7 @@ char *unknown_reason(const struct report *report, const char *view, bool takes_a
     return NULL;
 }
 
-char *unknown_reason_on_page(const struct report *report, int order)
+char *absent_columns_reason_on_page(const struct report *report, int order)
 {
     char *reason = NULL;
     for (size_t i = 0; !reason && i < G_N_ELEMENTS(dependences); i++)
@@ -165,7 +166,7 @@ static void clear_cell(struct sheet_row *row, const struct sheet_column *column,
 static void clear_metric(const struct report *report, struct sheet_row *row, bool takes_all_runs)
 {
     g_autofree char *reason =
-        unknown_reason(report, row->sheet->name, takes_all_runs, row_text(row, "metric"));
+        absent_columns_reason(report, row->sheet->name, takes_all_runs, row_text(row, "metric"));
     if (!reason)
         return;
     for (size_t i = 0; i < row->sheet->columns->len; i++) {
@@ -176,13 +177,13 @@ static void clear_metric(const struct report *report, struct sheet_row *row, boo
     row_set_basis(row, BASIS_UNAVAILABLE);
 }
 
-void unknown_clear_cells(const struct report *report, struct sheet *sheet, bool takes_all_runs)
+void absent_columns_clear_cells(const struct report *report, struct sheet *sheet, bool takes_all_runs)
 {
     for (size_t i = 0; sheet_find_column(sheet, "metric") >= 0 && i < sheet->rows->len; i++)
         clear_metric(report, sheet->rows->pdata[i], takes_all_runs);
     for (size_t i = 0; i < sheet->columns->len; i++) {
         const struct sheet_column *column = sheet_column_at(sheet, i);
-        g_autofree char *reason = unknown_reason(report, sheet->name, takes_all_runs, column->name);
+        g_autofree char *reason = absent_columns_reason(report, sheet->name, takes_all_runs, column->name);
         for (size_t j = 0; reason && j < sheet->rows->len; j++)
             if (cell_is_known(&((struct sheet_row *)sheet->rows->pdata[j])->cells[i]))
                 clear_cell(sheet->rows->pdata[j], column, reason);

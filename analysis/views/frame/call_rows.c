@@ -1,4 +1,4 @@
-#include "analysis/views/frame/call_columns.h"
+#include "analysis/views/frame/call_rows.h"
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_errors.h"

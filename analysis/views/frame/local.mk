@@ -1,6 +1,6 @@
 bin_spot_report_SOURCES += \
-	%D%/call_columns.c %D%/call_columns.h \
+	%D%/absent_columns.c %D%/absent_columns.h \
+	%D%/call_rows.c %D%/call_rows.h \
 	%D%/memory_columns.c %D%/memory_columns.h \
 	%D%/overview.c %D%/overview.h \
-	%D%/unknown.c %D%/unknown.h \
 	%D%/view.c %D%/view.h

@@ -72,7 +72,7 @@ bool memory_view_begin(struct report *report, const struct program_loop **loop, 
         return false;
     *loop = id ? memory_find_loop(report_memory(report), id) : NULL;
     if (id && !*loop)
-        return refuse_usage(error, "--loop %s: there is no such loop; --view loops lists them", id);
+        return report_refuse_usage(error, "--loop %s: there is no such loop; --view loops lists them", id);
     return true;
 }
 

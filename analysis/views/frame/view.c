@@ -1,7 +1,7 @@
 #include "analysis/views/frame/view.h"
 
 #include "analysis/model/run/facts.h"
-#include "analysis/views/frame/unknown.h"
+#include "analysis/views/frame/absent_columns.h"
 
 DECLARE_REGISTRY(spot_views, struct view);
 
@@ -66,14 +66,14 @@ struct sheet *view_make_sheet(const struct view *view, struct report *report, GE
 {
     struct sheet *sheet = sheet_create(view->title, view->columns);
     sheet->name = view->name;
-    g_autofree char *unknown = unknown_reason(report, view->name, view->takes_all_runs, NULL);
+    g_autofree char *unknown = absent_columns_reason(report, view->name, view->takes_all_runs, NULL);
     if (unknown)
         sheet_set_unavailable(sheet, "%s", unknown);
     else if (!view->fill(report, sheet, error)) {
         sheet_destroy(sheet);
         return NULL;
     }
-    unknown_clear_cells(report, sheet, view->takes_all_runs);
+    absent_columns_clear_cells(report, sheet, view->takes_all_runs);
     if (!sheet->warns_of_distortion && shows_times_of_code(sheet))
         view_note_full_mode(report, sheet, "Full mode distorts the times.");
     return sheet;
