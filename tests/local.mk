@@ -1,5 +1,7 @@
 .PHONY: test-programs
-test-programs: all $(check_LIBRARIES) $(check_PROGRAMS)
+# `all` runs a make of its own, which must not build a library at the same time as this one.
+test-programs: all
+	$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_PROGRAMS)
 
 # `make check ONLY=tests/merge` runs only some.
 check-local: all
