@@ -99,8 +99,8 @@ static bool scan_operands(struct x86_instruction *instruction, const struct deco
     return is_movable;
 }
 
-static enum control_flow flow_of_transfer(struct x86_instruction *instruction, const struct decoded *decoded,
-                                          bool is_call)
+static enum x86_flow flow_of_transfer(struct x86_instruction *instruction, const struct decoded *decoded,
+                                      bool is_call)
 {
     const ZydisDecodedOperand *operand = &decoded->operands[0];
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
@@ -114,7 +114,7 @@ static enum control_flow flow_of_transfer(struct x86_instruction *instruction, c
     return is_call ? FLOW_INDIRECT_CALL : FLOW_INDIRECT_JUMP;
 }
 
-static enum control_flow flow_of_branch(struct x86_instruction *instruction, const struct decoded *decoded)
+static enum x86_flow flow_of_branch(struct x86_instruction *instruction, const struct decoded *decoded)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
     /* Processors disagree on 16-bit branches. The padding in calls of __tls_get_addr has REX.W, which
@@ -143,8 +143,8 @@ static enum control_flow flow_of_branch(struct x86_instruction *instruction, con
     }
 }
 
-static enum control_flow flow_of(struct x86_instruction *instruction, const struct decoded *decoded,
-                                 bool is_movable)
+static enum x86_flow flow_of(struct x86_instruction *instruction, const struct decoded *decoded,
+                             bool is_movable)
 {
     const ZydisDecodedInstruction *z = &decoded->z;
     if (z->meta.branch_type != ZYDIS_BRANCH_TYPE_NONE)

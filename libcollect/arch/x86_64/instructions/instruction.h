@@ -51,7 +51,7 @@ struct operand_access {
     bool is_packed;     /* a compress or expand */
 };
 
-enum control_flow {
+enum x86_flow {
     FLOW_PLAIN,
     FLOW_BRANCH,
     FLOW_SHORT_BRANCH, /* jrcxz and loop, which have no long form */
@@ -80,7 +80,7 @@ struct x86_instruction {
     uint16_t written_gprs;
     uint16_t traits;
     uint16_t popped_bytes; /* by a return, beyond its address */
-    uint8_t flow;          /* enum control_flow */
+    uint8_t flow;          /* enum x86_flow */
     uint8_t length, access_count;
     uint8_t condition, source_gpr;
     uint8_t gather_lanes, gather_index_bytes;
