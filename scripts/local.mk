@@ -1,5 +1,6 @@
 EXTRA_DIST += scripts/build scripts/install-packages scripts/lint scripts/packages.txt scripts/quickstart scripts/test \
-	scripts/check-layout scripts/check-layout.awk scripts/in-bare-debian scripts/layers.txt scripts/update-reference
+	scripts/check-layout scripts/check-layout.awk scripts/in-bare-debian scripts/layers.txt scripts/update-reference \
+	scripts/check-tests
 
 bin_SCRIPTS += bin/spot-run bin/spot-sweep
 dist_man_MANS += man/spot-run.1 man/spot-sweep.1

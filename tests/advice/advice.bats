@@ -3,6 +3,17 @@
 load ../lib/common
 load ../lib/advice
 
+setup_file() {
+    gcc -O2 -c "$CASES/driver.c" -o "$BATS_FILE_TMPDIR/driver.o"
+}
+
+setup() {
+    need_translator
+    need gcc g++ gfortran clang clang++
+    cd "$BATS_TEST_TMPDIR" || return
+    ln -s "$BATS_FILE_TMPDIR/driver.o" .
+}
+
 # Not -march=native: the code, and so the advice, must be the same on every processor that can run it.
 VECTORS="-march=x86-64-v3 -mtune=znver3"
 grep -qsw avx2 /proc/cpuinfo || VECTORS=
@@ -12,8 +23,6 @@ BUILDS=("gcc -O2" "clang -O3 $VECTORS" "gcc -O3 $VECTORS" "clang -O2")
 
 # check_kind KIND [COLUMN=REGEX...]: the patterns must hold for the issue in every case.
 check_kind() {
-    need_translator
-    need gcc g++ gfortran clang clang++
     local kind=$1 turn=$((${#1} % 2 * 2)) file
     shift
     for file in "$CASES/$kind"/*; do
@@ -25,9 +34,9 @@ check_kind() {
         cat flawed.csv fixed.csv
         is_found "$kind"
         is_gone "$kind"
-        [ -n "$(cell kind "kind=^$kind\$" 'file=programs/advice/' 'line=^[1-9]' 'object=.' 'evidence=[0-9]' \
-            'advice=(?s)before:.*after:' "$@" <flawed.csv)" ]
-        [[ $file != *.f90 ]] || [ -z "$(cell kind "kind=^$kind\$" 'advice=for \(|\[i\]' <flawed.csv)" ]
+        cell kind "kind=^$kind\$" 'file=programs/advice/' 'line=^[1-9]' 'object=.' 'evidence=[0-9]' \
+            'advice=(?s)before:.*after:' "$@" <flawed.csv
+        [[ $file != *.f90 ]] || no_rows "kind=^$kind\$" 'advice=for \(|\[i\]' <flawed.csv
     done
 }
 
@@ -116,14 +125,12 @@ check_kind() {
 }
 
 @test "well-behaved and cache-resident programs get no advice" {
-    need_translator
-    need gcc g++ gfortran clang clang++
     local turn=0 file
     for file in "$CASES"/none/*; do
         # shellcheck disable=SC2086 # a build is a compiler and its flags
         build_case "$file" ${BUILDS[turn++ % 4]}
         case_issues "$file" flawed
         cat flawed.csv
-        [ -z "$(kinds_in flawed.csv)" ]
+        no_rows "${CACHE_ISSUE[@]}" <flawed.csv
     done
 }

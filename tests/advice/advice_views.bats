@@ -13,18 +13,26 @@ profile_case() {
     spot-merge profile
 }
 
+# issues OPTION...
+issues() {
+    spot-report --view issues --format csv "$@" spot.h5
+}
+
 # issue COLUMN KIND OPTION...
 issue() {
-    spot-report --view issues --format csv "${@:3}" spot.h5 | cell "$1" "kind=^$2\$"
+    issues "${@:3}" | cell "$1" "kind=^$2\$"
 }
+
+# The model follows one line in 32, and a walk down a column does not meet those evenly.
+FEW_LINES=0.1
 
 @test "a column that fits one cache is advised against for a smaller or a shared one" {
     profile_case loop-nesting/column-sums.c
-    [ -n "$(issue kind loop-nesting --cache 64K)" ]
-    [ -z "$(issue kind loop-nesting --cache 512K)" ]
-    [ -n "$(issue kind loop-nesting --cache 512K --sharers 8)" ]
-    [ -z "$(issue kind '.*' --cache 64M)" ]
-    near "$(issue saved_fetches loop-nesting --cache 64K)" "2 * 3000 * 200 * 7 / 8" 0.1
+    issue kind loop-nesting --cache 64K
+    issues --cache 512K | no_rows kind=loop-nesting
+    issue kind loop-nesting --cache 512K --sharers 8
+    issues --cache 64M | no_rows
+    near "$(issue saved_fetches loop-nesting --cache 64K)" "2 * 3000 * 200 * 7 / 8" $FEW_LINES
 }
 
 @test "longer lines waste more of each fetch" {
@@ -35,16 +43,16 @@ issue() {
 
 @test "conflicts come and go with the ways" {
     profile_case cache-conflict/power-of-two.c
-    [ -n "$(issue kind cache-conflict --cache 32K --ways 8)" ]
-    [ -z "$(issue kind cache-conflict --cache 32K --ways 512)" ]
-    [ -z "$(issue kind cache-conflict --cache 32K)" ]
+    issue kind cache-conflict --cache 32K --ways 8
+    issues --cache 32K --ways 512 | no_rows kind=cache-conflict
+    issues --cache 32K | no_rows kind=cache-conflict
 }
 
 @test "the source view marks both loops of an interchange, and the default page ends with the issue" {
     profile_case loop-nesting/column-sums.c
     spot-report --view source --format csv --cache 64K spot.h5 >source.csv
     [[ $(cell text issues=loop-nesting <source.csv | xargs) == "for (int column"*"sum += matrix[row][column];" ]]
-    near "$(cell fetches 'text=sum \+= matrix' <source.csv)" "2 * 3000 * 200" 0.1
+    near "$(cell fetches 'text=sum \+= matrix' <source.csv)" "2 * 3000 * 200" $FEW_LINES
     spot-report --cache 64K spot.h5 | tail -n 25 | grep -q Interchange
 }
 
@@ -56,7 +64,7 @@ issue() {
         spot-report --explain "$kind" >lesson
         holds "$(wc -l <lesson) >= 8 && $(wc -l <lesson) <= 40"
         grep -q "^| $kind |" "$SOURCE/docs/issue-kinds.md"
-    done <kinds
+    done < <(some <kinds)
     run -2 spot-report --explain loop-nestin
     [[ $output == *"did you mean loop-nesting"* ]]
 }

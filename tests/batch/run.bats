@@ -20,8 +20,9 @@ ran() {
     run -3 --separate-stderr spot-run steps shell cat spin 0.1 say 'a  b' exit 3 <<<typed
     [ "$output" = $'typed\na  b' ]
     [[ $stderr == *"$(cat spot-steps-*/report.txt)"* ]]
+    grep -q 'How far to trust' spot-steps-*/report.txt
     grep -q "<html" spot-steps-*/report.html
-    [ "$(ran complete spot-steps-*)" = 1 ]
+    same "$(ran complete spot-steps-*)" 1
     for _ in 1 2 3; do
         spot-run -q -o out steps &
     done
@@ -34,7 +35,8 @@ ran() {
     run -0 --separate-stderr spot-run -q -C 'my work' -o out --label='a, b' --start 200ms --duration 0.1 --cache 1M \
         --watts 100,0 -- steps shell pwd spin 0.5
     [ "$output" = "$PWD/my work" ]
-    [ "$(ran label out)" = "a, b" ]
+    same "$(ran label out)" "a, b"
+    # 100 W for 0.1 s. Recording starts and stops at a tick, which comes every 10 ms or sooner.
     near "$(cell value metric=^energy_j <out/csv/summary.csv)" 10 0.1
 }
 
@@ -48,7 +50,7 @@ ran() {
     run -127 spot-run absent
     run -126 spot-run "$PROGRAMS/keeper/steps.c"
     run -1 spot-run -o /dev/null/out steps mark ran
-    [ -z "$(ls -A)" ]
+    silent ls -A
 }
 
 @test "Open MPI: the ranks get spot and the earlier preload, and mpirun gets no spot" {
@@ -58,15 +60,15 @@ ran() {
     spot-run -q -o b -- timeout 60 mpirun.openmpi -x LD_PRELOAD="$MINE" -n 1 steps-openmpi init shell "$look" finalize \
         : -n 2 steps-openmpi init finalize
     OMPI_MCA_mca_base_env_list=A=1 spot-run -q -o c -- mpirun.openmpi -n 2 steps-openmpi init finalize
-    [ "$(ran ranks a) $(ran ranks b) $(ran ranks c)" = "2 3 2" ]
-    [ "$(ran complete a) $(ran complete b) $(ran complete c)" = "1 1 1" ]
+    same "$(ran ranks a) $(ran ranks b) $(ran ranks c)" "2 3 2"
+    same "$(ran complete a) $(ran complete b) $(ran complete c)" "1 1 1"
 }
 
 @test "MPICH: the same" {
     need steps-mpich
     look='grep -q libmine /proc/$PPID/maps && ! grep -q libspot /proc/$(ps -o ppid= $PPID | tr -d " ")/maps'
     spot-run -q -o a -- mpirun.mpich -genv LD_PRELOAD "$MINE" -n 2 steps-mpich init shell "$look" finalize
-    [ "$(ran ranks a) $(ran complete a)" = "2 1" ]
+    same "$(ran ranks a) $(ran complete a)" "2 1"
 }
 
 @test "the program's own arguments are left alone" {
@@ -84,7 +86,7 @@ ran() {
     PATH=$PWD/tools:$PATH spot-run -q mpirun.openmpi --map-by slot -x LD_PRELOAD="$MINE" -n 2 solver init shell "$look" finalize
     spot-run -q -o plain env A=1 LD_PRELOAD="$MINE" steps shell "$look"
     spot-run -q -o before env LD_PRELOAD="$MINE" mpirun.openmpi -n 1 solver init shell "$look" finalize
-    [ "$(ran ranks spot-solver-*) $(ran complete plain) $(ran complete before)" = "2 1 1" ]
+    same "$(ran ranks spot-solver-*) $(ran complete plain) $(ran complete before)" "2 1 1"
 }
 
 @test "a folder with other files is used, and nothing in it is replaced" {
@@ -94,13 +96,13 @@ ran() {
         spot-run -q -o $folder steps
     done
     ls {out,out-2,taken-2,.,spot-2}/spot.h5
-    [ "$(cat out/input taken/report.txt)" = $'mine\nmine' ]
+    same "$(cat out/input taken/report.txt)" $'mine\nmine'
 }
 
 @test "of several programs, the one that worked most is reported" {
     run -0 spot-run -q -o out sh -c 'SPOT_LABEL=prepare steps; SPOT_LABEL=solve steps spin 0.3; SPOT_LABEL=tidy steps'
     [[ $output == *"busiest of 3 runs"* && $(<out/report.txt) == solve:* ]]
-    [ "$(ran label out | paste -sd ' ')" = "prepare solve tidy" ]
+    same "$(ran label out | paste -sd ' ')" "prepare solve tidy"
 }
 
 @test "behind a launcher it says once that it belongs in front" {
@@ -115,8 +117,8 @@ ran() {
         eventually test -e $signal.up
         kill -s $signal $!
         wait $! && status=0 || status=$?
-        [ "$(kill -l "$status")" = $signal ]
-        [ "$(ran complete $signal)" = 0 ]
+        same "$(kill -l "$status")" $signal
+        same "$(ran complete $signal)" 0
     done
 }
 
@@ -131,9 +133,9 @@ ran() {
 @test "--local leaves one file for the node, and nothing behind" {
     need steps-openmpi
     spot-run -q -o out --local scratch -- mpirun.openmpi -n 2 steps-openmpi init finalize
-    [ "$(ls out/ranks)" = "node-$(uname -n).h5" ]
-    [ "$(ran ranks out) $(ran complete out)" = "2 1" ]
-    [ -z "$(ls scratch)" ]
+    same "$(ls out/ranks)" "node-$(uname -n).h5"
+    same "$(ran ranks out) $(ran complete out)" "2 1"
+    silent ls scratch
 }
 
 @test "it works from a moved installation, through a link, with a space in the path" {
@@ -141,7 +143,7 @@ ran() {
     copy_installation 'moved here'
     ln -s 'moved here/bin/spot-run' link
     ./link -q -o out -- mpirun.openmpi -n 2 steps-openmpi init shell 'grep -q "moved here" /proc/$PPID/maps' finalize
-    [ "$(ran complete out)" = 1 ]
+    same "$(ran complete out)" 1
 }
 
 @test "roofs are measured once, and not after a failure" {
@@ -157,7 +159,7 @@ END
     [ ! -e calls ]
     prefix/bin/spot-run -q -o first steps spin 0.05
     prefix/bin/spot-run -q -o second steps spin 0.05
-    [ "$(cat calls)" = measured ]
+    same "$(cat calls)" measured
     cmp cache/spot/roofs-*.csv first/platform.csv
     cmp first/platform.csv second/platform.csv
 }
@@ -185,7 +187,7 @@ END
     wait $!
     grep -q '^spot-run: wrote' said
     eventually has_ended "$(<measuring)"
-    [ -z "$(ls cache/spot)" ]
+    silent ls cache/spot
 }
 
 @test "--check says what the node offers" {
@@ -199,7 +201,7 @@ END
 
 @test "files that the program makes in the run's folder are kept, and the reports that cannot be written are named" {
     run -0 spot-run -o . --local scratch steps shell 'echo mine | tee report.txt nodes.log >/dev/null'
-    [ "$(cat report.txt nodes.log)" = $'mine\nmine' ]
+    same "$(cat report.txt nodes.log)" $'mine\nmine'
     [[ $output == *'report.txt: the output would replace'* && $output == *': report.html, csv/ and spot.h5' ]]
     run -0 spot-run -o out steps shell 'echo mine >out/spot.h5'
     [[ $(<out/spot.h5) == mine && $output == *'there are no reports'* ]]

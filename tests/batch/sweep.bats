@@ -10,7 +10,9 @@ setup_file() {
 @test "a known serial fraction is recovered" {
     spot-sweep --threads 1,4 --format csv -- "$AMDAHL" 0.25 2 sleep >table
     one=$(head -n 1 spot-sweep/1x1-*/output.log) four=$(head -n 1 spot-sweep/1x4-*/output.log)
-    holds "($(cell serial_fraction threads=4 <table) - (4 * $four / $one - 1) / 3) ^ 2 < 0.05 ^ 2"
+    # The program's own clock misses its start and its end, of up to 0.07 s.
+    within "$(cell serial_fraction threads=4 <table)" "(4 * $four / $one - 1) / 3" 0.05
+    # The start and the end are serial too, and a sleep ends late on a busy machine.
     near "$(cell openmp_serial_fraction threads=4 <table)" 0.25 0.4
     spot-report --view scaling spot-sweep/spot.h5 | grep -E '^blocked +.*nanosleep from serial_part'
 }
@@ -21,7 +23,8 @@ setup_file() {
     [[ $(grep -m 1 '^serial code' text) =~ code\ +serial_part ]]
     grep -E '^serial_part .* [0-9.]+x$' text
     spot-report --format extrap spot-sweep/spot.h5 >lines
-    [ "$(jq -s -c 'group_by(.callpath) | map(length) | unique' lines)" = '[2]' ]
+    same "$(jq -s -c 'group_by(.callpath) | map(length) | unique' lines)" '[2]'
+    # 0.3 s are 30 to 75 samples, less those in windows.
     near "$(jq 'select(.params.threads == 1 and (.callpath | endswith("->main->serial_part"))).value' lines)" 0.3 0.3
 }
 
@@ -29,10 +32,10 @@ setup_file() {
     run -0 spot-sweep --param T=0.9,0.01 -- "$AMDAHL" 0 '{T}' sleep
     [[ $output == *'[2/2] T=0.01'*'Best setting: T=0.01 '* ]]
     run -0 spot-sweep --param T=0.9,0.01,0.02 -- "$AMDAHL" 0 '{T}' sleep
-    [ "$(grep -c 'done before' <<<"$output") $(grep -c 'done after' <<<"$output")" = '2 1' ]
+    same "$(grep -c 'done before' <<<"$output") $(grep -c 'done after' <<<"$output")" '2 1'
     run -0 spot-sweep --fresh --repeat 2 --param T=0.01 --format csv -- "$AMDAHL" 0 '{T}' sleep
-    [[ $output != *'done before'* ]]
-    [ "$(spot-report --view scaling --format csv spot-sweep/spot.h5 | cell repeats)" = 2 ]
+    lacks 'done before' 'done after' <<<"$output"
+    same "$(spot-report --view scaling --format csv spot-sweep/spot.h5 | cell repeats)" 2
 }
 
 @test "an interrupted sweep ends its program at once, and goes on where it stopped" {
@@ -46,7 +49,7 @@ exec "$@"
 END
     chmod +x launcher
     sweep=(spot-sweep --param 'P=first,second' --launcher './launcher {P}' -- "$AMDAHL" 0 0.01)
-    "${sweep[@]}" >log 2>&1 3>&- &
+    env "${sweep[@]}" >log 2>&1 3>&- &
     until [ -e pid ]; do
         kill -0 $! && sleep 0.05
     done
@@ -54,8 +57,9 @@ END
     kill -TERM $!
     wait $! || status=$?
     [ "$status" -eq 130 ]
+    # Left alone, the program sleeps for 60 s.
     holds "$SECONDS - $began < 40"
-    run ! kill -0 "$(cat pid)"
+    run -1 kill -0 "$(cat pid)"
     run -0 "${sweep[@]}"
     [[ $output == *'first, ranks 1: done before'*'second, ranks 1: done after'* ]]
 }
@@ -67,15 +71,15 @@ END
         -- "$AMDAHL" 0 0.01
     [[ $output == *'the build failed'*'2 of 4 runs failed'* ]]
     [ ! -e hit ]
-    [ "$(cat built)" = "$odd"$'\nbad' ]
-    [ "$(spot-report --view scaling --format csv spot-sweep/spot.h5 | cell threads | xargs)" = '1 2' ]
+    same "$(cat built)" "$odd"$'\nbad'
+    same "$(spot-report --view scaling --format csv spot-sweep/spot.h5 | cell threads | xargs)" '1 2'
 }
 
 @test "ranks go through mpirun, and a program without MPI is not taken for a parallel one" {
     need mpicc mpirun
     mpicc -O2 -fopenmp "$SOURCE/examples/halo/halo.c" -o halo
     spot-sweep --ranks 2 --threads 1,2 --format csv -- ./halo balanced 2 64 >table
-    [ "$(cell ranks <table | xargs) / $(cell cores <table | xargs)" = '2 2 / 2 4' ]
+    same "$(cell ranks <table | xargs) / $(cell cores <table | xargs)" '2 2 / 2 4'
     run -1 spot-sweep --ranks 2 -- "$AMDAHL" 0 0.01
     [[ $output == *'no profile of rank 1'* ]]
 }
@@ -96,5 +100,5 @@ END
     folder=$(echo 1x1-*)
     echo mine >"$folder/notes"
     spot-sweep --dir . --fresh -- "$AMDAHL" 0 0.01
-    [ "$(cat profiles merge.log "$folder/notes" | xargs)" = 'mine mine mine' ]
+    same "$(cat profiles merge.log "$folder/notes" | xargs)" 'mine mine mine'
 }

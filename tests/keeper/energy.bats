@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Energy, from replayed sysfs trees whose counters the test advances by known amounts.
 # shellcheck disable=SC2154 # run sets stderr
+# bats file_tags=alone
 load ../lib/common
 load ../lib/keeper
 
@@ -88,9 +89,9 @@ energy() {
 @test "two Intel sockets: cores, graphics and the mmio copy are not added again" {
     two_sockets
     during 1 draw_on_two_sockets
-    [ "$(metric energy_j run_*.h5)" = 225 ]
+    same "$(metric energy_j run_*.h5)" 225
     [ "$(energy energy_j kind=package)" = "100 90" ] || [ "$(energy energy_j kind=package)" = "90 100" ]
-    [ "$(energy energy_j kind=graphics) $(energy in_total kind=graphics)" = "5 0" ]
+    same "$(energy energy_j kind=graphics) $(energy in_total kind=graphics)" "5 0"
     [ "$(energy domain | wc -w)" -eq 6 ]
 }
 
@@ -99,7 +100,7 @@ energy() {
     two_sockets
     during 4 draw_on_two_sockets
     spot-merge run_*.h5
-    [ "$(metric energy_j spot.h5)" = 225 ]
+    same "$(metric energy_j spot.h5)" 225
 }
 
 @test "psys contains the packages, unless it shows less than they do" {
@@ -107,10 +108,10 @@ energy() {
     zone intel-rapl:2 psys
     with_psys() { draw_on_two_sockets && draw "intel-rapl:2=$1"; }
     during 1 with_psys 300
-    [ "$(metric energy_j run_*.h5)" = 300 ]
+    same "$(metric energy_j run_*.h5)" 300
     rm run_* over
     during 1 with_psys 10
-    [ "$(metric energy_j run_*.h5)" = 225 ]
+    same "$(metric energy_j run_*.h5)" 225
 }
 
 @test "AMD: a counter that wraps several times" {
@@ -123,24 +124,24 @@ energy() {
         done
     }
     during 1 thrice
-    [ "$(metric energy_j run_*.h5)" = 600000 ]
+    same "$(metric energy_j run_*.h5)" 600000
 }
 
 @test "four ranks agree on a wrapping counter, and on one that they may not read" {
     need steps-openmpi
     zone intel-rapl:0 package-0 262100
     during 4 draw intel-rapl:0=500
-    [ "$(metric energy_j run_*.h5)" = 500 ]
+    same "$(metric energy_j run_*.h5)" 500
     rm run_* over
     chmod 000 sys/class/powercap/*/energy_uj
     during 4 true
-    [ "$(energy basis)" = unavailable ]
+    same "$(energy basis)" unavailable
 }
 
 @test "what the program draws in its first instant is counted" {
     zone intel-rapl:0 package-0 0
     spotted steps shell "echo 9000000 >sys/class/powercap/intel-rapl:0/energy_uj"
-    [ "$(metric energy_j run_*.h5)" = 9 ]
+    same "$(metric energy_j run_*.h5)" 9
 }
 
 @test "Cray: the node's counter is the total, with one rank or four" {
@@ -156,8 +157,8 @@ energy() {
     for size in 1 4; do
         set_counters 5000000000 1000 2000 3000
         during $size set_counters 5000000900 1300 2100 3400
-        [ "$(metric energy_j run_*.h5)" = 900 ]
-        [ "$(energy energy_j domain=memory) $(energy energy_j kind=accelerator)" = "100 400" ]
+        same "$(metric energy_j run_*.h5)" 900
+        same "$(energy energy_j domain=memory) $(energy energy_j kind=accelerator)" "100 400"
         rm run_* over
     done
 }
@@ -166,8 +167,8 @@ energy() {
     mkdir -p sys/class/msr
     echo 0 >joules
     LD_LIBRARY_PATH=$FAKE_PAPI during 1 set_joules
-    [ "$(metric energy_j run_*.h5)" = 120 ]
-    [ "$(energy source domain=package-1)" = PAPI ]
+    same "$(metric energy_j run_*.h5)" 120
+    same "$(energy source domain=package-1)" PAPI
 }
 
 @test "perf's power events are read on each CPU of a mask with ranges" {
@@ -177,7 +178,7 @@ energy() {
     echo 0 >joules
     LD_LIBRARY_PATH=$FAKE_PAPI during 1 set_joules
     # The kernel counts in steps of 2^-32 J.
-    near "$(metric energy_j run_*.h5)" "4 * 40e9 / 2 ^ 32" 0.001
+    near "$(metric energy_j run_*.h5)" "4 * 40e9 / 2 ^ 32" $CSV_ROUNDING
 }
 
 @test "a node's reading is never the run's exact energy" {
@@ -201,9 +202,9 @@ energy() {
     zone intel-rapl:0 package-0
     chmod 000 sys/class/powercap/*/energy_uj
     during 1 true
-    [ -z "$(metric energy_j run_*.h5)" ]
-    [ "$(energy basis)" = unavailable ]
-    run --separate-stderr spot-report --view energy --format csv run_*.h5
+    unmeasured energy_j run_*.h5
+    same "$(energy basis)" unavailable
+    run -0 --separate-stderr spot-report --view energy --format csv run_*.h5
     [[ $stderr == *"energy_uj is readable by root alone; an administrator can"* ]]
 }
 
@@ -212,14 +213,14 @@ energy() {
     zone intel-rapl:1 package-1
     chmod 000 sys/class/powercap/intel-rapl:1/energy_uj
     during 1 draw intel-rapl:0=50
-    [ "$(energy basis domain=package-1)" = unavailable ]
-    [ "$(spot-report --view summary --format csv run_*.h5 | cell basis metric=^energy_j)" = weak ]
+    same "$(energy basis domain=package-1)" unavailable
+    same "$(spot-report --view summary --format csv run_*.h5 | cell basis metric=^energy_j)" weak
 }
 
 @test "a counter that stands still is not 0 J" {
     zone intel-rapl:0 package-0
     during 1 true
-    [ -z "$(metric energy_j run_*.h5)" ]
+    unmeasured energy_j run_*.h5
     [[ $(spot-report --view energy run_*.h5) == *"did not advance"* ]]
 }
 
@@ -229,30 +230,34 @@ energy() {
     counter=sys/class/powercap/intel-rapl:0/energy_uj
     ranks 2 init await 'run_*_1.h5' await 'run_*_0.h5' barrier rank 0 hot $counter cool $counter mark drawn \
         rank 1 await drawn all finalize
-    [ "$(metric energy_j run_*.h5)" = 250 ]
+    same "$(metric energy_j run_*.h5)" 250
     spot-report --view functions --format csv run_*.h5 >functions.csv
+    # The counter is read every 0.1 s, and a reading that spans a change of phase is shared out by time. That is up to
+    # 20 J at each end. Shared out by time alone, each function would have 125 J.
     near "$(cell energy_j 'function=^hot$' <functions.csv)" 200 0.25
     near "$(cell energy_j 'function=^cool$' <functions.csv)" 50 0.4
     near "$(energy peak_w)" 200 0.25
-    near "$(metric energy_delay_js run_*.h5)" "250 * $(metric elapsed_s run_*.h5)" 0.05
+    near "$(metric energy_delay_js run_*.h5)" "250 * $(metric elapsed_s run_*.h5)" 0.05 # 0.1 s, a reading, of 2 s
 
     rm run_* drawn
     echo 0 >$counter
     ranks 2 init await 'run_*_1.h5' await 'run_*_0.h5' barrier rank 0 hot $counter all barrier finalize
-    near "$(spot-report --view functions --format csv run_*.h5 | cell energy_j | paste -sd +)" 200 0.2
+    # The first and the last reading, of up to 20 J each, may have no samples to go to. Counted for each rank, it would be 400 J.
+    near "$(spot-report --view functions --format csv run_*.h5 | cell energy_j | sum)" 200 0.2
 }
 
 @test "energy is not counted while recording is paused" {
     zone intel-rapl:0 package-0
     SPOT_PAUSED=1 during 1 draw intel-rapl:0=50
-    [ -z "$(metric energy_j run_*.h5)" ]
+    unmeasured energy_j run_*.h5
 }
 
 @test "without a sensor, --watts gives a modelled figure" {
     spotted steps spin 0.3 nap 0.2
     [[ $(spot-report --view energy run_*.h5) == *"--watts"* ]]
+    # The CPU time is 0.3 s, and the program's start and its last round add some. Without it the figure is 6 % lower.
     near "$(metric energy_j --watts 100,10 run_*.h5)" "100 * $(metric elapsed_s run_*.h5) + 10 * 0.3" 0.02
-    [ "$(spot-report --view energy --format csv --watts '100 W, 10W' run_*.h5 | cell basis)" = modelled ]
+    same "$(spot-report --view energy --format csv --watts '100 W, 10W' run_*.h5 | cell basis)" modelled
     for bad in 100 1,2,3 a,b -1,5 0,0 nan,1 ','; do
         run -2 spot-report --watts "$bad" run_*.h5
     done
@@ -263,7 +268,7 @@ energy() {
     printf '#!/bin/sh\necho "77|4200"\n' >sacct
     chmod +x sacct
     PATH=$PWD:$PATH spot-merge --slurm-energy run_*.h5
-    [ "$(metric energy_j spot.h5)" = 4200 ]
-    [ "$(spot-report --view energy --format csv spot.h5 | cell energy_j 'domain=whole nodes')" = 4200 ]
+    same "$(metric energy_j spot.h5)" 4200
+    same "$(spot-report --view energy --format csv spot.h5 | cell energy_j 'domain=whole nodes')" 4200
     same "$(spot-report --view summary --format csv spot.h5 | cell basis metric=^energy_j)" weak
 }

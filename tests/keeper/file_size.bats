@@ -20,7 +20,7 @@ setup() {
 
 @test "the file is under 4 MB, and has every thread" {
     holds "$(stat -c %s ranks/run_*.h5) < 4000000"
-    holds "$(spot-report --view threads --format csv spot.h5 | cell thread | wc -l) == $THREADS"
+    holds "$(spot-report --view threads --format csv spot.h5 | rows) == $THREADS"
 }
 
 @test "loops and calls keep the counts of all threads" {
@@ -35,6 +35,6 @@ setup() {
         run -0 --separate-stderr spot-report --view loops --format csv "$option" spot.h5
         # shellcheck disable=SC2154 # set by run
         [[ $stderr == *"only as sums over its threads"* ]]
-        [ -z "$(cell accesses <<<"$output" | tr -d '\n')" ]
+        no_rows accesses=. <<<"$output"
     done
 }

@@ -83,6 +83,7 @@ static void check_fit(size_t max_bytes, bool fits, bool sums_threads, bool has_n
     CU_ASSERT_EQUAL(ROWS(run, instructions)->thread, sums_threads ? ALL_THREADS : 0);
     CU_ASSERT_EQUAL(ROW_COUNT(run, notes) > 0, has_notes);
     CU_ASSERT_EQUAL(memcmp(&before.exact, &after.exact, sizeof before.exact), 0);
+    /* Only a file that gives up rows moves time between loops, and most if it gives up all that it can. */
     double tolerance = !has_notes ? 0 : fits ? 0.02 : 0.1;
     for (size_t i = 0; i < G_N_ELEMENTS(before.loop_ns); i++)
         CU_ASSERT(fabs(after.loop_ns[i] / before.loop_ns[i] - 1) <= tolerance);

@@ -64,7 +64,8 @@ tasks() {
 
 mpi_time_is_unknown() {
     view summary | cell basis 'metric=_efficiency$|^mpi_share$' | sort -u | diff - <(echo unavailable)
-    same "$(view threads | cell mpi_s | xargs), $(view threads | cell rank | sort | xargs)" ", 0 1"
+    view threads | blank mpi_s
+    same "$(view threads | cell rank | sort | xargs)" "0 1"
 }
 
 @test "a job that is killed before MPI_Init is one run, without MPI figures" {

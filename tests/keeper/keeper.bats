@@ -12,26 +12,26 @@ setup_file() {
 @test "a program leaves one complete file, and no temporary one" {
     spotted steps say 'two words'
     [[ $(ls -A) =~ ^run_[0-9a-f.]+_0\.h5$ ]]
-    [ "$(runs complete)" = 1 ]
-    [ "$(runs command)" = "steps say 'two words'" ]
+    same "$(runs complete)" 1
+    same "$(runs command)" "steps say 'two words'"
 }
 
 @test "the caches are those that hwloc reports, and the topology does not name the node" {
     need lstopo-no-graphics
     spotted steps
     "$PYTHON" "$PROGRAMS/keeper/column.py" run_*.h5 ranks topology >topology.xml
-    [ "$(lstopo-no-graphics -i topology.xml --only pu)" = "$(lstopo-no-graphics --whole-system --only pu)" ]
-    run ! grep -q 'HostName\|local_memory' topology.xml
+    same "$(lstopo-no-graphics -i topology.xml --only pu)" "$(lstopo-no-graphics --whole-system --only pu)"
+    lacks 'HostName|local_memory' '<topology' <topology.xml
     "$PYTHON" "$PROGRAMS/keeper/column.py" run_*.h5 caches bytes |
-        grep -x "$(hwloc-info l1cache:0 | awk '/attr cache size/ { print $NF }')"
+        grep -x "$(hwloc-info l1cache:0 | awk '/attr cache size/ { print $NF }' | some)"
 }
 
 @test "Open MPI's ranks agree on a name, and two launches differ" {
     need steps-openmpi
     ranks 3 init finalize
     ranks 2 init finalize
-    [ "$(runs ranks)" = "3 2" ]
-    [ "$(runs complete)" = "1 1" ]
+    same "$(runs ranks)" "3 2"
+    same "$(runs complete)" "1 1"
 }
 
 @test "MPICH's ranks agree on a name, also under a shell each" {
@@ -39,15 +39,15 @@ setup_file() {
     for _ in 1 2; do
         timeout 60 mpirun.mpich -n 2 -genv LD_PRELOAD "$LIBSPOT" sh -c 'steps-mpich init finalize; true'
     done
-    [ "$(runs ranks)" = "2 2" ]
-    [ "$(runs complete)" = "1 1" ]
+    same "$(runs ranks)" "2 2"
+    same "$(runs complete)" "1 1"
 }
 
 @test "a broken launch, in which every process is rank 0, loses no file" {
     need steps-mpich mpirun.openmpi
     timeout 60 mpirun.openmpi -n 3 -x LD_PRELOAD="$LIBSPOT" steps-mpich init finalize
     files 3 'run_*_0.h5'
-    [ "$(runs ranks)" = "1 1 1" ]
+    same "$(runs ranks)" "1 1 1"
 }
 
 @test "a repeated name gets a suffix, and a requeued job a name of its own" {
@@ -59,7 +59,7 @@ setup_file() {
     deny renameat2 deny link env LD_PRELOAD="$LIBSPOT" steps-mpich init finalize
     spotted SLURM_RESTART_COUNT=1 steps-mpich init finalize
     cmp first run_8812.0_0.h5
-    [ "$(runs run)" = "8812.0 8812.0-2 8812.0-3 8812r1.0" ]
+    same "$(runs run)" "8812.0 8812.0-2 8812.0-3 8812r1.0"
 }
 
 @test "launches of several sizes that the launcher does not tell apart stay whole" {
@@ -69,19 +69,19 @@ setup_file() {
             sh -c 'exec env -u PMI_RANK -u PMI_SIZE steps-mpich setenv "PMI_RANK=$PMI_RANK" \
                 setenv "PMI_SIZE=$PMI_SIZE" init finalize'
     done
-    [ "$(runs ranks) $(runs complete)" = "2 3 2 1 1 1" ]
+    same "$(runs ranks) $(runs complete)" "2 3 2 1 1 1"
 }
 
 @test "a checkpoint from before MPI_Init goes when the rank has its name" {
     need steps-openmpi
     SPOT_CHECKPOINT=100ms ranks 2 await 'run_*' nap 0.2 init finalize
     files 2
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "a wrapper that waits and then execs leaves no checkpoint" {
     spotted SPOT_CHECKPOINT=100ms steps await 'run_*' exec "$(command -v steps)" say last
-    [ "$(runs command | cut -d ' ' -f 2-)" = "say last" ]
+    same "$(runs command | cut -d ' ' -f 2-)" "say last"
 }
 
 @test "after SIGKILL the keeper writes what there is, and ends" {
@@ -92,7 +92,8 @@ setup_file() {
         eventually test -e spun
         kill -KILL "$rank"
         eventually has_ended "$keeper"
-        [ "$(runs complete)" = 0 ]
+        same "$(runs complete)" 0
+        # Of 0.3 s. The checkpoint before has none of it.
         holds "$(spun_s run_*.h5) > 0.2"
         rm go spun run_*
     done
@@ -105,12 +106,13 @@ setup_file() {
     differs() { ! cmp -s first run_*.h5; }
     SECONDS=0
     eventually differs
+    # The next checkpoint is due after 7.5 s at the soonest.
     [ $SECONDS -lt 7 ]
     kill -INT "$keeper"
     kill -HUP "$keeper"
     touch go
     wait "$rank"
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "a sleeping rank's keeper sleeps too, and its checkpoints say that all was recorded" {
@@ -118,8 +120,9 @@ setup_file() {
     before=$(cut -d ' ' -f 1 "/proc/$keeper/schedstat")
     sleep 1
     after=$(cut -d ' ' -f 1 "/proc/$keeper/schedstat")
-    run spot-report run_*.h5
+    run -0 spot-report run_*.h5
     touch go
+    # 2 % of that second, in nanoseconds. A keeper that polled would take far more.
     holds "$after - $before < 20e6"
     [[ $output == *"left only a checkpoint"* && $output != *"Recording was limited"* ]]
 }
@@ -133,16 +136,16 @@ setup_file() {
     run -0 deny rename env SPOT_CHECKPOINT=100ms LD_PRELOAD="$LIBSPOT" steps await 'run_*' say finished
     [ "${#lines[@]}" -eq 2 ]
     [[ $output == *finished* && $output == *"spot: "*"has ended early"* ]]
-    [ "$(runs complete)" = 0 ]
+    same "$(runs complete)" 0
     spot-merge . 2>&1 | grep -v spot-write | grep -q 'incomplete'
-    [ -z "$(compgen -G 'core*')" ]
+    files 0 'core*'
 }
 
 @test "a fatal signal leaves the file before the program is seen to have ended, in every mode" {
     set -- sample 15 count 11 full 6 time 2
     while [ $# -gt 0 ]; do
         SPOT_MODE=$1 run -$((128 + $2)) env --default-signal LD_PRELOAD="$LIBSPOT" steps spin 0.1 raise "$2"
-        run spot-report run_*.h5
+        run -0 spot-report run_*.h5
         [[ $output == *"rank 0 ended by signal $2 "* ]]
         holds "$(spun_s run_*.h5) > 0"
         rm run_*
@@ -158,18 +161,18 @@ setup_file() {
     kill -TERM $!
     wait $! || true
     all_have_spun() {
-        [ "$(spot-report --view functions --by rank --format csv run_*.h5 | cell self_s 'function=^spin$' |
-            awk '$1 > 0.1' | wc -l)" -eq 3 ]
+        [ "$(spot-report --view functions --by rank --format csv run_*.h5 | rows 'function=^spin$' 'self_s=^0\.[1-9]')" -eq 3 ]
     }
+    eventually files 3
     eventually all_have_spun
-    [ "$(runs ranks) $(runs complete)" = "3 0" ]
+    same "$(runs ranks) $(runs complete)" "3 0"
 }
 
 @test "MPI_Abort marks even a single rank incomplete" {
     need steps-openmpi steps-mpich
     run -7 ranks 1 init abort
     run -7 spotted steps-mpich init abort
-    [ "$(runs complete)" = "0 0" ]
+    same "$(runs complete)" "0 0"
 }
 
 @test "the program has no child, descriptor or variable of spot's, and its output ends with it" {
@@ -178,8 +181,8 @@ setup_file() {
     spotted steps shell "$look" >profiled
     diff native profiled
     start_steps await go
-    [ "$(readlink "/proc/$keeper"/fd/[012] | sort -u)" = /dev/null ]
-    [ "$(ps -o sid= "$keeper")" != "$(ps -o sid= "$rank")" ]
+    same "$(readlink "/proc/$keeper"/fd/[012] | sort -u)" /dev/null
+    [ "$(ps -o sid= "$keeper")" -ne "$(ps -o sid= "$rank")" ]
     touch go
     wait "$rank"
     eventually has_ended "$keeper"
@@ -188,16 +191,16 @@ setup_file() {
 @test "it works for a container's first process, which adopts the keeper" {
     unshare -rpf true || skip "cannot make a PID namespace here"
     unshare -rpf env LD_PRELOAD="$LIBSPOT" steps spin 0.05
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "MPI_Abort and a crash leave every rank's file, marked incomplete" {
     need steps-openmpi
-    for ending in abort "raise 11"; do
+    for ending in 7:abort "139:raise 11"; do
         # shellcheck disable=SC2086 # a step and its argument
-        run ! ranks 2 init barrier rank 1 $ending all await never
+        run "-${ending%:*}" ranks 2 init barrier rank 1 ${ending#*:} all await never
         eventually files 2
-        [ "$(runs ranks) $(runs complete)" = "2 0" ]
+        same "$(runs ranks) $(runs complete)" "2 0"
         export SPOT_DIR=$PWD/next
         mkdir next && cd next
     done
@@ -218,6 +221,6 @@ setup_file() {
     echo mine >"$name"
     touch go
     wait "$rank"
-    [ "$(<"$name")" = mine ]
+    same "$(<"$name")" mine
     files 1 'run_*-2_0.h5'
 }

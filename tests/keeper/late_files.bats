@@ -4,6 +4,8 @@
 load ../lib/common
 load ../lib/keeper
 
+# The programs spin for 0.2 s, and a file from before their end has none of it. The checks ask for half.
+
 setup_file() {
     build_steps
     export SPOT_MODE=time
@@ -12,9 +14,9 @@ setup_file() {
 @test "spot-run reports all of a program that leaves by a raw system call, on a kernel that tells nobody how" {
     run -3 deny pidfd_open spot-run -q -o out steps spin 0.2 raw-exit 3
     holds "$(spun_s out/spot.h5) > 0.1"
-    [ "$(cell complete <out/csv/runs.csv)" = 1 ]
+    same "$(cell complete <out/csv/runs.csv)" 1
     deny pidfd_open spot-run -q -o local --local scratch steps spin 0.2 raw-exit 0
-    [ "$(cell complete <local/csv/runs.csv)" = 1 ]
+    same "$(cell complete <local/csv/runs.csv)" 1
 }
 
 @test "a killed program is reported whole, and as incomplete also behind a script that succeeds" {
@@ -22,7 +24,7 @@ setup_file() {
     spot-run -q -o script sh -c 'steps spin 0.2 raise 9; true'
     for folder in out script; do
         holds "$(spun_s $folder/spot.h5) > 0.1"
-        [ "$(cell complete <$folder/csv/runs.csv)" = 0 ]
+        same "$(cell complete <$folder/csv/runs.csv)" 0
     done
 }
 
@@ -35,8 +37,8 @@ setup_file() {
     [ "$(printf '6.15\n%s\n' "$(uname -r)" | sort -V | head -n 1)" = 6.15 ] || skip "the kernel is older"
     need_translator
     spotted SPOT_MODE=count steps spin 0.05 raw-exit 0
-    [ "$(runs complete)" = 1 ]
-    [ "$(spot-report --view summary --format csv . | cell basis 'metric=^flops$')" != exact ]
+    same "$(runs complete)" 1
+    spot-report --view summary --format csv . | cell basis 'metric=^flops$' | lacks exact .
 }
 
 @test "spot-merge waits for a keeper on this node, also if the shell found no file yet" {
@@ -70,5 +72,5 @@ setup_file() {
     printf '#!/bin/sh\n[ ! -d elsewhere ] || { mv elsewhere/* out/ranks && rmdir elsewhere; }\n' >tools/sleep
     chmod +x tools/*
     PATH=$PWD/tools:$PATH spot-run -q -o out srun steps
-    [ "$(cell complete <out/csv/runs.csv)" = 1 ]
+    same "$(cell complete <out/csv/runs.csv)" 1
 }

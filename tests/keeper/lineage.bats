@@ -13,12 +13,12 @@ setup_file() {
 @test "shells, wrappers and a script's utilities leave no file, and pass the preload on" {
     need time
     spotted bash -c 'date | cat >/dev/null; env timeout 60 nice "$(type -P time)" -o /dev/null sh -c "steps; :"; :'
-    [ "$(runs command)" = steps ]
+    same "$(runs command)" steps
 }
 
 @test "no list says what a utility is, and one that works for long leaves a file" {
     spotted bash -c 'timeout 60 md5sum /dev/null; tsort /dev/null; steps; :'
-    [ "$(runs command)" = steps ]
+    same "$(runs command)" steps
     spotted bash -c 'ulimit -c 0 -S -t 1; md5sum /dev/zero; :'
     eventually files 2
 }
@@ -55,7 +55,7 @@ shown() {
     need steps-openmpi
     spotted timeout 60 mpirun.openmpi -n 2 steps-openmpi init finalize
     files 2
-    [ "$(runs ranks) $(runs complete)" = "2 1" ]
+    same "$(runs ranks) $(runs complete)" "2 1"
 }
 
 @test "a utility that is itself preloaded, and a program named like a launcher, are profiled" {
@@ -64,7 +64,7 @@ shown() {
         cp "$(command -v steps)" $name
         spotted ./$name
     done
-    [ "$(runs label)" = "sort flux spot-demo" ]
+    same "$(runs label)" "sort flux spot-demo"
 }
 
 @test "children that are brief, or only sleep, leave no file" {
@@ -75,15 +75,15 @@ shown() {
 
 @test "children that compute for over a second leave one each, with their own work alone" {
     spotted steps fork 1.2 shell 'SPOT_LABEL=child steps spin 1.2 exec "$(command -v steps)" say brief'
-    [ "$(runs label) $(runs complete)" = "steps steps child 1 1 1" ]
+    same "$(runs label) $(runs complete)" "steps steps child 1 1 1"
     parent=$(runs run | cut -d ' ' -f 1)
-    [ -z "$(spot-report --view functions --format csv "run_${parent}_0.h5" | cell self_s 'function=^spin$')" ]
+    spot-report --view functions --format csv "run_${parent}_0.h5" | no_rows 'function=^spin$'
 }
 
 @test "children that call MPI_Init leave their files, as a run of their own" {
     need steps-openmpi
     spotted steps shell 'timeout 60 mpirun.openmpi -n 2 steps-openmpi init finalize'
-    [ "$(runs ranks) $(runs complete)" = "1 2 1 1" ]
+    same "$(runs ranks) $(runs complete)" "1 2 1 1"
 }
 
 @test "programs without MPI that start together each get their own file" {
@@ -98,7 +98,7 @@ shown() {
     spotted SPOT_DIR=near steps cd elsewhere
     files 1
     files 1 'near/run_*'
-    [ -z "$(ls -A elsewhere)" ]
+    silent ls -A elsewhere
 }
 
 @test "a bad value is named once, and its default applies" {
@@ -108,6 +108,7 @@ shown() {
         [ "${#stderr_lines[@]}" -eq 1 ]
         [[ $stderr == "spot: $setting is not "* ]]
         [ $setting != SPOT_MODE=fast ] || [ "$(runs mode)" = sample ]
+        # Of 0.1 s, some of which may be in windows.
         holds "$(spun_s run_*.h5) > 0.03"
         rm run_*
     done
@@ -120,9 +121,8 @@ shown() {
 }
 
 @test "values may have blanks, either case and any unit" {
-    run -0 spotted SPOT_MODE=' Time ' SPOT_OVERHEAD='0.5 %' SPOT_START=0 SPOT_DURATION=' 2 MIN' SPOT_CHECKPOINT=1.5h \
+    silent spotted SPOT_MODE=' Time ' SPOT_OVERHEAD='0.5 %' SPOT_START=0 SPOT_DURATION=' 2 MIN' SPOT_CHECKPOINT=1.5h \
         SPOT_PAUSED=$'no\r' SPOT_LABEL='=a, "b"' steps
-    [ -z "$output" ]
-    [ "$(runs mode)" = time ]
+    same "$(runs mode)" time
     [ "$(spot-report --view runs --format json run_*.h5 | grep -cF '=a, \"b\"')" -ge 1 ]
 }

@@ -25,7 +25,7 @@ finishes() {
     touch go
     wait "$rank"
     cd "a b/c"
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "a folder that cannot be written costs one line, and the program finishes" {
@@ -52,25 +52,24 @@ finishes() {
         ls -A small >listing && cp small/run_* .'
     [[ $output == "spot: cannot write a profile in "*"No space left on device" ]]
     [ "$(wc -l <listing)" -eq 2 ]
-    [ "$(runs complete)" = 0 ]
+    same "$(runs complete)" 0
 }
 
 @test "a limit on file size is a failure like any other" {
     run -0 bash -c "ulimit -f 1; LD_PRELOAD=$LIBSPOT steps"
     [[ $output == "spot: cannot write a profile in "*"File too large" ]]
-    [ -z "$(ls -A)" ]
+    silent ls -A
 }
 
 @test "file locks are not needed" {
-    run -0 deny flock env LD_PRELOAD="$LIBSPOT" steps
-    [ -z "$output" ]
-    [ "$(runs complete)" = 1 ]
+    silent deny flock env LD_PRELOAD="$LIBSPOT" steps
+    same "$(runs complete)" 1
 }
 
 @test "files and folders follow the umask" {
     (umask 027 && spotted SPOT_DIR=group steps)
     (umask 002 && spotted SPOT_DIR=open steps)
-    [ "$(stat -c %a group group/* open open/* | paste -sd ' ')" = "750 640 775 664" ]
+    same "$(stat -c %a group group/* open open/* | paste -sd ' ')" "750 640 775 664"
 }
 
 @test "nothing is written through a link, planted before the run or during it" {
@@ -80,7 +79,7 @@ finishes() {
     ln -s absent run_1.0-2_0.h5
     spotted SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=1 SPOT_CHECKPOINT=100ms \
         steps-mpich init await run_1.0-3_0.h5 shell 'ln -sf target run_1.0-3_0.h5' finalize
-    [ "$(cat target)" = precious ]
+    same "$(cat target)" precious
     [ ! -e absent ]
     find . -type f -name 'run_*' -exec spot-report --view runs --format csv {} + | cell complete | grep -x 1
 }
@@ -93,8 +92,8 @@ finishes() {
     grep -qx OMP_NUM_THREADS texts
     need h5repack
     h5repack -f NONE run_*.h5 plain.h5
-    grep -q OMP_NUM_THREADS plain.h5
-    run ! grep -a hidden texts plain.h5 run_*.h5
+    lacks hidden OMP_NUM_THREADS <plain.h5
+    cat texts run_*.h5 | lacks hidden OMP_NUM_THREADS
 }
 
 @test "a bad folder is named while the job runs, and can still be mended" {
@@ -106,7 +105,7 @@ finishes() {
     wait $!
     [ "$(wc -l <said)" -eq 1 ]
     cd out/files
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "the line itself cannot kill the program" {
@@ -141,20 +140,20 @@ finishes() {
         finishes '' prlimit --as=1000000000 --nofile=64 env SPOT_MODE=$mode LD_PRELOAD="$LIBSPOT" \
             steps spin 0.02 exhaust memory exhaust descriptors
     done
-    [ "$(runs complete)" = "1 1" ]
+    same "$(runs complete)" "1 1"
 }
 
 @test "limits that leave the helper no room cost one line" {
     finishes "spot: *" prlimit --as=20000000 env LD_PRELOAD="$LIBSPOT" steps
     finishes "spot: *" bash -c 'exec 3>&-; ulimit -n 4; LD_PRELOAD=$LIBSPOT exec "$@"' - steps
-    [ -z "$(compgen -G 'core*')" ]
+    files 0 'core*'
 }
 
 @test "without executable memory there are still time samples, and the report says what is missing" {
     need_translator
     for mode in sample count full; do
         finishes "spot: *executable memory*" deny executable env SPOT_MODE=$mode LD_PRELOAD="$LIBSPOT" steps spin 0.1
-        [ -z "$(metric flops run_*.h5)" ]
+        unmeasured flops run_*.h5
         run -0 spot-report run_*.h5
         [[ $output == *"executable memory"* ]]
         holds "$(spun_s run_*.h5) > 0"
@@ -164,7 +163,7 @@ finishes() {
 
 @test "old kernels and sandboxes that lack a call cost nothing" {
     finishes '' deny perf_event_open deny pidfd_open deny close_range deny renameat2 env LD_PRELOAD="$LIBSPOT" steps
-    [ "$(runs complete)" = 1 ]
+    same "$(runs complete)" 1
 }
 
 @test "a full table keeps the totals, and is flagged" {
@@ -172,8 +171,7 @@ finishes() {
     mpicc.mpich "$PROGRAMS/keeper/sprawl.c" -o sprawl
     spotted ./sprawl
     spot-report --view mpi --format csv run_*.h5 >mpi.csv
-    calls=$(cell calls <mpi.csv | paste -sd +)
-    [ $((calls)) -eq 10002 ]
+    same "$(cell calls <mpi.csv | sum)" 10002
     spot-report run_*.h5 | grep -q 'tables filled up'
 }
 
@@ -191,5 +189,5 @@ finishes() {
     [ "$status" -eq 0 ]
     [[ $output == *spin* && $output != *"spot: "* ]]
     holds "$(spun_s out/spot.h5) > 0"
-    [ "$(stat -c %u out/ranks/*) $(cell complete <out/csv/runs.csv)" = "65534 1" ]
+    same "$(stat -c %u out/ranks/*) $(cell complete <out/csv/runs.csv)" "65534 1"
 }

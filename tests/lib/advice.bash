@@ -31,14 +31,16 @@ case_issues() {
     spot-report --view issues --format csv $(case_target "$1") profile/*.h5 >"$2.csv"
 }
 
-# kinds_in CSV [COLUMN=REGEX...]: the kinds of the cache issues in the code under test, worst first.
+# The rows that are cache issues in the code under test.
+CACHE_ISSUE=('class=slowspot|opportunity' 'kind=^(?!not-vectorized)' 'function=^(?!prepare|shuffle|_GLOBAL__)')
+
+# kinds_in CSV [COLUMN=REGEX...]: the kinds of those, worst first.
 kinds_in() {
     issues_column kind "$@"
 }
 
 issues_column() {
-    python3 "$SOURCE/tests/lib/cell.py" "$1" 'class=slowspot|opportunity' 'kind=^(?!not-vectorized)' \
-        'function=^(?!prepare|shuffle|_GLOBAL__)' "${@:3}" <"$2"
+    "${PYTHON:-python3}" -IS "$SOURCE/tests/lib/table.py" list "$1" "${CACHE_ISSUE[@]}" "${@:3}" <"$2"
 }
 
 # is_found KIND: whether it is among the first two issues of its loop in the flawed version.
@@ -49,5 +51,5 @@ is_found() {
 }
 
 is_gone() {
-    ! kinds_in fixed.csv | grep -qx "$1"
+    "${PYTHON:-python3}" -IS "$SOURCE/tests/lib/table.py" no_rows "${CACHE_ISSUE[@]}" "kind=^$1\$" <fixed.csv
 }

@@ -116,6 +116,9 @@ holds() {
     esac
 }
 
+# The share by which a formula of CSV cells may be off, since each has nine digits.
+export CSV_ROUNDING=1e-6
+
 # within VALUE EXPECTED MARGIN: fails unless they differ by the margin at most. That is a plain number, not a formula.
 within() {
     [[ $3 =~ ^$NUMBER_REGEX$ ]] || fault "within: the margin is not a plain number: $3" || return

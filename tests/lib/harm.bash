@@ -8,10 +8,12 @@ outcome() {
 }
 
 # unchanged COMMAND...: fails unless it has its native outcome in every mode, with windows as frequent as can be.
-# PRELOAD may put other libraries around spot. Each mode leaves its profile in a folder of its name.
+# The native run must end with the status in ENDS, or else 0. PRELOAD may put other libraries around spot.
+# Each mode leaves its profile in a folder of its name.
 unchanged() {
     local mode
     outcome "$@" >native
+    same "$(tail -n 1 native)" "status ${ENDS:-0}" || ! cat native || return
     for mode in sample count full; do
         echo "SPOT_MODE=$mode $*"
         outcome env LD_PRELOAD="${PRELOAD:-$LIBSPOT}" SPOT_MODE=$mode SPOT_DIR=$mode SPOT_OVERHEAD=50 \

@@ -15,7 +15,7 @@ build_steps() {
 
 # ranks N ARGUMENT...: runs steps on N ranks of Open MPI, under spot.
 ranks() {
-    timeout 100 mpirun.openmpi --bind-to none -n "$1" -x LD_PRELOAD="$LIBSPOT" steps-openmpi "${@:2}"
+    watched timeout 100 mpirun.openmpi --bind-to none -n "$1" -x LD_PRELOAD="$LIBSPOT" steps-openmpi "${@:2}"
 }
 
 # eventually COMMAND...: tries it for half a minute.

@@ -15,7 +15,7 @@ build() {
 # launch RANKS [VARIABLE=VALUE...] COMMAND...: under spot, with the family last built for.
 launch() {
     rm -f run_*.h5 spot.h5
-    timeout 120 "mpirun.$family" -n "$1" env LD_PRELOAD="$LIBSPOT" "${@:2}"
+    watched timeout 120 "mpirun.$family" -n "$1" env LD_PRELOAD="$LIBSPOT" "${@:2}"
 }
 
 # view NAME [OPTION...]: as CSV, of the run in this folder.
@@ -29,13 +29,14 @@ figure() {
     view summary | cell value "metric=^$1\$"
 }
 
+# The identities are exact, but for the rounding of the CSV.
 factors_multiply() {
     view summary >summary.csv
     value() { cell value "metric=^$1\$" <summary.csv; }
     holds "$(value parallel_efficiency) > 0 && $(value parallel_efficiency) <= 1"
     near "$(value mpi_load_balance) * $(value mpi_communication_efficiency) * $(value openmp_efficiency)" \
-        "$(value parallel_efficiency)" 0.001
-    near "$(value compute_share) + $(value mpi_share) + $(value openmp_wait_share) + $(value serial_share)" 1 0.001
+        "$(value parallel_efficiency)" $CSV_ROUNDING
+    near "$(value compute_share) + $(value mpi_share) + $(value openmp_wait_share) + $(value serial_share)" 1 $CSV_ROUNDING
 }
 
 # total COLUMN CALL [OPTION...]: over all sites of a call.
@@ -46,7 +47,7 @@ total() {
 # matches_hand_count NAME: compares all calls and the whole matrix with NAME.expected.
 matches_hand_count() {
     {
-        view mpi | python3 "$MPI_PROGRAMS/totals.py"
+        view mpi | "$PYTHON" -IS "$MPI_PROGRAMS/totals.py"
         view traffic | tail -n +2 | tr -d '\r' | tr , ' ' | sort
     } | diff "$MPI_PROGRAMS/$1.expected" -
 }

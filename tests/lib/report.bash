@@ -17,5 +17,5 @@ profile_awkward_program() {
 
 # The views, one to a line.
 view_names() {
-    spot-report --help | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p'
+    spot-report --help | sed -n '/^Views:/,/^$/s/^  \([a-z]*\) .*/\1/p' | some
 }

@@ -8,6 +8,7 @@ import xml.etree.ElementTree as tree
 
 TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+CSV_ROUNDING = 1e-8  # a cell has nine digits
 
 
 def calc_rows(path):
@@ -32,7 +33,7 @@ def agrees(expected, found, in_calc):
         return set(expected) <= set("0123456789.,")
     if isinstance(expected, str):
         return letters(expected) == letters(found)
-    return isinstance(found, float) == in_calc and math.isclose(expected, float(found), rel_tol=1e-8)
+    return isinstance(found, float) == in_calc and math.isclose(expected, float(found), rel_tol=CSV_ROUNDING)
 
 
 def main():

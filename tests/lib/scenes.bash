@@ -14,10 +14,9 @@ build_scenes() {
 # scene PROGRAM NAME [STATUS]: plays a scene in every mode. It must end with the status and leave a profile.
 scene() {
     rm -rf sample count full
-    unchanged "./$1" "$2"
+    ENDS=${3:-0} unchanged "./$1" "$2"
     cat native
-    [ "$(tail -n 1 native)" = "status ${3:-0}" ]
-    spot-report --view runs sample/run_*.h5 count/run_*.h5 full/run_*.h5 >/dev/null
+    [ "$(spot-report --view runs --format csv {sample,count,full}/run_*.h5 | rows)" -ge 3 ]
 }
 
 # counted_flops: prints the FLOPs that the last scene had in count mode.

@@ -10,7 +10,7 @@ setup_file() {
     local rank
     mkdir four many
     for rank in 0 1 2 3; do
-        profiles rank "four/run_1_$rank.h5" "rank=$rank" size=4 "time=$((10 ** rank))" || return 0
+        profiles rank "four/run_1_$rank.h5" "rank=$rank" size=4 "time=$((10 ** rank))" || return 0 # setup skips
     done
     "$SPOT_BUILD/tests/profile-tool" clone 100 many four/run_1_3.h5
     export FOUR=$PWD/four MANY=$PWD/many
@@ -20,9 +20,9 @@ TOTAL='sum(sample.time_ns for sample in samples)'
 
 # refuses STATUS PATTERN ARGUMENT...: one line, that status, and no output file.
 refuses() {
-    run --separate-stderr spot-merge "${@:3}"
+    run "-$1" --separate-stderr spot-merge "${@:3}"
     echo "$stderr"
-    [ "$status" -eq "$1" ] && [ "${#stderr_lines[@]}" -eq 1 ] && [[ $stderr =~ $2 ]] && [ ! -e spot.h5 ]
+    [[ ${#stderr_lines[@]} -eq 1 && $stderr =~ $2 && ! -e spot.h5 ]]
 }
 
 # edit FILE STATEMENT: changes a copy of rank 0 through h5py, with f the file and g its run.
@@ -119,6 +119,7 @@ edit() {
     refuses 1 'results.h5: an HDF5 file, but not a spot profile' results.h5
     spot-merge --strict .
     spot-merge --strict .
+    shows spot.h5 "$TOTAL" 1111
 }
 
 @test "a newer format is refused by name; unknown tables and columns are passed over" {
@@ -139,7 +140,7 @@ edit() {
     edit huge.h5 'g.create_dataset("threads", (2**40,), [("rank", "u8")], chunks=(1024,))'
     edit narrow.h5 'g.create_dataset("fetches", data=numpy.zeros(10**6, [("tier", "u1")]), compression="gzip")'
     refuses 1 'narrow.h5: table fetches is too large' narrow.h5
-    ldd "$(command -v spot-merge)" | grep -q libasan || ulimit -v 500000
+    ldd "$(type -P spot-merge)" | grep -q libasan || ulimit -v 500000
     refuses 1 'huge.h5: table threads is too large' huge.h5
 }
 
@@ -179,9 +180,9 @@ END
     echo precious >victim
     ln -s victim link.h5
     refuses 2 'link.h5: the output would replace' -o link.h5 run_*.h5
-    [ "$(cat victim)" = precious ]
+    same "$(cat victim)" precious
     (umask 027 && spot-merge run_*.h5)
-    [ "$(stat -c %a spot.h5)" = 640 ]
+    same "$(stat -c %a spot.h5)" 640
 }
 
 @test "a failed write keeps the earlier result and leaves nothing behind" {
@@ -195,12 +196,13 @@ END
 @test "a lock on an input is no obstacle" {
     need flock
     HDF5_USE_FILE_LOCKING=TRUE flock "$FOUR/run_1_0.h5" spot-merge --strict "$FOUR"
+    [ -s spot.h5 ]
 }
 
 @test "a large run folds with few descriptors, and keeps totals for each rank" {
     (ulimit -n 16 && spot-merge --strict "$MANY")
-    shows spot.h5 'folded, len(ranks), len(samples)' '(1, 100, 1)'
-    shows spot.h5 "$TOTAL == sum(row.total for row in rank_totals if row.column == 'samples.time_ns')" True
+    shows spot.h5 'folded, len(ranks), len(samples)' '(1, 100, 1)' \
+        "$TOTAL == sum(row.total for row in rank_totals if row.column == 'samples.time_ns')" True
     spot-merge -o a.h5 "$MANY"/run_1_?.h5
     spot-merge -o b.h5 "$MANY"/run_1_??.h5
     spot-merge -o both.h5 b.h5 a.h5
@@ -215,8 +217,7 @@ END
     run -0 timeout 120 mpirun -n 3 spot-merge -o parallel.h5 "$MANY" run_9.h5 "$MANY/run_1_5.h5"
     [ "$(grep -c 'spot-merge: ' <<<"$output")" -eq 2 ]
     cmp spot.h5 parallel.h5
-    run ldd "$(command -v spot-merge)"
-    [[ $output != *libmpi* ]]
+    ldd "$(type -P spot-merge)" | lacks libmpi libhdf5
 }
 
 @test "under a launcher without MPI the first task merges alone" {

@@ -28,8 +28,8 @@ finds_loops() {
 
 @test "gcc: each source loop is found once, at its line and depth" {
     finds_loops gcc "$LOOPS.c"
-    shows spot.h5 "{loop.inlined for loop in loops} == {'', 'dot'}" True
-    shows spot.h5 "${NAMED}['parallel._omp_fn.0'].parent == ${NAMED}['parallel'].function" True
+    shows spot.h5 "{loop.inlined for loop in loops} == {'', 'dot'}" True \
+        "${NAMED}['parallel._omp_fn.0'].parent == ${NAMED}['parallel'].function" True
     # The unrolled remainder of a vector loop belongs to it too.
     shows spot.h5 "any(code.loop != code.repeating_loop for code in codes if code.line == 15)" True
 }
@@ -41,15 +41,15 @@ finds_loops() {
 
 @test "gfortran: the same, with module procedures and variables as written" {
     finds_loops gfortran "$LOOPS.f90"
-    shows spot.h5 "{'kernels::stencil', 'multiply'} <= set($NAMED)" True
-    shows spot.h5 "[(each.line, each.bytes) for each in globals if each.name == 'kernels::field']" '[(3, 32768)]'
+    shows spot.h5 "{'kernels::stencil', 'multiply'} <= set($NAMED)" True \
+        "[(each.line, each.bytes) for each in globals if each.name == 'kernels::field']" '[(3, 32768)]'
 }
 
 @test "g++: the same, with lines outside system headers" {
     finds_loops g++ "$LOOPS.cpp"
-    shows spot.h5 "'physics::Grid::smooth(physics::Grid&)' in $NAMED" True
-    shows spot.h5 "{code.line for code in codes if code.inlined.startswith('std::accumulate')}" '{36}'
-    shows spot.h5 "any('cold' in each.name for each in functions)" False
+    shows spot.h5 "'physics::Grid::smooth(physics::Grid&)' in $NAMED" True \
+        "{code.line for code in codes if code.inlined.startswith('std::accumulate')}" '{36}' \
+        "any('cold' in each.name for each in functions)" False
 }
 
 @test "a stripped binary has functions as module+offset, and its loops" {
@@ -61,8 +61,8 @@ finds_loops() {
     spot-merge run.h5
     local address
     address=$(nm whole | sed -n 's/^0*\(.*\) T multiply$/\1/p')
-    shows spot.h5 "[loop.depth for loop in loops if loop.function == ${NAMED}['program+0x$address'].function]" '[1, 2, 3]'
-    shows spot.h5 "hex(${NAMED}['main'].function & 0xffffffff)" "0x$(nm whole | sed -n 's/^0*\(.*\) T main$/\1/p')"
+    shows spot.h5 "[loop.depth for loop in loops if loop.function == ${NAMED}['program+0x$address'].function]" '[1, 2, 3]' \
+        "hex(${NAMED}['main'].function & 0xffffffff)" "0x$(nm whole | sed -n 's/^0*\(.*\) T main$/\1/p')"
     # Without lines, a copy of a loop may stand alone, but no loop is lost.
     shows spot.h5 "$(profiles show named.h5 '{loop.loop for loop in loops}') - {loop.loop for loop in loops}" 'set()'
 }
@@ -143,15 +143,13 @@ split_off_debug_data() {
     echo garbage >section
     objcopy --update-section .debug_info=section whole busy
     advice
-    grep -q 'debug information that cannot be read' said
-    run -1 grep -e 'with -g' said
+    lacks 'with -g' 'debug information that cannot be read' <said
 
     cp whole busy
     split_off_debug_data busy busy.debug
     rm busy.debug
     advice
-    grep -q 'separate debug file was not found' said
-    run -1 grep -e 'with -g' said
+    lacks 'with -g' 'separate debug file was not found' <said
 }
 
 @test "a program that the loader is told to run keeps its name, command and functions" {
@@ -163,8 +161,8 @@ split_off_debug_data() {
     SPOT_MODE=time LD_PRELOAD=$SPOT_BUILD/lib/libspot.so "$loader" "${options[@]}" ./busy --size 3
     spot-merge run_*.h5
     shows spot.h5 '[(rank.label, rank.command, rank.program) for rank in ranks]' \
-        "[('busy', './busy --size 3', '$(realpath busy)')]"
-    shows spot.h5 "${NAMED}['churn'].line" 4
+        "[('busy', './busy --size 3', '$(realpath busy)')]" \
+        "${NAMED}['churn'].line" 4
 }
 
 TRIAD_TEXT='[line.text.strip() for line in source_lines if line.line == 15]'
@@ -215,16 +213,16 @@ TRIAD="['a[i] = b[i] + 3 * c[i];']"
     cd build
     build gcc ../kernel.c -O2
     spot-merge run.h5
-    shows spot.h5 "${NAMED}['triad'].file" "$(realpath ../kernel.c)"
-    shows spot.h5 "$TRIAD_TEXT" "$TRIAD"
+    shows spot.h5 "${NAMED}['triad'].file" "$(realpath ../kernel.c)" \
+        "$TRIAD_TEXT" "$TRIAD"
 }
 
 @test "gfortran: what belongs to a submodule is named after it" {
     build gfortran "$PROGRAMS/merge/submodules.f90"
     spot-merge run.h5
     shows spot.h5 "sorted(name for name in $NAMED if 'solver' in name)" \
-        "['solver::driver::clip', 'solver::relax', 'solver::sweeps::sweep', 'solver::sweeps::sweep._omp_fn.0']"
-    shows spot.h5 "'solver::sweeps::work' in {each.name for each in globals}, len(source_lines) > 20" '(True, True)'
+        "['solver::driver::clip', 'solver::relax', 'solver::sweeps::sweep', 'solver::sweeps::sweep._omp_fn.0']" \
+        "'solver::sweeps::work' in {each.name for each in globals}, len(source_lines) > 20" '(True, True)'
 }
 
 @test "clang's lambdas are named as GCC's are" {
@@ -233,8 +231,8 @@ TRIAD="['a[i] = b[i] + 3 * c[i];']"
         build $compiler "$PROGRAMS/merge/lambdas.cpp" -O1
         spot-merge run.h5
         shows spot.h5 "[f.name for f in sorted(functions, key=lambda f: f.line) if f.name.startswith('main::')]" \
-            "['main::{lambda(int)#1}::operator()(int) const', 'main::{lambda(int)#2}::operator()(int) const']"
-        shows spot.h5 "len({name for name in $NAMED if name.startswith('sum<main::{lambda')})" 3
+            "['main::{lambda(int)#1}::operator()(int) const', 'main::{lambda(int)#2}::operator()(int) const']" \
+            "len({name for name in $NAMED if name.startswith('sum<main::{lambda')})" 3
     done
     shows spot.h5 "{code.inlined for code in codes} - {''}" "{'main::{lambda#3}::operator()'}"
 }

@@ -122,7 +122,7 @@ static void check_spread(const struct run *merged, int ranks, uint64_t function)
     spreads_destroy(spreads);
     CU_ASSERT(spread.min_ns == expected.min_ns && spread.min_rank == expected.min_rank);
     CU_ASSERT(spread.max_ns == expected.max_ns && spread.max_rank == expected.max_rank);
-    CU_ASSERT_DOUBLE_EQUAL(spread.mean_ns, expected.mean_ns, 1);
+    CU_ASSERT_DOUBLE_EQUAL(spread.mean_ns, expected.mean_ns, 1); /* rounding to a nanosecond */
 }
 
 static void spread_and_totals_survive_folding(void)

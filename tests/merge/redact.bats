@@ -6,13 +6,10 @@ load ../lib/merge
 
 KEPT=$SOURCE/tests/profiles/format-1.h5
 
-# lacks FILE WORD...: neither in its decompressed texts, nor in its attributes or spare bytes.
-lacks() {
-    local word
-    profiles show "$1" '[run.texts for run in runs]' >texts
-    for word in "${@:2}"; do
-        run -1 grep -aF -- "$word" texts "$1" || return
-    done
+# contents FILE: its decompressed texts, and its own bytes, which have its attributes and its spare room.
+contents() {
+    profiles show "$1" '[run.texts for run in runs]'
+    cat "$1"
 }
 
 # figures PROFILE: every number of every view, as rows in a fixed order.
@@ -28,9 +25,9 @@ for name in sorted(glob.glob("views/*.csv")):
 
 @test "a word planted in every text of a merged profile is gone, and no figure changes" {
     "$PYTHON" "$PROGRAMS/outputs/plant.py" "$KEPT" planted.h5 SECRET
-    run ! lacks planted.h5 SECRET
+    contents planted.h5 | grep -ac SECRET
     spot-merge --redact planted.h5
-    lacks spot.h5 SECRET files/ /example
+    contents spot.h5 | lacks 'SECRET|files/|/example' 'halo\.c'
     shows spot.h5 '{rank.pid for rank in ranks}, source_lines, "variables" in dir()' '({0}, [], False)'
     figures planted.h5 >before
     [ "$(wc -l <before)" -gt 500 ]
@@ -50,13 +47,12 @@ for name in sorted(glob.glob("views/*.csv")):
     spot-merge -o plain.h5 'SECRET ranks'
     shows plain.h5 'any("SECRET text" in line.text for line in source_lines)' True
     spot-merge --redact 'SECRET ranks'
-    lacks spot.h5 SECRET 987654321 "$PWD" 'sink * 0.5'
+    contents spot.h5 | lacks "SECRET|987654321|$PWD|sink \\* 0\\.5" 'steps\.c'
     shows spot.h5 'ranks[0].host' host1
     (cd 'SECRET home' && spot-merge --search . -o ../again.h5 ../spot.h5)
     cmp spot.h5 again.h5
     { spot-report && spot-report --view source; } | tr -s ' \n' ' ' >report
-    grep 'This profile is redacted.*steps.c:.*is redacted, so it holds no source' report
-    run -1 grep -E -- ' -g|--search|spot-merge adds' report
+    lacks ' -g|--search|spot-merge adds' 'This profile is redacted.*steps.c:.*is redacted, so it holds no source' <report
 }
 
 @test "hosts, commands and labels stay distinct or equal, and parts that were redacted apart are not added" {
@@ -66,7 +62,7 @@ for name in sorted(glob.glob("views/*.csv")):
     "$PYTHON" -c 'import h5py, numpy; h5py.File("c.h5", "a")["run_0"].attrs["id"] = numpy.bytes_("3")'
     spot-merge --redact a.h5 b.h5 c.h5
     shows spot.h5 '[len({getattr(run.ranks[0], name) for run in runs}) for name in ("host", "command", "label")]' '[2, 2, 2]'
-    [ "$(spot-report --view scaling --format csv | cell repeats | sort | xargs)" = '1 2' ]
+    same "$(spot-report --view scaling --format csv | cell repeats | sort | xargs)" '1 2'
     for rank in 0 1; do
         profiles rank rank.h5 rank=$rank size=2
         spot-merge --redact -o part$rank.h5 rank.h5

@@ -16,9 +16,9 @@ check_binding() {
     build "$1" "$2" "ring$BATS_TEST_NUMBER" "${@:4}" "$MPI_PROGRAMS/$3"
     ring_is_counted "$program"
     # Every site lies in the program, not in a binding's library.
-    [ "$(view mpi | cell file | sed 's|.*/||' | sort -u)" = "$3" ]
-    [ "$(view mpi | cell line 'call=^MPI_Send$' | sort -u)" = "$(line_of "mpi/$3" "the ring's send")" ]
-    [ "$(view mpi | cell sizes 'call=^MPI_Send$')" = 256:15 ]
+    same "$(view mpi | cell file | sed 's|.*/||' | sort -u)" "$3"
+    same "$(view mpi | cell line 'call=^MPI_Send$' | sort -u)" "$(line_of "mpi/$3" "the ring's send")"
+    same "$(view mpi | cell sizes 'call=^MPI_Send$')" 256:15
 }
 
 @test "Open MPI: C" {

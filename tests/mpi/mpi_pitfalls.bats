@@ -55,7 +55,7 @@ in_both_families() {
         [ "$(cell calls call=MPI_Barrier "line=^$(line_of mpi/sites.c 'a jump')\$" <mpi.csv)" -eq 2 ]
         [ "$(cell calls call=MPI_Bcast "line=^$(line_of mpi/sites.c 'another jump')\$" <mpi.csv)" -eq 1 ]
         [ "$(cell calls call=MPI_Send <mpi.csv)" -eq 4 ]
-        [ "$(cell max_rank_s call=MPI_Send <mpi.csv)" = "$(cell time_s call=MPI_Send <mpi.csv)" ]
+        same "$(cell max_rank_s call=MPI_Send <mpi.csv)" "$(cell time_s call=MPI_Send <mpi.csv)"
     done
 }
 
@@ -142,36 +142,36 @@ in_both_families() {
 
 @test "probes by weak reference and dlsym find what they would without spot" {
     cc -D_GNU_SOURCE -fPIC -o probe "$MPI_PROGRAMS/probe.c" -ldl
-    diff <(./probe) <(spotted LD_BIND_NOW=1 ./probe)
+    same "$(spotted LD_BIND_NOW=1 ./probe)" "$(./probe)"
     build openmpi mpicc probe -D_GNU_SOURCE -fPIC "$MPI_PROGRAMS/probe.c" -Wl,--no-as-needed -ldl
     "$program" | grep -x 'MPI_Init 1 1 1'
-    diff <("$program") <(spotted "$program")
+    same "$(spotted "$program")" "$("$program")"
 }
 
 @test "so do those of a library that is opened later, with MPI or without" {
     cc -o plugin "$MPI_PROGRAMS/plugin.c" -ldl
     cc -D_GNU_SOURCE -shared -fPIC -o alone.so "$MPI_PROGRAMS/probe.c"
     ./plugin ./alone.so | grep -x 'MPI_Init 0 0 0'
-    diff <(./plugin ./alone.so) <(spotted ./plugin ./alone.so)
+    same "$(spotted ./plugin ./alone.so)" "$(./plugin ./alone.so)"
     build openmpi mpicc probe.so -D_GNU_SOURCE -shared -fPIC -Wl,--no-as-needed "$MPI_PROGRAMS/probe.c"
     ./plugin "$program" | grep -x 'MPI_Init 1 1 1'
-    diff <(./plugin "$program") <(spotted ./plugin "$program")
+    same "$(spotted ./plugin "$program")" "$(./plugin "$program")"
 }
 
 @test "an MPI of no known family is timed, and its bytes are unknown" {
     cc -DLIBRARY -shared -fPIC -o libforeign.so "$MPI_PROGRAMS/foreign.c"
     cc -o foreign "$MPI_PROGRAMS/foreign.c" "$PWD/libforeign.so"
-    [ "$(spotted ./foreign)" = "sent 1 2 3 4 5" ]
+    same "$(spotted ./foreign)" "sent 1 2 3 4 5"
     [ "$(total calls MPI_Send)" -eq 1 ]
-    [ -z "$(view mpi | cell bytes_sent call=MPI_Send)" ]
+    view mpi | blank bytes_sent call=MPI_Send
     spot-report run_*.h5 | grep -q neither
 }
 
 @test "a rank keeps traffic for its peers alone, and a folded run keeps each site's spread" {
     build openmpi mpicc halo -fopenmp "$SOURCE/examples/halo/halo.c"
     launch 17 SPOT_MODE=time "$program" balanced 2 64
-    [ "$(spot-report --view traffic --format csv run_*_0.h5 | cell to)" = 1 ]
-    [ "$(view traffic | cell bytes | uniq -c | xargs)" = "32 1024" ]
+    same "$(spot-report --view traffic --format csv run_*_0.h5 | cell to)" 1
+    same "$(view traffic | cell bytes | uniq -c | xargs)" "32 1024"
     view mpi >mpi.csv
     allreduce() { cell "$1" call=MPI_Allreduce <mpi.csv; }
     holds "0 < $(allreduce min_rank_s) && $(allreduce min_rank_s) <= $(allreduce time_s) / 17 && $(allreduce time_s) / 17 <= $(allreduce max_rank_s)"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Polls that come too often to be timed are still counted exactly, and their time comes from samples.
 # shellcheck disable=SC2154 # build sets program
+# bats file_tags=alone
 load ../lib/common
 load ../lib/mpi
 
@@ -17,7 +18,9 @@ check_polls() {
     # The program's own figure includes its loop, and the ways into and out of the wrappers.
     timed=$(total time_s 'MPI_(Test|Iprobe)')
     holds "$timed > 0.4 * $polling && $timed < 1.2 * $polling"
+    # The thread's time in MPI also has calls that take next to none.
     near "$(view threads | cell mpi_s role=main)" "$(total time_s 'MPI_(Test|Iprobe|Irecv|Send|Wait)')" 0.01
+    # The program times only its turns, and spot the whole run.
     near "$(view threads | cell mpi_s role=main) + $(view threads | cell useful_s role=main)" "$polling + $computing" 0.05
     same "$(view summary | cell basis 'metric=^mpi_efficiency$')" sampled
     spot-report --view mpi spot.h5 | grep -q 'too often to be timed'

@@ -152,7 +152,11 @@ setup_file() {
         for mode in count full; do
             echo "$runtime $mode"
             profile SPOT_MODE=$mode "$BATS_FILE_TMPDIR/flops.$runtime"
-            same "$(spot-report --view summary --format csv spot.h5 | grep ^flops, | cut -d, -f2,4)" $((6 * 600000)),exact
+            same "$(spot-report --view loops --format csv spot.h5 | cell flops 'file=/flops\.c$' flops=. | sum)" $((6 * 600000))
+            spot-report --view summary --format csv spot.h5 >summary.csv
+            same "$(cell basis 'metric=^flops$' <summary.csv)" exact
+            # As it starts, libomp gives strtod the frequency in the processor's name, if that has one. libc rounds it.
+            within "$(cell value 'metric=^flops$' <summary.csv)" $((6 * 600000)) 1
         done
     done
 }

@@ -21,6 +21,7 @@ figure() {
 
 @test "a loop's fetches and utilization are set side by side" {
     inner=(function=^walk "line=^$(line_of scaling/sums.c 'int j = 0')\$")
+    # The model follows one line in 32, and a walk down a column does not meet those evenly. In a ratio some of that cancels.
     near "$(figure before "${inner[@]}" metric=^fetches)" '1024 ^ 2' 0.1
     near "$(figure after "${inner[@]}" metric=^fetches)" '1024 ^ 2 / 8' 0.1
     near "$(figure change "${inner[@]}" metric=^fetches)" -0.875 0.03
@@ -29,14 +30,14 @@ figure() {
 }
 
 @test "a new loop is not taken for the one that it moved" {
-    [ "$(figure status function=^sum_up "line=^$(line_of scaling/sums.c 'int first')\$" metric=^fetches)" = new ]
+    same "$(figure status function=^sum_up "line=^$(line_of scaling/sums.c 'int first')\$" metric=^fetches)" new
     moved=(function=^sum_up "line=^$(line_of scaling/sums.c 'int each')\$" metric=^fetches)
     holds "$(figure before "${moved[@]}") > 0"
-    [ -z "$(figure status "${moved[@]}")" ]
+    blank status "${moved[@]}" <"$BATS_FILE_TMPDIR/table"
 }
 
 @test "an issue goes, and comes if the runs are swapped" {
-    [ "$(figure status metric=issue:loop-nesting function=^walk)" = gone ]
+    same "$(figure status metric=issue:loop-nesting function=^walk)" gone
     spot-report --view compare --format csv --cache 32K --baseline after "$BATS_FILE_TMPDIR"/*.h5 >swapped
-    [ "$(cell status metric=issue:loop-nesting <swapped)" = new ]
+    same "$(cell status metric=issue:loop-nesting <swapped)" new
 }

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define S UINT64_C(1000000000)
+/* The figures are exact, but for the rounding of doubles. */
 #define ASSERT_NEAR(value, expected) CU_ASSERT_DOUBLE_EQUAL(value, expected, 1e-9)
 
 static struct run *run;

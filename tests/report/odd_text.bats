@@ -57,7 +57,7 @@ reports() {
     same "$(head -n 1 extrap | jq -r .callpath | tr -d ' ')" "${ODD// /}halo"
     spot-report --csv tables odd.h5 2>/dev/null
     is_text tables/*
-    [ "$(cell ranks <tables/runs.csv) $(cell rank <tables/threads.csv | sort -u | xargs)" = '2 0 1' ]
+    same "$(cell ranks <tables/runs.csv) $(cell rank <tables/threads.csv | sort -u | xargs)" '2 0 1'
 }
 
 @test "in messages" {
@@ -67,7 +67,8 @@ reports() {
         [[ $words == *' ' ]] && command+=('')
         [[ $words == *' -o '* ]] && tail=/file || tail=
         command[-1]+=$TYPED$tail
-        LC_ALL=C.UTF-8 "${command[@]}" 2>>said && return 1
+        LC_ALL=C.UTF-8 "${command[@]}" 2>>said && status=0 || status=$?
+        [[ $status == @(1|2|127) ]]
     done
     spotted SPOT_DIR="/dev/null/$TYPED" steps 2>>said
     is_text said
@@ -78,8 +79,8 @@ reports() {
     spot-run -o "$TYPED" --label "$TYPED" -- steps say "$TYPED" >printed 2>said
     printf '%s\n' "$TYPED" | cmp - printed
     is_text said "$TYPED"/report.*
-    run -1 grep -e busiest -e '^ *HIT,1 *?.*: report' said
-    [ "$(cell complete <"$TYPED/csv/runs.csv")" = 1 ]
+    lacks 'busiest|^ *HIT,1 *\?.*: report' '^spot-run: wrote' <said
+    same "$(cell complete <"$TYPED/csv/runs.csv")" 1
     spot-run -q --label "$TYPED" steps
     [[ $(echo spot-*) =~ ^[a-zA-Z0-9_-]+$ ]]
 }
@@ -91,5 +92,5 @@ reports() {
     [ "$(wc -l <said)" -eq 3 ]
     same "$(<built)" "${value}b"
     [[ $(cat "$TYPED"/*/output.log) == *"$TYPED$value"$'\n'* ]]
-    [ "$(spot-report --view runs --format json "$TYPED/spot.h5" | jq '.rows | length')" = 2 ]
+    same "$(spot-report --view runs --format json "$TYPED/spot.h5" | jq '.rows | length')" 2
 }

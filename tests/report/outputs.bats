@@ -20,7 +20,8 @@ harmless() {
     before=$(state)
     run "-$1" "${@:3}"
     echo "$output"
-    [[ ${lines[-1]} =~ $2 ]] && same "$(state)" "$before"
+    [[ ${lines[-1]} =~ $2 ]]
+    same "$(state)" "$before"
 }
 
 @test "no command replaces a file of the user's, nor one behind a link, and it says so before reading" {
@@ -74,7 +75,7 @@ harmless() {
     done
     spot-report --csv tables "$KEPT"
     spot-report --csv tables spot.h5
-    [ "$(cell ranks <tables/runs.csv)" = 20 ]
+    same "$(cell ranks <tables/runs.csv)" 20
 }
 
 @test "a replaced file keeps its permissions and its links, and a read-only one stays" {
@@ -87,8 +88,8 @@ harmless() {
         chmod $mode store/*
         spot-report --view runs -o page "$KEPT"
         spot-merge "$RANK"
-        [ "$(stat -c %a store/* | xargs) $(head -n 1 store/page.txt)" = "$mode $mode Runs" ]
-        [ "$(stat -c %F page spot.h5 | sort -u)" = 'symbolic link' ]
+        same "$(stat -c %a store/* | xargs) $(head -n 1 store/page.txt)" "$mode $mode Runs"
+        same "$(stat -c %F page spot.h5 | sort -u)" 'symbolic link'
     done
     chmod a-w store
     unprivileged spot-report --view summary -o page "$KEPT"

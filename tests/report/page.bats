@@ -11,7 +11,7 @@ setup_file() {
 browse() {
     need chromium chromedriver
     local python
-    for python in python3 /usr/bin/python3 ''; do
+    for python in "$PYTHON" python3 ''; do
         [ -n "$python" ] || skip "python3-selenium is not installed"
         "$python" -c 'import selenium' 2>/dev/null && break
     done
@@ -20,10 +20,10 @@ browse() {
 
 @test "the page is one file that names nothing outside itself" {
     spot-report -o page.html "$AWKWARD"
-    [ "$(ls)" = page.html ]
+    same "$(ls)" page.html
     [ "$(grep -o '<script' page.html | wc -l)" -eq 1 ]
     grep -oE "(src|href)=['\"][^#].{4}|url\(|@import" page.html | sort -u >references
-    [ "$(cat references)" = 'href="data:' ]
+    same "$(cat references)" 'href="data:'
 }
 
 @test "issues, loops, source and curves lead to each other, and a user's text stays text" {

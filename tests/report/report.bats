@@ -16,19 +16,21 @@ refused() {
     local status=0
     spot-report "${@:3}" >out 2>err || status=$?
     cat err
-    [ "$status" -eq "$1" ] && [ ! -s out ] && [ "$(wc -l <err)" -eq 1 ] && grep -q "^spot-report: .*$2" err
+    [[ $status -eq $1 && ! -s out && $(wc -l <err) -eq 1 ]]
+    grep -q "^spot-report: .*$2" err
 }
 
 @test "the summary has the metrics that scripts rely on, and leaves unmeasured ones empty" {
     spot-report --view summary --format csv --run second "$TWO_RUNS" >summary.csv
     for name in elapsed_s ranks threads flops accesses fetches parallel_efficiency mpi_load_balance \
         mpi_communication_efficiency openmp_efficiency energy_j; do
-        [ "$(cell metric "metric=^$name\$" <summary.csv)" = "$name" ]
+        same "$(cell metric "metric=^$name\$" <summary.csv)" "$name"
     done
-    [ "$(cell value 'metric=^ranks$' <summary.csv)" = 1 ]
+    same "$(cell value 'metric=^ranks$' <summary.csv)" 1
+    # It runs until the process has had 0.1 s of CPU time, some of which came before the recording.
     holds "$(cell value 'metric=^elapsed_s$' <summary.csv) >= 0.08"
-    [ -z "$(cell value 'metric=^fetches$' <summary.csv)" ]
-    [ "$(cell basis 'metric=^fetches$' <summary.csv)" = unavailable ]
+    blank value 'metric=^fetches$' <summary.csv
+    same "$(cell basis 'metric=^fetches$' <summary.csv)" unavailable
 }
 
 @test "text fits 100 columns and passes on no terminal escape" {
@@ -36,9 +38,7 @@ refused() {
     for view in $(view_names); do
         spot-report --view "$view" --run "$AWKWARD_LABEL" "$TWO_RUNS" >>all.txt
     done
-    [ "$(LC_ALL=C.UTF-8 wc -L <all.txt)" -le 100 ]
-    grep -q 'operator<<' all.txt
-    run -1 grep -c $'[\e\a]' all.txt
+    LC_ALL=C.UTF-8 lacks $'.{101}|[\e\a]' 'operator<<' <all.txt
 }
 
 @test "the default report is one page that reads spot.h5" {
@@ -67,21 +67,22 @@ refused() {
     id=$(spot-report --view runs --format csv "$TWO_RUNS" | cell run mode=full)
     spot-report "$TWO_RUNS" | head -n 1 | grep '^second: .*time mode'
     spot-report --run "$id" "$TWO_RUNS" | head -n 2 | grep 'full mode'
-    [ "$(metric samples "$TWO_RUNS" --run "$AWKWARD_LABEL")" = "$(metric samples "$AWKWARD")" ]
+    same "$(metric samples "$TWO_RUNS" --run "$AWKWARD_LABEL")" "$(metric samples "$AWKWARD")"
     refused 2 "no run has the id or label 'third'.*second" --run third "$TWO_RUNS"
 }
 
 @test "--sort and --top order and cut the rows" {
+    need_translator
     spot-report --view curves --format csv "$AWKWARD" | cell cache_bytes | sort -rn | head -n 3 >expected
-    [ "$(wc -l <expected)" -eq 3 ] || need_translator
+    same "$(wc -l <expected)" 3
     spot-report --view curves --format csv --sort cache_bytes --top 3 "$AWKWARD" | cell cache_bytes | diff expected -
-    [ "$(spot-report --view runs --format csv --sort label:down --top 1 "$TWO_RUNS" | cell label)" = second ]
+    same "$(spot-report --view runs --format csv --sort label:down --top 1 "$TWO_RUNS" | cell label)" second
     spot-report --view summary --top 2 "$AWKWARD" | grep 'more; --top 0 shows all'
 }
 
 @test "-o takes the format from the file's ending, and spares profiles" {
     spot-report --view runs -o runs.json "$AWKWARD"
-    [ "$(jq -r '.rows[0].label' runs.json)" = "$AWKWARD_LABEL" ]
+    same "$(jq -r '.rows[0].label' runs.json)" "$AWKWARD_LABEL"
     cp "$AWKWARD" copy.h5
     refused 2 'copy.h5: the output would replace a file that is not a report' -o copy.h5 "$AWKWARD"
     cmp copy.h5 "$AWKWARD"
@@ -90,7 +91,7 @@ refused() {
 @test "a chart can be written alone as SVG" {
     need_translator
     spot-report --view curves -o curves.svg "$AWKWARD"
-    python3 -c 'import sys, xml.etree.ElementTree as tree; print(*tree.parse(sys.argv[1]).getroot().itertext())' \
+    "$PYTHON" -c 'import sys, xml.etree.ElementTree as tree; print(*tree.parse(sys.argv[1]).getroot().itertext())' \
         curves.svg | grep MiB
     refused 2 'no chart 99' --view curves --format svg --chart 99 "$AWKWARD"
 }
@@ -123,7 +124,7 @@ refused() {
 }
 
 @test "a closed pipe is quiet, and a full disk is not" {
-    python3 - "$AWKWARD" <<'EOF'
+    "$PYTHON" - "$AWKWARD" <<'EOF'
 import os, subprocess, sys
 reader, writer = os.pipe()
 os.close(reader)
@@ -137,7 +138,7 @@ EOF
 
 # on_terminal VARIABLE=VALUE...: the default report as a terminal gets it.
 on_terminal() {
-    env -u NO_COLOR TERM=xterm "$@" python3 -c 'import pty, sys; pty.spawn(sys.argv[1:])' spot-report "$AWKWARD" </dev/null
+    env -u NO_COLOR TERM=xterm "$@" "$PYTHON" -c 'import pty, sys; pty.spawn(sys.argv[1:])' spot-report "$AWKWARD" </dev/null
 }
 
 @test "colour is for terminals, unless NO_COLOR is set" {
@@ -147,7 +148,7 @@ on_terminal() {
 }
 
 @test "--help fits 100 columns and has examples, and --version names the release" {
-    [ "$(spot-report --help | wc -L)" -le 100 ]
+    spot-report --help | lacks '.{101}' '^Examples:'
     spot-report --help | grep -A1 '^Examples:' | grep spot-report
     [[ $(spot-report --version) =~ ^spot-report\ [0-9]+\.[0-9]+ ]]
 }
@@ -157,7 +158,7 @@ on_terminal() {
     for command in spot-merge spot-report spot-roofs spot-run spot-sweep; do
         MANWIDTH=200 LC_ALL=C man --warnings -l "$SOURCE/man/$command.1" >manual
         sed -n "/^## $command\$/,/^## /p" "$SOURCE/docs/reference.md" >reference
-        for option in $($command --help | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p'); do
+        for option in $($command --help | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' | some); do
             grep -qE -- "$option\b" manual || echo "man/$command.1 lacks $option"
             [[ $option == --@(help|version) ]] || grep -q -- "\`${option}[ \`]" reference ||
                 echo "docs/reference.md lacks $command $option"
@@ -179,7 +180,7 @@ on_terminal() {
     while read -r variable; do
         grep -qw "$variable" manual || echo "man/libspot.7 lacks $variable"
         grep -q "^| .$variable. |" "$SOURCE/docs/reference.md" || echo "docs/reference.md lacks $variable"
-    done <variables >>missing
+    done < <(some <variables) >>missing
     diff /dev/null missing
 }
 
@@ -194,15 +195,15 @@ completions() {
 
 @test "bash completes options, views, formats and profiles" {
     touch a.h5 a.txt
-    [ "$(completions spot-report --vi)" = --view ]
-    [ "$(completions spot-report --view lo)" = loops ]
-    [ "$(completions spot-report --view = su)" = summary ]
-    [ "$(completions spot-report --format fo)" = folded ]
-    [ "$(completions spot-report --explain loop-n)" = loop-nesting ]
-    [ "$(completions spot-report a)" = a.h5 ]
-    [ "$(completions spot-sweep --format e)" = extrap ]
-    [ "$(completions spot-roofs --thr)" = --threads ]
-    [ "$(completions spot-run --mode f)" = full ]
-    [ "$(completions spot-merge --stri)" = --strict ]
+    same "$(completions spot-report --vi)" --view
+    same "$(completions spot-report --view lo)" loops
+    same "$(completions spot-report --view = su)" summary
+    same "$(completions spot-report --format fo)" folded
+    same "$(completions spot-report --explain loop-n)" loop-nesting
+    same "$(completions spot-report a)" a.h5
+    same "$(completions spot-sweep --format e)" extrap
+    same "$(completions spot-roofs --thr)" --threads
+    same "$(completions spot-run --mode f)" full
+    same "$(completions spot-merge --stri)" --strict
     [[ " $(completions spot-run -- spot-rep) " == *' spot-report '* ]]
 }

@@ -26,27 +26,30 @@ prose() {
 @test "strong scaling has the figures of Amdahl's law and of an allocation proposal" {
     runs app:8x2:562.5 app:1x1:3600 app:2x1:1980 app:2x2:1170
     table --predict 64
-    [ "$(figure cores)" = '1 2 4 16' ]
-    [ "$(figure nodes)" = '1 1 1 2' ]
-    near "$(figure speedup cores=16)" 6.4 1e-6
-    near "$(figure efficiency cores=16)" 0.4 1e-6
-    near "$(figure core_hours cores=16)" 2.5 1e-6
-    near "$(figure node_hours cores=16)" 0.3125 1e-6
+    same "$(figure cores)" '1 2 4 16'
+    same "$(figure nodes)" '1 1 1 2'
+    near "$(figure speedup cores=16)" 6.4 $CSV_ROUNDING
+    near "$(figure efficiency cores=16)" 0.4 $CSV_ROUNDING
+    near "$(figure core_hours cores=16)" 2.5 $CSV_ROUNDING
+    near "$(figure node_hours cores=16)" 0.3125 $CSV_ROUNDING
     for cores in 2 4 16; do
-        near "$(figure serial_fraction "cores=^$cores")" 0.1 1e-6
+        near "$(figure serial_fraction "cores=^$cores")" 0.1 $CSV_ROUNDING
     done
-    [ -z "$(figure serial_fraction 'cores=^1$')$(figure energy_j)" ]
-    near "$(figure modelled_s cores=16)" '360 + 3240 / 64' 1e-6
-    holds "$(figure modelled_low_s cores=16) < 410 && $(figure modelled_high_s cores=16) > 411"
+    blank serial_fraction 'cores=^1$' <table
+    blank energy_j <table
+    near "$(figure modelled_s cores=16)" '360 + 3240 / 64' $CSV_ROUNDING
+    # The range allows for noise in the timings, so it is no point. But these are exact, so it stays within a quarter.
+    low=$(figure modelled_low_s cores=16) high=$(figure modelled_high_s cores=16)
+    holds "0.75 * 410 < $low && $low < 410 && 411 < $high && $high < 1.25 * 411"
     [[ $(prose) == *'serial fraction is 10.0 %'*'more than 10.0x'*modelled* ]]
 }
 
 @test "the baseline is the smallest run, or the one named" {
     runs app:4x1:100 app:8x1:60 app:16x1:40
     table
-    [ "$(figure speedup cores=16) $(figure efficiency cores=16)" = '2.5 0.625' ]
+    same "$(figure speedup cores=16) $(figure efficiency cores=16)" '2.5 0.625'
     table --baseline r2
-    [ "$(figure speedup cores=16) $(figure efficiency cores=16)" = '1.5 0.75' ]
+    same "$(figure speedup cores=16) $(figure efficiency cores=16)" '1.5 0.75'
     run -2 table --baseline nothing
     [[ $output == *nothing* ]]
 }
@@ -55,37 +58,37 @@ prose() {
     runs app:1x1:100:command=small app:4x1:125:command=large
     [[ $(prose) == *'add --weak'* ]]
     table --weak
-    [ "$(figure speedup cores=4) $(figure efficiency cores=4)" = '3.2 0.8' ]
+    same "$(figure speedup cores=4) $(figure efficiency cores=4)" '3.2 0.8'
 }
 
 @test "repeats give a median and a spread, and another command is no repeat" {
     runs app:1x1:10 app:1x1:30 app:1x1:11 app:1x1:50:command=other
     table
-    [ "$(figure elapsed_s) / $(figure repeats)" = '11 50 / 3 1' ]
-    near "$(figure spread repeats=3)" '20 / 11' 1e-6
+    same "$(figure elapsed_s) / $(figure repeats)" '11 50 / 3 1'
+    near "$(figure spread repeats=3)" '20 / 11' $CSV_ROUNDING
 }
 
 @test "incomplete and distorted runs are named and left out" {
     runs app:1x1:10 app:2x1:6 app:4x1:1:ending=0 app:4x1:2:size=8 app:4x2:90:mode=3
     run -0 table
     [[ $output == *'Run r3 '*'Run r4 '*'Run r5 '*'Full mode'* ]]
-    [ "$(figure cores)" = '1 2' ]
+    same "$(figure cores)" '1 2'
     run -2 table --baseline r3
 }
 
 @test "versions are measured against the first on one core" {
     runs old:1x1:100 old:2x1:50 new:1x1:40 new:2x1:25
     table
-    [ "$(figure speedup)" = '1 2 2.5 4' ]
+    same "$(figure speedup)" '1 2 2.5 4'
     [[ $(prose) == *'Best setting: new on 2 ranks'*'old 1.00x 2.00x new 2.50x 4.00x'* ]]
 }
 
 @test "nothing is clamped, or predicted from times that break the law" {
     runs app:1x1:100 app:2x1:40
     table
-    near "$(figure efficiency cores=2)" 1.25 1e-6
-    near "$(figure serial_fraction cores=2)" -0.2 1e-6
-    [ -z "$(figure modelled_s)" ]
+    near "$(figure efficiency cores=2)" 1.25 $CSV_ROUNDING
+    near "$(figure serial_fraction cores=2)" -0.2 $CSV_ROUNDING
+    blank modelled_s <table
     [[ $(prose) == *'nothing is predicted'* ]]
 }
 

@@ -24,9 +24,9 @@ check_dialect() {
     spot-report --csv tables --csv-dialect "$1" --watts 50,10 "$AWKWARD"
     echo '=1+1' >control.csv
     open_in_calc "$2" "$3" control.csv tables/*.csv
-    [ "$(grep -l table:formula tables/*.fods)" = tables/control.fods ]
+    same "$(grep -l table:formula tables/*.fods)" tables/control.fods
     cp "$BATS_FILE_TMPDIR"/json/*.json tables
-    python3 "$SOURCE/tests/lib/same_tables.py" --calc tables/*.json
+    "$PYTHON" "$SOURCE/tests/lib/same_tables.py" --calc tables/*.json
 }
 
 @test "in English, numbers arrive as numbers, names in one cell, and no text as a formula" {

@@ -18,7 +18,7 @@ setup_file() {
 
 # check FUNCTION: runs a function of views_test.py.
 check() {
-    cd "$BATS_FILE_TMPDIR" && python3 "$SOURCE/tests/report/views_test.py" "$1"
+    cd "$BATS_FILE_TMPDIR" && "$PYTHON" "$SOURCE/tests/report/views_test.py" "$1"
 }
 
 @test "every view has its columns in CSV and JSON, and shows in text and HTML" {

@@ -44,6 +44,8 @@ METRICS = ("elapsed_s ranks threads flops accesses fetches parallel_efficiency m
 SUMS = {"loops": "time_s", "groups": "accesses", "objects": "accesses", "functions": "self_s",
         "paths": "self_s", "source": "time_s", "threads": "useful_s", "mpi": "calls", "traffic": "bytes",
         "openmp": "calls"}
+CSV_ROUNDING = 1e-8  # a cell has nine digits
+PARTS_ROUNDING = 1e-3  # each of many rows is rounded to a whole count
 
 
 def attempt(*options, run="traced", file="spot.h5"):
@@ -89,7 +91,8 @@ def metrics(views):
     return values
 
 
-def assert_close(found, expected, what, share=1e-3):
+def assert_close(found, expected, what, share=PARTS_ROUNDING):
+    assert expected or share == CSV_ROUNDING, (what, "there is nothing to compare")
     assert math.isclose(found, expected, rel_tol=share), (what, found, expected)
 
 
@@ -105,7 +108,7 @@ def formats():
             for column, value in cells.items():
                 assert (value is None) == (row[column] == ""), (view, column)
                 if isinstance(value, (int, float)):
-                    assert_close(float(row[column]), value, (view, column), 1e-8)
+                    assert_close(float(row[column]), value, (view, column), CSV_ROUNDING)
         text = report("--view", view, "--top", 0)
         assert max(map(len, text.splitlines())) <= 100 and len(text.splitlines()) > 2, text
         assert not re.search(r"\b(nan|inf|\(null\))\b", text), text
@@ -140,7 +143,7 @@ def narrowing():
         column = SUMS[view]
         assert_close(sum(total(part[view], column) for part in threads), total(WHOLE[view], column), view)
     assert "--thread does not narrow" in attempt("--view", "traffic", "--thread", 0).stderr
-    # Rank 0 has three times the rows of rank 1.
+    # Rank 0 has three times the rows of rank 1. Their edges do not go by rows.
     assert_close(float(metrics(ranks[0])["flops"]), 3 * float(metrics(ranks[1])["flops"]), "flops", 0.02)
 
 
@@ -190,6 +193,7 @@ def targets():
     assert small > 5 * curve[64 << 20]
     assert_close(fetches("--cache", "64K", "--sharers", 2), small, "--sharers")
     # The stencil streams through its rows, so lines of twice the size halve its fetches.
+    # Other code has fewer neighbours in a line, and the figure for another line size is modelled.
     assert_close(fetches("--cache", "32K", "--line", 128), small / 2, "--line", 0.2)
     assert fetches("--cache", "32K", "--ways", 1) >= small
     assert fetches("--level", 1) >= float(metrics(WHOLE)["fetches"])

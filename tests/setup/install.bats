@@ -54,7 +54,7 @@ as_user() {
         spot-report spot.h5 >report
         spot-report --csv views spot.h5'
     grep -q halo report
-    [ "$(cell calls call=MPI_Allreduce <views/mpi.csv)" = 4 ]
+    same "$(cell calls call=MPI_Allreduce <views/mpi.csv)" 4
     [ ! -x "$SPOT_BUILD/lib/spot/spot-merge-mpi" ] || [ "$(cat merged)" = "spot-merge: wrote spot.h5: 2 ranks" ]
 }
 
@@ -79,7 +79,7 @@ as_user() {
         cc $(pkg-config --cflags spot) paused.c $(pkg-config --libs spot) -o paused
         LD_PRELOAD=libspot.so ./paused
         { command -v spot-merge; realpath "$(pkg-config --variable=preload spot)"; man -w spot-run; } >found'
-    [ "$(xargs <found)" = "$MOVED/bin/spot-merge $MOVED/lib/libspot.so $MOVED/share/man/man1/spot-run.1" ]
+    same "$(xargs <found)" "$MOVED/bin/spot-merge $MOVED/lib/libspot.so $MOVED/share/man/man1/spot-run.1"
     ls run_*.h5
 }
 
@@ -87,16 +87,15 @@ as_user() {
     make_quietly install DESTDIR="$PWD" >/dev/null
     [ "$(find . -type f | wc -l)" -gt 30 ]
     make_quietly uninstall DESTDIR="$PWD" >/dev/null
-    [ -z "$(find . -type f)" ]
+    silent find . -type f
 }
 
 @test "the tarball holds every tracked file" {
     [ -e "$SOURCE/.git" ] || skip "not a clone"
     need git
     make_quietly distdir distdir="$PWD/unpacked" top_distdir="$PWD/unpacked"
-    run -0 comm -23 <(git -C "$SOURCE" ls-files | grep -vE '(^|/)\.(git|ci/)' | sort) \
-        <(find unpacked -type f -printf '%P\n' | sort)
-    [ -z "$output" ]
+    git -C "$SOURCE" ls-files | grep -vE '(^|/)\.(git|ci/)' | sort | some >tracked
+    silent comm -23 tracked <(find unpacked -type f -printf '%P\n' | sort)
 }
 
 @test "configure names all that is missing, each with its package" {

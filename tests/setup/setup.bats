@@ -42,12 +42,22 @@ result:
 AM
 }
 
+# The same after autogen.sh, which is slow, and so runs only once for all tests that start there.
+generated_project() {
+    if [ ! -d "$BATS_FILE_TMPDIR/generated" ]; then
+        tiny_project
+        ./autogen.sh
+        cp -a . "$BATS_FILE_TMPDIR/generated"
+    fi
+    cp -a "$BATS_FILE_TMPDIR/generated/." .
+}
+
 @test "scripts/test passes after scripts/quickstart, and sees the packages that came between them" {
     need mpicc mpirun
     pkg-config --exists cunit || skip "CUnit is not installed"
     [ -f "$SPOT_BUILD/config.status" ] || skip "not a build folder"
     local folder
-    for folder in $(pkg-config --variable=pc_path pkg-config | tr : ' '); do
+    for folder in $(pkg-config --variable=pc_path pkg-config | tr : ' ' | some); do
         [ ! -d "$folder" ] || cp -Rsn "$folder/." "$MACHINE/pkgconfig"
     done
     rm -f "$MACHINE/pkgconfig/cunit.pc"
@@ -93,15 +103,14 @@ AM
 }
 
 @test "options add up, from configure by hand too; neither a refused one nor the environment is kept" {
-    tiny_project
-    ./autogen.sh
+    generated_project
     mkdir build
     (cd build && WORD=old ../configure --prefix='/my own')
     WORD=old scripts/build build
     WORD=new scripts/build build
     same "$(cat build/result)" "/my own new without"
     scripts/build build WORD='two words'
-    run ! scripts/build build --nonsense
+    run -1 scripts/build build --nonsense
     scripts/build build
     same "$(cat build/result)" "/my own two words without"
     scripts/build build --prefix=/other
@@ -109,7 +118,7 @@ AM
 }
 
 @test "half-written files of autogen.sh and configure are replaced, and the options survive" {
-    tiny_project
+    generated_project
     scripts/build build --prefix=/mine WORD=kept
     local files file
     for files in 'configure' 'Makefile.in aclocal.m4 autom4te.cache/*' 'build/config.status build/Makefile'; do
@@ -123,11 +132,12 @@ AM
 }
 
 @test "what a killed make left half written is made again" {
-    tiny_project
+    generated_project
     scripts/build build --prefix=/mine WORD=whole
     rm build/result
     touch "$MACHINE/fatal"
-    run ! setsid --wait scripts/build build
+    run setsid --wait scripts/build build
+    [[ $status == @(9|137) ]] # by whether setsid had to fork
     same "$(cat build/result)" "/mine "
     rm "$MACHINE/fatal"
     scripts/build build
@@ -135,8 +145,7 @@ AM
 }
 
 @test "a release is built with the configure that it brings" {
-    tiny_project
-    ./autogen.sh
+    generated_project
     rm build-aux/generated
     ln -s /bin/false "$MACHINE/bin/autoreconf"
     scripts/build build --prefix=/mine

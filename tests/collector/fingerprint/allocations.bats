@@ -17,7 +17,7 @@ sizes_match() {
     same "$(wc -l <marks)" "$2"
     while IFS=': ' read -r line _ _ name bytes _; do
         same "$name $(cell bytes 'file=allocations.c$' "line=^$line\$" <"$BATS_FILE_TMPDIR/objects.csv")" "$name $bytes"
-    done <marks
+    done < <(some <marks)
 }
 
 @test "each of libc's allocators makes an object of the size that was asked for" {

@@ -6,7 +6,7 @@ load ../../lib/groups
 @test "short loops use the bytes of just the trips that they ran" {
     groups_of short_rows
     # The 19 lengths add up to 190 elements. Those take 8 + 8 * 2 + 3 * 3 lines as doubles, and 100 as records.
-    # A timer signal may lose up to eight trips.
+    # A timer signal may lose up to eight trips, which is 2 % of them.
     for object in forwards backwards; do
         near "$(of $object fetches)" '3 * 33' 0.02
         near "$(of $object fetch_utilization)" '190 * 8 / (33 * 64)' 0.02

@@ -148,6 +148,7 @@ static void test_measured_cost(void)
     for (int power = 1; power <= 6; power++) {
         struct outcome outcome =
             simulate((struct phase[]){{1e12, 0.93 * pow(10, power), 2.5, 0}, {.trip_ns = 1}}, WORD_TRIPS, 1);
+        /* The slowest loop makes only a few trips in a window, and part of a trip is not counted. */
         CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 1, 0.03);
     }
 }
@@ -156,6 +157,7 @@ static void test_inner_counter(void)
 {
     struct outcome outcome =
         simulate((struct phase[]){{1e12, 5.3e5, 4, 0}, {.trip_ns = 1}}, WORD_INNER_TRIPS, 3);
+    /* Twice that, since only the windows in which the counter does not start again measure anything. */
     CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 1, 0.06);
 }
 
@@ -163,6 +165,7 @@ static void test_modelled_cost(void)
 {
     for (enum word word = WORD_NONE; word <= WORD_CLOCK; word += WORD_CLOCK) {
         struct outcome outcome = simulate((struct phase[]){{1e12, 2, 2, 3000}, {.trip_ns = 1}}, word, 2);
+        /* The model's cost is too low by design. The margin tells that bias from the 1 of a measured cost. */
         CU_ASSERT_DOUBLE_EQUAL(outcome.estimate[0] / outcome.truth[0], 0.88, 0.02);
         CU_ASSERT(outcome.truth[0] - outcome.estimate[0] < 2 * outcome.doubt[0]);
     }
@@ -180,6 +183,7 @@ static void test_phases_and_scatter(void)
             mean[i] += outcome.estimate[i] / outcome.truth[i] / runs;
         squares += pow((outcome.estimate[0] - outcome.truth[0]) / outcome.scatter[0], 2) / runs;
     }
+    /* The means of 200 runs still scatter by a percent, and their deviation by 5 %. */
     for (int i = 0; i < PHASES; i++)
         CU_ASSERT_DOUBLE_EQUAL(mean[i], 1, 0.03);
     CU_ASSERT_DOUBLE_EQUAL(sqrt(squares), 1, 0.25);

@@ -7,7 +7,7 @@ load ../../lib/harm
 # build SEED: makes `near`, whose cases are in a library beside their translations, and `far`, which holds them.
 build() {
     need_translator
-    python3 "$PROGRAMS/translator/generate.py" "$1" 40 >cases.s
+    "$PYTHON" "$PROGRAMS/translator/generate.py" "$1" 40 >cases.s
     cc -c cases.s
     cc -O2 -mno-red-zone -c "$PROGRAMS/translator/driver.c"
     cc -shared -nostdlib -o libcases.so cases.o
@@ -25,7 +25,7 @@ totals() {
         build "$seed"
         unchanged ./near 100
         unchanged ./far 100
-        [ "$(grep -c '^case' native)" = 40 ]
+        same "$(grep -c '^case' native)" 40
     done
 }
 
@@ -46,7 +46,7 @@ totals() {
         for mode in count full; do
             for how in calm storm; do
                 spotted SPOT_MODE=$mode SPOT_DIR="$seed$mode$how" ./near 10 $how >/dev/null
-                [ "$(totals "$seed$mode$how")" = "$instructions $accesses $flops" ]
+                same "$(totals "$seed$mode$how")" "$instructions $accesses $flops"
             done
         done
     done
@@ -54,7 +54,7 @@ totals() {
 
 @test "compressors, a compiler and an interpreter give the same results" {
     need bzip2 gzip
-    cat "$SOURCE"/libcollect/*.c "$SOURCE"/merge/*.c >text
+    cat "$PROGRAMS"/harm/*.c >text
     unchanged sh -c 'bzip2 <text | cksum; gzip <text | cksum; sort text | cksum'
     unchanged cc -O2 -S -o - "$PROGRAMS/harm/plugin.c"
     unchanged "$PYTHON" -Sc 'import json, math; print(len(json.dumps([math.sin(i) for i in range(20000)])))'

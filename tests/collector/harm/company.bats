@@ -44,6 +44,7 @@ library() {
     PRELOAD=$LIBSPOT:$faker scene lookups name-libraries
     SECONDS=0
     LD_PRELOAD=$LIBSPOT:$faker timeout -s KILL 60 ./checked leak
+    # The shell counts whole seconds. The faked clock would show a thousand times as many.
     holds "$(metric elapsed_s run_*.h5) < $SECONDS + 1"
 }
 
@@ -53,7 +54,8 @@ library() {
     PRELOAD=$LIBSPOT:$allocator scene checked clean
 }
 
-# arrays_have MARK...: each of those lines of arrays.cpp has made one object that was used, of about 80 kB.
+# arrays_have MARK...: each of those lines of arrays.cpp has made one object that was used, of 80 kB.
+# Alignment adds up to 255 bytes.
 arrays_have() {
     spot-report --view objects --format csv run_*.h5 >objects.csv
     for mark; do
@@ -84,10 +86,11 @@ sanitized() {
     "$1" -O1 -g -pthread -fsanitize="$2" "${@:5}" -o checked "$PROGRAMS/harm/checked.c" -ldl || skip "$1 lacks it"
     ./checked clean || skip "it does not run on this kernel"
     scene checked clean
+    # Several samples, even at a tick of 10 ms.
     holds "$(sampled_s sample) > 0.03"
     need_translator
     report_says "built with a sanitizer"
-    [ -z "$(counted_flops)" ]
+    unmeasured flops count/run_*.h5
     outcome ./checked "$3" >native
     outcome env LD_PRELOAD="$LIBSPOT" ./checked "$3" >spotted
     grep -q "$4" spotted
@@ -110,7 +113,7 @@ sanitized() {
 }
 
 @test "an AddressSanitizer build has its MPI figures" {
-    load mpi
+    load ../../lib/mpi
     build openmpi mpicc ring -fsanitize=address "$MPI_PROGRAMS/ring.c"
     launch 3 ASAN_OPTIONS=detect_leaks=0 "$program"
     matches_hand_count ring
@@ -123,7 +126,7 @@ sanitized() {
         --args ./checked clean
     [[ $output == *"Breakpoint 1, run_threads"*"exited normally"* ]]
     report_says "under a debugger"
-    run ! report_says "too briefly"
+    lacks "too briefly" "under a debugger" <report
 }
 
 @test "under strace there are samples" {
@@ -136,14 +139,14 @@ sanitized() {
 @test "Valgrind runs the program to its end" {
     need valgrind
     unchanged valgrind -q --tool=none ./checked leak
-    [ "$(cat native)" = "status 0" ]
+    same "$(cat native)" "status 0"
 }
 
 @test "gprof's own samples find the program" {
     need gprof
     cc -O1 -pg -pthread -o profiled "$PROGRAMS/harm/limits.c"
     spotted SPOT_MODE=count ./profiled compute
-    holds "$(gprof -b -p profiled | awk '$1 + 0 > 0 { print $3 }' | sum) > 0.05"
+    holds "$(gprof -b -p profiled | awk '$1 + 0 > 0 { print $3 }' | sum) > 0.05" # five of its ticks
 }
 
 @test "a program without libc takes the thread pointer for itself" {

@@ -19,7 +19,7 @@ setup_file() {
 }
 
 @test "a shell, its children and Python run with LD_BIND_NOW" {
-    LD_BIND_NOW=1 unchanged bash -c 'seq 3000 | sort -r | tail -n 1; python3 -Sc "print(sum(range(10**5)))"'
+    LD_BIND_NOW=1 unchanged bash -c 'seq 3000 | sort -r | tail -n 1; $PYTHON -Sc "print(sum(range(10**5)))"'
     grep -qx 4999950000 native
 }
 
@@ -48,15 +48,14 @@ setup_file() {
 @test "fork with another thread running and a large heap" { scene processes fork-among-threads; }
 @test "vfork, system, popen, posix_spawn and raw clones" { scene processes start-children; }
 @test "exec fails, and then succeeds with a timer pending" {
-    unchanged ./processes exec-with-timer
-    grep -qx 'status 154' native
+    ENDS=154 unchanged ./processes exec-with-timer
 }
 
 @test "all descriptors are reused, in another folder and a decimal-comma locale, before _exit" {
     localedef -i de_DE -f UTF-8 "$PWD/de_DE.UTF-8" || skip "the locale's source is not installed"
     LOCPATH=$PWD LC_NUMERIC=de_DE.UTF-8 LC_ALL='' scene processes reuse-descriptors 7
     grep -q '^4,0 bytes' native
-    [ "$(cat own)" = mine ]
+    same "$(cat own)" mine
 }
 
 @test "waiting for any child finds none" { scene processes wait-for-any-child; }
@@ -86,7 +85,8 @@ setup_file() {
     unshare -ri true || skip "cannot have System V IPC to itself here"
     unshare -ri sh -c 'LD_PRELOAD=$LIBSPOT man -l "$SOURCE/man/spot-merge.1" >page && cat /proc/sysvipc/shm' >segments
     grep -q spot-merge page
-    same "$(awk 'NR > 1 && $7 == 0' segments)" ''
+    # The seventh field is the number of processes that have the segment.
+    lacks '^( +[^ ]+){6} +0 ' nattch <segments
 }
 
 @test "a child starts a session" { scene processes become-daemon; }
@@ -94,7 +94,7 @@ setup_file() {
 
 @test "quick_exit leaves a complete profile" {
     scene processes leave-quickly 4
-    [ "$(spot-report --view runs --format csv count/run_*.h5 | cell complete)" = 1 ]
+    same "$(spot-report --view runs --format csv count/run_*.h5 | cell complete)" 1
 }
 
 @test "the program owns SIGPROF" { scene signals own-profiler; }
@@ -153,7 +153,7 @@ setup_file() {
 @test "generated code runs natively, and the count is no longer called exact" {
     need_translator
     scene code generate
-    [ "$(spot-report --view summary --format csv count/run_*.h5 | cell basis 'metric=^accesses$')" != exact ]
+    [[ $(spot-report --view summary --format csv count/run_*.h5 | cell basis 'metric=^accesses$') == @(sampled|weak) ]]
 }
 
 @test "the program rewrites its own code" { scene code rewrite; }

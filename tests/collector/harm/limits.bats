@@ -35,6 +35,7 @@ setup_file() {
         holds "$native > 3000"
         rm -rf sample
         got=$(prlimit $limit=4000000000 env SPOT_DIR=sample LD_PRELOAD="$LIBSPOT" ./limits take-all-memory | tail -n 1)
+        # The library and its tables keep up to 12 MB, and a thread keeps some more (docs/how-it-works.md).
         holds "$got > $native - 16"
         report_says "gave back what it could"
         holds "$(sampled_s sample) > 0.1"
@@ -52,7 +53,7 @@ setup_file() {
     need_translator
     scene limits fail-otherwise
     [ "$(counted_flops)" -ge 1000000 ]
-    run ! report_says "limit on memory" count
+    spot-report count/run_*.h5 | tr -s ' \n' ' ' | lacks "limit on memory" "count mode"
 }
 
 @test "mlockall fills the program's memory and not spot's tables" {

@@ -1,7 +1,11 @@
 #!/usr/bin/env bats
 # All CPU time has a row, a time that is not weak is right, and a suspension is in no time.
+# bats file_tags=alone
 load ../../lib/common
 load ../../lib/keeper
+
+# The program's figure for its CPU time has the loader's and spot's start, which come before the recording.
+WHOLE=0.05
 
 setup_file() {
     gcc -O2 -g -pthread -o "$BATS_FILE_TMPDIR/rhythms" "$PROGRAMS/paths/rhythms.c" -ldl
@@ -29,22 +33,22 @@ right_or_weak() {
 
 @test "the time of short threads is all there, and in proportion unless it is weak" {
     play sample threads 600 1 1
-    near "$(cell self_s <functions.csv | sum)" "$cpu_s" 0.04
+    near "$(cell self_s <functions.csv | sum)" "$cpu_s" 0.04 # as WHOLE, of a longer run
     right_or_weak
 }
 
 @test "threads that were started behind spot's back have a row, and make the other times weak" {
     play time hidden 150 2 2
     holds "$(of self_s '\(other threads\)') >= $late_s"
-    near "$(cell self_s <functions.csv | sum)" "$cpu_s" 0.05
-    [ "$(of basis early)" != sampled ]
+    near "$(cell self_s <functions.csv | sum)" "$cpu_s" $WHOLE
+    same "$(of basis early)" weak
     grep -q 'Threads that spot does not follow' page
 }
 
 @test "a loop that sleeps until the clock says so is right or weak, whether the sleep is wrapped or not" {
     for kind in paced paced-unseen; do
         play time "$kind" 150 1.3 3.3 8
-        near "$(cell self_s <functions.csv | sum)" "$cpu_s" 0.05
+        near "$(cell self_s <functions.csv | sum)" "$cpu_s" $WHOLE
         right_or_weak
     done
 }
@@ -61,10 +65,10 @@ right_or_weak() {
     same "$(of basis late)" sampled
     same "$(of basis early)" weak
     right_or_weak
-    run ! grep -q 'keeps step' page
+    lacks 'keeps step' 'How far to trust' <page
     rm run_*.h5
     spotted sleep 0.7
-    same "$(metric suspended_s run_*.h5)" ""
+    spot-report --view summary --format csv run_*.h5 | no_rows 'metric=^suspended_s$' value=.
 }
 
 # halt COMMAND: runs halted.c, which the command stops for 1.5 s.
@@ -73,6 +77,7 @@ halt() {
     mpicc -O2 -g -o halted "$PROGRAMS/paths/halted.c"
     mpirun -n 2 --bind-to none -x LD_PRELOAD="$LIBSPOT" -x SPOT_MODE=time ./halted "$1"
     suspended=$(metric suspended_s .)
+    # The keeper looks ten times a second, so each end may be 0.1 s off. The shell that makes the stop may be late.
     holds "$suspended > 1.3 && $suspended < 2.5"
 }
 
@@ -101,5 +106,5 @@ halt() {
     kill -CONT "$rank" "$keeper"
     touch go
     wait "$rank"
-    holds "$(metric suspended_s run_*.h5) > 1.3"
+    holds "$(metric suspended_s run_*.h5) > 1.3" # as in halt
 }

@@ -14,43 +14,44 @@ setup_file() {
 phases_with() {
     rm -f run_*.h5
     spotted "$@" "$BATS_FILE_TMPDIR/phases" >output 2>errors
-    cmp output "$BATS_FILE_TMPDIR/phases.expected"
+    cmp output "$BATS_FILE_TMPDIR/phases.expected" || return
     spot-report --view functions --format csv run_*.h5 | cell function | grep -oE 'prepare|iterate|finish' |
         sort -u | xargs
 }
 
 @test "recording starts and stops at functions named in C++ style, static ones too" {
-    [ "$(phases_with SPOT_MODE=time SPOT_START_AT=solver::Grid::iterate SPOT_STOP_AT=finish)" = iterate ]
+    same "$(phases_with SPOT_MODE=time SPOT_START_AT=solver::Grid::iterate SPOT_STOP_AT=finish)" iterate
     [ ! -s errors ]
+    # A tick of up to 10 ms at each end. A second phase would double it.
     near "$(spot-report --view functions --format csv run_*.h5 | cell total_s function=^main)" 0.1 0.2
-    [ "$(phases_with SPOT_MODE=time SPOT_STOP_AT='Grid<double>::iterate')" = prepare ]
-    [ "$(phases_with SPOT_START_AT='finish(double)')" = finish ]
+    same "$(phases_with SPOT_MODE=time SPOT_STOP_AT='Grid<double>::iterate')" prepare
+    same "$(phases_with SPOT_START_AT='finish(double)')" finish
 }
 
 @test "a call of the stop function before the start does not count" {
-    [ "$(phases_with SPOT_MODE=time SPOT_START_AT=iterate SPOT_STOP_AT=checkpoint)" = iterate ]
+    same "$(phases_with SPOT_MODE=time SPOT_START_AT=iterate SPOT_STOP_AT=checkpoint)" iterate
 }
 
 @test "starting at a function works in count mode" {
     need_translator
-    [ "$(phases_with SPOT_MODE=count SPOT_START_AT=iterate SPOT_STOP_AT=checkpoint)" = iterate ]
+    same "$(phases_with SPOT_MODE=count SPOT_START_AT=iterate SPOT_STOP_AT=checkpoint)" iterate
     spot-report --view functions --format csv run_*.h5 >functions.csv
-    [ "$(cell calls_basis function=^clock_gettime <functions.csv)" = exact ]
+    same "$(cell calls_basis function=^clock_gettime <functions.csv)" exact
 }
 
 @test "an unknown function is named, and the whole run is recorded" {
-    [ "$(phases_with SPOT_MODE=time SPOT_START_AT=iterat)" = "finish iterate prepare" ]
+    same "$(phases_with SPOT_MODE=time SPOT_START_AT=iterat)" "finish iterate prepare"
     [ "$(grep -c 'SPOT_START_AT=iterat is ignored' errors)" -eq 1 ]
 }
 
 @test "a function of the C library is refused, since spot calls it too" {
-    [ "$(phases_with SPOT_MODE=time SPOT_STOP_AT=clock_gettime)" = "finish iterate prepare" ]
+    same "$(phases_with SPOT_MODE=time SPOT_STOP_AT=clock_gettime)" "finish iterate prepare"
     grep -q 'SPOT_STOP_AT=clock_gettime is ignored: it is part of the C library' errors
 }
 
 @test "a library's function is found although libspot has one of that name" {
     build_namesakes
-    [ "$(spotted SPOT_MODE=time SPOT_START_AT=update ./namesakes 2>&1)" = "$(./namesakes)" ]
+    same "$(spotted SPOT_MODE=time SPOT_START_AT=update ./namesakes 2>&1)" "$(./namesakes)"
     holds "$(spot-report --view functions --format csv run_*.h5 | cell self_s function=^select) > 0"
 }
 
@@ -59,7 +60,7 @@ phases_with() {
     gfortran -O1 -fno-inline -g -fopenmp -o stampede "$PROGRAMS/paths/stampede.f90"
     export OMP_WAIT_POLICY=passive
     for mode in time count; do
-        [ "$(spotted SPOT_MODE=$mode SPOT_DIR=$mode SPOT_START_AT=Grid::RELAX ./stampede 2>&1)" = "$(./stampede)" ]
+        same "$(spotted SPOT_MODE=$mode SPOT_DIR=$mode SPOT_START_AT=Grid::RELAX ./stampede 2>&1)" "$(./stampede)"
         holds "$(spot-report --view functions --format csv $mode | cell self_s function=relax) > 0"
     done
 }

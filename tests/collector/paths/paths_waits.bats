@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Time off the CPU, and the wrappers of blocking calls.
+# bats file_tags=alone
 load ../../lib/common
 load ../../lib/paths
 
@@ -12,25 +13,20 @@ setup_file() {
     gcc -o deny "$PROGRAMS/keeper/deny.c"
 }
 
-# Preemption around a call is part of what the program measures, and goes to a sample nearby.
 check_waits() {
     spotted "$@" "$BATS_FILE_TMPDIR/waits" >truth
     spot-report --view paths --format csv --thread 0 run_*.h5 >paths.csv
-    preempted=$(cell preempted_s <paths.csv | sum)
-    untimed="$(metric elapsed_s run_*.h5) - $(cut -d' ' -f2 truth | sum)"
     [ "$(wc -l <truth)" -eq 8 ]
     while read -r name seconds; do
         path="main > ${name}[^>]*\$"
-        slack=$preempted
-        if [ "$name" = in_system_call ]; then
-            # Preemption next to a sleep that no wrapper saw can be taken for part of it.
-            path='^\(unattributed\)$'
-            slack="$preempted + $untimed"
-        fi
+        [ "$name" != in_system_call ] || path='^\(unattributed\)$'
         blocked=$(cell total_wait_s "path=$path" <paths.csv | sum)
         echo "$name: $blocked of $seconds"
-        holds "$blocked > 0.9 * $seconds - $preempted && $blocked < 1.1 * $seconds + $slack"
-    done <truth
+        # Of 0.15 s. Losing the core next to a call is in the program's figure and not in spot's, and next to a sleep
+        # that no wrapper saw it is the other way round. This leaves room for a few time slices of that.
+        within "$blocked" "$seconds" 0.02
+    done < <(some <truth)
+    # Of 30 sleeps, one or two may be over before the thread has left its core.
     holds "$(cell voluntary_switches 'path=in_sleeps.* > usleep$' <paths.csv) >= 28"
 }
 
@@ -45,6 +41,7 @@ check_waits() {
 @test "losing the core is told from blocking" {
     queued=$(spotted SPOT_MODE=time "$BATS_FILE_TMPDIR/crowd")
     spot-report --view paths --format csv run_*.h5 >paths.csv
+    # The truth is the kernel's queue time. Preemption goes to the next sample, which at the ends is on another path.
     near "$(cell preempted_s 'path=compete' <paths.csv | sum)" "$queued" 0.25
     holds "$(cell involuntary_switches 'path=compete' <paths.csv | sum) >= 10"
     holds "$(cell wait_s 'path=compete' <paths.csv | sum) < 0.1 * $queued"
@@ -63,10 +60,12 @@ check_waits() {
     need_translator
     slept=$(spotted SPOT_OVERHEAD=50 "$BATS_FILE_TMPDIR/stuck")
     spot-report --view paths --format csv run_*.h5 >paths.csv
+    # It computes for 1 s, so some of that was in windows.
     holds "$(cell total_s 'path=main > holder$' <paths.csv) < 0.95"
     held=$(for column in self_s preempted_s; do cell $column 'path=main > holder' <paths.csv; done | sum)
-    elapsed=$(metric elapsed_s run_*.h5)
-    holds "($(cell total_wait_s 'path=waiter$' <paths.csv) - $held) ^ 2 < (0.15 * $elapsed) ^ 2"
+    # Of a run of 1 s. Each window's ends may be a tick apart for the two threads. Half of the run is in windows.
+    within "$(cell total_wait_s 'path=waiter$' <paths.csv)" "$held" 0.15
+    # The sleep is 0.3 s, and the program's own figure for it can only be longer than spot's.
     holds "$(cell total_wait_s 'path=sleeper$' <paths.csv) > 0.29"
     holds "$(cell total_wait_s 'path=sleeper$' <paths.csv) <= $slept + 0.02"
 }
@@ -74,23 +73,23 @@ check_waits() {
 @test "a job that hangs shows where each thread was blocked when the signal came" {
     run -142 spotted "$BATS_FILE_TMPDIR/stuck" deadlock
     spot-report --view paths --format csv run_*.h5 >paths.csv
+    # The alarm comes after 1 s, of which starting the thread takes some.
     holds "$(cell wait_s 'path=main > deadlock > pthread_join$' <paths.csv) > 0.7"
     holds "$(cell wait_s 'path=waiter > pthread_mutex_lock$' <paths.csv) > 0.7"
 }
 
 @test "results, errno, cancellation and vfork are as without spot" {
     for case in results cancel vfork; do
-        "$BATS_FILE_TMPDIR/guest" $case >expected
+        expected=$(watched "$BATS_FILE_TMPDIR/guest" $case)
         for mode in sample count; do
-            spotted SPOT_MODE=$mode "$BATS_FILE_TMPDIR/guest" $case >output
-            diff expected output
+            same "$(spotted SPOT_MODE=$mode "$BATS_FILE_TMPDIR/guest" $case)" "$expected"
         done
     done
 }
 
 @test "signal handlers may block, and may jump out of a blocking call" {
-    [ "$(spotted SPOT_MODE=time "$BATS_FILE_TMPDIR/guest" interrupt)" = "done" ]
-    [ "$(spotted SPOT_MODE=count "$BATS_FILE_TMPDIR/guest" interrupt)" = "done" ]
+    same "$(spotted SPOT_MODE=time "$BATS_FILE_TMPDIR/guest" interrupt)" "done"
+    same "$(spotted SPOT_MODE=count "$BATS_FILE_TMPDIR/guest" interrupt)" "done"
 }
 
 @test "a blocking call takes less than 2 KiB more stack" {
@@ -99,5 +98,5 @@ check_waits() {
 
 @test "a library keeps its own select and wait, and its old kind of condition variable" {
     build_namesakes
-    [ "$(spotted ./namesakes)" = "$(./namesakes)" ]
+    same "$(spotted ./namesakes)" "$(./namesakes)"
 }
