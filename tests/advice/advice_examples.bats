@@ -14,11 +14,27 @@ profile() {
     spot-merge -o "$2.h5" ranks
 }
 
+CACHE_ISSUES=('class=slowspot|opportunity' 'kind=^(?!not-vectorized)')
+
+# A fetch figure is meant to be good to a tenth; cache_accuracy.bats holds it to that.
+TOLERANCE=0.1
+
+# list_issues VERSION [OPTION...]: leaves them in issues.csv.
+list_issues() {
+    spot-report --view issues --format csv "${@:2}" "$1.h5" >issues.csv
+    cat issues.csv >&2
+}
+
 # kinds VERSION FUNCTION [OPTION...]: the kinds of the cache issues in that function, worst first, on one line.
 kinds() {
-    spot-report --view issues --format csv "${@:3}" "$1.h5" | tee issues.csv |
-        cell kind "function=^$2" 'class=slowspot|opportunity' 'kind=^(?!not-vectorized)' | xargs
-    cat issues.csv >&2
+    list_issues "$1" "${@:3}"
+    cell kind "function=^$2" "${CACHE_ISSUES[@]}" <issues.csv | xargs
+}
+
+# is_free_of KINDS VERSION FUNCTION [OPTION...]: that function has no cache issue whose kind matches.
+is_free_of() {
+    list_issues "$2" "${@:4}"
+    no_rows "kind=$1" "function=^$3" "${CACHE_ISSUES[@]}" <issues.csv
 }
 
 # figure COLUMN VERSION FUNCTION [OPTION...]: of that function's loop with most fetches.
@@ -30,15 +46,15 @@ figure() {
 @test "array-init fetches a line for every 16th store by rows, and for every store by columns" {
     profile array-init rows 20000
     profile array-init columns 20000
-    near "$(figure fetch_ratio rows fill --cache 64K)" 1/16 0.1
-    near "$(figure fetch_ratio columns fill --cache 64K)" 1 0.1
-    [ -z "$(kinds rows fill --cache 64K)" ]
-    [ -z "$(kinds rows fill)" ]
+    near "$(figure fetch_ratio rows fill --cache 64K)" 1/16 $TOLERANCE
+    near "$(figure fetch_ratio columns fill --cache 64K)" 1 $TOLERANCE
+    is_free_of . rows fill --cache 64K
+    is_free_of . rows fill
     [[ $(kinds columns fill) == loop-nesting* ]]
-    [ "$(kinds columns fill --cache 64K)" = loop-nesting ]
-    near "$(cell saved_fetches kind=nesting <issues.csv)" "20000 * 112 * 15 / 16" 0.1
-    [ -n "$(cell kind 'line=^16$' 'other_line=^14$' 'object=array-init.c:24' 'evidence=448 B' <issues.csv)" ]
-    [ -z "$(kinds columns fill --cache 64M)" ]
+    same "$(kinds columns fill --cache 64K)" loop-nesting
+    near "$(cell saved_fetches kind=nesting <issues.csv)" "20000 * 112 * 15 / 16" $TOLERANCE
+    cell kind 'line=^16$' 'other_line=^14$' 'object=array-init.c:24' 'evidence=448 B' <issues.csv
+    is_free_of . columns fill --cache 64M
 }
 
 @test "matmul's loop orders rank as their strides say, and the advised block is near the best" {
@@ -48,22 +64,24 @@ figure() {
         profile matmul $order 200
         fetches[$order]=$(metric fetches $order.h5 --cache 8K)
     done
+    # The strides give 1, 9 and 16 fetches for every 8 trips. The factors leave the last two figures 8 % each.
     holds "3 * ${fetches[ikj]} < ${fetches[ijk]} && 3 * ${fetches[kij]} < ${fetches[jik]}"
-    # The strides give 16 fetches to 9, and so small a cache's estimates can be a fifth off.
-    holds "1.3 * ${fetches[ijk]} < ${fetches[jki]} && 1.3 * ${fetches[jik]} < ${fetches[kji]}"
+    holds "1.5 * ${fetches[ijk]} < ${fetches[jki]} && 1.5 * ${fetches[jik]} < ${fetches[kji]}"
     for order in ijk jik jki kji; do
         [[ $(kinds $order multiply --cache 8K) == loop-nesting* ]]
     done
-    [ "$(kinds kij multiply --cache 64K)" = temporal-blocking ]
-    [ "$(kinds ikj multiply --cache 64K)" = temporal-blocking ]
+    same "$(kinds kij multiply --cache 64K)" temporal-blocking
+    same "$(kinds ikj multiply --cache 64K)" temporal-blocking
 
     for block in 16 32 80 128 "$(sed -n 's/.*blocks of \([0-9]*\) x.*/\1/p' issues.csv)"; do
         profile matmul blocked 200 "$block"
         metric fetches blocked.h5 --cache 64K >>sweep
     done
     best=$(sort -g sweep | head -n 1)
+    # Fetches fall with the side of a block while it fits, so the advice may be one halving short of the best. A side
+    # of 32 or more saves far over 5 times.
     holds "$(tail -n 1 sweep) < 2 * $best && 5 * $(tail -n 1 sweep) < $(metric fetches ikj.h5 --cache 64K)"
-    [ -z "$(kinds blocked multiply --cache 64K)" ]
+    is_free_of . blocked multiply --cache 64K
 }
 
 @test "quantum-register needs its field split out, as the corrected fetch ratio predicts, and then fusion" {
@@ -73,9 +91,10 @@ figure() {
     done
     [[ $(kinds structures gates --cache 256K) == fetch-utilization\ fetch-utilization* ]]
     [[ $(kinds split gates --cache 256K) == loop-fusion* ]]
-    [ -n "$(cell kind kind=fusion 'line=^41$' 'other_line=^38$' <issues.csv)" ]
-    [[ $(kinds fused gates --cache 256K) != *@(fusion|utilization)* ]]
+    cell kind kind=fusion 'line=^41$' 'other_line=^38$' <issues.csv
+    is_free_of 'fusion|utilization' fused gates --cache 256K
     spot-report --view curves --format csv --loop loop1 structures.h5 >curves.csv
+    # Both sides are estimates, and their errors of a tenth add as squares.
     near "$(cell corrected_fetch_ratio 'cache_bytes=^262144$' <curves.csv)" "$(figure fetch_ratio split gates --cache 256K)" 0.15
 }
 
@@ -86,11 +105,11 @@ figure() {
     done
     [[ $(kinds list ask --cache 64K) == random-access* ]]
     grep -q 'chasing pointers' issues.csv
-    [[ $(kinds prefetched ask --cache 64K) != *@(random|prefetch-)* ]]
+    is_free_of 'random|prefetch-' prefetched ask --cache 64K
     [[ $(kinds array ask --cache 64K) == fetch-utilization* ]]
-    [ "$(kinds fields ask --cache 64K)" = temporal-blocking ]
+    same "$(kinds fields ask --cache 64K)" temporal-blocking
     grep -qE 'blocks of (2048|4096) elements' issues.csv
-    [ -z "$(kinds blocked ask --cache 64K)" ]
+    is_free_of . blocked ask --cache 64K
 }
 
 @test "gauss needs panels of pivots" {
@@ -99,7 +118,7 @@ figure() {
     # The search for a pivot walks down a column, which costs about as much as the least that spot reports.
     [[ $(kinds plain eliminate --cache 128K) == temporal-blocking?( loop-nesting) ]]
     grep -qE 'blocks of (16|32) pivots' issues.csv
-    [[ $(kinds blocked '' --cache 128K) != *blocking* ]]
+    is_free_of blocking blocked '' --cache 128K
 }
 
 @test "nbody's positions are falsely shared and written back until they leave the forces" {
@@ -109,8 +128,8 @@ figure() {
     done
     [[ $(kinds structure forces --cache 32K) == *writeback-utilization* ]]
     [[ $(kinds structure forces --cache 1M) == false-sharing* ]]
-    [[ $(kinds split forces --cache 32K) != *@(false-sharing|utilization)* ]]
-    [ -z "$(kinds private forces --cache 1M)" ]
+    is_free_of 'false-sharing|utilization' split forces --cache 32K
+    is_free_of . private forces --cache 1M
 }
 
 @test "default mode finds the causes in data that is larger than its windows" {

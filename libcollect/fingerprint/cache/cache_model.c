@@ -2,6 +2,7 @@
 #include "libcollect/fingerprint/cache/cache_model.h"
 
 #include "libcollect/base/memory.h"
+#include "libcollect/fingerprint/cache/evenness.h"
 #include "libcollect/fingerprint/cache/hardware.h"
 #include "libcollect/fingerprint/cache/sharing.h"
 #include "libcollect/fingerprint/cache/strides.h"
@@ -36,6 +37,12 @@ static const struct burst_plan hardware_plan = {1 << 14, 1 << 14, 16 << 20, 12};
 #define DENSE_SAMPLE_ACCESSES (UINT64_C(1) << 23)
 #define SPARSE_SAMPLE_ACCESSES (UINT64_C(1) << 35)
 
+/* The dense sample is held against the lines in use when it is new, then after this many fetches into the
+ * smallest cache, and so on at twice the distance each time: a review takes time, and a change first touches.
+ * A cold start's first samples take so many lines that they need none. */
+#define REVIEW_LINES (UINT64_C(1) << 16)
+#define REVIEW_FROM_SHIFT 2
+
 /* A sample with this many times its share of a batch holds a hot line. */
 #define HOT_FACTOR 3
 
@@ -57,7 +64,8 @@ struct cache_model {
     bool look_begins;       /* it gets bursts at once: it may be the only one of its code */
     uint64_t random;
     struct tier tiers[TIERS];
-    uint64_t renew_at[SAMPLES]; /* the access at which other lines are chosen */
+    uint64_t renew_at[SAMPLES];                  /* the access at which other lines are chosen */
+    uint64_t review_at_lines, review_step_lines; /* in the first tier's fetches */
     struct choice choices[SAMPLES];
     struct strides *strides;
     struct hardware *hardware;
@@ -104,6 +112,23 @@ static void draw_sample(struct cache_model *model, unsigned sample, bool is_in_w
     }
     model->renew_at[sample] =
         model->close_entries + (sample == DENSE ? DENSE_SAMPLE_ACCESSES : SPARSE_SAMPLE_ACCESSES);
+    if (sample == DENSE) {
+        model->review_at_lines = model->is_cold ? REVIEW_LINES : 0;
+        model->review_step_lines = REVIEW_LINES;
+    }
+}
+
+static void review_dense_sample(struct cache_model *model, const struct trace_batch *batch)
+{
+    struct tier *tier = &model->tiers[0];
+    if (tier->fetched_lines < model->review_at_lines || tier->sample.shift < REVIEW_FROM_SHIFT ||
+        model->sources.skims)
+        return;
+    uint64_t seed = next_random(model);
+    if (evenness_find_better(batch, tier->sample, &seed))
+        tier_resample(tier, seed);
+    model->review_at_lines = tier->fetched_lines + model->review_step_lines;
+    model->review_step_lines *= 2;
 }
 
 static void set_skimming(struct cache_model *model, bool skims)
@@ -207,6 +232,7 @@ static void open_batch(struct cache_model *model, const struct trace_batch *batc
     for (unsigned sample = 0; sample < SAMPLES; sample++)
         if (model->close_entries >= model->renew_at[sample])
             draw_sample(model, sample, true);
+    review_dense_sample(model, batch);
     model->choices[DENSE].sample = tiers[0].sample;
     model->choices[SPARSE].sample = tiers[tiers[1].sample.shift <= tiers[2].sample.shift ? 1 : 2].sample;
     unsigned first = model->sources.skims ? SPARSE : DENSE;

@@ -1,5 +1,6 @@
 CACHE_MODEL_FILES = \
 	%D%/cache_model.c %D%/cache_model.h \
+	%D%/evenness.c %D%/evenness.h \
 	%D%/hardware.c %D%/hardware.h \
 	%D%/joint_memory.h \
 	%D%/readers.c %D%/readers.h \

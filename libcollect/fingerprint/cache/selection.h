@@ -15,10 +15,14 @@ struct line_sample {
 struct line_sample line_sample_make(uint64_t seed, unsigned shift);
 
 /* Only a line's place within 4 GiB counts, so that a vector holds twice as many. */
+static inline uint32_t line_place(uint64_t line)
+{
+    return (uint32_t)(line * LINE_BYTES) / LINE_BYTES;
+}
+
 static inline bool line_sample_has(struct line_sample sample, uint64_t line)
 {
-    uint32_t place = (uint32_t)(line * LINE_BYTES) / LINE_BYTES;
-    return place * sample.multiplier + sample.offset <= UINT32_MAX >> sample.shift;
+    return line_place(line) * sample.multiplier + sample.offset <= UINT32_MAX >> sample.shift;
 }
 
 static inline bool line_sample_meets(struct line_sample sample, uint64_t address, int last_byte)

@@ -82,6 +82,14 @@ FOR_EACH_CPU void tier_flush(struct tier *tier)
         book_line(tier, tier->stack.log[i]);
 }
 
+void tier_resample(struct tier *tier, uint64_t seed)
+{
+    tier_flush(tier);
+    recency_clear(&tier->stack);
+    tier->sample = line_sample_make(seed, tier->sample.shift);
+    tier->saw_all = false;
+}
+
 void tier_forget_sources(struct tier *tier)
 {
     tier_flush(tier);

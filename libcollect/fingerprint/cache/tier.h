@@ -38,6 +38,9 @@ bool tier_init(struct tier *tier, unsigned number, struct sources *sources);
  * sample is a subset of the other. */
 void tier_begin(struct tier *tier, uint64_t seed, bool is_cold);
 
+/* Flushes, and goes on with other lines at the present rate. What the caches hold of them is unknown. */
+void tier_resample(struct tier *tier, uint64_t seed);
+
 /* `choice` is for the tier's sample, or for one that includes it. */
 void tier_consume(struct tier *tier, const struct selection *selection, const struct choice *choice);
 

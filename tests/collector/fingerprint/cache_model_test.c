@@ -320,6 +320,31 @@ static void test_long_mixtures_follow_a_plain_simulator(void)
     }
 }
 
+/* The inner loop of a matrix product, on a row and a column. Together they overflow 8 KiB by half, so each
+ * access to the column fetches, and every eighth to the row. Samples that are taken blindly often find a
+ * tenth too few. The walk begins with the window, or after a sweep that suits every sample. */
+static void test_every_sample_sees_a_column_overflow_the_cache(void)
+{
+    const uint64_t order = 168, row_bytes = order * 8, passes = 4;
+    struct rig *rig = rig_create(false);
+    double before = 0;
+    for (int window = 0; window < 40; window++) {
+        cache_model_begin_window(rig->model, 1);
+        sweep(rig, 0, 64 * MIB, window % 2 * 4 * MIB, 64);
+        for (uint64_t i = 0; i < passes; i++)
+            for (uint64_t j = 0; j < order; j++)
+                for (uint64_t k = 0; k < order; k++) {
+                    rig_access(rig, 1, BASE + i * row_bytes + k * 8);
+                    rig_access(rig, 2, BASE + MIB + k * row_bytes + j * 8);
+                }
+        rig_end_window(rig);
+        double fetches = RIG_SUM(rig, fetches, row->code > 1 && row->tier == 0, row->fetches[AT_8K]);
+        ASSERT_NEAR(fetches - before, (double)(passes * order * order) * 9 / 8, 0.1);
+        before = fetches;
+    }
+    rig_destroy(rig);
+}
+
 #define STRIDE_SUM(rig, at, bytes, column) \
     RIG_SUM(rig, strides, row->level == (at) && row->stride == (uint64_t)(bytes), row->column)
 
@@ -452,6 +477,7 @@ CU_TestInfo unit_tests[] = {
     {"a window counts by its weight", test_a_window_counts_by_its_weight},
     {"skimming feeds only the large caches", test_skimming_feeds_only_the_large_caches},
     {"long mixtures follow a plain simulator", test_long_mixtures_follow_a_plain_simulator},
+    {"every sample sees a column overflow the cache", test_every_sample_sees_a_column_overflow_the_cache},
     {"a column walk shows strides, conflicts and TLB misses", test_column_walk},
     {"masks, prefetches and streaming stores", test_masks_prefetches_and_streaming_stores},
     {"library accesses go to their caller and object", test_callers_and_objects},
