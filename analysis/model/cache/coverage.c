@@ -28,6 +28,14 @@
 /* Were each stretch to find all of an object in the cache or none, and by chance, this would be 1. */
 #define LEFTOVER_SPREAD 0.5
 
+/* Windows have been round a sweep's object several times if at most the first share of the sweep's touches
+ * was their first of a line, and hardly once from the second on. */
+#define ROUND_TRIP_SHARE 0.5
+#define ONE_WAY_SHARE 0.85
+
+/* A sweep that turns round finds one cacheful. Allow for more, as from the coarse grids in one pool. */
+#define TURN_CACHEFULS 2
+
 /* The standard error of a depth: in sampled lines for sweeps, and else as a share of that of random lines. */
 #define SWEPT_DEPTH_LINES 1.5
 #define SCATTERED_DEPTH_ERROR 0.7
@@ -116,6 +124,29 @@ static double leftover_variance(const struct curve_point *points, unsigned in_sw
     return LEFTOVER_SPREAD * LEFTOVER_SPREAD * found * fetches;
 }
 
+/* Nothing is known of the order in which code goes through small allocations. */
+static bool may_turn_round(const struct data_object *object)
+{
+    FOR_EACH_IN (object->groups, struct access_group, group)
+        for (unsigned level = 0; level < STRIDE_LEVELS; level++)
+            if (group->strides[level].bytes < 0)
+                return true;
+    return object->kind == OBJECT_OTHER;
+}
+
+/* The share of its fetches that a sweep may save by starting where the last one ended, although windows that
+ * lay within single sweeps saw nothing of that. */
+static double unseen_turn_share(const struct coverage *coverage, const struct access_group *group,
+                                unsigned size)
+{
+    const struct measured_curves *measured = group->curves->measured;
+    double held = (double)cache_size_bytes(size) / unknowns_object_bytes(coverage->unknowns, group);
+    double first =
+        share_or_zero(measured->unknown[CACHE_SIZES - 1], measured->fetches[size] + measured->unknown[size]);
+    double blindness = CLAMP((first - ROUND_TRIP_SHARE) / (ONE_WAY_SHARE - ROUND_TRIP_SHARE), 0, 1);
+    return held < 1 ? blindness * MIN(TURN_CACHEFULS * held, 1) : 0;
+}
+
 static double drop_to(const struct curve_point *points, unsigned size)
 {
     return size > 0 && size < CACHE_SIZES ? points[size - 1].fetches - points[size].fetches : 0;
@@ -156,6 +187,7 @@ static double depth_error(const struct access_group *group, unsigned size)
 void coverage_add_errors(const struct coverage *coverage, struct access_group *group)
 {
     struct curve_point *points = group->curves->points;
+    bool may_turn = may_turn_round(group->object);
     double seen[TIERS] = {0}; /* samples of the whole loop */
     FOR_EACH_IN (group->loop->groups, struct access_group, each)
         for (unsigned tier = 0; tier < TIERS && each->curves->measured; tier++)
@@ -169,6 +201,7 @@ void coverage_add_errors(const struct coverage *coverage, struct access_group *g
             edge = edge_error(points, in_sweep, samples * usual_sample_lines[tier]) *
                    share_or_zero(points[size].fetches, points[in_sweep].fetches);
             leftover = share * leftover_variance(points, in_sweep, size);
+            points[size].least *= may_turn ? 1 - unseen_turn_share(coverage, group, size) : 1;
         }
         if (size >= TIER_SIZES && (unknowns_may_stay(coverage->unknowns, group, size) || serves_many(group)))
             error =

@@ -15,7 +15,7 @@ struct coverage {
 
 struct coverage coverage_of(const struct memory *memory, const struct unknowns *unknowns);
 
-/* Sets the run_error of the group's points, and adds to their variance. Needs its measured curves too. */
+/* Sets the run_error of the group's points, and widens their range. Needs its measured curves too. */
 void coverage_add_errors(const struct coverage *coverage, struct access_group *group);
 
 /* Whether the group goes through whole runs of lines, by a stride or by indexes that leave few bytes out. */
