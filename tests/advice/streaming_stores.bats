@@ -22,6 +22,16 @@ view() {
     same "$(cell object 'kind=^non-temporal-store$' <issues.csv)" unread
 }
 
+@test "nor for one that is read in rows too short for the table of reuses" {
+    local columns
+    for columns in 256 1024; do
+        gcc -O1 -g -DCOLUMNS=$columns -o stores "$PROGRAMS/cache/stores.c"
+        spotted SPOT_MODE=full SPOT_DIR=$columns ./stores
+        spot-report --view issues --format csv --cache 64K $columns/run_*.h5 >issues.csv
+        same "$(cell object 'kind=^non-temporal-store$' <issues.csv)" unread
+    done
+}
+
 @test "they fetch nothing, and write each line back once, whatever its size" {
     local line
     for line in 32 64 256; do

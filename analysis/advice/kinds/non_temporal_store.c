@@ -1,6 +1,8 @@
 #include "analysis/advice/returns.h"
 #include "analysis/model/run/facts.h"
 
+#include <math.h>
+
 static const struct issue_example example = {
     .c = {"for (i = 0; i < n; i++) a[i] = f(i);",
           "for (i = 0; i < n; i += 2)   /* a is aligned to 16 bytes */\n"
@@ -32,6 +34,22 @@ static const struct issue_kind kind = {
     .example = &example,
 };
 
+/* No table has the reuses within 8 KiB. They show as code that reads the object at length and hardly ever has
+ * to fetch it. */
+static bool readers_find_it_cached(const struct finding *finding, const struct group_flow *flow)
+{
+    double lines = 0, fetches = 0;
+    FOR_EACH_IN (flow->group->object->groups, struct access_group, reader) {
+        double step_bytes = fmin(fabs(reader->strides[0].bytes), finding->target->line_bytes);
+        if (reader->reads > 0 && reader->pattern == PATTERN_STRIDED)
+            lines += reader->reads * step_bytes / finding->target->line_bytes;
+        if (reader->reads > 0)
+            fetches += group_traffic(reader, finding->target).fetches;
+    }
+    return fetches < (1 - CLEAR_REUSE) * flow->traffic.fetches &&
+           lines - fetches > CLEAR_REUSE * flow->traffic.fetches;
+}
+
 static bool is_read_soon(const struct finding *finding, const struct group_flow *flow)
 {
     double lines = 0;
@@ -41,7 +59,7 @@ static bool is_read_soon(const struct finding *finding, const struct group_flow 
         if (other->group->object == flow->group->object && other->group->reads > MOST * flow->group->writes &&
             !flow_matters(other))
             return true;
-    return flow_share_of(flow, lines) > CLEAR_REUSE;
+    return flow_share_of(flow, lines) > CLEAR_REUSE || readers_find_it_cached(finding, flow);
 }
 
 static bool overwrites_lines(const struct finding *finding, const struct group_flow *flow)

@@ -1,11 +1,13 @@
-/* Three ways to overwrite an array of 2 MiB, 8 times each. A row has 16 KiB: a profile records no reuse
- * within 8 KiB. */
+/* Three ways to overwrite an array of 2 MiB, 8 times each, in rows of COLUMNS doubles. */
 #include <emmintrin.h>
+
+#ifndef COLUMNS
+#define COLUMNS 2048
+#endif
 
 enum {
     PASSES = 8,
-    ROWS = 128,
-    COLUMNS = 2048
+    ROWS = 256 * 1024 / COLUMNS
 };
 
 typedef double matrix[ROWS][COLUMNS] __attribute__((aligned(256)));
