@@ -19,12 +19,6 @@ struct thread_table {
     void *other;
 };
 
-/* Intervals on the recording clock. */
-struct stoppages {
-    uint64_t total_ns; /* up to the end of the latest */
-    uint64_t until_ns;
-};
-
 /* Never freed. When a thread ends, a later one may take over its state, tables and parts' pointers. */
 struct thread {
     uint64_t clock_offset_ns;        /* thread_now() is clock_ns() minus this... */
@@ -56,10 +50,8 @@ struct thread {
     uintptr_t start_function;
     struct thread *next;
 
-    struct stoppages stoppages; /* its own trace windows */
-    uint64_t own_stopped_ns;    /* those, as of its last reading of the clock */
-    uint64_t shared_stopped_ns; /* all threads' trace windows, likewise */
-    uint64_t stopped_ns;        /* what its clock has left out */
+    uint64_t all_traced_ns; /* thread_all_traced_ns() at its last reading of the clock */
+    uint64_t stopped_ns;    /* the part of that in which it lived, and which its clock has left out */
     uint64_t sampled_cpu_ns, booked_cpu_ns;
     uint64_t charged_ns; /* all that was ever booked, also while recording was paused */
     struct tick_reading {
@@ -93,7 +85,7 @@ struct thread *thread_list(void);
 uint64_t thread_now_slowly(struct thread *thread, uint64_t raw_ns);
 
 /* The thread's clock, for every wall time that goes into a table. It stands still while recording is paused
- * and while the thread is in a trace window, so only differences within one thread mean anything. */
+ * and while any thread is in a trace window, so only differences within one thread mean anything. */
 static inline uint64_t thread_now(struct thread *thread)
 {
     uint64_t raw_ns = clock_ns();
@@ -163,10 +155,8 @@ static inline void thread_release(struct thread *thread)
         translation.enter();
 }
 
-/* Stops the thread's clock from now until clock_ns() reaches `until_raw_ns`, and with it the clocks of the
- * threads that wait in MPI or OpenMP meanwhile: they may be asleep, waiting for this one. Call it with
- * signals blocked. */
-void thread_freeze_clock(struct thread *thread, uint64_t until_raw_ns);
+/* Stops all threads' clocks until clock_ns() reaches `until_raw_ns`. Call it with signals blocked. */
+void thread_freeze_clocks(uint64_t until_raw_ns);
 
 /* How much of the recorded time up to `recorded_ns` had a trace window open in any thread. */
 uint64_t thread_all_traced_ns(uint64_t recorded_ns);

@@ -1,7 +1,16 @@
-/* A thread's clock: the recording clock less its trace windows. */
+/* A thread's clock: the recording clock less the trace windows of all threads.
+ *
+ * A thread that waits for a traced one must not count the delay, even if it sleeps and so opens no window.
+ * Its clock then has to stop at work too, or windows would hide more of the waiting than of the work. */
 #include "libcollect/base/kernel.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/thread.h"
+
+/* Intervals on the recording clock. */
+struct stoppages {
+    uint64_t total_ns; /* up to the end of the latest */
+    uint64_t until_ns;
+};
 
 /* The union of all threads' trace windows. */
 static struct stoppages shared;
@@ -46,10 +55,8 @@ uint64_t thread_now_slowly(struct thread *thread, uint64_t raw_ns)
     atomic_thread_fence(memory_order_acquire);
     bool consistent = seen % 2 == 0 && seen == version;
 
-    uint64_t own_ns = advance(&thread->own_stopped_ns, stopped_by(thread->stoppages, recorded_ns));
-    uint64_t all_ns = consistent ? advance(&thread->shared_stopped_ns, stopped_by(all, recorded_ns)) : 0;
-    bool waiting = thread->activity != ACTIVITY_WORK;
-    thread->stopped_ns += waiting && all_ns > own_ns ? all_ns : own_ns;
+    if (consistent)
+        thread->stopped_ns += advance(&thread->all_traced_ns, stopped_by(all, recorded_ns));
     uint64_t now_ns = recorded_ns > thread->stopped_ns ? recorded_ns - thread->stopped_ns : 0;
 
     if (consistent && recorded_ns >= all.until_ns && steady_until_ns) {
@@ -63,13 +70,11 @@ uint64_t thread_now_slowly(struct thread *thread, uint64_t raw_ns)
     return now_ns;
 }
 
-void thread_freeze_clock(struct thread *thread, uint64_t until_raw_ns)
+void thread_freeze_clocks(uint64_t until_raw_ns)
 {
     uint64_t raw_ns = clock_ns(), steady_until_ns;
     uint64_t recorded_ns = recording_clock(raw_ns, &steady_until_ns);
     uint64_t until_ns = recorded_ns + (until_raw_ns > raw_ns ? until_raw_ns - raw_ns : 0);
-    stop_until(&thread->stoppages, recorded_ns, until_ns);
-    thread->clock_until_ns = 0;
     /* A thread that holds the lock is noting the same window. */
     if (until_ns > shared.until_ns && kernel_try_lock(&shared_lock)) {
         version++;
@@ -100,11 +105,7 @@ void thread_book_activity(struct thread *thread)
         now_ns = thread_now(thread);
     } else {
         /* The thread may be running, so its clock is read on a copy. */
-        struct thread copy = {.activity = thread->activity,
-                              .stoppages = thread->stoppages,
-                              .own_stopped_ns = thread->own_stopped_ns,
-                              .shared_stopped_ns = thread->shared_stopped_ns,
-                              .stopped_ns = thread->stopped_ns};
+        struct thread copy = {.all_traced_ns = thread->all_traced_ns, .stopped_ns = thread->stopped_ns};
         now_ns = thread_now_slowly(&copy, clock_ns());
     }
     thread->row->activity_ns[thread_timed_activity(thread)] += advance(&thread->activity_since_ns, now_ns);
@@ -115,7 +116,9 @@ void thread_start_clock(struct thread *thread)
 {
     thread->activity = ACTIVITY_WORK;
     thread->is_untimed = false;
-    thread->activity_since_ns = thread_now_slowly(thread, clock_ns());
+    uint64_t raw_ns = clock_ns(), steady_until_ns;
+    thread->all_traced_ns = thread_all_traced_ns(recording_clock(raw_ns, &steady_until_ns));
+    thread->activity_since_ns = thread_now_slowly(thread, raw_ns);
 }
 
 void thread_reset_clocks(void)

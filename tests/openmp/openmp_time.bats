@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Times against what the program measured itself, and the issues that follow from them.
+# bats file_tags=alone
 load ../lib/common
 load ../lib/openmp
 
@@ -18,14 +19,39 @@ need_two_cpus() {
     [ "$(nproc)" -ge 2 ] || skip "needs two CPUs"
 }
 
+# profile_steady [VARIABLE=VALUE...] PROGRAM: runs its ten unequal rounds, and again if they took a tenth longer than the
+# planned 0.3 s, which shows that the threads lacked a core each. The fifth run counts in any case.
+profile_steady() {
+    local try
+    for try in 1 2 3 4 5; do
+        profile "$@" steady
+        echo "run $try: $(tail -n 1 output)"
+        if holds "$(truth elapsed_s) < 0.33"; then break; fi
+    done
+}
+
+# In time mode the program and spot time the same stretches. They differ when a thread loses its core between their
+# readings, for about a tick of 4 ms. These allow for that in five of the ten rounds, and for twice as much where a figure
+# has more readings: an imbalance compares two threads, and tasks are handed from one to the other.
+FIVE_TICKS_S=0.02
+TEN_TICKS_S=0.04
+
 @test "a built-in imbalance gives the efficiency of the formula within 0.03, in default mode" {
     for runtime in $(runtimes timed llvm mixed); do
         echo "$runtime"
-        profile "$TIMED.$runtime" steady
-        # What a busy machine adds to the planned 0.6 s is in the truth, even where it fell into a trace window.
-        holds "($(metric openmp_efficiency spot.h5) - $(truth efficiency)) ^ 2 <= (0.03 + $(truth elapsed_s) / 0.6 - 1) ^ 2"
+        profile_steady "$TIMED.$runtime"
+        # 0.03 is the target. Where the windows happen to fall gives so short a run a standard error of 0.008.
+        within "$(metric openmp_efficiency spot.h5)" "$(truth efficiency)" 0.03
         same "$(issue function kind=openmp-imbalance | grep -c unequal)" 1
     done
+}
+
+@test "a thread that sleeps through its work leaves out the same windows as one that computes" {
+    need_translator
+    profile OMP_WAIT_POLICY=passive "$TIMED.gomp" sleeping
+    # Windows take 0.03 s or more from the one that computes. The other may start a tick or three late.
+    within "$(region imbalance_s)" 0 0.015
+    holds "$(region work_s) < 2 * $(truth elapsed_s) - 0.03"
 }
 
 @test "waiting in a static libgomp is no work, spun or slept, with symbols or without" {
@@ -35,9 +61,10 @@ need_two_cpus() {
     gcc -o named "$TIMED.o" "$archive" -pthread -ldl
     strip -o stripped named
     for case in "active ./named" "passive ./stripped"; do
-        profile SPOT_MODE=time OMP_WAIT_POLICY="${case% *}" "${case#* }" steady
-        # The program plans 0.6 s, and its truth is blurred by what a busy machine adds.
-        holds "($(metric openmp_efficiency spot.h5) - $(truth efficiency)) ^ 2 <= (0.12 + $(truth elapsed_s) / 0.6 - 1) ^ 2"
+        profile_steady SPOT_MODE=time OMP_WAIT_POLICY="${case% *}" "${case#* }"
+        # These waits come from samples, which may be nearly a tick of 4 ms off for each thread and round of 30 ms.
+        # Waiting that counted as work would add 0.33.
+        within "$(metric openmp_efficiency spot.h5)" "$(truth efficiency)" 0.12
         spot-report spot.h5 | tr -s " \n" " " >page
         [[ $(<page) == *"statically linked"* && $(<page) != *gomp_*barrier* ]]
         spot-report --view summary --format csv spot.h5 >summary.csv
@@ -49,10 +76,10 @@ need_two_cpus() {
     for runtime in $(runtimes timed llvm); do
         echo "$runtime"
         profile SPOT_MODE=time "$TIMED.$runtime" swapping
-        near "$(region work_s)" "$(truth work_s)" 0.05
-        near "$(region imbalance_s)" "$(truth imbalance_s)" 0.25
+        within "$(region work_s)" "$(truth work_s)" $FIVE_TICKS_S
+        within "$(region imbalance_s)" "$(truth imbalance_s)" $TEN_TICKS_S
         profile SPOT_MODE=time "$TIMED.$runtime" inner
-        near "$(construct imbalance_s "line=^$(marked_line timed.c barrier)$" | sum)" "$(truth imbalance_s)" 0.25
+        within "$(construct imbalance_s "line=^$(marked_line timed.c barrier)$" | sum)" "$(truth imbalance_s)" $TEN_TICKS_S
     done
 }
 
@@ -60,9 +87,10 @@ need_two_cpus() {
     for runtime in $(runtimes timed llvm); do
         echo "$runtime"
         profile SPOT_MODE=time "$TIMED.$runtime" tasks
-        near "$(region work_s)" "$(truth work_s)" 0.1
-        near "$(construct work_s 'construct=^task$')" "$(truth work_s)" 0.1
+        within "$(region work_s)" "$(truth work_s)" $TEN_TICKS_S
+        within "$(construct work_s 'construct=^task$')" "$(truth work_s)" $TEN_TICKS_S
         spot-report --view functions --format csv spot.h5 >functions.csv
+        # A tenth is for samples that meet a worker as it starts a task. Without its path, main would have half.
         holds "$(cell total_s 'function=^main$' <functions.csv) >= 0.9 * $(cell self_s module=timed <functions.csv | sum)"
     done
 }
@@ -71,7 +99,7 @@ need_two_cpus() {
     for runtime in $(runtimes timed llvm mixed); do
         echo "$runtime"
         profile SPOT_MODE=time "$TIMED.$runtime" dependence
-        near "$(region work_s)" "$(truth work_s)" 0.25
+        within "$(region work_s)" "$(truth work_s)" $TEN_TICKS_S
     done
 }
 
@@ -79,9 +107,9 @@ need_two_cpus() {
     for runtime in $(runtimes timed llvm); do
         echo "$runtime"
         profile SPOT_MODE=time "$TIMED.$runtime" critical
-        near "$(region lock_s)" "$(truth lock_s)" 0.1
+        within "$(region lock_s)" "$(truth lock_s)" $FIVE_TICKS_S
         issue evidence kind=lock-contention | grep "critical section"
-        same "$(issue kind kind=openmp-barriers)" ""
+        no_issue kind=openmp-barriers
     done
 }
 
@@ -89,7 +117,8 @@ need_two_cpus() {
     need_translator
     for mode in count full; do
         profile SPOT_MODE=$mode OMP_WAIT_POLICY=passive "$TIMED.gomp" atomics
-        near "$(issue line kind=lock-contention evidence=atomic)" "$(marked_line timed.c atomic)" 0.02
+        # Compilers give the update the line of the directive, or that of the statement below it.
+        within "$(issue line kind=lock-contention evidence=atomic)" "$(marked_line timed.c atomic)" 1
     done
 }
 
@@ -101,7 +130,7 @@ need_two_cpus() {
         profile SPOT_MODE=time "$TIMED.$runtime" single
         issue evidence kind=openmp-serial | grep "single construct"
         profile SPOT_MODE=time "$TIMED.$runtime" balanced
-        same "$(issue kind 'kind=openmp-(serial|barriers)|lock-contention')" ""
+        no_issue 'kind=openmp-(serial|barriers)|lock-contention'
     done
 }
 
@@ -113,7 +142,7 @@ need_two_cpus() {
     profile SPOT_MODE=time taskset -c "$cpu" "$TIMED.gomp" balanced
     issue evidence kind=oversubscription | grep "2 threads run on 1 core (CPU $cpu)"
     profile SPOT_MODE=time "$TIMED.gomp" balanced
-    same "$(issue kind kind=oversubscription)" ""
+    no_issue kind=oversubscription
 }
 
 @test "the barriers example: each flaw is found, and gone in the next version" {
@@ -127,5 +156,5 @@ need_two_cpus() {
     profile barriers/barriers nowait
     same "$(issue kind 'kind=openmp-(barriers|imbalance)')" openmp-imbalance
     profile barriers/barriers dynamic
-    same "$(issue kind 'kind=openmp-(barriers|imbalance)')" ""
+    no_issue 'kind=openmp-(barriers|imbalance)'
 }

@@ -44,10 +44,8 @@ static void close_window(struct fingerprint *fingerprint)
         cache_model_end_window(fingerprint->model);
         epochs_book_trace(translator);
         epochs_account(fingerprint, NULL);
-        if (!windows_see_all()) {
-            thread_freeze_clock(thread, 0);
+        if (!windows_see_all())
             thread->sampled_cpu_ns = fingerprint->accounted_cpu_ns;
-        }
     }
     fingerprint->current = NULL;
 }
@@ -96,7 +94,7 @@ static void trace_for(struct fingerprint *fingerprint, uint64_t length_ns, bool 
     fingerprint->looks.may_skim = may_skim;
     fingerprint->trace_until_ns = clock_ns() + length_ns;
     open_window(fingerprint, fingerprint->tracer);
-    thread_freeze_clock(fingerprint->thread, fingerprint->trace_until_ns);
+    thread_freeze_clocks(fingerprint->trace_until_ns);
 }
 
 static void allow_overtime(struct fingerprint *fingerprint, uint64_t length_ns)

@@ -8,13 +8,12 @@
 #define KERNEL static __attribute__((noinline))
 
 enum {
-    ROUNDS = 10,
-    STEADY_ROUNDS = 20 /* enough for trace windows to hide work and waiting alike */
+    ROUNDS = 10
 };
 
 static const double UNIT_S = 0.01;
 long counter;
-static double work_s[2], rounds_s[STEADY_ROUNDS][2], waited_s[2];
+static double work_s[2], rounds_s[ROUNDS][2], waited_s[2];
 
 static double now_s(void)
 {
@@ -36,9 +35,9 @@ static inline __attribute__((always_inline)) double work(double seconds)
 }
 
 /* One thread works three times as long as the other; with `swap` they take turns. */
-KERNEL void unequal(int rounds, int ratio, int swap)
+KERNEL void unequal(int ratio, int swap)
 {
-    for (int round = 0; round < rounds; round++) {
+    for (int round = 0; round < ROUNDS; round++) {
 #pragma omp parallel
         {
             int thread = omp_get_thread_num();
@@ -54,6 +53,20 @@ KERNEL void inner(void)
         int thread = omp_get_thread_num();
         rounds_s[round][thread] = work((thread + round) % 2 ? 3 * UNIT_S : UNIT_S);
 #pragma omp barrier /* line: barrier */
+    }
+}
+
+/* One thread computes for as long as the other sleeps. */
+KERNEL void sleeping(void)
+{
+    static volatile int is_awake;
+#pragma omp parallel
+    if (omp_get_thread_num() == 1) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)(30 * UNIT_S * 1e9)}, NULL);
+        is_awake = 1;
+    } else {
+        while (!is_awake)
+            work(UNIT_S / 100);
     }
 }
 
@@ -139,21 +152,20 @@ int main(int argc, char **argv)
         prepare();
         serial_s = work_s[0];
     }
-    if (is(name, "steady"))
-        unequal(STEADY_ROUNDS, 3, 0);
-    else if (is(name, "swapping"))
-        unequal(ROUNDS, 3, 1);
+    if (is(name, "steady") || is(name, "swapping"))
+        unequal(3, is(name, "swapping"));
     else if (is(name, "balanced") || is(name, "serial"))
-        unequal(ROUNDS, 1, 0);
+        unequal(1, 0);
     else
         (is(name, "inner")        ? inner
+         : is(name, "sleeping")   ? sleeping
          : is(name, "single")     ? single
          : is(name, "critical")   ? critical
          : is(name, "dependence") ? dependence
          : is(name, "tasks")      ? tasks
                                   : atomics)();
     double elapsed_s = now_s() - start_s;
-    for (int round = 0; round < STEADY_ROUNDS; round++)
+    for (int round = 0; round < ROUNDS; round++)
         imbalance_s += __builtin_fabs(rounds_s[round][0] - rounds_s[round][1]);
     printf("efficiency,imbalance_s,work_s,serial_s,lock_s,elapsed_s\n%f,%f,%f,%f,%f,%f\n",
            (work_s[0] + work_s[1]) / 2 / elapsed_s, imbalance_s, work_s[0] + work_s[1] - serial_s, serial_s,
