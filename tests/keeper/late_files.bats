@@ -63,6 +63,7 @@ setup_file() {
     echo 'int rename(const char *, const char *); void g_usleep(unsigned long us) { rename("last", "run_1_0.h5"); }' |
         cc -shared -fPIC -x c - -o pause.so
     LD_PRELOAD=$PWD/pause.so spot-merge --strict run_1_0.h5
+    same "$(spot-report --view runs --format csv spot.h5 | cell complete)" 1
 }
 
 @test "spot-run waits for a file that another node has yet to write" {

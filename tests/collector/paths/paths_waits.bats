@@ -63,7 +63,7 @@ check_waits() {
     # It computes for 1 s, so some of that was in windows.
     holds "$(cell total_s 'path=main > holder$' <paths.csv) < 0.95"
     held=$(for column in self_s preempted_s; do cell $column 'path=main > holder' <paths.csv; done | sum)
-    # Of a run of 1 s. Each window's ends may be a tick apart for the two threads. Half of the run is in windows.
+    # Of a run of 1 s. Each window's ends may be a tick apart for the two threads.
     within "$(cell total_wait_s 'path=waiter$' <paths.csv)" "$held" 0.15
     # The sleep is 0.3 s, and the program's own figure for it can only be longer than spot's.
     holds "$(cell total_wait_s 'path=sleeper$' <paths.csv) > 0.29"
