@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # Energy, from replayed sysfs trees whose counters the test advances by known amounts.
 # shellcheck disable=SC2154 # run sets stderr
-# bats file_tags=alone
 load ../lib/common
 load ../lib/keeper
 
@@ -178,7 +177,7 @@ energy() {
     echo 0 >joules
     LD_LIBRARY_PATH=$FAKE_PAPI during 1 set_joules
     # The kernel counts in steps of 2^-32 J.
-    near "$(metric energy_j run_*.h5)" "4 * 40e9 / 2 ^ 32" $CSV_ROUNDING
+    near "$(metric energy_j run_*.h5)" "4 * 40e9 / 2 ^ 32" "$CSV_ROUNDING"
 }
 
 @test "a node's reading is never the run's exact energy" {

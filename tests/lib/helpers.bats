@@ -81,3 +81,27 @@ near 1 1 "0.1 + 2"
 within 1 1 "0.1 + 2"
 END
 }
+
+@test "scripts/check-tests names each raw form, and accepts the true checks" {
+    cat >raw <<'END'
+[ -z "$(spot-report)" ]
+[ "$(spot-report)" = "" ]
+[ "$(spot-report | wc -l)" -eq 0 ]
+same "$(spot-report | grep -c other)" 0
+! spot-report | grep other
+! spot-report
+run ! grep other page
+run spot-report
+[[ $(spot-report) != *other* ]]
+[ "$(spot-report)" = "$(spot-report --top 0)" ]
+diff <(spot-report) <(spot-report --top 0)
+for word in $(spot-report); do false; done
+while read -r word; do false; done <list
+[ -e one ] && [ -e two ]
+END
+    printf '@%s "raw" {\n%s\n}\n' test "$(<raw)" >raw.bats
+    run -1 "$SOURCE/scripts/check-tests" raw.bats
+    same "$(cut -d: -f2 <<<"$output" | uniq | xargs)" "$(seq 2 15 | xargs)"
+    printf '@%s "sound" {\n%s\n}\n' test "$TRUE_CHECKS" >sound.bats
+    silent "$SOURCE/scripts/check-tests" sound.bats
+}

@@ -35,8 +35,8 @@ factors_multiply() {
     value() { cell value "metric=^$1\$" <summary.csv; }
     holds "$(value parallel_efficiency) > 0 && $(value parallel_efficiency) <= 1"
     near "$(value mpi_load_balance) * $(value mpi_communication_efficiency) * $(value openmp_efficiency)" \
-        "$(value parallel_efficiency)" $CSV_ROUNDING
-    near "$(value compute_share) + $(value mpi_share) + $(value openmp_wait_share) + $(value serial_share)" 1 $CSV_ROUNDING
+        "$(value parallel_efficiency)" "$CSV_ROUNDING"
+    near "$(value compute_share) + $(value mpi_share) + $(value openmp_wait_share) + $(value serial_share)" 1 "$CSV_ROUNDING"
 }
 
 # total COLUMN CALL [OPTION...]: over all sites of a call.

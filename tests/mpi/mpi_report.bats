@@ -26,7 +26,7 @@ load ../lib/mpi
 @test "a program without MPI has no MPI efficiency, and its MPI views say why" {
     spotted awk 'BEGIN { for (i = 0; i < 1e6; i++) sum += i }'
     unmeasured mpi_load_balance run_*.h5
-    near "$(figure parallel_efficiency)" 1 $CSV_ROUNDING
+    near "$(figure parallel_efficiency)" 1 "$CSV_ROUNDING"
     run -0 spot-report --view mpi run_*.h5
     [[ $output == *"No MPI call"* ]]
 }

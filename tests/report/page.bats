@@ -10,12 +10,12 @@ setup_file() {
 # browse SCENARIO FILE: runs a function of page_test.py on a page.
 browse() {
     need chromium chromedriver
-    local python
-    for python in "$PYTHON" python3 ''; do
-        [ -n "$python" ] || skip "python3-selenium is not installed"
-        "$python" -c 'import selenium' 2>/dev/null && break
+    local interpreter
+    for interpreter in "$PYTHON" python3 ''; do
+        [ -n "$interpreter" ] || skip "python3-selenium is not installed"
+        "$interpreter" -c 'import selenium' 2>/dev/null && break
     done
-    timeout 240 "$python" "$SOURCE/tests/report/page_test.py" "$@"
+    timeout 240 "$interpreter" "$SOURCE/tests/report/page_test.py" "$@"
 }
 
 @test "the page is one file that names nothing outside itself" {

@@ -90,8 +90,8 @@ prose() {
     # start. Those from memory are modelled from a sample of the lines, and the last write-backs never happen.
     near "$(figure intensity triad l1)" '2 / 24' 0.01
     near "$(figure intensity triad dram platform=small)" '2 / 32' 0.15
-    near "$(figure roof_gflops triad dram platform=small)" "16 * $(figure intensity triad dram platform=small)" $CSV_ROUNDING
-    near "$(figure ridge triad dram platform=small)" '100 / 16' $CSV_ROUNDING
+    near "$(figure roof_gflops triad dram platform=small)" "16 * $(figure intensity triad dram platform=small)" "$CSV_ROUNDING"
+    near "$(figure ridge triad dram platform=small)" '100 / 16' "$CSV_ROUNDING"
     same "$(figure bound triad dram platform=small) $(figure binding_roof triad dram platform=small)" 'memory dram'
     [[ $(figure advice triad dram platform=small) == 'Raise the intensity'* ]]
     no_rows level=^l3 platform=small bytes=. <table

@@ -28,16 +28,16 @@ prose() {
     table --predict 64
     same "$(figure cores)" '1 2 4 16'
     same "$(figure nodes)" '1 1 1 2'
-    near "$(figure speedup cores=16)" 6.4 $CSV_ROUNDING
-    near "$(figure efficiency cores=16)" 0.4 $CSV_ROUNDING
-    near "$(figure core_hours cores=16)" 2.5 $CSV_ROUNDING
-    near "$(figure node_hours cores=16)" 0.3125 $CSV_ROUNDING
+    near "$(figure speedup cores=16)" 6.4 "$CSV_ROUNDING"
+    near "$(figure efficiency cores=16)" 0.4 "$CSV_ROUNDING"
+    near "$(figure core_hours cores=16)" 2.5 "$CSV_ROUNDING"
+    near "$(figure node_hours cores=16)" 0.3125 "$CSV_ROUNDING"
     for cores in 2 4 16; do
-        near "$(figure serial_fraction "cores=^$cores")" 0.1 $CSV_ROUNDING
+        near "$(figure serial_fraction "cores=^$cores")" 0.1 "$CSV_ROUNDING"
     done
     blank serial_fraction 'cores=^1$' <table
     blank energy_j <table
-    near "$(figure modelled_s cores=16)" '360 + 3240 / 64' $CSV_ROUNDING
+    near "$(figure modelled_s cores=16)" '360 + 3240 / 64' "$CSV_ROUNDING"
     # The range allows for noise in the timings, so it is no point. But these are exact, so it stays within a quarter.
     low=$(figure modelled_low_s cores=16) high=$(figure modelled_high_s cores=16)
     holds "0.75 * 410 < $low && $low < 410 && 411 < $high && $high < 1.25 * 411"
@@ -65,7 +65,7 @@ prose() {
     runs app:1x1:10 app:1x1:30 app:1x1:11 app:1x1:50:command=other
     table
     same "$(figure elapsed_s) / $(figure repeats)" '11 50 / 3 1'
-    near "$(figure spread repeats=3)" '20 / 11' $CSV_ROUNDING
+    near "$(figure spread repeats=3)" '20 / 11' "$CSV_ROUNDING"
 }
 
 @test "incomplete and distorted runs are named and left out" {
@@ -86,8 +86,8 @@ prose() {
 @test "nothing is clamped, or predicted from times that break the law" {
     runs app:1x1:100 app:2x1:40
     table
-    near "$(figure efficiency cores=2)" 1.25 $CSV_ROUNDING
-    near "$(figure serial_fraction cores=2)" -0.2 $CSV_ROUNDING
+    near "$(figure efficiency cores=2)" 1.25 "$CSV_ROUNDING"
+    near "$(figure serial_fraction cores=2)" -0.2 "$CSV_ROUNDING"
     blank modelled_s <table
     [[ $(prose) == *'nothing is predicted'* ]]
 }

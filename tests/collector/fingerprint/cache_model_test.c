@@ -26,8 +26,8 @@ enum {
 #define AT_SIZE(rig, table, column, size) \
     RIG_SUM(rig, table, row->tier == (size) / TIER_SIZES, row->column[(size) % TIER_SIZES])
 /* The inputs are fixed, so these shares cover the model's sampling and no chance. A share of 0 is for runs so
- * short that every line is followed. The sample lies evenly in an array, so a sweep is good to 1 %, or 2 to 3 %
- * where it is seen only in bursts or through the one line in 128 that threads share. Random accesses and
+ * short that every line is followed. The sample lies evenly in an array, so a sweep is good to 1 %, or to
+ * 3 % where it is seen only in bursts or through the one line in 128 that threads share. Random accesses and
  * mixtures meet the sample unevenly, and get up to 5 %. Contention is drawn at random, and gets 10 %. */
 #define ASSERT_NEAR(value, expected, share) assert_near(value, expected, share, #value, __LINE__)
 

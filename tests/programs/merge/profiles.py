@@ -2,7 +2,7 @@
 
 Usage: profiles.py rank FILE [NAME=NUMBER...]  a rank file; see write_rank
        profiles.py cover FILE BINARY           one with a sample at every instruction of a binary
-       profiles.py show FILE EXPRESSION...     prints each value; a table is a list of rows, and `runs` of runs
+       profiles.py show FILE EXPRESSION...     prints each; a table is a list of rows, and `runs` of runs
        profiles.py contains FILE OTHER         fails unless FILE has every row and column of OTHER
        profiles.py without FILE TABLE.COLUMN... removes those columns
        profiles.py loops FILE SOURCE           compares the loops with those marked "loop DEPTH" in the source
