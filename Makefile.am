@@ -32,8 +32,10 @@ CLEANFILES =
 DISTCLEANFILES = config.built config.lock config.options
 # Naming the folder bench would run the target of that name.
 EXTRA_DIST = .clang-format .clang-tidy autogen.sh $(call in_source,bench/*)
+EXTRA_DIST += $(shell cd $(srcdir) && find analysis combine common keeper libcollect merge platform profile roofs symbols \
+	wrappers -name '*.h' -o -name '*.def')
 
-# Each folder has a local.mk for its own files, in which %D% is that folder.
+# Each folder has a local.mk for its own sources, in which %D% is that folder.
 include common/local.mk
 include profile/local.mk
 include platform/local.mk

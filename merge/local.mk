@@ -1,10 +1,5 @@
 bin_PROGRAMS += bin/spot-merge
-bin_spot_merge_SOURCES = \
-	%D%/redact.c %D%/redact.h \
-	%D%/relay.h \
-	%D%/slurm_energy.c %D%/slurm_energy.h \
-	%D%/spot_merge.c \
-	%D%/team.c %D%/team.h
+bin_spot_merge_SOURCES = %D%/redact.c %D%/slurm_energy.c %D%/spot_merge.c %D%/team.c
 bin_spot_merge_CPPFLAGS = $(AM_CPPFLAGS) -DBIN_TO_LIB='"$(BIN_TO_LIB)"'
 bin_spot_merge_LDADD = $(COMBINE_LIBS)
 dist_man_MANS += man/spot-merge.1

@@ -1,9 +1,2 @@
-lib_libspot_so_SOURCES += \
-	%D%/clock.c %D%/clock.h \
-	%D%/cpus.c %D%/cpus.h \
-	%D%/decimal.h \
-	%D%/dynamic.c %D%/dynamic.h \
-	%D%/interpose.c %D%/interpose.h \
-	%D%/kernel.c %D%/kernel.h \
-	%D%/memory.c %D%/memory.h \
-	%D%/program.c %D%/program.h
+lib_libspot_so_SOURCES += %D%/clock.c %D%/cpus.c %D%/dynamic.c %D%/interpose.c %D%/kernel.c %D%/memory.c \
+	%D%/program.c

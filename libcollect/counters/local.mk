@@ -1,3 +1,1 @@
-lib_libspot_so_SOURCES += \
-	%D%/counter.c %D%/counter.h \
-	%D%/counters.c %D%/counters.h
+lib_libspot_so_SOURCES += %D%/counter.c %D%/counters.c

@@ -1,3 +1,1 @@
-lib_libspot_so_SOURCES += \
-	%D%/globals.c %D%/globals.h \
-	%D%/objects.c %D%/objects.h
+lib_libspot_so_SOURCES += %D%/globals.c %D%/objects.c

@@ -1,7 +1,1 @@
-lib_libspot_so_SOURCES += \
-	%D%/event_plan.h \
-	%D%/launchers.c %D%/launchers.h \
-	%D%/perf.c %D%/perf.h \
-	%D%/segment.c %D%/segment.h \
-	%D%/sensor_paths.h \
-	%D%/stops.h
+lib_libspot_so_SOURCES += %D%/launchers.c %D%/perf.c %D%/segment.c

@@ -1,2 +1,1 @@
-lib_libspot_so_SOURCES += \
-	%D%/sampler.c %D%/sampler.h
+lib_libspot_so_SOURCES += %D%/sampler.c

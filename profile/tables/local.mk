@@ -1,14 +1,6 @@
-profile_libprofile_a_SOURCES += \
-	%D%/cache_constants.h \
-	%D%/constants.h \
-	%D%/counter_constants.h \
-	%D%/ids.h \
-	%D%/mpi_constants.h \
-	%D%/name_constants.h \
-	%D%/openmp_constants.h \
-	%D%/schema.c %D%/schema.h
+profile_libprofile_a_SOURCES += %D%/schema.c
 
-EXTRA_DIST += %D%/enums.awk $(call in_source,%D%/*.def)
+EXTRA_DIST += %D%/enums.awk
 
 # Rewrites the reference at the end of the page from the declarations.
 table-docs: tests/profile-tool

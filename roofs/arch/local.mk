@@ -1,6 +1,6 @@
 # Without the sanitizers, which would be what is measured.
 noinst_LIBRARIES += roofs/libkernels.a
-roofs_libkernels_a_SOURCES = %D%/kernel_templates.h %D%/kernels.h
+roofs_libkernels_a_SOURCES =
 roofs_libkernels_a_CFLAGS = $(WARNINGS)
 
 include %D%/aarch64/local.mk

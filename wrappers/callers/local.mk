@@ -1,2 +1,1 @@
-lib_libspot_so_SOURCES += \
-	%D%/tail_call.c %D%/tail_call.h
+lib_libspot_so_SOURCES += %D%/tail_call.c

@@ -1,16 +1,5 @@
-lib_libspot_so_SOURCES += \
-	%D%/call.h \
-	%D%/entry.c %D%/entry.h \
-	%D%/handles.c %D%/handles.h \
-	%D%/intercept.c %D%/intercept.h \
-	%D%/milestones.c %D%/milestones.h \
-	%D%/polls.c %D%/polls.h \
-	%D%/requests.c %D%/requests.h \
-	%D%/tally.c %D%/tally.h \
-	%D%/transfer.c %D%/transfer.h \
-	%D%/unseen.c \
-	%D%/world.c %D%/world.h \
-	%D%/wrapper.h
+lib_libspot_so_SOURCES += %D%/entry.c %D%/handles.c %D%/intercept.c %D%/milestones.c %D%/polls.c %D%/requests.c \
+	%D%/tally.c %D%/transfer.c %D%/unseen.c %D%/world.c
 
 lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/versions.map
 EXTRA_DIST += %D%/versions.map

@@ -1,15 +1,8 @@
-lib_libspot_so_SOURCES += \
-	%D%/gomp.def %D%/gomp.h \
-	%D%/gomp_regions.c \
-	%D%/gomp_runtime.c \
-	%D%/gomp_tasks.c \
-	%D%/gomp_waits.c \
-	%D%/openmp_thread.c %D%/openmp_thread.h \
-	%D%/regions.c %D%/regions.h \
-	%D%/spinning.c
+lib_libspot_so_SOURCES += %D%/gomp_regions.c %D%/gomp_runtime.c %D%/gomp_tasks.c %D%/gomp_waits.c \
+	%D%/openmp_thread.c %D%/regions.c %D%/spinning.c
 
 if OMPT
-lib_libspot_so_SOURCES += %D%/ompt.c %D%/ompt.h %D%/ompt_start.c
+lib_libspot_so_SOURCES += %D%/ompt.c %D%/ompt_start.c
 endif
 
 lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/versions.map

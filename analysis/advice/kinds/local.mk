@@ -1,30 +1,7 @@
-bin_spot_report_SOURCES += \
-	%D%/cache_conflict.c \
-	%D%/communication_hot_spot.c \
-	%D%/communication_utilization.c \
-	%D%/false_sharing.c \
-	%D%/fetch_hot_spot.c \
-	%D%/fetch_utilization.c \
-	%D%/lock_contention.c \
-	%D%/loop_fusion.c \
-	%D%/loop_nesting.c \
-	%D%/mpi_imbalance.c \
-	%D%/mpi_small_messages.c \
-	%D%/non_temporal_data.c \
-	%D%/non_temporal_store.c \
-	%D%/not_vectorized.c \
-	%D%/openmp_barriers.c \
-	%D%/openmp_imbalance.c \
-	%D%/openmp_serial.c \
-	%D%/oversubscription.c \
-	%D%/prefetch_too_close.c \
-	%D%/prefetch_too_distant.c \
-	%D%/prefetch_unnecessary.c \
-	%D%/prefetcher_defeated.c \
-	%D%/random_access.c \
-	%D%/spatial_blocking.c \
-	%D%/spatial_temporal_blocking.c \
-	%D%/temporal_blocking.c \
-	%D%/tlb_pressure.c \
-	%D%/writeback_hot_spot.c \
-	%D%/writeback_utilization.c
+bin_spot_report_SOURCES += %D%/cache_conflict.c %D%/communication_hot_spot.c %D%/communication_utilization.c \
+	%D%/false_sharing.c %D%/fetch_hot_spot.c %D%/fetch_utilization.c %D%/lock_contention.c %D%/loop_fusion.c \
+	%D%/loop_nesting.c %D%/mpi_imbalance.c %D%/mpi_small_messages.c %D%/non_temporal_data.c %D%/non_temporal_store.c \
+	%D%/not_vectorized.c %D%/openmp_barriers.c %D%/openmp_imbalance.c %D%/openmp_serial.c %D%/oversubscription.c \
+	%D%/prefetch_too_close.c %D%/prefetch_too_distant.c %D%/prefetch_unnecessary.c %D%/prefetcher_defeated.c \
+	%D%/random_access.c %D%/spatial_blocking.c %D%/spatial_temporal_blocking.c %D%/temporal_blocking.c \
+	%D%/tlb_pressure.c %D%/writeback_hot_spot.c %D%/writeback_utilization.c

@@ -1,3 +1,1 @@
-bin_spot_report_SOURCES += \
-	%D%/roofline.c %D%/roofline.h \
-	%D%/roofline_points.c
+bin_spot_report_SOURCES += %D%/roofline.c %D%/roofline_points.c

@@ -1,8 +1,4 @@
-bin_spot_report_SOURCES += \
-	%D%/html.c %D%/html.h \
-	%D%/html_front.c \
-	%D%/html_sheet.c \
-	%D%/html_table.c
+bin_spot_report_SOURCES += %D%/html.c %D%/html_front.c %D%/html_sheet.c %D%/html_table.c
 
 PAGE_FILES = $(srcdir)/%D%/page.html $(srcdir)/%D%/page.css $(srcdir)/%D%/page.js
 nodist_bin_spot_report_SOURCES = %D%/page_files.c

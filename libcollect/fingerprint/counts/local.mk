@@ -1,7 +1,3 @@
 if TRANSLATOR
-lib_libspot_so_SOURCES += \
-	%D%/anchors.c %D%/anchors.h \
-	%D%/counts.c %D%/counts.h \
-	%D%/estimates.c %D%/estimates.h \
-	%D%/pace.c %D%/pace.h
+lib_libspot_so_SOURCES += %D%/anchors.c %D%/counts.c %D%/estimates.c %D%/pace.c
 endif

@@ -1,9 +1,5 @@
-lib_libspot_so_SOURCES += \
-	%D%/blocking.c %D%/blocking.h \
-	%D%/blocking_files.c \
-	%D%/blocking_locks.c \
-	%D%/blocking_sleeps.c \
-	%D%/transfers.c %D%/transfers.h
+lib_libspot_so_SOURCES += %D%/blocking.c %D%/blocking_files.c %D%/blocking_locks.c %D%/blocking_sleeps.c \
+	%D%/transfers.c
 
 lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/blocking.map
 EXTRA_DIST += %D%/blocking.map

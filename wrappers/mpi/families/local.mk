@@ -1,9 +1,4 @@
-lib_libspot_so_SOURCES += \
-	%D%/family.h \
-	%D%/library.c %D%/library.h
+lib_libspot_so_SOURCES += %D%/library.c
 
 # The families.
-lib_libspot_so_SOURCES += \
-	%D%/open_mpi.c \
-	%D%/mpich.c \
-	%D%/standard_abi.c
+lib_libspot_so_SOURCES += %D%/open_mpi.c %D%/mpich.c %D%/standard_abi.c

@@ -1,1 +1,0 @@
-lib_libspot_so_SOURCES += %D%/native.h

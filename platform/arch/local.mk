@@ -1,1 +1,0 @@
-platform_libplatform_a_SOURCES += %D%/kernel_names.h
