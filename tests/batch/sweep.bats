@@ -51,7 +51,8 @@ END
     sweep=(spot-sweep --param 'P=first,second' --launcher './launcher {P}' -- "$AMDAHL" 0 0.01)
     env "${sweep[@]}" >log 2>&1 3>&- &
     until [ -e pid ]; do
-        kill -0 $! && sleep 0.05
+        kill -0 $!
+        sleep 0.05
     done
     began=$SECONDS status=0
     kill -TERM $!

@@ -21,7 +21,7 @@ finishes() {
 
 @test "a missing folder is made, also when it vanishes during the run" {
     SPOT_DIR="a b/c" start_steps await go
-    until rm -r "a b"; do :; done
+    eventually rm -r "a b"
     touch go
     wait "$rank"
     cd "a b/c"
