@@ -11,6 +11,11 @@ setup_file() {
     export SPOT_MODE=time
 }
 
+# Every spot-merge on this machine would wait for a keeper that a failed test had left stopped.
+teardown() {
+    [ -z "${keeper:-}" ] || kill -CONT "$keeper" 2>/dev/null || true
+}
+
 @test "spot-run reports all of a program that leaves by a raw system call, on a kernel that tells nobody how" {
     run -3 deny pidfd_open spot-run -q -o out steps spin 0.2 raw-exit 3
     holds "$(spun_s out/spot.h5) > 0.1"
