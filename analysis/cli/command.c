@@ -108,10 +108,9 @@ static bool read_view(struct command *command, const char *name, GError **error)
 {
     if (!name || (command->view = view_find(name)))
         return true;
-    g_autofree const struct view **views = view_list();
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; views[i]; i++)
-        g_ptr_array_add(names, (void *)views[i]->name);
+    FOR_EACH_IN (view_list(), const struct view, view)
+        g_ptr_array_add(names, (void *)view->name);
     g_ptr_array_add(names, NULL);
     return command_refuse_name(error, "view", name, (const char *const *)names->pdata);
 }

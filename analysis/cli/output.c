@@ -1,11 +1,9 @@
 #include "analysis/cli/output.h"
 
-#include "analysis/cli/own_output.h"
 #include "analysis/page/front_page.h"
 #include "analysis/page/whole_report.h"
 #include "analysis/render/html/html.h"
 #include "analysis/views/frame/absent_columns.h"
-#include "common/outfile.h"
 
 #include <errno.h>
 #include <string.h>
@@ -43,10 +41,9 @@ bool output_check(const struct command *command, const struct report *report, GE
     const char *folder = report_option(report, "csv");
     if (!folder)
         return !output_path(report) || check_path(command, report, output_path(report), error);
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; views[i] && g_file_test(folder, G_FILE_TEST_EXISTS); i++) {
-        g_autofree char *path = view_path(folder, views[i]);
-        if (!check_path(command, report, path, error))
+    FOR_EACH_IN (view_list(), const struct view, view) {
+        g_autofree char *path = view_path(folder, view);
+        if (g_file_test(folder, G_FILE_TEST_EXISTS) && !check_path(command, report, path, error))
             return false;
     }
     return true;
@@ -90,8 +87,8 @@ static void apply_top(const struct command *command, struct sheet *sheet, enum f
     if (!command->top)
         return;
     sheet->shows_all_rows = false;
-    for (size_t i = 0; i < sheet->parts->len; i++)
-        ((struct sheet *)sheet->parts->pdata[i])->shows_all_rows = false;
+    FOR_EACH_IN (sheet->parts, struct sheet, part)
+        part->shows_all_rows = false;
     if (format != FORMAT_TEXT && sheet->rows->len > command->top)
         g_ptr_array_set_size(sheet->rows, (int)command->top);
 }
@@ -115,8 +112,8 @@ static bool render_chart(const struct sheet *sheet, size_t number, GString *out,
     g_autoptr(GPtrArray) charts = g_ptr_array_new();
     for (size_t part = 0; part <= sheet->parts->len; part++) {
         const struct sheet *owner = part ? sheet->parts->pdata[part - 1] : sheet;
-        for (size_t i = 0; i < owner->charts->len; i++)
-            g_ptr_array_add(charts, owner->charts->pdata[i]);
+        FOR_EACH_IN (owner->charts, struct chart, chart)
+            g_ptr_array_add(charts, chart);
     }
     if (!charts->len && sheet->unavailable)
         return report_refuse_input(error, "%s: %s", sheet->name, sheet->unavailable);
@@ -147,8 +144,9 @@ bool output_sheet(const struct command *command, struct report *report, struct s
 {
     const char *key = report_option(report, "sort");
     /* These formats show no tree, so there is none to keep. */
-    for (size_t i = 0; is_one_table(command->format) && i < sheet->rows->len; i++)
-        ((struct sheet_row *)sheet->rows->pdata[i])->depth = 0;
+    if (is_one_table(command->format))
+        FOR_EACH_IN (sheet->rows, struct sheet_row, row)
+            row->depth = 0;
     if (key && !sort_sheet(sheet, key, error))
         return false;
     apply_top(command, sheet, command->format);
@@ -211,18 +209,17 @@ static bool write_every_view(const struct command *command, struct report *repor
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(struct outfile));
     g_array_set_clear_func(files, clear_file);
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; views[i]; i++) {
-        struct sheet *sheet = sheet_or_header(views[i], report, error);
+    FOR_EACH_IN (view_list(), const struct view, view) {
+        struct sheet *sheet = sheet_or_header(view, report, error);
         if (!sheet)
             return false;
         GString *out = g_string_new(NULL);
         warn_if_unavailable(report, sheet);
-        warn_if_not_narrowed(report, views[i]);
+        warn_if_not_narrowed(report, view);
         apply_top(command, sheet, FORMAT_CSV);
         render_csv(out, sheet, command->dialect);
         sheet_destroy(sheet);
-        struct outfile file = {.path = view_path(folder, views[i]), .size = out->len};
+        struct outfile file = {.path = view_path(folder, view), .size = out->len};
         file.bytes = g_string_free(out, FALSE);
         g_array_append_val(files, file);
     }

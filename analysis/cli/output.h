@@ -2,6 +2,10 @@
 #pragma once
 
 #include "analysis/cli/command.h"
+#include "common/outfile.h"
+
+/* What spot-report may overwrite: see own_output.c. */
+extern const struct outfile_kind report_outfile;
 
 /* Refuses an output that would replace an input or a file that is no report, or that cannot be made. */
 bool output_check(const struct command *command, const struct report *report, GError **error);

@@ -1,9 +1,7 @@
-/* No format has a mark of its own for this, so each is known by what it holds anyway. A doubt ends in a
- * refusal, which loses nothing. */
-#include "analysis/cli/own_output.h"
-
-#include "analysis/views/frame/view.h"
-#include "common/outfile.h"
+/* Tells what spot-report has written, in any format and any release, from the user's other files. No format
+ * has a mark of its own for this, so each is known by what it holds anyway. A doubt ends in a refusal, which
+ * loses nothing. */
+#include "analysis/cli/output.h"
 
 #include <string.h>
 
@@ -125,9 +123,8 @@ static bool is_report(const char *path)
     for (size_t i = 0; i < G_N_ELEMENTS(openings); i++)
         if (starts_with(text, openings[i]))
             return true;
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; views[i]; i++)
-        if (is_csv_of(views[i], text) || is_text_of(views[i], text))
+    FOR_EACH_IN (view_list(), const struct view, view)
+        if (is_csv_of(view, text) || is_text_of(view, text))
             return true;
     return is_folded(text) || is_extrap(text);
 }

@@ -82,9 +82,8 @@ void usage_print(void)
     for (const struct option_group *const *group = usage_groups; *group; group++)
         print_options((*group)->title, (*group)->options);
     puts("\nViews:");
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; views[i]; i++)
-        printf("  %-10s  %s\n", views[i]->name, views[i]->purpose);
+    FOR_EACH_IN (view_list(), const struct view, view)
+        printf("  %-10s  %s\n", view->name, view->purpose);
     puts("\nExports:");
     for (const struct export_format *const *export = usage_exports; *export; export ++)
         printf("  %-10s  %s\n", (*export)->name, (*export)->purpose);

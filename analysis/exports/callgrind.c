@@ -75,11 +75,9 @@ static void write_lines(struct writer *writer, const struct call_tree *tree)
             write_own_costs(writer, tree, row->code,
                             (struct call_figures){.wait_s = (double)row->blocked_ns / 1e9,
                                                   .preempted_s = (double)row->preempted_ns / 1e9});
-    for (size_t i = 0; i < tree->functions->len; i++) {
-        const struct call_function *function = tree->functions->pdata[i];
+    FOR_EACH_IN (tree->functions, const struct call_function, function)
         if (function->is_stand_in)
             write_costs(writer, move_to(writer, function, 0), &function->self);
-    }
 }
 
 /* The format has no way to leave a count open, and readers drop an arc with 0. */
@@ -119,8 +117,8 @@ static bool write_callgrind(struct report *report, GString *out, GError **error 
     struct writer writer = {.report = report, .out = out, .ids = ids, .file = ""};
     write_header(&writer, tree);
     write_lines(&writer, tree);
-    for (size_t i = 0; i < tree->arcs->len; i++)
-        write_arc(&writer, tree->arcs->pdata[i]);
+    FOR_EACH_IN (tree->arcs, const struct call_arc, arc)
+        write_arc(&writer, arc);
     call_tree_destroy(tree);
     return true;
 }

@@ -1,5 +1,6 @@
 /* Extra-P's JSON Lines: one measurement on each line, with the same parameters on all. Extra-P refuses a file
  * unless every call path has a value at every point. */
+#include "analysis/base/arrays.h"
 #include "analysis/exports/export.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/run/suspension.h"
@@ -67,8 +68,7 @@ static struct measured_run measure(struct report *report, const struct scaling_p
                                .times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     run.version = read_label(point->series->name, run.parameters);
     const struct call_tree *tree = report_call_tree(report);
-    for (size_t i = 0; i < tree->nodes->len; i++) {
-        struct call_node *node = tree->nodes->pdata[i];
+    FOR_EACH_IN (tree->nodes, struct call_node, node) {
         if (node->total.cpu_s == 0 || call_node_is_startup(node))
             continue;
         g_autofree char *path = spell_path(run.version, node);
@@ -107,11 +107,10 @@ static GPtrArray *varying_parameters(const GArray *runs)
 static void keep_parameters(GArray *runs)
 {
     g_autoptr(GPtrArray) names = varying_parameters(runs);
-    for (size_t i = 0; i < runs->len; i++) {
-        struct measured_run *run = &g_array_index(runs, struct measured_run, i);
+    FOR_EACH_ELEMENT (runs, struct measured_run, run) {
         json_t *kept = json_object();
-        for (size_t j = 0; j < names->len; j++)
-            json_object_set(kept, names->pdata[j], json_object_get(run->parameters, names->pdata[j]));
+        FOR_EACH_IN (names, const char, name)
+            json_object_set(kept, name, json_object_get(run->parameters, name));
         json_decref(run->parameters);
         run->parameters = kept;
         run->point = json_dumps(kept, 0);
@@ -124,8 +123,7 @@ static GHashTable *points_by_version(const GArray *runs, GHashTable **widest)
     GHashTable *versions =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_hash_table_unref);
     *widest = NULL;
-    for (size_t i = 0; i < runs->len; i++) {
-        const struct measured_run *run = &g_array_index(runs, struct measured_run, i);
+    FOR_EACH_ELEMENT (runs, const struct measured_run, run) {
         GHashTable *points = g_hash_table_lookup(versions, run->version);
         if (!points)
             g_hash_table_insert(versions, run->version, points = g_hash_table_new(g_str_hash, g_str_equal));
@@ -170,16 +168,15 @@ static void write_runs(GString *out, struct report *report, const GArray *runs, 
 {
     GHashTable *widest;
     g_autoptr(GHashTable) versions = points_by_version(runs, &widest);
-    for (size_t i = 0; i < runs->len; i++) {
-        struct line_writer writer = {out, &g_array_index(runs, struct measured_run, i)};
-        const char *version = writer.run->version;
-        if (g_hash_table_find(widest, is_missing_from, g_hash_table_lookup(versions, version))) {
+    FOR_EACH_ELEMENT (runs, const struct measured_run, run) {
+        struct line_writer writer = {out, run};
+        if (g_hash_table_find(widest, is_missing_from, g_hash_table_lookup(versions, run->version))) {
             report_warn(report,
                         "%s is left out: Extra-P needs every version at the same sizes; export it alone",
-                        version);
+                        run->version);
             continue;
         }
-        write_line(&writer, version, "time", report_running_s(writer.run->report));
+        write_line(&writer, run->version, "time", report_running_s(run->report));
         g_tree_foreach(paths, write_path, &writer);
     }
 }
@@ -192,17 +189,16 @@ static int compare_paths(const void *a, const void *b, void *unused G_GNUC_UNUSE
 static bool write_extrap(struct report *report, GString *out, GError **error)
 {
     const struct scaling *scaling = report_scaling(report);
-    for (size_t i = 0; i < scaling->left_out->len; i++)
-        report_warn(report, "%s", (char *)scaling->left_out->pdata[i]);
+    FOR_EACH_IN (scaling->left_out, const char, reason)
+        report_warn(report, "%s", reason);
     if (scaling->points->len == 0)
         return report_refuse_input(error, "no run is complete and has undistorted times");
     g_autoptr(GTree) paths = g_tree_new_full(compare_paths, NULL, g_free, g_free);
     g_autoptr(GArray) runs = g_array_new(false, false, sizeof(struct measured_run));
     g_array_set_clear_func(runs, clear_run);
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        const struct scaling_point *point = scaling->points->pdata[i];
-        for (size_t j = 0; j < point->runs->len; j++) {
-            struct measured_run run = measure(point->runs->pdata[j], point, paths);
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point) {
+        FOR_EACH_IN (point->runs, struct report, repeat) {
+            struct measured_run run = measure(repeat, point, paths);
             g_array_append_val(runs, run);
         }
     }

@@ -18,8 +18,7 @@ static bool write_folded(struct report *report, GString *out, GError **error G_G
     const struct call_tree *tree = report_call_tree(report);
     if (tree->root->total.cpu_s == 0)
         report_warn(report, "there are no samples to export");
-    for (size_t i = 0; i < tree->nodes->len; i++) {
-        const struct call_node *node = tree->nodes->pdata[i];
+    FOR_EACH_IN (tree->nodes, const struct call_node, node) {
         if (node->self.cpu_s == 0)
             continue;
         append_stack(out, node);

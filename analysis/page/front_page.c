@@ -1,6 +1,5 @@
 #include "analysis/page/front_page.h"
 
-#include "analysis/base/arrays.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/page/trust.h"
 #include "analysis/views/frame/absent_columns.h"
@@ -66,8 +65,7 @@ struct page *front_page_create(struct report *report)
     struct sheet *trust = page_add_section(page, ORDER_TRUST, "How far to trust this", NULL, NULL);
     FOR_EACH_IN (page->caveats, const char, caveat)
         sheet_add_note(trust, "%s", caveat);
-    for (size_t i = 0; i < page->sections->len; i++) {
-        struct page_section *section = &g_array_index(page->sections, struct page_section, i);
+    FOR_EACH_ELEMENT (page->sections, struct page_section, section) {
         section->role = role_of(section->order, facts->cores > 1);
         section->opens_with_checks = section->sheet == trust;
     }

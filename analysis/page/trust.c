@@ -11,8 +11,6 @@
 #include "analysis/model/run/placement.h"
 #include "analysis/model/run/suspension.h"
 
-#include <string.h>
-
 /* Below this a run is mostly start-up, and holds too few windows for the large caches. */
 #define SHORT_RUN_S 10.0
 /* With fewer samples, a share of the time is uncertain by over 5 points. */
@@ -157,21 +155,13 @@ static void check_preemption(struct report *report, struct page *page)
         return;
     g_autofree char *text =
         g_strdup_printf("Threads waited for a CPU for %s of the time in which they could run: other work "
-                        "shared the cores, or "
-                        "there were too few.%s",
+                        "shared the cores, or there were too few.%s",
                         READABLE(share, UNIT_RATIO),
                         report_facts(report)->cores > 1 ? " That inflates the waits in MPI and OpenMP." : "");
     if (share >= RUINOUS_PREEMPTION && report_facts(report)->cores > 1)
         page_add_verdict(page, FIRST_WEIGHT, "%s", text);
     else
         page_add_caveat(page, "%s", text);
-}
-
-static void check_debug_information(struct report *report, struct page *page)
-{
-    g_autoptr(GPtrArray) sentences = missing_lines_describe(report);
-    for (guint i = 0; i < sentences->len; i++)
-        page_add_caveat(page, "%s", (const char *)sentences->pdata[i]);
 }
 
 static void check_lines(struct report *report, struct page *page)
@@ -184,6 +174,9 @@ static void check_lines(struct report *report, struct page *page)
     if (work_s > 0 && !report_facts(report)->is_too_short)
         page_add_check(page, "Debug information", "Source lines come from the debug information of a binary.",
                        named_s >= work_s / 2, "source lines for %.0f %% of the work", 100 * named_s / work_s);
+    g_autoptr(GPtrArray) causes = missing_lines_describe(report);
+    FOR_EACH_IN (causes, const char, cause)
+        page_add_caveat(page, "%s", cause);
 }
 
 static void pass_on_notes(const struct run *run, const struct run_facts *facts, struct page *page)
@@ -230,7 +223,6 @@ void trust_add_caveats(struct report *report, struct page *page)
     check_doubts(report, page);
     check_coverage(report, page);
     check_lines(report, page);
-    check_debug_information(report, page);
     check_binding(report, page);
     check_preemption(report, page);
     if (report_facts(report)->has_hidden_waits)

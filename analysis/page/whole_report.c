@@ -1,7 +1,6 @@
 #include "analysis/page/whole_report.h"
 
 #include "analysis/advice/issue_list.h"
-#include "analysis/base/arrays.h"
 #include "analysis/model/cache/memory_model.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/page/front_page.h"
@@ -73,16 +72,13 @@ static void add_variants(const struct compilation *all, const struct view *view,
 {
     if (view->variants == VARIANTS_BY_LOOP) {
         g_autoptr(GPtrArray) loops = notable_loops(all->report);
-        FOR_EACH_IN (loops, const char, loop) {
-            struct sheet *sheet =
-                view_make_sheet(view, report_with_selection(all->report, "loop", loop), NULL);
-            document_add_variant(panel, 0, loop, document_keep(all->document, sheet));
-        }
+        FOR_EACH_IN (loops, const char, loop)
+            document_add_variant(
+                panel, 0, loop,
+                view_make_sheet(view, report_with_selection(all->report, "loop", loop), NULL));
     } else if (view->variants != VARIANTS_NONE) {
-        for (size_t i = 0; i < all->by_level->len; i++) {
-            struct sheet *sheet = view_make_sheet(view, all->by_level->pdata[i], NULL);
-            document_add_variant(panel, i + 1, NULL, document_keep(all->document, sheet));
-        }
+        for (size_t i = 0; i < all->by_level->len; i++)
+            document_add_variant(panel, i + 1, NULL, view_make_sheet(view, all->by_level->pdata[i], NULL));
     }
 }
 
@@ -123,9 +119,8 @@ struct document *whole_report_create(struct report *report, const struct sheet *
         document, report, first, first ? &report_cache_targets(report)->chosen : report_leading_cache(report),
         by_level};
     add_caches(&all);
-    g_autofree const struct view **views = view_list();
-    for (size_t i = 0; document && views[i]; i++)
-        if (!add_view(&all, views[i], error))
+    FOR_EACH_IN (view_list(), const struct view, view)
+        if (document && !add_view(&all, view, error))
             g_clear_pointer(&document, document_destroy);
     return document;
 }

@@ -44,8 +44,7 @@ void render_csv(GString *out, const struct sheet *sheet, enum csv_dialect dialec
         append_text(out, sheet_column_at(sheet, column)->name);
     }
     g_string_append(out, "\r\n");
-    for (size_t i = 0; i < sheet->rows->len; i++) {
-        const struct sheet_row *row = sheet->rows->pdata[i];
+    FOR_EACH_IN (sheet->rows, const struct sheet_row, row) {
         for (size_t column = 0; column < sheet->columns->len; column++) {
             const struct sheet_cell *cell = &row->cells[column];
             g_string_append(out, column ? separator : "");

@@ -27,11 +27,9 @@ static json_t *cell_value(const struct sheet_cell *cell)
 static json_t *column_list(const struct sheet *sheet)
 {
     json_t *columns = json_array();
-    for (size_t i = 0; i < sheet->columns->len; i++) {
-        const struct sheet_column *column = sheet_column_at(sheet, i);
+    FOR_EACH_ELEMENT (sheet->columns, const struct sheet_column, column)
         json_array_append_new(columns, json_pack("{s:o, s:s, s:o}", "name", text_value(column->name), "unit",
                                                  unit_name(column->unit), "help", text_value(column->help)));
-    }
     return columns;
 }
 
@@ -39,18 +37,17 @@ static json_t *note_list(const struct sheet *sheet)
 {
     json_t *list = json_array();
     g_autoptr(GPtrArray) notes = words_notes(sheet);
-    for (size_t i = 0; i < sheet->leads->len; i++)
-        json_array_append_new(list, text_value(sheet->leads->pdata[i]));
-    for (size_t i = 0; i < notes->len; i++)
-        json_array_append_new(list, text_value(notes->pdata[i]));
+    FOR_EACH_IN (sheet->leads, const char, lead)
+        json_array_append_new(list, text_value(lead));
+    FOR_EACH_IN (notes, const char, note)
+        json_array_append_new(list, text_value(note));
     return list;
 }
 
 static json_t *row_list(const struct sheet *sheet)
 {
     json_t *rows = json_array();
-    for (size_t i = 0; i < sheet->rows->len; i++) {
-        const struct sheet_row *row = sheet->rows->pdata[i];
+    FOR_EACH_IN (sheet->rows, const struct sheet_row, row) {
         json_t *cells = json_object();
         for (size_t column = 0; column < sheet->columns->len; column++)
             json_object_set_new(cells, sheet_column_at(sheet, column)->name, cell_value(&row->cells[column]));

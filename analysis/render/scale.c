@@ -1,5 +1,7 @@
 #include "analysis/render/scale.h"
 
+#include "analysis/base/arrays.h"
+
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -84,10 +86,8 @@ bool scales_fit(const struct chart *chart, struct scale *x, size_t x_ticks, stru
 {
     *x = empty_scale(&chart->x);
     *y = empty_scale(&chart->y);
-    for (size_t i = 0; i < chart->series->len; i++) {
-        const GArray *points = ((const struct chart_series *)chart->series->pdata[i])->points;
-        for (size_t j = 0; j < points->len; j++) {
-            const struct chart_point *point = &g_array_index(points, struct chart_point, j);
+    FOR_EACH_IN (chart->series, const struct chart_series, series) {
+        FOR_EACH_ELEMENT (series->points, const struct chart_point, point) {
             if (scale_can_show(x, point->x) && scale_can_show(y, point->y)) {
                 include(x, point->x);
                 include(y, point->y);

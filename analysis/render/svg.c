@@ -5,6 +5,7 @@
 #include "analysis/sheet/words.h"
 
 #define LEGEND_LETTERS 60
+#define LEGEND_LINE_HEIGHT 20.0
 #define LEGEND_SWATCH 26.0
 #define BAR_HEIGHT 18.0
 #define BAR_LABEL_LETTERS 34
@@ -36,7 +37,7 @@ void svg_legend(struct drawing *drawing, const char *colour, bool is_dashed, con
     double width = 2 * LEGEND_SWATCH + SVG_LETTER_WIDTH * (double)words_width(label) - 8;
     if (drawing->legend_x == 0 || drawing->legend_x + width > drawing->width) {
         drawing->legend_x = 2;
-        drawing->height += SVG_LINE_HEIGHT;
+        drawing->height += LEGEND_LINE_HEIGHT;
     }
     double y = drawing->height - 5;
     markup(drawing->shapes, "<path d='M%.1f %.1fh18' stroke='%s' stroke-width='%d' stroke-dasharray='%s'/>",
@@ -163,8 +164,7 @@ bool svg_chart(GString *out, const struct chart *chart)
     g_autofree char *title = words_clean(chart->title, false);
     markup(out,
            "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%.0f' viewBox='0 0 %.0f %.0f' "
-           "role='img' "
-           "aria-label='%s' font-family='sans-serif' font-size='12' fill='currentColor'",
+           "role='img' aria-label='%s' font-family='sans-serif' font-size='12' fill='currentColor'",
            drawing.width, drawing.height, drawing.width, drawing.height, title);
     g_string_append_printf(out, "%s>%s</svg>\n", attributes->str, shapes->str);
     return true;

@@ -5,7 +5,6 @@
 #include "analysis/render/scale.h"
 
 #define SVG_WIDTH 600.0
-#define SVG_LINE_HEIGHT 20.0
 /* The mean width of a letter, by which labels are fitted. */
 #define SVG_LETTER_WIDTH 6.8
 

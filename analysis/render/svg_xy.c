@@ -78,11 +78,9 @@ static bool try_label(struct svg_plot *plot, double left, double y, const char *
     struct box box = {left, left + SVG_LETTER_WIDTH * (double)words_width(words), y};
     if (box.left < LEFT - 20 || box.right > SVG_WIDTH || y > plot->foot - 2)
         return false;
-    for (size_t i = 0; i < plot->labels->len; i++) {
-        const struct box *other = &g_array_index(plot->labels, struct box, i);
+    FOR_EACH_ELEMENT (plot->labels, const struct box, other)
         if (box.left < other->right && other->left < box.right && fabs(y - other->y) < LABEL_HEIGHT)
             return false;
-    }
     g_array_append_val(plot->labels, box);
     svg_text(plot->drawing, left, y, "start", words);
     return true;
@@ -99,8 +97,7 @@ static bool place_label(struct svg_plot *plot, double x, double y, const char *n
 
 static void draw_markers(struct svg_plot *plot)
 {
-    for (size_t i = 0; i < plot->chart->markers->len; i++) {
-        const struct chart_marker *marker = &g_array_index(plot->chart->markers, struct chart_marker, i);
+    FOR_EACH_ELEMENT (plot->chart->markers, const struct chart_marker, marker) {
         if (below_or_unknown(marker->x, plot->x.low) || marker->x > plot->x.high)
             continue;
         double x = x_pixel(plot, marker->x);
@@ -137,8 +134,7 @@ static void draw_line(const struct svg_plot *plot, const struct chart_series *se
 {
     g_autoptr(GString) path = g_string_new(NULL);
     bool is_joined = false;
-    for (size_t i = 0; i < series->points->len; i++) {
-        const struct chart_point *point = point_at(series, i);
+    FOR_EACH_ELEMENT (series->points, const struct chart_point, point) {
         if (is_drawn(plot, point))
             g_string_append_printf(path, "%c%.1f %.1f", is_joined ? 'L' : 'M', x_pixel(plot, point->x),
                                    y_pixel(plot, point->y));
@@ -156,8 +152,7 @@ static void draw_marks(struct svg_plot *plot, const struct chart_series *series,
     bool is_visible = series->style == SERIES_POINTS || series->style == SERIES_MARKED_LINE;
     g_autofree char *name = words_function(series->name, SVG_TIP_LETTERS);
     markup(plot->drawing->shapes, "<g fill='%s' fill-opacity='%s'>", colour, is_visible ? ".9" : "0");
-    for (size_t i = 0; i < series->points->len; i++) {
-        const struct chart_point *point = point_at(series, i);
+    FOR_EACH_ELEMENT (series->points, const struct chart_point, point) {
         g_autofree char *label = words_function(point->label, SVG_TIP_LETTERS);
         if (is_drawn(plot, point))
             markup(plot->drawing->shapes,
@@ -167,11 +162,9 @@ static void draw_marks(struct svg_plot *plot, const struct chart_series *series,
                    READABLE(point->y, plot->y.unit), READABLE(point->x, plot->x.unit));
     }
     g_string_append(plot->drawing->shapes, "</g>");
-    for (size_t i = 0; is_visible && i < series->points->len; i++) {
-        const struct chart_point *point = point_at(series, i);
-        if (point->label && is_drawn(plot, point))
+    FOR_EACH_ELEMENT (series->points, const struct chart_point, point)
+        if (is_visible && point->label && is_drawn(plot, point))
             place_label(plot, x_pixel(plot, point->x), y_pixel(plot, point->y), point->label);
-    }
 }
 
 /* A sloping roof carries its name along its first stretch, and a level one at its right end. */

@@ -80,12 +80,6 @@ void text_paragraph(struct text_output *text, enum ink ink, const char *opening,
         wrap(text, ink, line, *words);
 }
 
-static void paragraphs(struct text_output *text, const char *opening, const GPtrArray *list)
-{
-    for (size_t i = 0; i < list->len; i++)
-        text_paragraph(text, INK_PLAIN, opening, list->pdata[i]);
-}
-
 static void card_facts(struct text_output *text, const struct sheet_row *row)
 {
     const struct sheet *sheet = row->sheet;
@@ -167,14 +161,14 @@ static void gap(struct text_output *text, bool is_section)
 
 static void body(struct text_output *text, const struct sheet *sheet, bool is_section)
 {
-    for (size_t i = 0; i < sheet->leads->len; i++) {
-        text_paragraph(text, INK_PLAIN, "", sheet->leads->pdata[i]);
+    FOR_EACH_IN (sheet->leads, const char, lead) {
+        text_paragraph(text, INK_PLAIN, "", lead);
         gap(text, is_section);
     }
     if (sheet->unavailable)
         text_paragraph(text, INK_PLAIN, "", sheet->unavailable);
-    for (size_t i = 0; i < sheet->charts->len; i++) {
-        text_chart(text, sheet->charts->pdata[i], !is_section);
+    FOR_EACH_IN (sheet->charts, const struct chart, chart) {
+        text_chart(text, chart, !is_section);
         gap(text, is_section);
     }
 
@@ -187,14 +181,14 @@ static void body(struct text_output *text, const struct sheet *sheet, bool is_se
     g_autoptr(GPtrArray) notes = words_notes(sheet);
     if (notes->len)
         gap(text, is_section);
-    paragraphs(text, notes->len > 1 || !rows->len ? "- " : "", notes);
+    FOR_EACH_IN (notes, const char, note)
+        text_paragraph(text, INK_PLAIN, notes->len > 1 || !rows->len ? "- " : "", note);
 }
 
 static void sheet_with_parts(struct text_output *text, const struct sheet *sheet, bool is_section)
 {
     body(text, sheet, is_section);
-    for (size_t i = 0; i < sheet->parts->len; i++) {
-        const struct sheet *part = sheet->parts->pdata[i];
+    FOR_EACH_IN (sheet->parts, const struct sheet, part) {
         text_blank_line(text);
         text_paragraph(text, INK_STRONG, "", part->title);
         body(text, part, is_section);
@@ -243,8 +237,7 @@ void render_page_text(GString *out, const struct page *page, struct text_style s
     for (size_t i = 0; i < page->verdicts->len; i++)
         text_paragraph(&text, i ? INK_PLAIN : INK_STRONG, "* ",
                        g_array_index(page->verdicts, struct page_verdict, i).text);
-    for (size_t i = 0; i < page->sections->len; i++) {
-        const struct page_section *section = &g_array_index(page->sections, struct page_section, i);
+    FOR_EACH_ELEMENT (page->sections, const struct page_section, section) {
         section_heading(&text, section);
         text.indent = SECTION_INDENT;
         if (section->opens_with_checks)

@@ -47,8 +47,8 @@ static void put(struct text_plot *plot, double column, double row, char mark)
 static void draw_line(struct text_plot *plot, const struct chart_series *series, char stroke, char mark)
 {
     double last_column = NAN, last_row = NAN, column, row;
-    for (size_t i = 0; i < series->points->len; i++) {
-        if (!locate(plot, &g_array_index(series->points, struct chart_point, i), &column, &row)) {
+    FOR_EACH_ELEMENT (series->points, const struct chart_point, point) {
+        if (!locate(plot, point, &column, &row)) {
             last_column = NAN;
             continue;
         }
@@ -78,8 +78,7 @@ static void draw_points(struct text_plot *plot, const struct chart_series *serie
 {
     bool has_plain_marks = false;
     double column, row;
-    for (size_t i = 0; i < series->points->len; i++) {
-        const struct chart_point *point = &g_array_index(series->points, struct chart_point, i);
+    FOR_EACH_ELEMENT (series->points, const struct chart_point, point) {
         char *cell = locate(plot, point, &column, &row) ? cell_at(plot, column, row) : NULL;
         if (!cell)
             continue;
@@ -100,7 +99,7 @@ static void draw_series(struct text_plot *plot, const struct chart *chart)
 {
     static const char solid[] = "*o+x#%", quiet[] = ".-=~'\"^_";
     size_t solids = 0, quiets = 0;
-    char *marks = g_malloc0(chart->series->len + 1);
+    g_autofree char *marks = g_malloc0(chart->series->len + 1);
     for (size_t i = 0; i < chart->series->len; i++) {
         const struct chart_series *series = chart->series->pdata[i];
         if (series->style == SERIES_POINTS)
@@ -119,7 +118,6 @@ static void draw_series(struct text_plot *plot, const struct chart *chart)
     for (size_t i = 0; i < chart->series->len; i++)
         if (!marks[i])
             draw_points(plot, chart->series->pdata[i], &letters);
-    g_free(marks);
 }
 
 /* Centres `label` under a column of the plot, unless it would touch the one before. */
@@ -135,8 +133,7 @@ static void append_centred(GString *line, const struct scale *x, double value, c
 static void draw_markers(struct text_output *text, struct text_plot *plot, const struct chart *chart)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t i = 0; i < chart->markers->len; i++) {
-        const struct chart_marker *marker = &g_array_index(chart->markers, struct chart_marker, i);
+    FOR_EACH_ELEMENT (chart->markers, const struct chart_marker, marker) {
         if (below_or_unknown(marker->x, plot->x.low) || marker->x > plot->x.high)
             continue;
         for (int row = 0; row < PLOT_ROWS; row++)

@@ -65,10 +65,9 @@ static struct lane measure(const struct sheet *sheet, const GPtrArray *rows, siz
 {
     const struct sheet_column *column = sheet_column_at(sheet, index);
     struct lane lane = {.column = index, .show = column->show, .is_text = unit_is_text(column->unit)};
-    for (size_t i = 0; i < rows->len; i++) {
-        lane.is_tree |=
-            ((const struct sheet_row *)rows->pdata[i])->depth > 0 && (int)index == words_tree_column(sheet);
-        size_t width = row_indent(&lane, rows->pdata[i]) + cell_width(rows->pdata[i], index);
+    FOR_EACH_IN (rows, const struct sheet_row, row) {
+        lane.is_tree |= row->depth > 0 && (int)index == words_tree_column(sheet);
+        size_t width = row_indent(&lane, row) + cell_width(row, index);
         lane.width = MAX(lane.width, width);
     }
     set_heading(&lane, column->heading);
@@ -83,21 +82,16 @@ static struct lane measure(const struct sheet *sheet, const GPtrArray *rows, siz
     return lane;
 }
 
-static struct lane *lane_at(const GArray *lanes, size_t index)
-{
-    return &g_array_index(lanes, struct lane, index);
-}
-
 /* Drops lanes of one class from the right until the rest can fit. */
 static void drop_lanes(GArray *lanes, enum show show, size_t room)
 {
     for (size_t i = lanes->len; i-- > 0;) {
         size_t needed = 0;
-        for (size_t j = 0; j < lanes->len; j++)
-            needed += GUTTER + (show == SHOW_IF_ROOM ? lane_at(lanes, j)->roomy : lane_at(lanes, j)->narrow);
+        FOR_EACH_ELEMENT (lanes, const struct lane, lane)
+            needed += GUTTER + (show == SHOW_IF_ROOM ? lane->roomy : lane->narrow);
         if (needed <= room + GUTTER)
             return;
-        if (lane_at(lanes, i)->show == show)
+        if (g_array_index(lanes, struct lane, i).show == show)
             g_array_remove_index(lanes, i);
     }
 }
@@ -108,8 +102,7 @@ static void narrow_lanes(GArray *lanes, size_t room)
     for (;;) {
         size_t total = 0;
         struct lane *widest = NULL;
-        for (size_t i = 0; i < lanes->len; i++) {
-            struct lane *lane = lane_at(lanes, i);
+        FOR_EACH_ELEMENT (lanes, struct lane, lane) {
             total += GUTTER + lane->width;
             if (lane->is_text && lane->width > MAX(NARROWEST_TEXT, lane->heading_width) &&
                 (!widest || lane->width * widest->narrow > widest->width * lane->narrow))
@@ -138,8 +131,7 @@ static char *lane_words(const struct lane *lane, const struct sheet_row *row)
 /* One function must read the same in every row, so all give up what the longest has to. */
 static void shorten_names_alike(struct lane *lane, const GPtrArray *rows)
 {
-    for (size_t i = 0; i < rows->len; i++) {
-        const struct sheet_row *row = rows->pdata[i];
+    FOR_EACH_IN (rows, const struct sheet_row, row) {
         if (words_names_code(&row->cells[lane->column])) {
             size_t steps = words_function_steps(row->cells[lane->column].text, cell_room(lane, row));
             lane->name_steps = MAX(lane->name_steps, steps);
@@ -164,11 +156,10 @@ static size_t joined_width(const struct lane *lane)
 static void join_headings(GArray *lanes, size_t room)
 {
     size_t total = 0;
-    for (size_t i = 0; i < lanes->len; i++)
-        total += GUTTER + joined_width(lane_at(lanes, i));
-    for (size_t i = 0; total <= room + GUTTER && i < lanes->len; i++) {
-        struct lane *lane = lane_at(lanes, i);
-        if (!*lane->heading[0])
+    FOR_EACH_ELEMENT (lanes, const struct lane, lane)
+        total += GUTTER + joined_width(lane);
+    FOR_EACH_ELEMENT (lanes, struct lane, lane) {
+        if (total > room + GUTTER || !*lane->heading[0])
             continue;
         lane->width = joined_width(lane);
         g_autofree char *second = lane->heading[1];
@@ -181,8 +172,7 @@ static void heading_lines(struct text_output *text, const GArray *lanes)
 {
     for (int part = 0; part < 2; part++) {
         g_autoptr(GString) line = g_string_new(NULL);
-        for (size_t i = 0; i < lanes->len; i++) {
-            const struct lane *lane = lane_at(lanes, i);
+        FOR_EACH_ELEMENT (lanes, const struct lane, lane) {
             text_pad(line, lane->heading[part], lane->width, !lane->is_text);
             text_pad(line, "", GUTTER, false);
         }
@@ -194,8 +184,7 @@ static void heading_lines(struct text_output *text, const GArray *lanes)
 static void row_line(struct text_output *text, const GArray *lanes, const struct sheet_row *row)
 {
     g_autoptr(GString) line = g_string_new(NULL);
-    for (size_t i = 0; i < lanes->len; i++) {
-        const struct lane *lane = lane_at(lanes, i);
+    FOR_EACH_ELEMENT (lanes, const struct lane, lane) {
         size_t indent = lane->width - cell_room(lane, row);
         g_autofree char *words = lane_words(lane, row);
         text_pad(line, "", indent, false);
@@ -212,12 +201,11 @@ void text_table(struct text_output *text, const struct sheet *sheet, const GPtrA
     g_autoptr(GArray) columns = words_columns(sheet, rows);
     g_autoptr(GArray) lanes = g_array_new(FALSE, FALSE, sizeof(struct lane));
     g_array_set_clear_func(lanes, clear_lane);
-    for (size_t i = 0; i < columns->len; i++) {
-        size_t column = g_array_index(columns, size_t, i);
-        bool is_basis = (int)column == sheet_find_column(sheet, "basis");
+    FOR_EACH_ELEMENT (columns, const size_t, column) {
+        bool is_basis = (int)*column == sheet_find_column(sheet, "basis");
         if (basis && is_basis)
             continue;
-        struct lane lane = measure(sheet, rows, column);
+        struct lane lane = measure(sheet, rows, *column);
         /* A weak figure must never stand without its mark. */
         lane.show = is_basis ? SHOW_ALWAYS : lane.show;
         g_array_append_val(lanes, lane);
@@ -226,11 +214,11 @@ void text_table(struct text_output *text, const struct sheet *sheet, const GPtrA
     drop_lanes(lanes, SHOW_IF_ROOM, room);
     drop_lanes(lanes, SHOW_USUALLY, room);
     narrow_lanes(lanes, room);
-    for (size_t i = 0; i < lanes->len; i++)
-        shorten_names_alike(lane_at(lanes, i), rows);
+    FOR_EACH_ELEMENT (lanes, struct lane, lane)
+        shorten_names_alike(lane, rows);
     join_headings(lanes, room);
 
     heading_lines(text, lanes);
-    for (size_t i = 0; i < rows->len; i++)
-        row_line(text, lanes, rows->pdata[i]);
+    FOR_EACH_IN (rows, const struct sheet_row, row)
+        row_line(text, lanes, row);
 }

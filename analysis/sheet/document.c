@@ -7,7 +7,7 @@ static void clear_cache(void *cache)
 
 static void clear_variant(void *variant)
 {
-    g_free(((struct panel_variant *)variant)->loop);
+    sheet_destroy(((struct panel_variant *)variant)->sheet);
 }
 
 static void clear_panel(void *panel)
@@ -61,5 +61,5 @@ struct panel *document_add_panel(struct document *document, struct panel panel)
 void document_add_variant(struct panel *panel, size_t cache, const char *loop, struct sheet *sheet)
 {
     if (sheet)
-        g_array_append_vals(panel->variants, &(struct panel_variant){cache, g_strdup(loop), sheet}, 1);
+        g_array_append_vals(panel->variants, &(struct panel_variant){cache, loop, sheet}, 1);
 }

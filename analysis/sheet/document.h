@@ -7,7 +7,7 @@
 /* A panel's sheet for another cache, or for one loop. */
 struct panel_variant {
     size_t cache; /* an index of the document's caches, if `loop` is NULL */
-    char *loop;
+    const char *loop;
     struct sheet *sheet;
 };
 
@@ -46,5 +46,5 @@ void document_add_cache(struct document *document, double bytes, const char *lab
 /* Sets its `variants`. The result is valid until the next panel is added. */
 struct panel *document_add_panel(struct document *document, struct panel panel);
 
-/* Copies `loop`, and borrows the sheet. Without a sheet it adds nothing. */
+/* Borrows `loop`, and takes the sheet. Without a sheet it adds nothing. */
 void document_add_variant(struct panel *panel, size_t cache, const char *loop, struct sheet *sheet);

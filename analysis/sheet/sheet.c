@@ -25,8 +25,8 @@ struct sheet *sheet_create(const char *title, const struct sheet_column *columns
     sheet->notes = g_ptr_array_new_with_free_func(g_free);
     sheet->charts = g_ptr_array_new_with_free_func((GDestroyNotify)chart_destroy);
     sheet->parts = g_ptr_array_new_with_free_func((GDestroyNotify)sheet_destroy);
-    if (columns)
-        sheet_add_columns(sheet, columns, NULL);
+    for (; columns && columns->name; columns++)
+        sheet_add_column(sheet, *columns, NULL);
     return sheet;
 }
 
@@ -63,18 +63,16 @@ static size_t column_index(const struct sheet *sheet, const char *name)
     return index;
 }
 
-void sheet_add_columns(struct sheet *sheet, const struct sheet_column *columns, const char *before)
+void sheet_add_column(struct sheet *sheet, struct sheet_column column, const char *before)
 {
     g_assert(sheet->rows->len == 0);
-    size_t place = before ? column_index(sheet, before) : sheet->columns->len;
-    for (; columns->name; columns++)
-        g_array_insert_vals(sheet->columns, place++, columns, 1);
+    g_array_insert_val(sheet->columns, before ? column_index(sheet, before) : sheet->columns->len, column);
 }
 
 bool sheet_has_prose(const struct sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->columns->len; i++)
-        if (sheet_column_at(sheet, i)->show == SHOW_AS_PROSE)
+    FOR_EACH_ELEMENT (sheet->columns, const struct sheet_column, column)
+        if (column->show == SHOW_AS_PROSE)
             return true;
     return false;
 }
@@ -103,10 +101,11 @@ void sheet_add_note(struct sheet *sheet, const char *format, ...)
         g_ptr_array_add(sheet->notes, note);
 }
 
-void sheet_set_unavailable(struct sheet *sheet, const char *format, ...)
+bool sheet_set_unavailable(struct sheet *sheet, const char *format, ...)
 {
     g_free(sheet->unavailable);
     sheet->unavailable = FORMAT_ARGUMENTS(format);
+    return true;
 }
 
 struct chart *sheet_add_chart(struct sheet *sheet, enum chart_kind kind, const char *title)
@@ -138,6 +137,12 @@ void row_set(struct sheet_row *row, const char *column, double value)
     struct sheet_cell *cell = fill_cell(row, column, value, NULL);
     if (unit_is_text(cell->unit))
         cell->unit = UNIT_INTEGER;
+}
+
+void row_set_if_present(struct sheet_row *row, const char *column, double value)
+{
+    if (sheet_find_column(row->sheet, column) >= 0)
+        row_set(row, column, value);
 }
 
 void row_set_as(struct sheet_row *row, const char *column, double value, enum figure_unit unit)

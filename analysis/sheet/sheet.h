@@ -6,6 +6,7 @@
  * at --top, and CSV and JSON hold everything. */
 #pragma once
 
+#include "analysis/base/arrays.h"
 #include "analysis/base/basis.h"
 #include "analysis/base/units.h"
 #include "analysis/sheet/chart.h"
@@ -83,8 +84,8 @@ struct sheet {
 struct sheet *sheet_create(const char *title, const struct sheet_column *columns);
 void sheet_destroy(struct sheet *sheet);
 
-/* Before the first row: adds columns in front of the one named `before`, or at the end if that is NULL. */
-void sheet_add_columns(struct sheet *sheet, const struct sheet_column *columns, const char *before);
+/* Before the first row: adds a column in front of the one named `before`, or at the end if that is NULL. */
+void sheet_add_column(struct sheet *sheet, struct sheet_column column, const char *before);
 
 /* The index of a column, or -1. */
 int sheet_find_column(const struct sheet *sheet, const char *name);
@@ -106,8 +107,8 @@ void sheet_add_lead(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(
 void sheet_add_note(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Says in a sentence why there is nothing to show, and what would give something. This is no error:
- * CSV still has its header, and the sentence goes to standard error. */
-void sheet_set_unavailable(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
+ * CSV still has its header, and the sentence goes to standard error. Returns true, for a view to return. */
+bool sheet_set_unavailable(struct sheet *sheet, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* The sheet owns the results. */
 struct chart *sheet_add_chart(struct sheet *sheet, enum chart_kind kind, const char *title);
@@ -119,6 +120,9 @@ void sheet_sort(struct sheet *sheet, const char *column, bool largest_first);
 void row_set(struct sheet_row *row, const char *column, double value);
 void row_set_text(struct sheet_row *row, const char *column, const char *text);
 void row_printf(struct sheet_row *row, const char *column, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* For code that fills several sheets: does nothing if this one lacks the column. */
+void row_set_if_present(struct sheet_row *row, const char *column, double value);
 
 /* For a column whose unit changes from row to row. */
 void row_set_as(struct sheet_row *row, const char *column, double value, enum figure_unit unit);

@@ -153,23 +153,24 @@ bool words_names_code(const struct sheet_cell *cell)
            (cell->unit == UNIT_FUNCTION || (cell->unit == UNIT_TEXT && strstr(cell->text, "::")));
 }
 
-static bool is_file_column(const struct sheet *sheet, int column)
+/* Whether people see a column "file" that holds paths. */
+static bool shows_file(const struct sheet *sheet)
 {
-    return column >= 0 && column == sheet_find_column(sheet, "file") &&
-           sheet_column_at(sheet, column)->unit == UNIT_FILE &&
-           sheet_column_at(sheet, column)->show != SHOW_NEVER;
+    int file = sheet_find_column(sheet, "file");
+    return file >= 0 && sheet_column_at(sheet, file)->unit == UNIT_FILE &&
+           sheet_column_at(sheet, file)->show != SHOW_NEVER;
 }
 
 bool words_joins_column(const struct sheet *sheet, size_t column)
 {
-    return (int)column == sheet_find_column(sheet, "line") &&
-           is_file_column(sheet, sheet_find_column(sheet, "file"));
+    return (int)column == sheet_find_column(sheet, "line") && shows_file(sheet);
 }
 
 static char *file_words(const struct sheet_row *row, size_t column, const char *path, size_t width)
 {
     const char *slash = strrchr(path, '/'), *name = slash && slash[1] ? slash + 1 : path;
-    int line = is_file_column(row->sheet, (int)column) ? sheet_find_column(row->sheet, "line") : -1;
+    bool has_line = (int)column == sheet_find_column(row->sheet, "file") && shows_file(row->sheet);
+    int line = has_line ? sheet_find_column(row->sheet, "line") : -1;
     g_autofree char *place = line >= 0 && row->cells[line].number > 0
                                  ? g_strdup_printf("%s:%.0f", name, row->cells[line].number)
                                  : g_strdup(name);
@@ -193,8 +194,7 @@ GPtrArray *words_rows(const struct sheet *sheet, size_t limit, size_t *left_out)
 {
     GPtrArray *rows = g_ptr_array_new();
     *left_out = 0;
-    for (size_t i = 0; i < sheet->rows->len; i++) {
-        struct sheet_row *row = sheet->rows->pdata[i];
+    FOR_EACH_IN (sheet->rows, struct sheet_row, row) {
         if (row->is_minor)
             continue;
         if (sheet->shows_all_rows || rows->len < limit)
@@ -207,8 +207,8 @@ GPtrArray *words_rows(const struct sheet *sheet, size_t limit, size_t *left_out)
 
 static bool has_value(const GPtrArray *rows, size_t column)
 {
-    for (size_t i = 0; i < rows->len; i++)
-        if (cell_is_known(&((const struct sheet_row *)rows->pdata[i])->cells[column]))
+    FOR_EACH_IN (rows, const struct sheet_row, row)
+        if (cell_is_known(&row->cells[column]))
             return true;
     return false;
 }
@@ -245,8 +245,8 @@ const char *words_stated_basis(const struct sheet *sheet, const GPtrArray *rows)
 
 bool words_is_listing(const struct sheet *sheet)
 {
-    for (size_t i = 0; i < sheet->columns->len; i++)
-        if (sheet_column_at(sheet, i)->unit == UNIT_SOURCE)
+    FOR_EACH_ELEMENT (sheet->columns, const struct sheet_column, column)
+        if (column->unit == UNIT_SOURCE)
             return true;
     return false;
 }
@@ -266,10 +266,8 @@ int words_tree_column(const struct sheet *sheet)
     return first_text;
 }
 
-static void add_reason(GPtrArray *notes, GHashTable *given, const char *reason)
+static void add_reason(GPtrArray *notes, const char *reason)
 {
-    if (!*reason || !g_hash_table_add(given, (void *)reason))
-        return;
     char *note = g_strdup_printf("%c%s%s", g_ascii_toupper(*reason), reason + 1,
                                  g_str_has_suffix(reason, ".") ? "" : ".");
     g_strdelimit(note, "\n", ' ');
@@ -282,15 +280,14 @@ static void add_reason(GPtrArray *notes, GHashTable *given, const char *reason)
 GPtrArray *words_notes(const struct sheet *sheet)
 {
     GPtrArray *notes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) given = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < sheet->notes->len; i++)
-        g_ptr_array_add(notes, g_strdup(sheet->notes->pdata[i]));
-    for (size_t i = 0; i < sheet->rows->len; i++) {
-        const struct sheet_row *row = sheet->rows->pdata[i];
+    FOR_EACH_IN (sheet->notes, const char, note)
+        g_ptr_array_add(notes, g_strdup(note));
+    FOR_EACH_IN (sheet->rows, const struct sheet_row, row) {
         for (size_t column = 0; column < sheet->columns->len && !row->is_minor; column++) {
             const struct sheet_cell *cell = &row->cells[column];
-            if (cell->text && !unit_is_text(cell->unit) && sheet_column_at(sheet, column)->show != SHOW_NEVER)
-                add_reason(notes, given, cell->text);
+            if (cell->text && *cell->text && !unit_is_text(cell->unit) &&
+                sheet_column_at(sheet, column)->show != SHOW_NEVER)
+                add_reason(notes, cell->text);
         }
     }
     return notes;

@@ -30,8 +30,7 @@ static const struct sheet_column family_columns[] = {
 
 static void add_rows(const struct call_rows *rows)
 {
-    for (size_t i = 0; i < rows->tree->arcs->len; i++) {
-        const struct call_arc *arc = rows->tree->arcs->pdata[i];
+    FOR_EACH_IN (rows->tree->arcs, const struct call_arc, arc) {
         struct sheet_row *row = call_rows_add(rows);
         row_set_text(row, "caller", arc->caller->place.function);
         row_set_text(row, "callee", arc->callee->place.function);
@@ -58,8 +57,7 @@ static void add_relatives(struct sheet *sheet, const struct call_tree *tree,
                           const struct call_function *function, const GPtrArray *arcs)
 {
     bool are_callers = arcs == function->callers;
-    for (size_t i = 0; i < arcs->len; i++) {
-        const struct call_arc *arc = arcs->pdata[i];
+    FOR_EACH_IN (arcs, const struct call_arc, arc) {
         if (call_tree_share(tree, &arc->total) < LISTED_ARC_SHARE)
             break;
         struct sheet_row *row =

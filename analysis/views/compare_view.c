@@ -125,13 +125,11 @@ static bool is_listed(struct report *const runs[SIDES], const struct compared_co
 /* Whether a function is little more than one of its loops. */
 static bool repeats_a_loop(const GPtrArray *all, const struct compared_code *code)
 {
-    for (size_t i = 0; !code->loop && i < all->len; i++) {
-        const struct compared_code *other = all->pdata[i];
+    FOR_EACH_IN (all, const struct compared_code, other)
         if (other->loop && g_str_equal(other->function, code->function) &&
             other->sides[BEFORE].time_s >= MAIN_LOOP_SHARE * code->sides[BEFORE].time_s &&
             other->sides[AFTER].time_s >= MAIN_LOOP_SHARE * code->sides[AFTER].time_s)
             return true;
-    }
     return false;
 }
 
@@ -162,8 +160,7 @@ static void add_issues(struct sheet *sheet, struct report *const runs[SIDES])
         return;
     }
     g_autoptr(GPtrArray) issues = issue_changes_list(runs);
-    for (size_t i = 0; i < issues->len; i++) {
-        const struct compared_issue *issue = issues->pdata[i];
+    FOR_EACH_IN (issues, const struct compared_issue, issue) {
         g_autofree char *name = g_strconcat("issue:", issue->kind, NULL);
         struct measure counts = {
             name, UNIT_INTEGER, {issue->counts[BEFORE], issue->counts[AFTER]}, BASIS_SAMPLED};
@@ -196,20 +193,17 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     struct report *runs[SIDES];
     if (!comparison_choose(report, runs, error))
         return false;
-    if (!runs[BEFORE]) {
-        sheet_set_unavailable(sheet,
-                              "A comparison needs two runs: spot-report --view compare before.h5 after.h5");
-        return true;
-    }
+    if (!runs[BEFORE])
+        return sheet_set_unavailable(
+            sheet, "A comparison needs two runs: spot-report --view compare before.h5 after.h5");
     struct compared_times times = comparison_times(report, runs);
     const struct cache_target *target = &report_cache_targets(runs[AFTER])->chosen;
     add_prose(sheet, runs, times.elapsed_s);
     add_whole(sheet, runs, times.elapsed_s, target);
     add_issues(sheet, runs);
-    g_autoptr(GPtrArray) code = comparison_list_code(runs, target);
-    for (size_t i = 0; i < code->len; i++)
-        add_code(sheet, runs, code->pdata[i],
-                 is_listed(runs, code->pdata[i]) && !repeats_a_loop(code, code->pdata[i]));
+    g_autoptr(GPtrArray) all = comparison_list_code(runs, target);
+    FOR_EACH_IN (all, const struct compared_code, code)
+        add_code(sheet, runs, code, is_listed(runs, code) && (code->loop || !repeats_a_loop(all, code)));
     if (!report_memory(runs[AFTER])->no_traffic) {
         g_autofree char *cache = cache_target_describe(target);
         sheet_add_note(sheet, "Fetches are for the same cache in both runs: %s.", cache);

@@ -33,21 +33,8 @@ static const struct sheet_column columns[] = {
     {0}};
 static const struct sheet_column total_columns[] = {
     EVENT_COLUMN, VALUE_COLUMN, BASIS_COLUMN, MODELLED_COLUMNS, {0}};
-
-static void add_split_columns(struct sheet *sheet, enum split split)
-{
-    if (split & (SPLIT_RANK | SPLIT_THREAD))
-        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_NUMBER_COLUMN, {0}}, "function");
-    if (split == SPLIT_THREAD)
-        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_NUMBER_COLUMN, {0}}, "function");
-    if (split == SPLIT_LOOP)
-        sheet_add_columns(sheet, (const struct sheet_column[]){LOOP_COLUMN, {0}}, "function");
-    if (split == SPLIT_PATH)
-        sheet_add_columns(sheet,
-                          (const struct sheet_column[]){
-                              {"path", "Path", UNIT_FUNCTION, SHOW_ALWAYS, "The calls that led here."}, {0}},
-                          "value");
-}
+static const struct sheet_column path_column = {"path", "Path", UNIT_FUNCTION, SHOW_ALWAYS,
+                                                "The calls that led here."};
 
 static char *describe_path(const struct run *run, uint64_t path, const char *function)
 {
@@ -63,16 +50,12 @@ static char *describe_path(const struct run *run, uint64_t path, const char *fun
 static struct sheet_row *add_row(struct report *report, struct sheet *sheet, const char *event,
                                  const struct count_group *group)
 {
-    struct sheet_row *row = sheet_add_row(sheet);
+    struct sheet_row *row = view_add_split_row(sheet, group->place.rank, group->place.thread);
     row_set_text(row, "event", event);
     if (sheet_find_column(sheet, "function") < 0)
         return row;
     const char *function = group->code ? place_of_code(report->run, group->code).function : "(unattributed)";
     row_set_text(row, "function", function);
-    if (report->by & (SPLIT_RANK | SPLIT_THREAD))
-        row_set(row, "rank", (double)group->place.rank);
-    if (report->by == SPLIT_THREAD)
-        row_set(row, "thread", (double)group->place.thread);
     if (report->by == SPLIT_LOOP)
         row_set_text(row, "loop", loop_label(report, group->place.loop));
     if (report->by == SPLIT_PATH) {
@@ -103,16 +86,12 @@ static void set_modelled(struct sheet_row *row, struct traffic traffic)
 static void set_modelled_for_place(struct report *report, struct sheet_row *row,
                                    const struct count_place *place, const struct cache_target *cache)
 {
-    const GPtrArray *loops = report_memory(report)->loops;
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    for (unsigned i = 0; i < loops->len; i++) {
-        const struct program_loop *loop = loops->pdata[i];
-        if (loop->function != place->function ||
-            (report->by == SPLIT_LOOP && (loop->is_loop ? loop->code : 0) != place->loop))
-            continue;
-        for (unsigned j = 0; j < loop->groups->len; j++)
-            g_ptr_array_add(groups, loop->groups->pdata[j]);
-    }
+    FOR_EACH_IN (report_memory(report)->loops, const struct program_loop, loop)
+        if (loop->function == place->function &&
+            (report->by != SPLIT_LOOP || (loop->is_loop ? loop->code : 0) == place->loop))
+            FOR_EACH_IN (loop->groups, struct access_group, group)
+                g_ptr_array_add(groups, group);
     if (groups->len)
         set_modelled(row, groups_traffic(groups, cache));
 }
@@ -188,17 +167,16 @@ static struct sheet_row *add_ratio(struct report *report, struct sheet *sheet,
     return row;
 }
 
-static int compare_samples(const void *a, const void *b)
+static int compare_samples(const void *left, const void *right)
 {
-    double left = (*(struct count_group *const *)a)->samples,
-           right = (*(struct count_group *const *)b)->samples;
-    return compare_falling(left, right);
+    const struct count_group *a = left, *b = right;
+    return compare_falling(a->samples, b->samples);
 }
 
 static void add_ratios(struct report *report, struct sheet *sheet, struct sheet *totals,
                        struct event_counts *counts)
 {
-    g_ptr_array_sort(counts->groups, compare_samples);
+    sort_items(counts->groups, compare_samples);
     for (unsigned ratio = 0; ratio < EVENT_RATIO_COUNT; ratio++) {
         if (!add_ratio(report, totals, counts, &counts->total, ratio))
             continue;
@@ -224,7 +202,11 @@ static void explain_absence(const struct run *run, struct sheet *sheet)
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
-    add_split_columns(sheet, report->by);
+    view_add_split_columns(report, sheet, "function");
+    if (report->by == SPLIT_LOOP)
+        sheet_add_column(sheet, (struct sheet_column)LOOP_COLUMN, "function");
+    if (report->by == SPLIT_PATH)
+        sheet_add_column(sheet, path_column, "value");
     struct event_counts *counts = event_counts_create(report, report->by);
     if (!counts->event_count) {
         explain_absence(report->run, sheet);

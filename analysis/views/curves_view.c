@@ -1,5 +1,4 @@
 #include "analysis/base/numbers.h"
-#include "analysis/model/cache/memory_parts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
@@ -21,17 +20,6 @@ static const struct sheet_column columns[] = {
     BASIS_COLUMN,
     {0}};
 
-static struct chart *add_chart(struct sheet *sheet, const struct cache_targets *targets, const char *title,
-                               const char *axis)
-{
-    struct chart *chart = sheet_add_chart(sheet, CHART_XY, title);
-    chart->x = (struct chart_axis){"Cache size", UNIT_BYTES, true};
-    chart->y = (struct chart_axis){axis, UNIT_RATIO, false};
-    for (size_t i = 0; i < targets->level_count && !targets->is_assumed; i++)
-        chart_add_marker(chart, targets->levels[i].bytes, targets->levels[i].name);
-    return chart;
-}
-
 /* Left out if it is zero or unknown throughout. */
 static struct chart_series *add_series(const struct sheet *sheet, struct chart *chart, const char *column,
                                        const char *name, enum series_style style)
@@ -47,9 +35,10 @@ static struct chart_series *add_series(const struct sheet *sheet, struct chart *
     return series;
 }
 
-static void add_charts(struct sheet *sheet, const struct cache_targets *targets, double accesses)
+static void add_charts(struct sheet *sheet, struct report *report, double accesses)
 {
-    struct chart *ratios = add_chart(sheet, targets, "Fetches and misses by cache size", "Per access");
+    struct chart *ratios =
+        sheet_add_cache_chart(sheet, report, "Fetches and misses by cache size", "Cache size", "Per access");
     struct chart_series *fetches = add_series(sheet, ratios, "fetch_ratio", "fetch ratio", SERIES_LINE);
     for (guint i = 0; fetches && i < fetches->points->len; i++) {
         struct chart_point *point = &g_array_index(fetches->points, struct chart_point, i);
@@ -59,7 +48,8 @@ static void add_charts(struct sheet *sheet, const struct cache_targets *targets,
     add_series(sheet, ratios, "miss_ratio", "miss ratio", SERIES_LINE);
     add_series(sheet, ratios, "corrected_fetch_ratio", "if all were used", SERIES_DASHED);
 
-    struct chart *shares = add_chart(sheet, targets, "Utilization by cache size", "Bytes used");
+    struct chart *shares =
+        sheet_add_cache_chart(sheet, report, "Utilization by cache size", "Cache size", "Bytes used");
     shares->skips_text = true;
     shares->least_top = 1;
     add_series(sheet, shares, "fetch_utilization", "of fetches", SERIES_LINE);
@@ -84,14 +74,11 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);
-    const struct cache_targets *targets = report_cache_targets(report);
-    if (memory->no_traffic || (only && only->work.traced == 0)) {
-        sheet_set_unavailable(sheet, "%s",
-                              memory->no_traffic ? memory->no_traffic
-                                                 : "No trace window saw this loop touch memory.");
-        return true;
-    }
-    struct cache_target shape = targets->chosen;
+    if (memory->no_traffic)
+        return sheet_set_unavailable(sheet, "%s", memory->no_traffic);
+    if (only && only->work.traced == 0)
+        return sheet_set_unavailable(sheet, "No trace window saw this loop touch memory.");
+    struct cache_target shape = report_cache_targets(report)->chosen;
     if (!report_option(report, "sharers"))
         shape.sharers = 1;
     double accesses = only ? only->work.accesses : memory->work.accesses;
@@ -108,7 +95,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     }
     sheet->shows_all_rows = true;
     describe(report, sheet, only, accesses);
-    add_charts(sheet, targets, accesses);
+    add_charts(sheet, report, accesses);
     return true;
 }
 

@@ -66,17 +66,12 @@ static bool figure_matters(const struct figure *figure, const struct efficiency 
                                     : figure->side == SIDE_BOTH || efficiency->threads > efficiency->ranks;
 }
 
-static char *program_name(const struct efficiency *efficiency)
-{
-    return g_path_get_basename(efficiency->program);
-}
-
 /* A program's own figures are named as in "parallel_efficiency:ocean". */
 static void add_figure(struct sheet *summary, const struct figure *figure,
                        const struct efficiency *efficiency)
 {
     struct metric metric = figure->metric;
-    g_autofree char *program = efficiency->program ? program_name(efficiency) : NULL;
+    g_autofree char *program = efficiency->program ? g_path_get_basename(efficiency->program) : NULL;
     g_autofree char *name = g_strjoin(":", metric.name, program, NULL);
     g_autofree char *label = g_strjoin(" of ", metric.label, program, NULL);
     metric.name = name;
@@ -110,8 +105,8 @@ static void add_metrics(struct report *report, struct sheet *summary)
     for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
         add_figure(summary, &shares[i], &model->whole);
     add_tree(summary, &model->whole);
-    for (size_t i = 0; i < model->programs->len; i++)
-        add_tree(summary, &g_array_index(model->programs, struct efficiency, i));
+    FOR_EACH_ELEMENT (model->programs, const struct efficiency, program)
+        add_tree(summary, program);
     if (model->whole.ranks > 1 && model->whole.basis != BASIS_UNAVAILABLE)
         overview_add_metric(summary, &slowest, (double)model->whole.busiest->row->rank, model->whole.basis);
 
@@ -191,9 +186,8 @@ static void add_tree_rows(struct sheet *section, const struct efficiency *effici
 
 static void note_programs(struct sheet *section, const GArray *programs)
 {
-    for (size_t i = 0; i < programs->len; i++) {
-        const struct efficiency *e = &g_array_index(programs, struct efficiency, i);
-        g_autofree char *name = program_name(e);
+    FOR_EACH_ELEMENT (programs, const struct efficiency, e) {
+        g_autofree char *name = g_path_get_basename(e->program);
         sheet_add_note(section,
                        "%s on %" PRIu64 " rank%s: %s = load balance %s x communication %s x OpenMP %s.", name,
                        e->ranks, e->ranks == 1 ? "" : "s", READABLE(e->parallel, UNIT_RATIO),

@@ -1,7 +1,9 @@
 #include "analysis/base/numbers.h"
+#include "analysis/model/cache/memory_model.h"
 #include "analysis/model/hardware/energy.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
+#include "analysis/views/frame/overview.h"
 #include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
@@ -75,8 +77,8 @@ static void add_node(struct sheet *sheet, struct report *report, const struct no
 static void add_run(struct sheet *sheet, struct report *report)
 {
     const struct run_energy *energy = report_energy(report);
-    for (unsigned i = 0; i < energy->nodes->len; i++)
-        add_node(sheet, report, &g_array_index(energy->nodes, struct node_energy, i));
+    FOR_EACH_ELEMENT (energy->nodes, const struct node_energy, node)
+        add_node(sheet, report, node);
     if (isnan(energy->job_j))
         return;
     struct domain_energy job = whole_node("whole nodes", energy->job_j, 0, BASIS_WEAK);
@@ -133,9 +135,9 @@ static void add_functions(struct sheet *sheet, struct report *report)
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     bool is_narrowed = report_option(report, "run") || report->rank != EVERY_ID;
-    for (unsigned i = 0; i < report->runs->len; i++)
-        if (!is_narrowed || report->runs->pdata[i] == report->run)
-            add_run(sheet, report_for_run(report, report->runs->pdata[i]));
+    FOR_EACH_IN (report->runs, const struct run, run)
+        if (!is_narrowed || run == report->run)
+            add_run(sheet, report_for_run(report, run));
 
     const struct run_energy *energy = report_energy(report);
     if (energy->reason) {
@@ -166,3 +168,45 @@ static const struct view energy_view = {
     .fill = fill,
 };
 REGISTER_VIEW(energy_view);
+
+static const struct metric energy_metric = {
+    "energy_j", "Energy to solution", UNIT_JOULES,
+    "What all the run's nodes drew while it was recorded, other jobs included."};
+static const struct metric power_metric = {"mean_w", "Mean power", UNIT_WATTS, "Of all the nodes together."};
+static const struct metric delay_metric = {"energy_delay_js", "Energy-delay product (J s)", UNIT_NUMBER,
+                                           "Energy times time: lower is better on both counts."};
+static const struct metric yield_metric = {"gflop_per_j", "GFLOP per joule", UNIT_NUMBER,
+                                           "Floating-point work for each joule."};
+
+static void add_metrics(struct report *report, struct sheet *summary)
+{
+    const struct run_energy *energy = report_energy(report);
+    if (energy->reason) {
+        overview_add_unavailable(summary, &energy_metric, energy->reason);
+        return;
+    }
+    overview_add_metric(summary, &energy_metric, energy->energy_j, energy->basis);
+    if (!energy->is_from_job)
+        overview_add_metric(summary, &power_metric, energy->mean_w, energy->basis);
+    overview_add_metric(summary, &delay_metric, energy->energy_j * report_facts(report)->recorded_s,
+                        energy->basis);
+
+    /* One rank's work over its whole node's energy would mean nothing. */
+    const struct memory *memory = report_memory(report);
+    if (memory->no_counts)
+        overview_add_unavailable(summary, &yield_metric, memory->no_counts);
+    else if (report->rank == EVERY_ID && report->thread == EVERY_ID)
+        overview_add_metric(summary, &yield_metric, memory->work.flops / 1e9 / energy->energy_j,
+                            basis_worst(energy->basis, memory->flops_basis));
+}
+
+static void add_to_page(struct report *report, struct page *page)
+{
+    if (report_energy(report)->reason)
+        return;
+    g_autofree char *finding = energy_describe(report);
+    sheet_add_lead(page_add_section(page, ORDER_ENERGY, "Energy", NULL, "energy"), "%s", finding);
+}
+
+static const struct overview_part energy_part = {ORDER_ENERGY, add_metrics, add_to_page};
+REGISTER_OVERVIEW(energy_part);

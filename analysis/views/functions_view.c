@@ -48,8 +48,7 @@ static void add_traced_row(const struct call_rows *rows)
 
 static void add_rows(const struct call_rows *rows)
 {
-    for (size_t i = 0; i < rows->tree->functions->len; i++) {
-        const struct call_function *function = rows->tree->functions->pdata[i];
+    FOR_EACH_IN (rows->tree->functions, const struct call_function, function) {
         struct sheet_row *row = call_rows_add(rows);
         row_set_place(row, &function->place);
         row_set(row, "self_share", call_tree_share(rows->tree, &function->self));
@@ -73,11 +72,10 @@ static const struct sheet_column wait_columns[] = {
      "Times that a thread gave up the CPU there."},
     {0}};
 
-static int compare_waits(const void *a, const void *b)
+static int compare_waits(const void *left, const void *right)
 {
-    double first_s = (*(struct call_node *const *)a)->self.wait_s;
-    double second_s = (*(struct call_node *const *)b)->self.wait_s;
-    return compare_falling(first_s, second_s);
+    const struct call_node *a = left, *b = right;
+    return compare_falling(a->self.wait_s, b->self.wait_s);
 }
 
 static const char *calling_function(const struct call_node *node)
@@ -92,13 +90,12 @@ static const char *calling_function(const struct call_node *node)
 static GPtrArray *list_waits(const struct call_tree *tree)
 {
     GPtrArray *waits = g_ptr_array_new();
-    for (size_t i = 0; i < tree->nodes->len; i++) {
-        struct call_node *node = tree->nodes->pdata[i];
+    FOR_EACH_IN (tree->nodes, struct call_node, node) {
         bool is_program = node->depth == 1 || calling_function(node);
         if (is_program && node->self.wait_s >= NOTABLE_WAIT_SHARE * call_figures_weight(&tree->root->total))
             g_ptr_array_add(waits, node);
     }
-    g_ptr_array_sort(waits, compare_waits);
+    sort_items(waits, compare_waits);
     return waits;
 }
 
@@ -143,13 +140,13 @@ REGISTER_VIEW(functions_view);
 
 /* Idle workers and service threads block all the time, so only a wait in a named call that leaves the cores
  * unused is news. */
-static void add_wait_verdict(struct report *report, struct page *page, const struct call_tree *tree)
+static void add_wait_verdict(struct report *report, struct page *page)
 {
+    const struct call_tree *tree = report_call_tree(report);
     const struct run_facts *facts = report_facts(report);
     g_autoptr(GPtrArray) waits = list_waits(tree);
     double available_s = facts->recorded_s * (double)facts->cores;
-    for (size_t i = 0; i < waits->len; i++) {
-        const struct call_node *node = waits->pdata[i];
+    FOR_EACH_IN (waits, const struct call_node, node) {
         double share = MIN(node->self.wait_s, available_s - tree->root->total.cpu_s) / available_s;
         if (!calling_function(node) || node->function->is_stand_in ||
             node->function->place.module_kind != MODULE_LIBRARY ||
@@ -163,12 +160,6 @@ static void add_wait_verdict(struct report *report, struct page *page, const str
     }
 }
 
-static void add_to_page(struct report *report, struct page *page)
-{
-    const struct call_tree *tree = report_call_tree(report);
-    add_wait_verdict(report, page, tree);
-}
-
 static void add_metrics(struct report *report, struct sheet *summary)
 {
     static const struct metric complete = {"complete_paths", "Complete call paths", UNIT_RATIO,
@@ -180,5 +171,5 @@ static void add_metrics(struct report *report, struct sheet *summary)
                             basis_of_samples(samples));
 }
 
-static const struct overview_part functions_part = {ORDER_FUNCTIONS, add_metrics, add_to_page};
+static const struct overview_part functions_part = {ORDER_FUNCTIONS, add_metrics, add_wait_verdict};
 REGISTER_OVERVIEW(functions_part);

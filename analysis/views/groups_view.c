@@ -1,4 +1,3 @@
-#include "analysis/model/cache/memory_parts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
@@ -76,10 +75,8 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);
-    if (memory->no_traffic) {
-        sheet_set_unavailable(sheet, "%s", memory->no_traffic);
-        return true;
-    }
+    if (memory->no_traffic)
+        return sheet_set_unavailable(sheet, "%s", memory->no_traffic);
     const struct cache_target *target = &report_cache_targets(report)->chosen;
     const GPtrArray *groups = only ? only->groups : memory->groups;
     struct traffic total = groups_traffic(groups, target);

@@ -94,10 +94,8 @@ static void add_row(struct sheet *sheet, const struct issue *issue, guint number
 static double untraced_share(const struct memory *memory)
 {
     double untraced_s = 0;
-    for (guint i = 0; i < memory->loops->len; i++) {
-        const struct code_work *work = &((const struct program_loop *)memory->loops->pdata[i])->work;
-        untraced_s += work->traced > 0 || work->accesses == 0 ? 0 : work->time_s;
-    }
+    FOR_EACH_IN (memory->loops, const struct program_loop, loop)
+        untraced_s += loop->work.traced > 0 || loop->work.accesses == 0 ? 0 : loop->work.time_s;
     return untraced_s / memory->work.time_s;
 }
 
@@ -127,7 +125,7 @@ static void say_what_was_judged(struct report *report, struct sheet *sheet)
 
 static bool is_about(const struct issue *issue, const char *loop)
 {
-    return !loop || g_strcmp0(issue->place.loop, loop) == 0 || g_strcmp0(issue->other.loop, loop) == 0;
+    return g_strcmp0(issue->place.loop, loop) == 0 || g_strcmp0(issue->other.loop, loop) == 0;
 }
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
@@ -139,7 +137,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
                                    wanted);
     const GPtrArray *issues = report_issues(report)->issues;
     for (guint i = 0; i < issues->len; i++)
-        if (is_about(issues->pdata[i], loop ? loop->id : NULL))
+        if (!loop || is_about(issues->pdata[i], loop->id))
             add_row(sheet, issues->pdata[i], i + 1);
     if (sheet->rows->len == 0)
         sheet_add_lead(sheet, "spot found nothing worth changing.");

@@ -1,5 +1,4 @@
 #include "analysis/base/numbers.h"
-#include "analysis/model/cache/memory_parts.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/spreads.h"
 #include "analysis/views/frame/memory_columns.h"
@@ -34,9 +33,6 @@ static const struct sheet_column columns[] = {
     {"counts_basis", "Basis of counts", UNIT_TEXT, SHOW_NEVER, "How far accesses and flops can be trusted."},
     {0}};
 
-static const struct sheet_column rank_column[] = {RANK_NUMBER_COLUMN, {0}};
-static const struct sheet_column thread_column[] = {THREAD_NUMBER_COLUMN, {0}};
-
 static void set_spread(struct report *report, struct sheet_row *row, const struct program_loop *loop)
 {
     struct spreads_key key = {.kind = loop->is_loop ? SPREAD_LOOP : SPREAD_OUTSIDE_LOOPS, .code = loop->code};
@@ -60,12 +56,9 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
     FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         if (only && !g_str_equal(loop->id, only->id))
             continue;
-        struct sheet_row *row = sheet_add_row(sheet);
+        struct sheet_row *row =
+            owner ? view_add_split_row(sheet, owner->rank, owner->thread) : sheet_add_row(sheet);
         struct traffic traffic = loop_traffic(loop, target);
-        if (owner)
-            row_set(row, "rank", (double)owner->rank);
-        if (owner && report->by == SPLIT_THREAD)
-            row_set(row, "thread", (double)owner->thread);
         row_set_text(row, "loop", loop->id);
         row_set_text(row, "parent", loop->parent ? loop->parent->id : NULL);
         row_set_code_place(row, &loop->place);
@@ -118,22 +111,15 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     if (!memory_view_begin(report, &only, error))
         return false;
     const struct memory *memory = report_memory(report);
-    if (report->by != SPLIT_NONE)
-        sheet_add_columns(sheet, rank_column, "loop");
-    if (report->by == SPLIT_THREAD)
-        sheet_add_columns(sheet, thread_column, "loop");
-    if (report->by != SPLIT_NONE && report->run->folded) {
-        sheet_set_unavailable(sheet,
-                              "A run of this size keeps its loops only as sums over all ranks. Without --by, "
-                              "min_rank_s and max_rank_s show how the ranks differ.");
-        return true;
-    }
+    view_add_split_columns(report, sheet, "loop");
+    if (report->by != SPLIT_NONE && report->run->folded)
+        return sheet_set_unavailable(
+            sheet, "A run of this size keeps its loops only as sums over all ranks. Without --by, "
+                   "min_rank_s and max_rank_s show how the ranks differ.");
     if (view_lacks_rank(report, sheet))
         return true;
-    if (!memory->loops->len) {
-        sheet_set_unavailable(sheet, "No sample found the program at work. Profile a longer run.");
-        return true;
-    }
+    if (!memory->loops->len)
+        return sheet_set_unavailable(sheet, "No sample found the program at work. Profile a longer run.");
     sheet_describe_target(sheet, report, &report_cache_targets(report)->chosen);
     if (report->by == SPLIT_NONE)
         add_loops(report, sheet, memory, only, NULL);

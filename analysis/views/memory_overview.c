@@ -1,7 +1,7 @@
 /* The cache model's part of the summary and of the default page. */
 #include "analysis/base/numbers.h"
-#include "analysis/model/cache/memory_parts.h"
 #include "analysis/model/calls/time_basis.h"
+#include "analysis/model/run/facts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
 
@@ -89,12 +89,9 @@ static void add_verdict(struct report *report, struct page *page)
 static void add_curve(struct report *report, struct sheet *section)
 {
     const struct cache_targets *targets = report_cache_targets(report);
-    struct chart *chart = sheet_add_chart(section, CHART_XY, "Fetches by cache size");
-    chart->x = (struct chart_axis){"Cache for each thread", UNIT_BYTES, true};
-    chart->y = (struct chart_axis){"Fetch ratio", UNIT_RATIO, false};
+    struct chart *chart = sheet_add_cache_chart(section, report, "Fetches by cache size",
+                                                "Cache for each thread", "Fetch ratio");
     chart->skips_text = chart->is_low = true;
-    for (size_t i = 0; i < targets->level_count && !targets->is_assumed; i++)
-        chart_add_marker(chart, targets->levels[i].bytes, targets->levels[i].name);
     struct chart_series *series = chart_add_series(chart, NULL, SERIES_LINE);
     for (unsigned size = 0; size < CACHE_SIZES; size++) {
         struct cache_target target = cache_target_resized(&targets->chosen, (double)cache_size_bytes(size));

@@ -1,6 +1,5 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/parallel/mpi_sites.h"
-#include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/view.h"
 
@@ -26,8 +25,6 @@ static const struct sheet_column columns[] = {
      "Polls that came too often to be timed one by one. Their time is estimated from samples."},
     {"module", "Module", UNIT_TEXT, SHOW_NEVER, "The program or library that holds the call."},
     {0}};
-
-static const struct sheet_column rank_column[] = {RANK_NUMBER_COLUMN, {0}};
 
 static void set_sizes(struct sheet_row *row, const struct mpi_calls_row *site)
 {
@@ -59,8 +56,7 @@ static void add_site(struct report *report, struct sheet *sheet, const struct mp
     struct sheet_row *row = sheet_add_row(sheet);
     struct named_place place = place_of_code(report->run, site->site);
     struct spread spread = mpi_site_spread(report, site);
-    if (report->by == SPLIT_RANK)
-        row_set(row, "rank", (double)site->rank);
+    row_set_if_present(row, "rank", (double)site->rank);
     row_set_text(row, "call", site->call ? run_text(report->run, site->call) : "(other)");
     row_set_place(row, &place);
     row_set(row, "comm_size", site->comm_size ? (double)site->comm_size : NAN);
@@ -121,19 +117,14 @@ static bool applies(struct report *report)
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     bool needs_ranks = report->by == SPLIT_RANK || report->rank != EVERY_ID;
-    if (report->by == SPLIT_RANK)
-        sheet_add_columns(sheet, rank_column, "call");
-    if (!applies(report)) {
-        sheet_set_unavailable(sheet,
-                              "No MPI call was recorded. spot sees only an MPI that is linked dynamically.");
-        return true;
-    }
-    if (needs_ranks && report->run->folded) {
-        sheet_set_unavailable(
+    view_add_split_columns(report, sheet, "call");
+    if (!applies(report))
+        return sheet_set_unavailable(
+            sheet, "No MPI call was recorded. spot sees only an MPI that is linked dynamically.");
+    if (needs_ranks && report->run->folded)
+        return sheet_set_unavailable(
             sheet, "A merged run of over %d ranks keeps no sites by rank. Read the rank's own file.",
             DETAILED_RANKS);
-        return true;
-    }
     const struct run *sites = needs_ranks ? mpi_sites_by_rank(report) : mpi_sites(report);
     struct mpi_calls_row total = {0};
     FOR_EACH_ROW (sites, mpi_calls, site) {

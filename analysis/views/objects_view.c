@@ -1,4 +1,3 @@
-#include "analysis/model/cache/memory_parts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
@@ -56,10 +55,8 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
         return false;
     const struct memory *memory = report_memory(report);
     const struct cache_target *target = &report_cache_targets(report)->chosen;
-    if (memory->no_traffic) {
-        sheet_set_unavailable(sheet, "%s", memory->no_traffic);
-        return true;
-    }
+    if (memory->no_traffic)
+        return sheet_set_unavailable(sheet, "%s", memory->no_traffic);
     struct traffic total = only ? loop_traffic(only, target) : memory_traffic(memory, target);
     sheet_describe_target(sheet, report, target);
     FOR_EACH_IN (memory->objects, struct data_object, object)

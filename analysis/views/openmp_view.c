@@ -1,12 +1,8 @@
 #include "analysis/model/parallel/openmp.h"
-#include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/view.h"
-#include "profile/spread.h"
 
-enum {
-    CHARTED_REGIONS = 10
-};
+#define CHARTED_REGIONS 10
 
 // clang-format off
 #define REGION_COLUMN {"region", "Region", UNIT_TEXT, SHOW_ALWAYS, "The parallel region; R1 takes the most time."}
@@ -40,13 +36,6 @@ static const struct sheet_column construct_columns[] = {
     WAIT_COLUMN(SHOW_ALWAYS), IMBALANCE_COLUMN, {0}};
 // clang-format on
 
-/* The sheets here differ only in which columns they have. */
-static void set(struct sheet_row *row, const char *column, double value)
-{
-    if (sheet_find_column(row->sheet, column) >= 0)
-        row_set(row, column, value);
-}
-
 static struct sheet_row *add_part(struct sheet *sheet, struct report *report, const struct openmp_part *part)
 {
     const struct openmp_model *model = openmp_model(report);
@@ -56,17 +45,17 @@ static struct sheet_row *add_part(struct sheet *sheet, struct report *report, co
     if (part->code)
         row_set_place(row, &place);
     row_set_text(row, "region", openmp_find_region(model, part->region)->label);
-    set(row, "rank", part->rank == ALL_RANKS ? NAN : (double)part->rank);
-    set(row, "thread", (double)part->thread);
-    set(row, "calls",
-        report->by == SPLIT_THREAD || report->thread != EVERY_ID ? figures->entries : figures->calls);
-    set(row, "work_s", figures->work_s);
-    set(row, "wait_s", figures->wait_s);
-    set(row, "imbalance_s", figures->imbalance_s);
-    set(row, "barriers", figures->barriers);
-    set(row, "barrier_s", figures->barrier_s);
-    set(row, "lock_s", figures->lock_s);
-    set(row, "tasks", figures->tasks);
+    row_set_if_present(row, "rank", part->rank == ALL_RANKS ? NAN : (double)part->rank);
+    row_set_if_present(row, "thread", (double)part->thread);
+    bool is_by_thread = report->by == SPLIT_THREAD || report->thread != EVERY_ID;
+    row_set(row, "calls", is_by_thread ? figures->entries : figures->calls);
+    row_set(row, "work_s", figures->work_s);
+    row_set(row, "wait_s", figures->wait_s);
+    row_set(row, "imbalance_s", figures->imbalance_s);
+    row_set_if_present(row, "barriers", figures->barriers);
+    row_set_if_present(row, "barrier_s", figures->barrier_s);
+    row_set_if_present(row, "lock_s", figures->lock_s);
+    row_set_if_present(row, "tasks", figures->tasks);
     return row;
 }
 
@@ -79,9 +68,9 @@ static void add_regions(struct sheet *sheet, struct report *report, unsigned key
             continue;
         struct sheet_row *row = add_part(sheet, report, part);
         const struct openmp_region *parent = part->parent ? openmp_find_region(model, part->parent) : NULL;
-        set(row, "threads", part->figures.threads ? part->figures.threads : NAN);
-        set(row, "time_s", part->figures.time_s);
-        set(row, "wall_s", keys & KEEP_THREAD ? NAN : part->figures.wall_s);
+        row_set(row, "threads", part->figures.threads ? part->figures.threads : NAN);
+        row_set(row, "time_s", part->figures.time_s);
+        row_set(row, "wall_s", keys & KEEP_THREAD ? NAN : part->figures.wall_s);
         row_set_text(row, "parent", parent ? parent->label : NULL);
     }
     sheet_sort(sheet, "time_s", true);
@@ -93,7 +82,7 @@ static void add_constructs(struct sheet *sheet, struct report *report)
     FOR_EACH_PART (parts, part) {
         struct sheet_row *row = add_part(sheet, report, part);
         row_set_text(row, "construct", openmp_construct_name(part->kind));
-        set(row, "time_s", part->figures.work_s + part->figures.wait_s);
+        row_set_if_present(row, "time_s", part->figures.work_s + part->figures.wait_s);
         if (!construct_is_barrier(part->kind))
             row_set(row, "imbalance_s", NAN);
     }
@@ -138,23 +127,18 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     unsigned keys = report->by == SPLIT_THREAD ? KEEP_RANK | KEEP_THREAD
                     : report->by == SPLIT_RANK ? KEEP_RANK
                                                : 0;
-    if (keys & KEEP_RANK)
-        sheet_add_columns(sheet, (const struct sheet_column[]){RANK_NUMBER_COLUMN, {0}}, "function");
-    if (keys & KEEP_THREAD)
-        sheet_add_columns(sheet, (const struct sheet_column[]){THREAD_NUMBER_COLUMN, {0}}, "function");
+    view_add_split_columns(report, sheet, "function");
     if (report->by == SPLIT_LOOP) {
-        sheet_add_columns(sheet, (const struct sheet_column[]){CONSTRUCT_COLUMN, {0}}, "function");
+        sheet_add_column(sheet, (struct sheet_column)CONSTRUCT_COLUMN, "function");
         add_constructs(sheet, report);
     } else {
         add_regions(sheet, report, keys);
     }
     if (view_lacks_rank(report, sheet))
         return true;
-    if (!sheet->rows->len) {
-        sheet_set_unavailable(sheet, "No OpenMP region was recorded%s.",
-                              applies(report) ? " in this selection" : "");
-        return true;
-    }
+    if (!sheet->rows->len)
+        return sheet_set_unavailable(sheet, "No OpenMP region was recorded%s.",
+                                     applies(report) ? " in this selection" : "");
     add_overview(sheet, report);
     if (report->by == SPLIT_NONE)
         add_constructs(

@@ -57,8 +57,7 @@ static bool is_listed(const struct call_tree *tree, const struct call_node *node
 
 static void add_rows(const struct call_rows *rows)
 {
-    for (size_t i = 0; i < rows->tree->nodes->len; i++) {
-        const struct call_node *node = rows->tree->nodes->pdata[i];
+    FOR_EACH_IN (rows->tree->nodes, const struct call_node, node) {
         g_autofree char *path = call_node_path(node, " > ");
         struct sheet_row *row = call_rows_add(rows);
         row->depth = shown_depth(node);
@@ -87,12 +86,10 @@ static void add_flames(struct sheet *sheet, const struct call_tree *tree)
     chart->y = (struct chart_axis){.title = "CPU time", .unit = UNIT_SECONDS};
     struct chart_series *series = chart_add_series(chart, "CPU time", SERIES_LINE);
     series_add(series, 0, tree->root->total.cpu_s, "all threads");
-    for (size_t i = 0; i < tree->nodes->len; i++) {
-        const struct call_node *node = tree->nodes->pdata[i];
+    FOR_EACH_IN (tree->nodes, const struct call_node, node)
         if (call_tree_share(tree, &node->total) >= DRAWN_SHARE && !call_node_is_startup(node))
             series_add(series, shown_depth(node) + 1, node->total.cpu_s, node->function->place.function)->z =
                 owner_of(node->function);
-    }
 }
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)

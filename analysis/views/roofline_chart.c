@@ -4,11 +4,9 @@
 #include "analysis/model/run/facts.h"
 #include "analysis/model/scaling/loop_pairs.h"
 
-enum {
-    CHARTED_LOOPS = 8,
-    TRACKED_LOOPS = 3,
-    TRACKED_RUNS = 6
-};
+#define CHARTED_LOOPS 8
+#define TRACKED_LOOPS 3
+#define TRACKED_RUNS 6
 
 /* Loops with less of the time would only clutter the chart. */
 #define MIN_CHARTED_SHARE 0.02
@@ -61,12 +59,10 @@ static const struct roofline_point *counterpart(struct report *other, struct rep
 {
     g_autoptr(GPtrArray) hot = hot_points(other);
     g_autoptr(GArray) pairs = loop_pairs_find(other, report);
-    for (guint i = 0; i < pairs->len; i++) {
-        const struct loop_pair *pair = &g_array_index(pairs, struct loop_pair, i);
+    FOR_EACH_ELEMENT (pairs, const struct loop_pair, pair)
         for (guint j = 1; pair->after == loop && j < hot->len; j++)
             if (((const struct roofline_point *)hot->pdata[j])->loop == pair->before)
                 return hot->pdata[j];
-    }
     return is_hottest && hot->len > 1 ? hot->pdata[1] : NULL;
 }
 
@@ -101,10 +97,10 @@ static void add_roof(struct chart *chart, const char *name, double x0, double y0
 
 static double slowest_gflops(const struct chart *chart)
 {
-    const GArray *marks = ((const struct chart_series *)chart->series->pdata[0])->points;
+    const struct chart_series *marks = chart->series->pdata[0];
     double least = NAN;
-    for (guint i = 0; i < marks->len; i++)
-        least = fmin(least, g_array_index(marks, struct chart_point, i).y);
+    FOR_EACH_ELEMENT (marks->points, const struct chart_point, mark)
+        least = fmin(least, mark->y);
     return least;
 }
 

@@ -34,13 +34,11 @@ static struct sheet *add_levels_part(struct sheet *sheet, const struct placed_po
         FUNCTION_COLUMN,
         {"flops", "FLOPs", UNIT_COUNT, SHOW_USUALLY, "Floating-point operations."},
         {0}};
+    static const char help[] = "FLOPs for each byte read from this level or written to it.";
     struct sheet *part = sheet_add_part(sheet, title, first);
     for (size_t i = 0; i < program->level_count; i++) {
         const char *name = roof_name(program->levels[i].roof);
-        const struct sheet_column column[] = {{name, name, UNIT_NUMBER, SHOW_ALWAYS,
-                                               "FLOPs for each byte read from this level or written to it."},
-                                              {0}};
-        sheet_add_columns(part, column, NULL);
+        sheet_add_column(part, (struct sheet_column){name, name, UNIT_NUMBER, SHOW_ALWAYS, help}, NULL);
     }
     struct sheet_row *row = program->peak_gflops > 0 ? sheet_add_row(part) : NULL;
     for (size_t i = 0; row && i < program->level_count; i++) {
@@ -63,9 +61,9 @@ struct roofline_parts roofline_parts_begin(struct sheet *sheet, const struct pla
 
 static bool repeats_step(const struct sheet *steps, const char *function, const char *advice)
 {
-    for (guint i = 0; i < steps->rows->len; i++)
-        if (g_strcmp0(row_text(steps->rows->pdata[i], "function"), function) == 0 &&
-            g_strcmp0(row_text(steps->rows->pdata[i], "advice"), advice) == 0)
+    FOR_EACH_IN (steps->rows, const struct sheet_row, step)
+        if (g_strcmp0(row_text(step, "function"), function) == 0 &&
+            g_strcmp0(row_text(step, "advice"), advice) == 0)
             return true;
     return false;
 }

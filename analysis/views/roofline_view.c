@@ -1,4 +1,5 @@
 #include "analysis/advice/roofline_step.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/platforms.h"
@@ -6,7 +7,6 @@
 #include "analysis/views/frame/view.h"
 #include "analysis/views/roofline_chart.h"
 #include "analysis/views/roofline_parts.h"
-#include "analysis/views/roofline_prose.h"
 
 /* Code with less of the time is only in CSV and JSON. */
 #define MIN_SHOWN_SHARE 0.02
@@ -91,6 +91,93 @@ static void describe_level(struct sheet_row *row, const struct placed_point *pla
     }
 }
 
+static const char *likely_cause(const struct placed_point *placed)
+{
+    if (placed->point->basis >= BASIS_WEAK)
+        return "too few samples fell in it";
+    if (placed->roof_gflops == placed->peak_gflops)
+        return "its vectors are partly masked off, which counts in full";
+    return placed->limit->basis >= BASIS_WEAK
+               ? "trace windows were too short to tell how much the cache keeps"
+               : "the real cache keeps more than the modelled LRU cache";
+}
+
+static void note_above_roof(struct sheet *sheet, const struct placed_point *placed,
+                            const struct platform *platform)
+{
+    const struct roofline_point *point = placed->point;
+    sheet_add_note(
+        sheet,
+        "%s ran above its roof on %s. If the run was on that machine, either the roofs were measured under "
+        "load or on fewer cores, or %s.",
+        point->scope == SCOPE_LOOP ? point->loop->id
+        : point->loop              ? point->loop->place.function
+                                   : "The program",
+        platform->name, likely_cause(placed));
+}
+
+/* The whole program's speed and intensity. `platform` may be NULL. */
+static void add_lead(struct sheet *sheet, struct report *report, const struct platform *platform)
+{
+    const struct roofline_point *program = roofline_points(report)->pdata[0];
+    struct placed_point placed;
+    roofline_place(&placed, report, program, platform);
+    if (platform && platform->is_disturbed)
+        sheet_add_lead(sheet,
+                       "The roofs of %s were measured on a busy node and may be far too low, so all that "
+                       "rests on them is weak. Run spot-roofs on an idle node.",
+                       platform->name);
+    if (none_or_unknown(program->gflops))
+        return;
+    const struct level_figures *last = &placed.levels[placed.level_count - 1];
+    g_autoptr(GString) lead = g_string_new("");
+    g_string_printf(lead, "While it computes, the program runs at %s",
+                    READABLE(program->gflops, UNIT_GFLOPS));
+    if (platform && placed.peak_gflops > 0)
+        g_string_append_printf(lead, ", which is %s of the peak of %s",
+                               READABLE(program->gflops / placed.peak_gflops, UNIT_RATIO), platform->name);
+    if (last->intensity > 0)
+        g_string_append_printf(lead, ". It does %s FLOPs for each byte of %s traffic",
+                               READABLE(last->intensity, UNIT_NUMBER), roof_name(last->roof));
+    if (last->intensity > 0 && placed.peak_gflops / last->bandwidth_gbs > 0)
+        g_string_append_printf(lead, "; the ridge point, from which that no longer limits, is %s",
+                               READABLE(placed.peak_gflops / last->bandwidth_gbs, UNIT_NUMBER));
+    sheet_add_lead(sheet, "%s.", lead->str);
+}
+
+/* What the run's mode and the options leave out. */
+static void add_notes(struct sheet *sheet, struct report *report)
+{
+    const struct memory *memory = report_memory(report);
+    if (!report_platform(report, 0))
+        sheet_add_note(sheet, "There are no roofs without a platform file. On a compute node run "
+                              "'spot-roofs -o node.csv', then add '--platform node.csv'.");
+    if (memory->no_traffic)
+        sheet_add_note(sheet, "Only the first level's traffic is known. %s", memory->no_traffic);
+    if (report_facts(report)->mode == MODE_COUNT)
+        sheet_add_note(sheet, "Counting slows short loops down, so the speeds may be too low.");
+    view_note_full_mode(
+        report, sheet,
+        "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use the "
+        "default mode for speeds.");
+}
+
+static void note_missing_roofs(struct sheet *sheet, struct report *report, const struct placed_point *program,
+                               const struct platform *platform)
+{
+    unsigned known = platform_threads(platform);
+    if (program->point->work.flops > 0 && isnan(program->peak_gflops))
+        sheet_add_note(sheet, "%s has no roof for %s precision.", platform->name,
+                       work_is_single(&program->point->work) ? "single" : "double");
+    if (program->point->cores > (double)(known * report_facts(report)->nodes) &&
+        (!platform->cores || platform->cores > known))
+        sheet_add_note(
+            sheet,
+            "%s has roofs for up to %u thread%s on a node, and the run had more. They are scaled up in "
+            "proportion, which is too high for shared caches and memory.",
+            platform->name, known, known == 1 ? "" : "s");
+}
+
 static bool is_shown(const struct roofline_point *point, const struct roofline_point *program)
 {
     const struct code_work *work = &point->work, *all = &program->work;
@@ -108,8 +195,7 @@ static void add_rows(struct sheet *sheet, struct report *report, const struct pl
                      const struct roofline_parts *parts)
 {
     const GPtrArray *points = roofline_points(report);
-    for (guint i = 0; i < points->len; i++) {
-        const struct roofline_point *point = points->pdata[i];
+    FOR_EACH_IN (points, const struct roofline_point, point) {
         struct placed_point placed;
         roofline_place(&placed, report, point, platform);
         g_autofree char *advice = roofline_step_describe(&placed);
@@ -124,7 +210,7 @@ static void add_rows(struct sheet *sheet, struct report *report, const struct pl
             describe_level(row, &placed, level);
         }
         if (shown && placed.is_above_roof && platform)
-            roofline_prose_above_roof(sheet, &placed, platform);
+            note_above_roof(sheet, &placed, platform);
         if (shown && parts)
             roofline_parts_add(parts, report, &placed, advice);
     }
@@ -154,8 +240,8 @@ static void show_column(struct sheet *sheet, const char *name)
 static bool has_label_twice(const GPtrArray *reports)
 {
     g_autoptr(GHashTable) labels = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < reports->len; i++)
-        if (!g_hash_table_add(labels, (void *)run_label(((struct report *)reports->pdata[i])->run)))
+    FOR_EACH_IN (reports, const struct report, report)
+        if (!g_hash_table_add(labels, (void *)run_label(report->run)))
             return true;
     return false;
 }
@@ -166,12 +252,12 @@ static void add_platform(struct sheet *sheet, const GPtrArray *reports, const st
     struct placed_point program;
     roofline_place(&program, report, roofline_points(report)->pdata[0], platform);
     struct roofline_parts parts = roofline_parts_begin(sheet, &program, platform);
-    roofline_prose_lead(sheet, report, platform);
+    add_lead(sheet, report, platform);
     roofline_chart_add(sheet, reports, platform);
     for (guint i = 0; i < reports->len; i++)
         add_rows(sheet, reports->pdata[i], platform, i == 0 ? &parts : NULL);
     if (platform)
-        roofline_prose_missing_roofs(sheet, report, &program, platform);
+        note_missing_roofs(sheet, report, &program, platform);
     roofline_parts_end(&parts, sheet, &program);
 }
 
@@ -182,10 +268,8 @@ static bool applies(struct report *report)
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
-    if (report_memory(report)->no_counts) {
-        sheet_set_unavailable(sheet, "%s", report_memory(report)->no_counts);
-        return true;
-    }
+    if (report_memory(report)->no_counts)
+        return sheet_set_unavailable(sheet, "%s", report_memory(report)->no_counts);
     sheet->first_column = "loop";
     for (size_t index = 0; index == 0 || report_platform(report, index); index++) {
         g_autoptr(GPtrArray) reports = reports_for(report, index);
@@ -195,7 +279,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
         if (reports->len > 1)
             show_column(sheet, has_label_twice(reports) ? "run" : "label");
     }
-    roofline_prose_notes(sheet, report);
+    add_notes(sheet, report);
     return true;
 }
 
@@ -219,8 +303,7 @@ static void add_to_page(struct report *report, struct page *page)
     struct placed_point placed;
     roofline_place(&placed, report, roofline_points(report)->pdata[0], platform);
     if (placed.bound != BOUND_INTEGER && placed.point->gflops > 0)
-        roofline_prose_lead(page_add_section(page, ORDER_COMPUTE, "Roofline", NULL, "roofline"), report,
-                            platform);
+        add_lead(page_add_section(page, ORDER_COMPUTE, "Roofline", NULL, "roofline"), report, platform);
 }
 
 static const struct overview_part roofline_overview = {.order = ORDER_COMPUTE, .add_to_page = add_to_page};

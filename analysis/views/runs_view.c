@@ -29,8 +29,7 @@ static void set_start(struct sheet_row *row, uint64_t start_ns)
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     sheet->shows_all_rows = true;
-    for (size_t i = 0; i < report->runs->len; i++) {
-        const struct run *run = report->runs->pdata[i];
+    FOR_EACH_IN (report->runs, const struct run, run) {
         const struct run_facts *facts = report_facts(report_for_run(report, run));
         struct sheet_row *row = sheet_add_row(sheet);
         row_set_text(row, "run", facts->id);

@@ -17,8 +17,7 @@ static void add_curves(struct chart *chart, const struct scaling *scaling, const
     for (size_t i = 0; i < scaling->series->len && i < MAX_CHARTED_SERIES; i++) {
         const struct scaling_series *series = scaling->series->pdata[i];
         struct chart_series *curve = chart_add_series(chart, series->name, SERIES_MARKED_LINE);
-        for (size_t j = 0; j < series->points->len; j++) {
-            const struct scaling_point *point = series->points->pdata[j];
+        FOR_EACH_IN (series->points, const struct scaling_point, point) {
             double y = shows_speedup ? scaling_speedup(scaling, point, base)
                                      : scaling_efficiency(scaling, point, base);
             struct chart_point *mark = series_add(curve, point->cores, y, NULL);
@@ -39,8 +38,8 @@ static int compare_cores(const void *a, const void *b)
 static GArray *list_cores(const struct scaling *scaling)
 {
     GArray *cores = g_array_new(false, false, sizeof(double));
-    for (size_t i = 0; i < scaling->points->len; i++)
-        g_array_append_val(cores, ((struct scaling_point *)scaling->points->pdata[i])->cores);
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point)
+        g_array_append_val(cores, point->cores);
     g_array_sort(cores, compare_cores);
     for (unsigned i = cores->len; i-- > 1;)
         if (g_array_index(cores, double, i) == g_array_index(cores, double, i - 1))
@@ -59,9 +58,8 @@ void scaling_parts_add_charts(struct sheet *sheet, const struct scaling *scaling
     speedup->skips_text = cores->len == 2;
     add_curves(speedup, scaling, base, true);
     struct chart_series *ideal = chart_add_series(speedup, "ideal", SERIES_DASHED);
-    for (size_t i = 0; i < cores->len; i++)
-        series_add(ideal, g_array_index(cores, double, i), g_array_index(cores, double, i) / base->cores,
-                   NULL);
+    FOR_EACH_ELEMENT (cores, const double, count)
+        series_add(ideal, *count, *count / base->cores, NULL);
 
     struct chart *efficiency = sheet_add_chart(sheet, CHART_XY, "Efficiency");
     efficiency->y = (struct chart_axis){"Efficiency", UNIT_RATIO, false};
@@ -86,20 +84,16 @@ void scaling_parts_add_versions(struct sheet *sheet, const struct scaling *scali
         return;
     struct sheet *part = sheet_add_part(sheet, "Speedup of each version by cores", first);
     part->shows_all_rows = true;
-    for (size_t i = 0; i < cores->len; i++) {
-        const char *heading = cores_heading(g_array_index(cores, double, i));
-        const struct sheet_column column[] = {
-            {heading, heading, UNIT_FACTOR, SHOW_USUALLY,
-             "Against the baseline, with the best split into ranks and threads."},
-            {0}};
-        sheet_add_columns(part, column, NULL);
+    static const char help[] = "Against the baseline, with the best split into ranks and threads.";
+    FOR_EACH_ELEMENT (cores, const double, count) {
+        const char *heading = cores_heading(*count);
+        sheet_add_column(part, (struct sheet_column){heading, heading, UNIT_FACTOR, SHOW_USUALLY, help},
+                         NULL);
     }
-    for (size_t i = 0; i < scaling->series->len; i++) {
-        const struct scaling_series *series = scaling->series->pdata[i];
+    FOR_EACH_IN (scaling->series, const struct scaling_series, series) {
         struct sheet_row *row = sheet_add_row(part);
         row_set_text(row, "label", series->name);
-        for (size_t j = 0; j < series->points->len; j++) {
-            const struct scaling_point *point = series->points->pdata[j];
+        FOR_EACH_IN (series->points, const struct scaling_point, point) {
             const char *column = cores_heading(point->cores);
             row_set(row, column, fmax(row_number(row, column), scaling_speedup(scaling, point, base)));
         }

@@ -54,21 +54,22 @@ static const struct sheet_column columns[] = {
     {"command", "Command", UNIT_TEXT, SHOW_NEVER, "The command line of its first rank."},
     {0}};
 
-static void set_size(struct sheet_row *row, const struct scaling_point *point)
+/* What the main table and that of the factors have in common. */
+static struct sheet_row *add_row(struct sheet *sheet, const struct scaling *scaling,
+                                 const struct scaling_point *point)
 {
+    const struct efficiency *factors = &report_efficiency(point->typical)->whole;
+    struct sheet_row *row = sheet_add_row(sheet);
     row_set_text(row, "label", point->facts->label);
     row_set(row, "ranks", (double)point->facts->size);
     row_set(row, "threads", (double)point->facts->threads);
-}
-
-static void set_factors(struct sheet_row *row, const struct scaling_point *point)
-{
-    const struct efficiency *factors = &report_efficiency(point->typical)->whole;
+    row_set(row, "serial_fraction", scaling_serial_fraction(scaling, point));
     row_set(row, "parallel_efficiency", factors->parallel);
     row_set(row, "mpi_load_balance", factors->uses_mpi ? factors->load_balance : NAN);
     row_set(row, "mpi_communication_efficiency", factors->uses_mpi ? factors->communication : NAN);
     row_set(row, "openmp_efficiency", factors->openmp);
     row_set(row, "openmp_serial_fraction", run_serial_share(point->typical));
+    return row;
 }
 
 static void set_prediction(struct sheet_row *row, const struct scaling_series *series, double cores)
@@ -89,16 +90,13 @@ static void add_point(struct sheet *sheet, const struct scaling *scaling, const 
     const struct run_energy *energy = report_energy(point->typical);
     const struct scaling_series *series = point->series;
     double hours = point->elapsed_s / SECONDS_PER_HOUR;
-    struct sheet_row *row = sheet_add_row(sheet);
-    set_size(row, point);
-    set_factors(row, point);
+    struct sheet_row *row = add_row(sheet, scaling, point);
     row_set(row, "nodes", (double)point->facts->nodes);
     row_set(row, "cores", point->cores);
     row_set(row, "elapsed_s", point->elapsed_s);
     row_set(row, "spread", point->runs->len > 1 ? (point->max_s - point->min_s) / point->elapsed_s : NAN);
     row_set(row, "speedup", scaling_speedup(scaling, point, base));
     row_set(row, "efficiency", scaling_efficiency(scaling, point, base));
-    row_set(row, "serial_fraction", scaling_serial_fraction(scaling, point));
     row_set(row, "core_hours", hours * point->cores);
     row_set(row, "node_hours", hours * (double)point->facts->nodes);
     row_set(row, "energy_j", energy->energy_j);
@@ -131,15 +129,9 @@ static void add_factors(struct sheet *sheet, const struct scaling *scaling)
     }
     struct sheet *part = sheet_add_part(sheet, "Efficiency factors", shown);
     part->shows_all_rows = true;
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        const struct scaling_point *point = scaling->points->pdata[i];
-        if (point->cores == 1)
-            continue;
-        struct sheet_row *row = sheet_add_row(part);
-        set_size(row, point);
-        set_factors(row, point);
-        row_set(row, "serial_fraction", scaling_serial_fraction(scaling, point));
-    }
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point)
+        if (point->cores != 1)
+            add_row(part, scaling, point);
 }
 
 static char *describe_point(const struct scaling_point *point)
@@ -153,11 +145,9 @@ static const struct scaling_point *fastest_but(const struct scaling *scaling,
                                                const struct scaling_point *excluded)
 {
     const struct scaling_point *fastest = NULL;
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        const struct scaling_point *point = scaling->points->pdata[i];
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point)
         if (point != excluded && (!fastest || point->elapsed_s < fastest->elapsed_s))
             fastest = point;
-    }
     return fastest;
 }
 
@@ -216,12 +206,10 @@ static void add_parts(struct report *report, struct sheet *sheet, const struct s
 static bool fill(struct report *report, struct sheet *sheet, GError **error)
 {
     const struct scaling *scaling = report_scaling(report);
-    for (size_t i = 0; i < scaling->left_out->len; i++)
-        report_warn(report, "%s", (char *)scaling->left_out->pdata[i]);
-    if (scaling->points->len == 0) {
-        sheet_set_unavailable(sheet, "No run is complete and has undistorted times.");
-        return true;
-    }
+    FOR_EACH_IN (scaling->left_out, const char, reason)
+        report_warn(report, "%s", reason);
+    if (scaling->points->len == 0)
+        return sheet_set_unavailable(sheet, "No run is complete and has undistorted times.");
     const struct scaling_point *base = scaling_baseline(report, error);
     if (!base)
         return false;
@@ -230,9 +218,9 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     sheet->shows_all_rows = true;
     sheet_add_lead(sheet, "%s scaling against %s.", scaling->is_weak ? "Weak" : "Strong", base_name);
     add_best(sheet, scaling);
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        add_point(sheet, scaling, scaling->points->pdata[i], base);
-        add_caveats(sheet, scaling, scaling->points->pdata[i]);
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point) {
+        add_point(sheet, scaling, point, base);
+        add_caveats(sheet, scaling, point);
     }
     if (scaling->left_out->len > 0)
         sheet_add_note(sheet, "%u of the %u runs are left out; --view runs shows which are incomplete.",

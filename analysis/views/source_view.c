@@ -2,7 +2,6 @@
 #include "analysis/advice/issue_list.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
-#include "analysis/model/run/facts.h"
 #include "analysis/model/run/missing_lines.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/view.h"
@@ -98,25 +97,23 @@ static void add_fetches_at(struct listing *listing, const struct code_place *pla
 /* A group's instructions share its fetches as they do those of the smallest cache. */
 static void add_group(struct listing *listing, const struct access_group *group, double fetches)
 {
-    const struct group_member *members = (const struct group_member *)group->members->data;
     double whole = 0;
-    for (guint i = 0; i < group->members->len; i++)
-        whole += members[i].fetches;
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member)
+        whole += member->fetches;
     if (group->caller.code || none_or_unknown(whole)) {
         add_fetches_at(listing, &group->place, fetches);
         return;
     }
-    for (guint i = 0; i < group->members->len; i++)
-        add_fetches_at(listing, &members[i].place, fetches * members[i].fetches / whole);
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member)
+        add_fetches_at(listing, &member->place, fetches * member->fetches / whole);
 }
 
 static void add_fetches(struct listing *listing, struct report *report)
 {
-    const GPtrArray *groups = report_memory(report)->groups;
-    for (guint i = 0; i < groups->len; i++) {
-        double fetches = group_traffic(groups->pdata[i], &report_cache_targets(report)->chosen).fetches;
+    FOR_EACH_IN (report_memory(report)->groups, const struct access_group, group) {
+        double fetches = group_traffic(group, &report_cache_targets(report)->chosen).fetches;
         if (fetches > 0)
-            add_group(listing, groups->pdata[i], fetches);
+            add_group(listing, group, fetches);
     }
 }
 
@@ -152,10 +149,9 @@ static double line_weight(const struct listing *listing, const struct listed_lin
 
 static int by_file_and_number(const void *left, const void *right)
 {
-    const struct listed_line *a = *(const struct listed_line *const *)left,
-                             *b = *(const struct listed_line *const *)right;
+    const struct listed_line *a = left, *b = right;
     if (a->file_weight != b->file_weight)
-        return a->file_weight < b->file_weight ? 1 : -1;
+        return compare_falling(a->file_weight, b->file_weight);
     int order = strcmp(a->file, b->file);
     return order ? order : compare_integers(a->number, b->number);
 }
@@ -167,19 +163,16 @@ static GPtrArray *sorted_lines(const struct listing *listing)
     GPtrArray *lines = g_ptr_array_new();
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, listing->lines);
-    for (void *key; g_hash_table_iter_next(&iterator, &key, NULL);) {
-        struct listed_line *line = key;
+    for (struct listed_line *line; g_hash_table_iter_next(&iterator, (void **)&line, NULL);) {
         double *weight = g_hash_table_lookup(weights, line->file);
         if (!weight)
             g_hash_table_insert(weights, (void *)line->file, weight = g_new0(double, 1));
         *weight += line_weight(listing, line);
         g_ptr_array_add(lines, line);
     }
-    for (guint i = 0; i < lines->len; i++) {
-        struct listed_line *line = lines->pdata[i];
+    FOR_EACH_IN (lines, struct listed_line, line)
         line->file_weight = *(double *)g_hash_table_lookup(weights, line->file);
-    }
-    g_ptr_array_sort(lines, by_file_and_number);
+    sort_items(lines, by_file_and_number);
     return lines;
 }
 
@@ -234,17 +227,17 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     add_issues(&listing, report, sheet);
     g_autoptr(GPtrArray) lines = sorted_lines(&listing);
     bool has_hot_line = false;
-    for (guint i = 0; i < lines->len; i++)
-        has_hot_line |= is_near_hot_line(&listing, lines->pdata[i]);
+    FOR_EACH_IN (lines, const struct listed_line, line)
+        has_hot_line |= is_near_hot_line(&listing, line);
     for (guint i = 0; has_hot_line && i < lines->len; i++)
         add_row(sheet, &listing, lines->pdata[i]);
     sheet->shows_all_rows = true;
     if (!has_hot_line && !view_lacks_rank(report, sheet)) {
         g_autoptr(GPtrArray) causes = missing_lines_describe(report);
-        sheet_set_unavailable(sheet, "No hot code has source lines.%s%s", causes->len ? " " : "",
-                              causes->len ? (const char *)causes->pdata[0] : "");
-    } else
-        add_notes(report, sheet);
+        return sheet_set_unavailable(sheet, "No hot code has source lines.%s%s", causes->len ? " " : "",
+                                     causes->len ? (const char *)causes->pdata[0] : "");
+    }
+    add_notes(report, sheet);
     return true;
 }
 

@@ -48,11 +48,9 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
     sheet->shows_all_rows = true;
     sheet->first_column = "label";
     g_autoptr(GPtrArray) parts = overview_parts();
-    for (size_t i = 0; i < parts->len; i++) {
-        const struct overview_part *part = parts->pdata[i];
+    FOR_EACH_IN (parts, const struct overview_part, part)
         if (part->add_metrics)
             part->add_metrics(report, sheet);
-    }
     return true;
 }
 

@@ -47,8 +47,7 @@ static void add_thread(const struct run *run, struct sheet *sheet, const struct 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     const struct efficiency_model *model = report_efficiency(report);
-    for (size_t i = 0; i < model->threads->len; i++) {
-        const struct thread_time *thread = &g_array_index(model->threads, struct thread_time, i);
+    FOR_EACH_ELEMENT (model->threads, const struct thread_time, thread) {
         if (!report_keeps(report, thread->row->rank, thread->row->thread))
             continue;
         add_thread(report->run, sheet, thread);

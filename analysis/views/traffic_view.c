@@ -90,11 +90,9 @@ static bool applies(struct report *report)
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {
-    if (!applies(report)) {
-        sheet_set_unavailable(sheet,
-                              "No point-to-point or one-sided transfer with a known peer was recorded.");
-        return true;
-    }
+    if (!applies(report))
+        return sheet_set_unavailable(
+            sheet, "No point-to-point or one-sided transfer with a known peer was recorded.");
     struct run *flows = gather_flows(report);
     FOR_EACH_ROW (flows, mpi_traffic, flow) {
         struct sheet_row *row = sheet_add_row(sheet);

@@ -226,8 +226,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                           MIN((size - sizeof *choice) / sizeof(struct edit), MAX_EDITS));
     if (!edited)
         return 0;
-    g_autofree const struct view **views = view_list();
-    const struct view *view = views[choice->view % (g_strv_length((char **)views) + 1)];
+    size_t index = choice->view % (view_list()->len + 1);
+    const struct view *view = index < view_list()->len ? view_list()->pdata[index] : NULL;
     const char *format = formats[choice->format % G_N_ELEMENTS(formats)];
     const char *words[] = {"spot-report",
                            "edited.h5",

@@ -22,8 +22,7 @@ static GString *navigation_of(const GArray *panels)
 {
     GString *out = g_string_new("<a href='#overview'>Overview</a>\n");
     const char *chapter = "";
-    for (size_t i = 0; i < panels->len; i++) {
-        const struct panel *panel = &g_array_index(panels, struct panel, i);
+    FOR_EACH_ELEMENT (panels, const struct panel, panel) {
         if (strcmp(panel->chapter, chapter) != 0)
             markup(out, "<h2>%s</h2>\n", panel->chapter);
         chapter = panel->chapter;
@@ -49,8 +48,7 @@ static void write_panel(GString *out, const struct panel *panel, struct html_sty
            panel->name, title);
     html_sheet(out, panel->sheet, style);
     g_string_append(out, "</div>\n");
-    for (size_t i = 0; i < panel->variants->len; i++) {
-        const struct panel_variant *variant = &g_array_index(panel->variants, struct panel_variant, i);
+    FOR_EACH_ELEMENT (panel->variants, const struct panel_variant, variant) {
         if (variant->loop)
             markup(out, "<div class='variant' data-curves-of='%s' hidden>", variant->loop);
         else
@@ -101,9 +99,8 @@ void html_document(GString *out, const struct document *document, size_t rows)
 {
     g_autoptr(GString) panels = g_string_new(NULL);
     html_front_page(panels, document->page, document->tiles);
-    for (size_t i = 0; i < document->panels->len; i++)
-        write_panel(panels, &g_array_index(document->panels, struct panel, i),
-                    (struct html_style){.rows = rows});
+    FOR_EACH_ELEMENT (document->panels, const struct panel, panel)
+        write_panel(panels, panel, (struct html_style){.rows = rows});
     g_autoptr(GString) navigation = navigation_of(document->panels);
     g_autoptr(GString) caches = options_of(document->caches);
     g_autofree char *title = escaped_line(document->page->title);

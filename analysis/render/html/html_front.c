@@ -1,5 +1,4 @@
 /* The front page. */
-#include "analysis/base/arrays.h"
 #include "analysis/render/html/html.h"
 #include "analysis/sheet/words.h"
 
@@ -23,8 +22,7 @@ static void write_tiles(GString *out, const GPtrArray *tiles)
 static void write_checks(GString *out, const GArray *checks)
 {
     g_string_append(out, "<dl class='checks'>");
-    for (size_t i = 0; i < checks->len; i++) {
-        const struct page_check *check = &g_array_index(checks, struct page_check, i);
+    FOR_EACH_ELEMENT (checks, const struct page_check, check) {
         markup(out, "<div class='%s'><dt>", check->is_good ? "good" : "doubtful");
         html_term(out, check->name, check->help);
         markup(out, "</dt><dd>%s</dd></div>", check->finding);
@@ -58,12 +56,12 @@ void html_front_page(GString *out, const struct page *page, const GPtrArray *til
 {
     g_string_append(out,
                     "<section class='panel' data-view='overview'><h2>Overview</h2><div class='verdict'>");
-    for (size_t i = 0; i < page->verdicts->len; i++)
-        html_prose(out, g_array_index(page->verdicts, struct page_verdict, i).text);
+    FOR_EACH_ELEMENT (page->verdicts, const struct page_verdict, verdict)
+        html_prose(out, verdict->text);
     g_string_append(out, "</div>\n");
     write_tiles(out, tiles);
     g_string_append(out, "<div class='boxes'>");
-    for (size_t i = 0; i < page->sections->len; i++)
-        write_section(out, page, &g_array_index(page->sections, struct page_section, i));
+    FOR_EACH_ELEMENT (page->sections, const struct page_section, section)
+        write_section(out, page, section);
     g_string_append(out, "</div></section>\n");
 }

@@ -55,8 +55,8 @@ static void write_paragraphs(GString *out, const char *class, const GPtrArray *p
     if (!paragraphs->len)
         return;
     markup(out, "<div class='%s'>", class);
-    for (size_t i = 0; i < paragraphs->len; i++)
-        html_prose(out, paragraphs->pdata[i]);
+    FOR_EACH_IN (paragraphs, const char, paragraph)
+        html_prose(out, paragraph);
     g_string_append(out, "</div>\n");
 }
 
@@ -65,8 +65,7 @@ static void write_charts(GString *out, const GPtrArray *charts)
     if (!charts->len)
         return;
     g_string_append(out, "<div class='figures'>");
-    for (size_t i = 0; i < charts->len; i++) {
-        const struct chart *chart = charts->pdata[i];
+    FOR_EACH_IN (charts, const struct chart, chart) {
         g_autofree char *title = words_clean(chart->title, false);
         size_t start = out->len;
         markup(out, "<figure class='%s'><figcaption>%s</figcaption>",
@@ -122,9 +121,9 @@ static void write_card(GString *out, const struct sheet_row *row)
 
 static void write_rows(GString *out, const struct sheet *sheet, struct html_style style)
 {
-    size_t limit = style.rows, left_out;
-    g_autoptr(GPtrArray) rows = words_rows(sheet, limit, &left_out);
-    if (rows->len > MAX(limit, MAX_LISTING_ROWS)) {
+    size_t left_out;
+    g_autoptr(GPtrArray) rows = words_rows(sheet, style.rows, &left_out);
+    if (rows->len > MAX(style.rows, MAX_LISTING_ROWS)) {
         left_out += rows->len - MAX_LISTING_ROWS;
         g_ptr_array_set_size(rows, MAX_LISTING_ROWS);
     }
@@ -132,8 +131,8 @@ static void write_rows(GString *out, const struct sheet *sheet, struct html_styl
         return;
     if (sheet_has_prose(sheet)) {
         g_string_append(out, "<div class='cards'>");
-        for (size_t i = 0; i < rows->len; i++)
-            write_card(out, rows->pdata[i]);
+        FOR_EACH_IN (rows, const struct sheet_row, row)
+            write_card(out, row);
         g_string_append(out, "</div>\n");
     } else {
         html_table(out, sheet, rows, style.is_brief);
@@ -161,8 +160,7 @@ static void write_body(GString *out, const struct sheet *sheet, struct html_styl
 void html_sheet(GString *out, const struct sheet *sheet, struct html_style style)
 {
     write_body(out, sheet, style);
-    for (size_t i = 0; i < sheet->parts->len; i++) {
-        const struct sheet *part = sheet->parts->pdata[i];
+    FOR_EACH_IN (sheet->parts, const struct sheet, part) {
         g_autofree char *title = words_clean(part->title, false);
         markup(out, "<div class='part'><h3>%s</h3>", title);
         write_body(out, part, style);

@@ -142,11 +142,10 @@ static const char *column_class(enum figure_unit unit)
 static void write_head(GString *out, const struct table_layout *table)
 {
     g_string_append(out, "<thead><tr>");
-    for (size_t i = 0; i < table->columns->len; i++) {
-        size_t index = g_array_index(table->columns, size_t, i);
-        const struct sheet_column *column = sheet_column_at(table->sheet, index);
+    FOR_EACH_ELEMENT (table->columns, const size_t, index) {
+        const struct sheet_column *column = sheet_column_at(table->sheet, *index);
         markup(out, "<th scope='col' class='%s%s' data-column='%s'>", column_class(column->unit),
-               (int)index == table->bar_column ? " bar" : "", column->name);
+               (int)*index == table->bar_column ? " bar" : "", column->name);
         html_term(out, column->heading, column->help);
         g_string_append(out, "</th>");
     }
@@ -203,12 +202,11 @@ static int ranking_weight(const struct sheet_column *column)
 static void choose_bar(struct table_layout *table, const GPtrArray *rows)
 {
     int best = 0;
-    for (size_t i = 0; i < table->columns->len; i++) {
-        size_t index = g_array_index(table->columns, size_t, i);
-        const struct sheet_column *column = sheet_column_at(table->sheet, index);
+    FOR_EACH_ELEMENT (table->columns, const size_t, index) {
+        const struct sheet_column *column = sheet_column_at(table->sheet, *index);
         if (ranking_weight(column) > best) {
             best = ranking_weight(column);
-            table->bar_column = (int)index;
+            table->bar_column = (int)*index;
             table->longest_bar = column->unit == UNIT_RATIO;
         }
     }
@@ -241,7 +239,7 @@ void html_table(GString *out, const struct sheet *sheet, const GPtrArray *rows, 
                            table.is_listing ? "listing" : "sortable");
     write_head(out, &table);
     g_string_append(out, "<tbody>\n");
-    for (size_t i = 0; i < rows->len; i++)
-        write_row(out, &table, rows->pdata[i]);
+    FOR_EACH_IN (rows, const struct sheet_row, row)
+        write_row(out, &table, row);
     g_string_append(out, "</tbody></table></div>\n");
 }

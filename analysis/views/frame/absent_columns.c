@@ -2,8 +2,6 @@
 
 #include "analysis/views/frame/overview.h"
 
-#include <string.h>
-
 /* A figure is VIEW.COLUMN or VIEW.METRIC, with * for any text. VIEW.* is the whole view or export. */
 #define ADVICE_FIGURES "issues.* source.issue* compare.issue:* "
 #define FETCH_FIGURES                                                                          \
@@ -131,8 +129,7 @@ static bool matches_any(const char *patterns, const char *view, const char *name
 char *absent_columns_reason(const struct report *report, const char *view, bool takes_all_runs,
                             const char *name)
 {
-    for (size_t i = 0; i < report->runs->len; i++) {
-        const struct run *run = report->runs->pdata[i];
+    FOR_EACH_IN (report->runs, const struct run, run) {
         for (size_t j = 0; (run == report->run || takes_all_runs) && j < G_N_ELEMENTS(dependences); j++) {
             g_autofree char *reason = reason_in_run(run, &dependences[j]);
             if (reason && matches_any(dependences[j].figures, view, name ? name : ""))
@@ -169,11 +166,9 @@ static void clear_metric(const struct report *report, struct sheet_row *row, boo
         absent_columns_reason(report, row->sheet->name, takes_all_runs, row_text(row, "metric"));
     if (!reason)
         return;
-    for (size_t i = 0; i < row->sheet->columns->len; i++) {
-        const struct sheet_column *column = sheet_column_at(row->sheet, i);
+    FOR_EACH_ELEMENT (row->sheet->columns, const struct sheet_column, column)
         if (column->unit == UNIT_NUMBER || column->unit == UNIT_CHANGE)
             clear_cell(row, column, reason);
-    }
     row_set_basis(row, BASIS_UNAVAILABLE);
 }
 
@@ -184,8 +179,8 @@ void absent_columns_clear_cells(const struct report *report, struct sheet *sheet
     for (size_t i = 0; i < sheet->columns->len; i++) {
         const struct sheet_column *column = sheet_column_at(sheet, i);
         g_autofree char *reason = absent_columns_reason(report, sheet->name, takes_all_runs, column->name);
-        for (size_t j = 0; reason && j < sheet->rows->len; j++)
-            if (cell_is_known(&((struct sheet_row *)sheet->rows->pdata[j])->cells[i]))
-                clear_cell(sheet->rows->pdata[j], column, reason);
+        FOR_EACH_IN (sheet->rows, struct sheet_row, row)
+            if (reason && cell_is_known(&row->cells[i]))
+                clear_cell(row, column, reason);
     }
 }

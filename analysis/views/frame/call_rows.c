@@ -17,17 +17,13 @@
 /* Times that fall short of the run's by less than this need no explanation. */
 #define NOTABLE_TRACED_SHARE 0.05
 
-static bool overflowed(const struct run *run, const char *table)
-{
-    return FIND_ROW(run, overflows, .table = text_id(table, strlen(table)));
-}
-
 static void judge_counts(struct call_rows *rows)
 {
     const struct run *run = rows->report->run;
     enum mode mode = report_facts(rows->report)->mode;
     double seen_ns = 0, covered_ns = 0;
-    rows->counts_are_exact = (mode == MODE_COUNT || mode == MODE_FULL) && !overflowed(run, "calls");
+    bool has_overflowed = FIND_ROW(run, overflows, .table = text_id("calls", strlen("calls")));
+    rows->counts_are_exact = (mode == MODE_COUNT || mode == MODE_FULL) && !has_overflowed;
     FOR_EACH_ROW (run, windows, window) {
         if (!report_keeps(rows->report, window->rank, window->thread))
             continue;
@@ -87,12 +83,8 @@ static void add_split_rows(struct call_rows rows, void (*add_rows)(const struct 
 bool call_rows_fill(struct report *report, struct sheet *sheet,
                     void (*add_rows)(const struct call_rows *rows))
 {
-    static const struct sheet_column rank_columns[] = {RANK_NUMBER_COLUMN, {0}};
-    static const struct sheet_column thread_columns[] = {RANK_NUMBER_COLUMN, THREAD_NUMBER_COLUMN, {0}};
     bool is_split = report->by == SPLIT_RANK || report->by == SPLIT_THREAD;
-    if (is_split)
-        sheet_add_columns(sheet, report->by == SPLIT_RANK ? rank_columns : thread_columns,
-                          sheet_column_at(sheet, 0)->name);
+    view_add_split_columns(report, sheet, sheet_column_at(sheet, 0)->name);
     if (report->run->folded && (is_split || report->rank != EVERY_ID)) {
         sheet_set_unavailable(sheet,
                               "A merged run of more than %d ranks keeps only the sum of their call paths. "
@@ -120,12 +112,7 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 
 struct sheet_row *call_rows_add(const struct call_rows *rows)
 {
-    struct sheet_row *row = sheet_add_row(rows->sheet);
-    if (sheet_find_column(rows->sheet, "rank") >= 0)
-        row_set(row, "rank", (double)rows->selection.rank);
-    if (sheet_find_column(rows->sheet, "thread") >= 0)
-        row_set(row, "thread", (double)rows->selection.thread);
-    return row;
+    return view_add_split_row(rows->sheet, rows->selection.rank, rows->selection.thread);
 }
 
 void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count)

@@ -14,26 +14,18 @@ static double possible(struct report *report, double ratio)
 
 void row_set_traffic(struct sheet_row *row, struct report *report, const struct traffic *traffic)
 {
-    const struct {
-        const char *column;
-        double value;
-    } cells[] = {
-        {"accesses", round(traffic->accesses)},
-        {"fetches", round(traffic->fetches)},
-        {"fetches_low", floor(traffic->fetches_low)},
-        {"fetches_high", ceil(traffic->fetches_high)},
-        {"fetch_ratio", possible(report, traffic_fetch_ratio(traffic))},
-        {"miss_ratio", possible(report, traffic_miss_ratio(traffic))},
-        {"fetch_utilization", traffic_fetch_utilization(traffic)},
-        {"writebacks", round(traffic->writebacks)},
-        {"writeback_ratio", possible(report, traffic_writeback_ratio(traffic))},
-        {"writeback_utilization", traffic_writeback_utilization(traffic)},
-        {"communication_ratio", possible(report, traffic_communication_ratio(traffic))},
-        {"communication_utilization", traffic_communication_utilization(traffic)},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-        if (sheet_find_column(row->sheet, cells[i].column) >= 0)
-            row_set(row, cells[i].column, cells[i].value);
+    row_set_if_present(row, "accesses", round(traffic->accesses));
+    row_set_if_present(row, "fetches", round(traffic->fetches));
+    row_set_if_present(row, "fetches_low", floor(traffic->fetches_low));
+    row_set_if_present(row, "fetches_high", ceil(traffic->fetches_high));
+    row_set_if_present(row, "fetch_ratio", possible(report, traffic_fetch_ratio(traffic)));
+    row_set_if_present(row, "miss_ratio", possible(report, traffic_miss_ratio(traffic)));
+    row_set_if_present(row, "fetch_utilization", traffic_fetch_utilization(traffic));
+    row_set_if_present(row, "writebacks", round(traffic->writebacks));
+    row_set_if_present(row, "writeback_ratio", possible(report, traffic_writeback_ratio(traffic)));
+    row_set_if_present(row, "writeback_utilization", traffic_writeback_utilization(traffic));
+    row_set_if_present(row, "communication_ratio", possible(report, traffic_communication_ratio(traffic)));
+    row_set_if_present(row, "communication_utilization", traffic_communication_utilization(traffic));
     row_set_basis(row, traffic->basis);
 }
 
@@ -74,6 +66,18 @@ bool memory_view_begin(struct report *report, const struct program_loop **loop, 
     if (id && !*loop)
         return report_refuse_usage(error, "--loop %s: there is no such loop; --view loops lists them", id);
     return true;
+}
+
+struct chart *sheet_add_cache_chart(struct sheet *sheet, struct report *report, const char *title,
+                                    const char *x_title, const char *y_title)
+{
+    const struct cache_targets *targets = report_cache_targets(report);
+    struct chart *chart = sheet_add_chart(sheet, CHART_XY, title);
+    chart->x = (struct chart_axis){x_title, UNIT_BYTES, true};
+    chart->y = (struct chart_axis){y_title, UNIT_RATIO, false};
+    for (size_t i = 0; i < targets->level_count && !targets->is_assumed; i++)
+        chart_add_marker(chart, targets->levels[i].bytes, targets->levels[i].name);
+    return chart;
 }
 
 bool memory_view_applies(struct report *report)

@@ -30,6 +30,10 @@ void row_set_code_place(struct sheet_row *row, const struct code_place *place);
 /* Says which cache the sheet is for, or why it has no cache figures. */
 void sheet_describe_target(struct sheet *sheet, struct report *report, const struct cache_target *target);
 
+/* A chart of ratios by cache size, with the machine's caches marked. */
+struct chart *sheet_add_cache_chart(struct sheet *sheet, struct report *report, const char *title,
+                                    const char *x_title, const char *y_title);
+
 /* Checks the target, and finds the loop that --loop names: NULL without the option. */
 bool memory_view_begin(struct report *report, const struct program_loop **loop, GError **error);
 

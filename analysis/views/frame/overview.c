@@ -4,8 +4,7 @@ DECLARE_REGISTRY(spot_overview_parts, struct overview_part);
 
 static int compare_parts(const void *a, const void *b)
 {
-    return (*(const struct overview_part *const *)a)->order -
-           (*(const struct overview_part *const *)b)->order;
+    return ((const struct overview_part *)a)->order - ((const struct overview_part *)b)->order;
 }
 
 GPtrArray *overview_parts(void)
@@ -13,7 +12,7 @@ GPtrArray *overview_parts(void)
     GPtrArray *parts = g_ptr_array_new();
     FOR_EACH_REGISTERED (spot_overview_parts, entry)
         g_ptr_array_add(parts, (void *)*entry);
-    g_ptr_array_sort(parts, compare_parts);
+    sort_items(parts, compare_parts);
     return parts;
 }
 

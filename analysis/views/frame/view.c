@@ -1,6 +1,7 @@
 #include "analysis/views/frame/view.h"
 
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 #include "analysis/views/frame/absent_columns.h"
 
 DECLARE_REGISTRY(spot_views, struct view);
@@ -13,18 +14,20 @@ const char *view_chapter_name(const struct view *view)
 
 static int compare_views(const void *left, const void *right)
 {
-    const struct view *a = *(const struct view *const *)left, *b = *(const struct view *const *)right;
+    const struct view *a = left, *b = right;
     return a->chapter != b->chapter ? (int)a->chapter - (int)b->chapter : a->place - b->place;
 }
 
-const struct view **view_list(void)
+const GPtrArray *view_list(void)
 {
-    GPtrArray *views = g_ptr_array_new();
+    static GPtrArray *views;
+    if (views)
+        return views;
+    views = g_ptr_array_new();
     FOR_EACH_REGISTERED (spot_views, entry)
         g_ptr_array_add(views, (void *)*entry);
-    g_ptr_array_sort(views, compare_views);
-    g_ptr_array_add(views, NULL);
-    return (const struct view **)g_ptr_array_free(views, FALSE);
+    sort_items(views, compare_views);
+    return views;
 }
 
 const struct view *view_find(const char *name)
@@ -33,6 +36,22 @@ const struct view *view_find(const char *name)
         if (g_ascii_strcasecmp((*entry)->name, name) == 0)
             return *entry;
     return NULL;
+}
+
+void view_add_split_columns(const struct report *report, struct sheet *sheet, const char *before)
+{
+    if (report->by & (SPLIT_RANK | SPLIT_THREAD))
+        sheet_add_column(sheet, (struct sheet_column)RANK_NUMBER_COLUMN, before);
+    if (report->by == SPLIT_THREAD)
+        sheet_add_column(sheet, (struct sheet_column)THREAD_NUMBER_COLUMN, before);
+}
+
+struct sheet_row *view_add_split_row(struct sheet *sheet, uint64_t rank, uint64_t thread)
+{
+    struct sheet_row *row = sheet_add_row(sheet);
+    row_set_if_present(row, "rank", (double)rank);
+    row_set_if_present(row, "thread", (double)thread);
+    return row;
 }
 
 void view_note_full_mode(struct report *report, struct sheet *sheet, const char *note)
@@ -54,12 +73,10 @@ static bool shows_times_of_code(const struct sheet *sheet)
 
 bool view_lacks_rank(const struct report *report, struct sheet *sheet)
 {
-    bool lacks_rank = report->run->folded && report->rank != EVERY_ID;
-    if (lacks_rank)
-        sheet_set_unavailable(
-            sheet,
-            "A run of this size keeps this only as a sum over all ranks. Report on the rank's own file.");
-    return lacks_rank;
+    if (!report->run->folded || report->rank == EVERY_ID)
+        return false;
+    return sheet_set_unavailable(
+        sheet, "A run of this size keeps this only as a sum over all ranks. Report on the rank's own file.");
 }
 
 struct sheet *view_make_sheet(const struct view *view, struct report *report, GError **error)

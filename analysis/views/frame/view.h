@@ -48,8 +48,8 @@ struct view {
 /* A function that is little more than one loop would only repeat that loop's row. */
 #define MAIN_LOOP_SHARE 0.9
 
-/* All views in the order in which they are shown, ending with NULL. Free the array with g_free. */
-const struct view **view_list(void);
+/* All views in the order in which they are shown, as struct view. */
+const GPtrArray *view_list(void);
 
 /* The heading that the page lists it under; empty for the first few. */
 const char *view_chapter_name(const struct view *view);
@@ -60,6 +60,12 @@ const struct view *view_find(const char *name);
 /* For a view of what folding sums over ranks: if --rank asks for one of them, says why not and returns true.
  */
 bool view_lacks_rank(const struct report *report, struct sheet *sheet);
+
+/* Adds the columns of --by rank or --by thread in front of the one named `before`. */
+void view_add_split_columns(const struct report *report, struct sheet *sheet, const char *before);
+
+/* A new row, with its rank and thread if the sheet has those columns. */
+struct sheet_row *view_add_split_row(struct sheet *sheet, uint64_t rank, uint64_t thread);
 
 /* In full mode, adds `note` on what that does to the view's figures, in place of the general one. */
 void view_note_full_mode(struct report *report, struct sheet *sheet, const char *note);
