@@ -122,6 +122,15 @@ ran() {
     done
 }
 
+@test "in a batch job, a SIGTERM that comes after the command's end does not cost the report" {
+    SLURM_JOB_ID=1 env spot-run -q --no-roofs -o out steps shell 'echo $PPID >pid' 3>&- &
+    eventually test -s pid
+    while kill -0 "$(<pid)" 2>/dev/null; do sleep 0.001; done
+    kill -TERM $! || true # on a busy machine it may be done already
+    wait $!
+    same "$(ran complete out)" 1
+}
+
 @test "a crash is reported, and a program that leaves no profile is explained" {
     run -139 spot-run -o out steps spin 0.05 raise 11
     [[ $output == *incomplete* ]]
