@@ -1,8 +1,6 @@
 /* Defining a function that hides another library's, and reaching the hidden one. */
 #pragma once
 
-#include "libcollect/arch/processor.h"
-
 #include <stdbool.h>
 
 #define EXPORT __attribute__((visibility("default")))

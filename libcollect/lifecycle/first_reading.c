@@ -1,5 +1,5 @@
 /* On a node with a readable energy counter, holds the program back until its keeper has read that once, so
- * that the energy of its first milliseconds is not lost. The rest of this folder runs in the keeper. */
+ * that the energy of its first milliseconds is not lost. */
 #include "libcollect/base/kernel.h"
 #include "libcollect/protocol/segment.h"
 #include "libcollect/protocol/sensor_paths.h"

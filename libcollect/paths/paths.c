@@ -1,6 +1,5 @@
 #include "libcollect/paths/paths.h"
 
-#include "libcollect/arch/registers.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/paths/path_tree.h"
 #include "libcollect/state/parts.h"

@@ -9,7 +9,6 @@
 #include "libcollect/protocol/event_plan.h"
 #include "libcollect/protocol/stops.h"
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 #define SEGMENT_MAGIC 0x31544f5053474553U

@@ -5,8 +5,6 @@
 #include "libcollect/state/process.h"
 #include "libcollect/state/restraint.h"
 
-#include <pthread.h>
-
 static uint64_t change_tick(int how)
 {
     uint64_t tick = kernel_signal_bit(TICK_SIGNAL), before = 0;

@@ -1,7 +1,6 @@
 #include "libcollect/trigger/tripwire.h"
 
 #include "libcollect/base/kernel.h"
-#include "libcollect/base/memory.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/thread.h"
 

@@ -1,7 +1,6 @@
 #include "wrappers/mpi/tally.h"
 
 #include "libcollect/base/memory.h"
-#include "libcollect/state/modules.h"
 #include "libcollect/state/rows.h"
 #include "wrappers/callers/tail_call.h"
 #include "wrappers/mpi/requests.h"

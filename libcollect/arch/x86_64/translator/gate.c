@@ -2,7 +2,6 @@
  *
  * The dispatcher runs with signals blocked, so a handler finds either native code or a point of the map. A
  * system call leaves the flags alone, and nothing before it touches the program's stack. */
-#include "libcollect/arch/registers.h"
 #include "libcollect/arch/x86_64/translator/builder.h"
 
 #include <cpuid.h>
