@@ -67,11 +67,6 @@ static void survey_input(size_t number, struct profile *profile, const GError *e
     profile_destroy(profile);
 }
 
-static bool is_other_rank(uint64_t *row, void *rank)
-{
-    return row[0] != *(uint32_t *)rank;
-}
-
 static void add_input(size_t number, struct profile *profile, const GError *error, void *data)
 {
     struct merging *merging = data;
@@ -86,7 +81,7 @@ static void add_input(size_t number, struct profile *profile, const GError *erro
         is_used |= copy->taken;
         for (enum table_id table = 0; !copy->taken && !run->folded && table < TABLE_COUNT; table++)
             if (table_schemas[table].scope != PER_RUN)
-                run_filter_rows(run, table, is_other_rank, &copy->rank);
+                run_drop_rows(run, table, copy->rank);
         bool ends_part =
             *i + 1 == merging->copies->len || copy[1].input != input || copy[1].part != copy->part;
         if (ends_part && is_used) {
@@ -194,12 +189,12 @@ static void absorb_sum(const GString *message, void *data)
     struct merging *merging = data;
     g_autoptr(GError) error = NULL;
     struct profile *part = profile_unpack(message->str, message->len, &error);
-    if (!part)
+    if (!part) {
         g_string_append_printf(merging->errors, "%s%c", error->message, '\0');
-    for (guint i = 0; part && i < part->runs->len; i++) {
-        struct run *run = part->runs->pdata[i];
-        combine_add_run(merging->job->namer, profile_run(merging->sum, run->id, run->launch), run);
+        return;
     }
+    FOR_EACH_IN (part->runs, struct run, run)
+        combine_add_run(merging->job->namer, profile_run(merging->sum, run->id, run->launch), run);
     profile_destroy(part);
 }
 
@@ -215,16 +210,15 @@ static GString *pack_sum(void *data)
 static bool gather_sums(struct merging *merging, GError **error)
 {
     partners_reduce(merging->job->partners, (struct reduction){absorb_sum, pack_sum, merging});
-    for (guint i = 0; i < merging->sum->runs->len; i++) {
+    FOR_EACH_IN (merging->sum->runs, struct run, run) {
         g_autoptr(GError) cause = NULL;
-        if (!run_check(merging->sum->runs->pdata[i], &cause))
+        if (!run_check(run, &cause))
             g_string_append_printf(merging->errors, "%s%c", cause->message, '\0');
     }
     partners_share(merging->job->partners, merging->errors);
-    if (merging->errors->len)
-        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_DAMAGED, "the inputs do not add up; the merged %s",
-                    merging->errors->str);
-    return !merging->errors->len;
+    return !merging->errors->len ||
+           profile_refuse(error, PROFILE_ERROR_DAMAGED, "the inputs do not add up; the merged %s",
+                          merging->errors->str);
 }
 
 /* If nothing is left to merge, the last failure is the error. */
@@ -289,8 +283,7 @@ static char *list_missing_ranks(const struct run *run)
 
 void combine_warn_incomplete(const struct profile *profile, void (*warn)(const char *line))
 {
-    for (guint i = 0; i < profile->runs->len; i++) {
-        const struct run *run = profile->runs->pdata[i];
+    FOR_EACH_IN (profile->runs, const struct run, run) {
         if (run_is_complete(run))
             continue;
         uint64_t size = run_size(run), missing = size - ROW_COUNT(run, ranks), unfinished = 0;

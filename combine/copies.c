@@ -116,12 +116,11 @@ static bool check_overlaps(const GArray *copies, const GArray *taken, const char
         for (guint i = first; i < end; i++)
             is_used |= all[i].taken;
         const struct rank_copy *other = is_used ? find_conflict(&all[first], end - first, taken) : NULL;
-        if (other) {
-            g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_DAMAGED,
-                        "%s and %s partly overlap (both hold rank %u); merge the rank files instead",
-                        paths[all[first].input], paths[other->input], other->rank);
-            return false;
-        }
+        if (other)
+            return profile_refuse(
+                error, PROFILE_ERROR_DAMAGED,
+                "%s and %s partly overlap (both hold rank %u); merge the rank files instead",
+                paths[all[first].input], paths[other->input], other->rank);
     }
     return true;
 }

@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <glob.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -32,8 +31,7 @@ static bool is_output(const struct input_listing *listing, const char *path)
 
 static bool refuse(struct input_listing *listing, const char *path, const char *cause)
 {
-    g_set_error(listing->error, PROFILE_ERROR, PROFILE_ERROR_IO, "%s: %s", path, cause);
-    return false;
+    return profile_refuse(listing->error, PROFILE_ERROR_IO, "%s: %s", path, cause);
 }
 
 static bool spare(struct input_listing *listing, const char *input)

@@ -1,6 +1,7 @@
 #include "combine/late_files.h"
 
 #include "common/outfile.h"
+#include "profile/checkpoints.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -13,9 +14,8 @@
 #define PATIENCE_US 10000000
 #define KEEPER_POLL_US 5000
 
-/* Checkpoints come at most as far apart as the rank is old, plus the lead, and never further than the lapse.
- */
-#define CHECKPOINT_LEAD_NS 10000000000U
+/* Checkpoints come at most as far apart as the rank is old, plus DOUBLING_FROM_NS, and never further than
+ * this. */
 #define CHECKPOINT_LAPSE_NS 3600000000000U
 
 static bool shares_segments_with_us(const char *pid)
@@ -53,7 +53,7 @@ void late_files_await_local(void)
 bool late_files_may_replace(const struct ranks_row *rank)
 {
     const char *here = g_get_host_name();
-    uint64_t next_due_ns = rank->written_ns + MIN(rank->elapsed_ns + CHECKPOINT_LEAD_NS, CHECKPOINT_LAPSE_NS);
+    uint64_t next_due_ns = rank->written_ns + MIN(rank->elapsed_ns + DOUBLING_FROM_NS, CHECKPOINT_LAPSE_NS);
     return rank->ending == ENDING_RUNNING && rank->host != text_id(here, strlen(here)) &&
            (uint64_t)g_get_real_time() * 1000 < next_due_ns;
 }

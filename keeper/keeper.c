@@ -1,13 +1,13 @@
 #include "keeper/keeper.h"
 
 #include "common/tool.h"
-#include "keeper/checkpoints.h"
 #include "keeper/events/planner.h"
 #include "keeper/rank/launch.h"
 #include "keeper/rank/procfs.h"
 #include "keeper/rank/watch.h"
 #include "keeper/rank_file.h"
 #include "keeper/snapshot.h"
+#include "profile/checkpoints.h"
 #include "profile/file/fit.h"
 
 #include <errno.h>
@@ -27,8 +27,6 @@ struct keeper {
     struct chunk_walk first_chunk;
     struct watch watch;
     struct launch_facts launch;
-    struct node_topology topology;
-    struct meter *meter;
     struct rank_file file;
     struct snapshot_facts facts;
     uint64_t longest_spacing_ns, checkpoint_due_ns;
@@ -94,7 +92,7 @@ static void write_copy(struct keeper *keeper, enum occasion occasion)
 {
     gather_facts(keeper, occasion);
     if (occasion != CHECKPOINT)
-        meter_settle(keeper->meter, watch_now_ns());
+        meter_settle(keeper->facts.meter, watch_now_ns());
     write_facts(keeper, occasion == CHECKPOINT && keeper->file.path &&
                             keeper->longest_spacing_ns >= DURABLE_SPACING_NS);
 }
@@ -142,10 +140,10 @@ static bool take_turn(struct keeper *keeper)
             write_after_rank(keeper);
         return false;
     }
-    meter_tick(keeper->meter, watch_now_ns());
+    meter_tick(keeper->facts.meter, watch_now_ns());
     if (watch_now_ns() >= keeper->checkpoint_due_ns)
         write_checkpoint(keeper);
-    else if (watch_sleep(&keeper->watch, MIN(keeper->checkpoint_due_ns, meter_due_ns(keeper->meter))))
+    else if (watch_sleep(&keeper->watch, MIN(keeper->checkpoint_due_ns, meter_due_ns(keeper->facts.meter))))
         keeper->checkpoint_due_ns = MIN(keeper->checkpoint_due_ns, watch_now_ns() + REQUEST_PATIENCE_NS);
     return true;
 }
@@ -168,25 +166,23 @@ static void start(struct keeper *keeper, int segment_id)
     launch_identify(&keeper->launch, segment);
     keeper->facts.script_start_ns = procfs_script_start_ns(segment->pid);
     keeper->facts.job_start_ns = procfs_job_start_ns(segment->pid);
-    keeper->meter = meter_start(keeper->first_chunk, keeper->launch.id, watch_now_ns());
+    keeper->facts.meter = meter_start(keeper->first_chunk, keeper->launch.id, watch_now_ns());
     segment->keeper_state = KEEPER_READY;
     keeper->file.folder = SEGMENT_TEXT(segment, folder);
     keeper->longest_spacing_ns = segment->checkpoint_ns;
     plan_checkpoint(keeper, segment->start_boot_ns);
-    node_topology_load(&keeper->topology);
+    node_topology_load(&keeper->facts.topology);
     leave_core();
-    keeper->facts.topology = &keeper->topology;
-    keeper->facts.meter = keeper->meter;
 }
 
 static void stop(struct keeper *keeper)
 {
-    meter_destroy(keeper->meter);
+    meter_destroy(keeper->facts.meter);
     watch_close(&keeper->watch);
     keeper->segment->keeper_state = KEEPER_GONE;
     launch_clear(&keeper->launch);
     launch_clear_identity(&keeper->facts.identity);
-    node_topology_clear(&keeper->topology);
+    node_topology_clear(&keeper->facts.topology);
     rank_file_clear(&keeper->file);
     shmdt(keeper->segment);
 }

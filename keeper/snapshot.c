@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static void add_note(struct run *run, const char *topic, const char *message)
-{
-    ADD_ROW(run, notes, .topic = run_add_text(run, topic), .message = run_add_text(run, message));
-}
-
 static void copy_rows(struct run *run, const struct chunk_walk *walk, int rank)
 {
     const struct table_schema *schema = &table_schemas[walk->table];
@@ -41,7 +36,7 @@ static void copy_chunks(struct run *run, struct chunk_walk first, int rank)
             copy_rows(run, &walk, rank);
     copy_texts(run, first);
     if (walk.damaged)
-        add_note(run, "sampler", "the program wrote over spot's tables, so figures are missing");
+        run_add_note(run, "sampler", "the program wrote over spot's tables, so figures are missing");
 }
 
 static void append_quoted(GString *command, const char *word)
@@ -63,9 +58,13 @@ static char *quote_command(const struct segment *segment)
     return g_string_free(command, FALSE);
 }
 
-static void add_variable(void *run, const char *name, const char *value)
+static void add_variables(struct run *run)
 {
-    ADD_ROW(run, variables, .name = run_add_text(run, name), .value = run_add_text(run, value));
+    g_auto(GStrv) names = g_strsplit(launch_kept_variables, " ", -1);
+    for (char **name = names; *name; name++)
+        if (getenv(*name))
+            ADD_ROW(run, variables, .name = run_add_text(run, *name),
+                    .value = run_add_text(run, getenv(*name)));
 }
 
 static uint64_t add_topology(struct run *run, const struct node_topology *topology)
@@ -87,13 +86,14 @@ static bool is_mpi_unseen(const struct identity *identity)
 static void note_identity(struct run *run, const struct identity *identity)
 {
     if (is_mpi_unseen(identity))
-        add_note(
+        run_add_note(
             run, "mpi",
             "Some ranks are known only from the launcher: they ended before MPI was initialised, or spot "
             "could not see their MPI, as when it is linked statically. Their time in MPI is unknown.");
     if (identity->lacks_size)
-        add_note(run, "mpi",
-                 "Neither MPI nor the launcher gave the number of ranks, so the last ones may be missing.");
+        run_add_note(
+            run, "mpi",
+            "Neither MPI nor the launcher gave the number of ranks, so the last ones may be missing.");
 }
 
 static void add_rank(struct run *run, const struct segment *segment, const struct snapshot_facts *facts)
@@ -123,7 +123,7 @@ static void add_rank(struct run *run, const struct segment *segment, const struc
             .elapsed_ns = elapsed_ns, .recorded_ns = MIN(recorded_ns, elapsed_ns), .ending = facts->ending,
             .unprofiled_ns = segment->unprofiled_ns, .suspended_ns = MIN(suspended_ns, elapsed_ns),
             .signal = facts->ending == ENDING_SIGNAL ? segment->signal : 0,
-            .peak_memory_bytes = facts->peak_memory_bytes, .topology = add_topology(run, facts->topology),
+            .peak_memory_bytes = facts->peak_memory_bytes, .topology = add_topology(run, &facts->topology),
             .cpus = run_add_text(run, cpus));
 }
 
@@ -141,7 +141,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     note_identity(run, &facts->identity);
     add_rank(run, walk.segment, facts);
     settle_samples(run);
-    launch_list_variables(add_variable, run);
+    add_variables(run);
     add_event_problems(run, &walk.segment->events);
     meter_report(facts->meter, run, run_add_text(run, g_get_host_name()));
 }

@@ -11,8 +11,8 @@ struct snapshot_facts {
     enum ending ending;
     uint64_t end_ns; /* CLOCK_MONOTONIC */
     uint64_t peak_memory_bytes;
-    const struct node_topology *topology;
-    const struct meter *meter;
+    struct node_topology topology;
+    struct meter *meter;
 };
 
 void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapshot_facts *facts);

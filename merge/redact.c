@@ -176,8 +176,7 @@ static void redact_run(struct redaction *redaction, struct run *run, guint numbe
     redaction->run = run;
     for (redaction->table = 0; redaction->table < TABLE_COUNT; redaction->table++)
         run_filter_rows(run, redaction->table, redact_row, redaction);
-    ADD_ROW(run, notes, .topic = run_add_text(run, REDACTED_TOPIC),
-            .message = run_add_text(run, REDACTED_NOTE));
+    run_add_note(run, REDACTED_TOPIC, REDACTED_NOTE);
     g_free(run->id);
     run->id = g_strdup_printf("%012" PRIx64, id_mix(redaction->seed, number) >> 16);
     g_free(run->launch);
@@ -191,8 +190,8 @@ void profile_redact(struct profile *profile)
     g_autoptr(GHashTable) others = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     struct redaction redaction = {.hosts = hosts, .folders = folders, .others = others};
     profile_sort(profile);
-    for (guint i = 0; i < profile->runs->len; i++)
-        redaction.seed = mix_ranks(redaction.seed, profile->runs->pdata[i]);
+    FOR_EACH_IN (profile->runs, const struct run, run)
+        redaction.seed = mix_ranks(redaction.seed, run);
     for (guint i = 0; i < profile->runs->len; i++)
         redact_run(&redaction, profile->runs->pdata[i], i);
 }

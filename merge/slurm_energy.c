@@ -25,12 +25,10 @@ static uint64_t find_energy_j(const char *output, const char *job)
 bool slurm_add_energy(struct run *run, GError **error)
 {
     const char *job = numeric_variable(run, "SLURM_JOB_ID"), *step = numeric_variable(run, "SLURM_STEP_ID");
-    if (!job) {
-        g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_IO,
-                            run_has_note(run, REDACTED_TOPIC) ? "its job's id is redacted"
-                                                              : "it did not run under Slurm");
-        return false;
-    }
+    if (!job)
+        return profile_refuse(error, PROFILE_ERROR_IO,
+                              run_has_note(run, REDACTED_TOPIC) ? "its job's id is redacted"
+                                                                : "it did not run under Slurm");
     g_autofree char *output = NULL;
     const char *command[] = {"sacct",  "--noheader", "--parsable2", "--format=JobIDRaw,ConsumedEnergyRaw",
                              "--jobs", job,          NULL};
@@ -43,9 +41,8 @@ bool slurm_add_energy(struct run *run, GError **error)
     g_autofree char *step_name = is_own_step ? g_strconcat(job, ".", step, NULL) : NULL;
     const char *name = step_name && find_energy_j(output, step_name) ? step_name : job;
     uint64_t energy_j = find_energy_j(output, name);
-    if (energy_j)
-        ADD_ROW(run, job_energy, .job = run_add_text(run, name), .energy_j = energy_j);
-    else
-        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_IO, "sacct has no ConsumedEnergyRaw for job %s", job);
-    return energy_j != 0;
+    if (!energy_j)
+        return profile_refuse(error, PROFILE_ERROR_IO, "sacct has no ConsumedEnergyRaw for job %s", job);
+    ADD_ROW(run, job_energy, .job = run_add_text(run, name), .energy_j = energy_j);
+    return true;
 }

@@ -127,20 +127,18 @@ static void complete_run(struct namer *namer, struct run *run)
 static void warn_of_missing_names(const struct profile *profile)
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < profile->runs->len; i++) {
-        const struct run *run = profile->runs->pdata[i];
+    FOR_EACH_IN (profile->runs, const struct run, run)
         FOR_EACH_ROW (run, notes, note)
             if (!strcmp(run_text(run, note->topic), NAMING_TOPIC) &&
                 g_hash_table_add(said, (char *)run_text(run, note->message)))
                 warn(run_text(run, note->message));
-    }
 }
 
 static void describe_result(const struct profile *profile)
 {
     size_t ranks = 0;
-    for (guint i = 0; i < profile->runs->len; i++)
-        ranks += ROW_COUNT((const struct run *)profile->runs->pdata[i], ranks);
+    FOR_EACH_IN (profile->runs, const struct run, run)
+        ranks += ROW_COUNT(run, ranks);
     combine_warn_incomplete(profile, warn);
     g_autofree char *line =
         profile->runs->len == 1
@@ -156,9 +154,9 @@ static void describe_result(const struct profile *profile)
 static int write_result(const struct combine_job *job, struct profile *profile, GError **error)
 {
     bool is_whole = !job->skipped;
-    for (guint i = 0; i < profile->runs->len; i++) {
-        complete_run(job->namer, profile->runs->pdata[i]);
-        is_whole &= run_is_complete(profile->runs->pdata[i]);
+    FOR_EACH_IN (profile->runs, struct run, run) {
+        complete_run(job->namer, run);
+        is_whole &= run_is_complete(run);
     }
     warn_of_missing_names(profile);
     if (options.redact)

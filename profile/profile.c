@@ -15,32 +15,34 @@ void profile_out_of_memory(void)
     exit(1);
 }
 
+bool profile_refuse(GError **error, enum profile_error code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(PROFILE_ERROR, code, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
 bool profile_damaged(GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_DAMAGED, "file is damaged: %s", cause);
-    return false;
+    return profile_refuse(error, PROFILE_ERROR_DAMAGED, "file is damaged: %s", cause);
 }
 
 bool profile_too_large(GError **error, const char *table, uint64_t rows)
 {
-    g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_TOO_LARGE,
-                "table %s is too large to read (%" PRIu64 " rows)", table, rows);
-    return false;
-}
-
-static void destroy_run(void *run)
-{
-    run_destroy(run);
+    return profile_refuse(error, PROFILE_ERROR_TOO_LARGE, "table %s is too large to read (%" PRIu64 " rows)",
+                          table, rows);
 }
 
 struct profile *profile_create(void)
 {
     struct profile *profile = g_new0(struct profile, 1);
-    profile->runs = g_ptr_array_new_with_free_func(destroy_run);
+    profile->runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_destroy);
     return profile;
 }
 
@@ -78,7 +80,7 @@ static int compare_runs(const void *left, const void *right)
 void profile_sort(struct profile *profile)
 {
     g_ptr_array_sort(profile->runs, compare_runs);
-    for (guint i = 0; i < profile->runs->len; i++)
+    FOR_EACH_IN (profile->runs, struct run, run)
         for (enum table_id table = 0; table < TABLE_COUNT; table++)
-            run_sort_rows(profile->runs->pdata[i], table);
+            run_sort_rows(run, table);
 }

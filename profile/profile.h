@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "common/arrays.h"
 #include "profile/tables/ids.h"
 #include "profile/tables/schema.h"
 
@@ -25,7 +26,8 @@ enum profile_error {
     PROFILE_ERROR_TOO_LARGE
 };
 
-/* Both set `error` and return false. */
+/* These set `error` and return false. */
+bool profile_refuse(GError **error, enum profile_error code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool profile_damaged(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool profile_too_large(GError **error, const char *table, uint64_t rows);
 
@@ -108,6 +110,7 @@ void run_mark_exited(struct run *run, const char *program);
 /* A note on this topic marks a run that spot-merge --redact wrote. */
 #define REDACTED_TOPIC "redacted"
 
+void run_add_note(struct run *run, const char *topic, const char *message);
 bool run_has_note(const struct run *run, const char *topic);
 
 /* The symbol of the function that holds a code id; empty if it has none, or the run is not named. */
@@ -135,6 +138,9 @@ void *run_find_row(const struct run *run, enum table_id table, const void *key);
  * are added up. */
 void run_filter_rows(struct run *run, enum table_id table, bool (*keep)(uint64_t *row, void *data),
                      void *data);
+
+/* Removes the rows that start with `first_cell`. */
+void run_drop_rows(struct run *run, enum table_id table, uint64_t first_cell);
 
 /* Adds `from` to `row` by the columns' rules, leaving the keys alone. */
 void row_add(enum table_id table, void *row, const void *from);

@@ -130,10 +130,8 @@ static void doubt_counts(struct run *run)
         struct windows_row *row = (struct windows_row *)run_row(run, TABLE_windows, i);
         row->gaps = MAX(row->gaps, 1);
     }
-    ADD_ROW(run, notes, .topic = run_add_text(run, "sampler"),
-            .message =
-                run_add_text(run, "The program left by a raw system call, so the counts of its coldest "
-                                  "code may be missing."));
+    run_add_note(run, "sampler",
+                 "The program left by a raw system call, so the counts of its coldest code may be missing.");
 }
 
 void run_mark_exited(struct run *run, const char *program)
@@ -156,6 +154,11 @@ const char *run_symbol_at(const struct run *run, uint64_t code)
     const struct functions_row *function =
         place ? FIND_ROW(run, functions, .function = place->function) : NULL;
     return function ? run_text(run, function->symbol) : "";
+}
+
+void run_add_note(struct run *run, const char *topic, const char *message)
+{
+    ADD_ROW(run, notes, .topic = run_add_text(run, topic), .message = run_add_text(run, message));
 }
 
 bool run_has_note(const struct run *run, const char *topic)

@@ -158,12 +158,6 @@ static void unplace_light_rows(struct run *run, const struct row_section *sectio
     }
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): run_filter_rows() sets the type
-static bool is_present(uint64_t *row, G_GNUC_UNUSED void *data)
-{
-    return row[0] != GONE;
-}
-
 /* The main thread is left alone, because openmp_samples must match its samples row by row. */
 static void coarsen_sections(struct run *run, enum table_id table, double share)
 {
@@ -182,7 +176,7 @@ static void coarsen_sections(struct run *run, enum table_id table, double share)
         if (!thread || thread->role != ROLE_MAIN)
             (schema->policy.fit == FIT_GATHER ? gather_light_rows : unplace_light_rows)(run, &section, share);
     }
-    run_filter_rows(run, table, is_present, NULL);
+    run_drop_rows(run, table, GONE);
 }
 
 struct path_use {
@@ -201,7 +195,7 @@ static void use_path(uint64_t path, enum table_id table, G_GNUC_UNUSED const str
     }
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): likewise
+// NOLINTNEXTLINE(readability-non-const-parameter): run_filter_rows() sets the type
 static bool is_used(uint64_t *path, void *used)
 {
     return g_hash_table_contains(used, GSIZE_TO_POINTER(*path));

@@ -168,6 +168,17 @@ void run_filter_rows(struct run *run, enum table_id table, bool (*keep)(uint64_t
         g_clear_pointer(&store->is_unknown, g_free);
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): run_filter_rows() sets the type
+static bool starts_otherwise(uint64_t *row, void *first_cell)
+{
+    return row[0] != *(uint64_t *)first_cell;
+}
+
+void run_drop_rows(struct run *run, enum table_id table, uint64_t first_cell)
+{
+    run_filter_rows(run, table, starts_otherwise, &first_cell);
+}
+
 bool run_lacks_cell(const struct run *run, enum table_id table, size_t cell)
 {
     return run->tables[table].is_unknown && run->tables[table].is_unknown[cell];

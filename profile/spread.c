@@ -2,12 +2,6 @@
 
 #include "profile/run_store.h"
 
-struct spreads {
-    const struct run *rows; /* holds the table `spreads` */
-    struct run *owned;
-    size_t ranks;
-};
-
 static void offer_min(struct spreads_row *row, uint64_t time_ns, uint64_t rank)
 {
     if (time_ns < row->min_ns || (time_ns == row->min_ns && rank < row->min_rank)) {
@@ -107,27 +101,11 @@ struct run *spreads_compute(const struct run *run, const struct run *names)
     return all;
 }
 
-struct spreads *spreads_create(const struct run *run)
+struct spread run_spread(const struct run *run, struct spreads_key key)
 {
-    struct spreads *spreads = g_new0(struct spreads, 1);
-    spreads->owned = run->folded ? NULL : spreads_compute(run, run);
-    spreads->rows = run->folded ? run : spreads->owned;
-    spreads->ranks = ROW_COUNT(run, ranks);
-    return spreads;
-}
-
-void spreads_destroy(struct spreads *spreads)
-{
-    if (spreads)
-        run_destroy(spreads->owned);
-    g_free(spreads);
-}
-
-struct spread run_spread(const struct spreads *spreads, struct spreads_key key)
-{
-    const struct spreads_row *row = run_find_row(spreads->rows, TABLE_spreads, &key);
+    const struct spreads_row *row = run_find_row(run, TABLE_spreads, &key);
     if (!row)
         return (struct spread){0};
     return (struct spread){row->min_ns, row->max_ns, row->min_rank, row->max_rank,
-                           (double)row->total_ns / (double)spreads->ranks};
+                           (double)row->total_ns / (double)ROW_COUNT(run, ranks)};
 }

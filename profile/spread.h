@@ -24,16 +24,12 @@ struct spread {
     double mean_ns;
 };
 
-/* Answers run_spread() for a named run, which must outlive it. */
-struct spreads;
-struct spreads *spreads_create(const struct run *run);
-void spreads_destroy(struct spreads *spreads);
+/* Over the ranks present, each summed over its threads, for a run that is folded or comes from
+ * spreads_compute(). All zeros for what took no time:
+ * run_spread(run, (struct spreads_key){.kind = SPREAD_LOOP, .code = loop}) */
+struct spread run_spread(const struct run *run, struct spreads_key key);
 
-/* Over the ranks present, each summed over its threads. All zeros for what took no time:
- * run_spread(spreads, (struct spreads_key){.kind = SPREAD_LOOP, .code = loop}) */
-struct spread run_spread(const struct spreads *spreads, struct spreads_key key);
-
-/* A new run whose table `spreads` describes `run`, which is not folded. */
+/* A new run with the ranks of `run`, which is not folded, and a table `spreads` that describes it. */
 struct run *spreads_compute(const struct run *run, const struct run *names);
 
 /* Adds the table `spreads` of a folded run. Call it before the ranks of `from` are added. */

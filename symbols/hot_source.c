@@ -2,7 +2,6 @@
 
 #include "symbols/binary/source_files.h"
 
-#include <string.h>
 #include <sys/stat.h>
 
 /* Code is hot from this share of the run's time, instructions or accesses. */
@@ -112,7 +111,7 @@ static bool has_text(const struct run *run, uint64_t file)
 static void add_note(struct run *run, const char *path, const char *rest)
 {
     g_autofree char *message = g_strconcat(path, rest, NULL);
-    ADD_ROW(run, notes, .topic = run_add_text(run, HOT_SOURCE_TOPIC), .message = run_add_text(run, message));
+    run_add_note(run, HOT_SOURCE_TOPIC, message);
 }
 
 static void note_doubts(void *file, void *value, void *run)

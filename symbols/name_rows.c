@@ -57,7 +57,7 @@ static struct functions_row name_function(const struct module_naming *naming, co
     while (place.scope && place.scope->parent)
         place = place_caller(place);
     struct position declared =
-        place.scope ? debug_info_declaration(naming->binary->debug_info, place.scope) : place.position;
+        place.scope ? debug_info_declared_at(naming->binary->debug_info, place.scope->die) : place.position;
     if (!declared.line)
         declared = place.position;
     row.file = run_add_text(run, declared.file);

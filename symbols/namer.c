@@ -12,21 +12,11 @@ struct namer {
     char **folders;
 };
 
-static void close_binary(void *binary)
-{
-    binary_close(binary);
-}
-
-static void destroy_loops(void *loops)
-{
-    loops_destroy(loops);
-}
-
 struct namer *namer_create(const char *const *folders)
 {
     struct namer *namer = g_new(struct namer, 1);
-    namer->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, close_binary);
-    namer->loops = g_hash_table_new_full(NULL, NULL, NULL, destroy_loops);
+    namer->binaries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)binary_close);
+    namer->loops = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)loops_destroy);
     namer->folders = folders ? g_strdupv((char **)folders) : g_new0(char *, 1);
     namer->nothing =
         binary_open(&(struct module_identity){"", "", 0, 0, (const char *const *)namer->folders}, LINES_NONE);

@@ -14,17 +14,12 @@ static bool is_of_other_module(uint64_t *row, void *module)
     return code_module(row[0]) != *(uint64_t *)module;
 }
 
-static bool is_other_module(uint64_t *row, void *module)
-{
-    return row[0] != *(uint64_t *)module;
-}
-
 static void forget_module(struct run *run, uint64_t module)
 {
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         if (table_schemas[table].policy.is_from_binary)
             run_filter_rows(run, table, is_of_other_module, &module);
-    run_filter_rows(run, TABLE_named_modules, is_other_module, &module);
+    run_drop_rows(run, TABLE_named_modules, module);
     run->named = false;
 }
 
@@ -102,11 +97,6 @@ void naming_fill_samples(struct namer *namer, struct run *run, const struct run 
             name_address(&(struct naming_pass){namer, run, from}, call->site, false);
 }
 
-static bool is_on_other_topic(uint64_t *row, G_GNUC_UNUSED void *data)
-{
-    return ((struct notes_row *)row)->topic != text_id(NAMING_TOPIC, strlen(NAMING_TOPIC));
-}
-
 /* Login nodes often have other builds of the system's libraries, most of which no report would show. */
 static bool is_worth_a_note(const struct run *run, const struct modules_row *module)
 {
@@ -122,7 +112,7 @@ static bool is_worth_a_note(const struct run *run, const struct modules_row *mod
 
 static void note_unnamed_modules(struct run *run)
 {
-    run_filter_rows(run, TABLE_notes, is_on_other_topic, NULL);
+    run_drop_rows(run, TABLE_notes, text_id(NAMING_TOPIC, strlen(NAMING_TOPIC)));
     FOR_EACH_ROW (run, named_modules, named) {
         const struct modules_row *module = FIND_ROW(run, modules, .module = named->module);
         const char *path = module ? run_text(run, module->path) : "";
@@ -133,7 +123,7 @@ static void note_unnamed_modules(struct run *run)
         g_autofree char *message = g_strdup_printf("%s %s, so its code has no names, lines or loops; "
                                                    "spot-merge --search DIR looks for the build that ran",
                                                    path, cause);
-        ADD_ROW(run, notes, .topic = run_add_text(run, NAMING_TOPIC), .message = run_add_text(run, message));
+        run_add_note(run, NAMING_TOPIC, message);
     }
 }
 

@@ -6,8 +6,8 @@
 
 #include "analysis/advice/position.h"
 #include "analysis/advice/thresholds.h"
-#include "analysis/base/arrays.h"
 #include "analysis/model/cache/memory_model.h"
+#include "common/arrays.h"
 
 struct judged_level {
     struct cache_target target; /* fully associative */

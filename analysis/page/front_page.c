@@ -4,6 +4,7 @@
 #include "analysis/page/trust.h"
 #include "analysis/views/frame/absent_columns.h"
 #include "analysis/views/frame/overview.h"
+#include "common/arrays.h"
 
 static void append_count(GString *text, uint64_t count, const char *noun)
 {

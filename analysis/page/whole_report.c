@@ -5,6 +5,7 @@
 #include "analysis/model/run/facts.h"
 #include "analysis/page/front_page.h"
 #include "analysis/views/frame/view.h"
+#include "common/arrays.h"
 
 #include <string.h>
 

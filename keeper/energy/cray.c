@@ -19,8 +19,7 @@ void cray_find(struct sensors *sensors)
     g_autofree char *folder = g_build_filename(sysfs_root(), "cray", "pm_counters", NULL);
     g_autoptr(GPtrArray) files = sensors_list_folder(folder);
     bool has_all_cpus = g_ptr_array_find_with_equal_func(files, "cpu" SUFFIX, g_str_equal, NULL);
-    for (unsigned i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
+    FOR_EACH_IN (files, const char, file) {
         bool is_node = !strcmp(file, "energy");
         if (!is_node && !g_str_has_suffix(file, SUFFIX))
             continue;

@@ -42,10 +42,10 @@ static void add_parts(struct sensors *sensors, const char *folder, const char *z
 {
     g_autofree char *prefix = g_strconcat(zone, ":", NULL);
     g_autoptr(GPtrArray) entries = sensors_list_folder(folder);
-    for (unsigned i = 0; i < entries->len; i++) {
-        if (!g_str_has_prefix(entries->pdata[i], prefix))
+    FOR_EACH_IN (entries, const char, entry) {
+        if (!g_str_has_prefix(entry, prefix))
             continue;
-        g_autofree char *part = g_build_filename(folder, entries->pdata[i], NULL);
+        g_autofree char *part = g_build_filename(folder, entry, NULL);
         g_free(add_zone(sensors, part, zone_name));
     }
 }
@@ -53,8 +53,7 @@ static void add_parts(struct sensors *sensors, const char *folder, const char *z
 static void add_zones(struct sensors *sensors, const char *folder, const char *prefix)
 {
     g_autoptr(GPtrArray) entries = sensors_list_folder(folder);
-    for (unsigned i = 0; i < entries->len; i++) {
-        const char *zone = entries->pdata[i];
+    FOR_EACH_IN (entries, const char, zone) {
         if (!g_str_has_prefix(zone, prefix) || !strchr(zone, ':') || strchr(zone, ':') != strrchr(zone, ':'))
             continue;
         g_autofree char *zone_folder = g_build_filename(folder, zone, NULL);

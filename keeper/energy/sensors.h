@@ -1,6 +1,7 @@
 /* A node's energy counters, from the first source that has a readable one. */
 #pragma once
 
+#include "common/arrays.h"
 #include "libcollect/protocol/sensor_paths.h"
 #include "profile/tables/schema.h"
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* Listed by name, as other variables with these prefixes hold keys and addresses. */
-static const char kept_variables[] =
+const char launch_kept_variables[] =
     "SPOT_DIR SPOT_MODE SPOT_OVERHEAD SPOT_START SPOT_DURATION SPOT_START_AT SPOT_STOP_AT SPOT_PAUSED "
     "SPOT_EVENTS SPOT_LABEL SPOT_CHECKPOINT SPOT_SYSFS "
     "OMP_NUM_THREADS OMP_PLACES OMP_PROC_BIND OMP_SCHEDULE OMP_DYNAMIC OMP_NESTED OMP_MAX_ACTIVE_LEVELS "
@@ -220,12 +220,4 @@ void launch_clear_identity(struct identity *identity)
 {
     g_free(identity->run_id);
     g_free(identity->detail);
-}
-
-void launch_list_variables(void (*keep)(void *context, const char *name, const char *value), void *context)
-{
-    g_auto(GStrv) names = g_strsplit(kept_variables, " ", -1);
-    for (char **name = names; *name; name++)
-        if (getenv(*name))
-            keep(context, *name, getenv(*name));
 }

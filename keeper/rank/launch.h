@@ -38,5 +38,5 @@ void launch_place(const struct launch_facts *launch, const struct segment *segme
                   struct identity *identity);
 void launch_clear_identity(struct identity *identity);
 
-/* Calls `keep` for each launcher, OpenMP and spot variable that a profile may hold. */
-void launch_list_variables(void (*keep)(void *context, const char *name, const char *value), void *context);
+/* The launcher, OpenMP and spot variables that a profile may hold, parted by blanks. */
+extern const char launch_kept_variables[];

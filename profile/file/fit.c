@@ -50,11 +50,6 @@ static void sum_threads(struct run *run)
     ADD_ROW(run, ranks, .rank = run->lowest_rank, .threads_summed = 1);
 }
 
-static void add_note(struct run *run, const char *message)
-{
-    ADD_ROW(run, notes, .topic = run_add_text(run, "file"), .message = run_add_text(run, message));
-}
-
 /* Summing over threads comes first, as it changes no figure of the rank. False if nothing is left to try. */
 static bool coarsen(struct fitting *fitting)
 {
@@ -66,13 +61,15 @@ static bool coarsen(struct fitting *fitting)
         sum_threads(run);
     } else if (has_time_step && (!has_code_step || count_time_rows(run) > count_code_rows(run))) {
         if (run_coarsen_times(run, time_shares[fitting->time_steps++]))
-            add_note(run,
-                     "To keep a rank's file small, its threads' rarest samples were gathered on fewer "
-                     "instructions and their shortest waits have no place, so very small times are rough");
+            run_add_note(
+                run, "file",
+                "To keep a rank's file small, its threads' rarest samples were gathered on fewer "
+                "instructions and their shortest waits have no place, so very small times are rough");
     } else if (has_code_step) {
         if (run_coarsen_code(run, code_shares[fitting->code_steps++]))
-            add_note(run, "To keep a rank's file small, its rarest instructions and calls are in the totals, "
-                          "but in no loop or function");
+            run_add_note(run, "file",
+                         "To keep a rank's file small, its rarest instructions and calls are in the totals, "
+                         "but in no loop or function");
     } else {
         return false;
     }

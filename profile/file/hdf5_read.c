@@ -28,12 +28,6 @@ hid_t hdf5_start(void)
     return H5Pcreate(H5P_FILE_ACCESS);
 }
 
-static bool refuse(GError **error, enum profile_error code, const char *cause)
-{
-    g_set_error_literal(error, PROFILE_ERROR, code, cause);
-    return false;
-}
-
 static hid_t open_scalar(hid_t object, const char *name)
 {
     HANDLE attribute = H5Aopen(object, name, H5P_DEFAULT);
@@ -151,20 +145,21 @@ static bool check_file(const char *path, uint64_t *file_bytes, GError **error)
     char start[sizeof signature];
     struct stat status;
     if (stat(path, &status) != 0)
-        return refuse(error, PROFILE_ERROR_IO, g_strerror(errno));
+        return profile_refuse(error, PROFILE_ERROR_IO, "%s", g_strerror(errno));
     if (!S_ISREG(status.st_mode))
-        return refuse(error, PROFILE_ERROR_FOREIGN, "not a regular file");
+        return profile_refuse(error, PROFILE_ERROR_FOREIGN, "not a regular file");
     int descriptor = open(path, O_RDONLY | O_NONBLOCK);
     if (descriptor < 0)
-        return refuse(error, PROFILE_ERROR_IO, g_strerror(errno));
+        return profile_refuse(error, PROFILE_ERROR_IO, "%s", g_strerror(errno));
     ssize_t got = read(descriptor, start, sizeof start);
     int failure = errno;
     close(descriptor);
     *file_bytes = status.st_size;
     if (got <= 0)
-        return got ? refuse(error, PROFILE_ERROR_IO, g_strerror(failure))
-                   : refuse(error, PROFILE_ERROR_DAMAGED, "file is empty");
-    return !memcmp(start, signature, got) || refuse(error, PROFILE_ERROR_FOREIGN, "not a spot profile");
+        return got ? profile_refuse(error, PROFILE_ERROR_IO, "%s", g_strerror(failure))
+                   : profile_refuse(error, PROFILE_ERROR_DAMAGED, "file is empty");
+    return !memcmp(start, signature, got) ||
+           profile_refuse(error, PROFILE_ERROR_FOREIGN, "not a spot profile");
 }
 
 static herr_t find_truncation(G_GNUC_UNUSED unsigned depth, const H5E_error2_t *entry, void *truncated)
@@ -185,18 +180,16 @@ bool hdf5_read(const char *path, bool ranks_only, GString *packed, GError **erro
     if (file < 0) {
         bool truncated = false;
         H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, find_truncation, &truncated);
-        return truncated ? refuse(error, PROFILE_ERROR_DAMAGED, "file is truncated")
+        return truncated ? profile_refuse(error, PROFILE_ERROR_DAMAGED, "file is truncated")
                          : profile_damaged(error, "HDF5 cannot open it");
     }
     if (H5Aexists(file, FORMAT_ATTRIBUTE) == 0)
-        return refuse(error, PROFILE_ERROR_FOREIGN, "an HDF5 file, but not a spot profile");
+        return profile_refuse(error, PROFILE_ERROR_FOREIGN, "an HDF5 file, but not a spot profile");
     int format = read_number(file, FORMAT_ATTRIBUTE), runs = read_number(file, "runs");
-    if (format > PROFILE_FORMAT) {
-        g_set_error(error, PROFILE_ERROR, PROFILE_ERROR_NEWER,
-                    "profile format %d needs a newer spot; this one reads up to format %d", format,
-                    PROFILE_FORMAT);
-        return false;
-    }
+    if (format > PROFILE_FORMAT)
+        return profile_refuse(error, PROFILE_ERROR_NEWER,
+                              "profile format %d needs a newer spot; this one reads up to format %d", format,
+                              PROFILE_FORMAT);
     if (format < 1 || runs < 1)
         return profile_damaged(error, "it names no format or no run");
     struct file_reading reading = {

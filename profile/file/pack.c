@@ -1,5 +1,7 @@
 #include "profile/file/packed.h"
 
+#include "profile/keys.h"
+
 #include <string.h>
 
 const char *column_rule_name(const struct column_schema *column)
@@ -83,8 +85,7 @@ static void collect_id(uint64_t id, G_GNUC_UNUSED enum table_id table,
 
 static int compare_ids(const void *left, const void *right)
 {
-    uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+    return keys_compare(left, right, 1);
 }
 
 static void pack_texts(const struct run *run, GString *packed)
@@ -122,7 +123,7 @@ void run_pack(const struct run *run, bool narrow, GString *packed)
 GString *profile_pack(const struct profile *profile)
 {
     GString *packed = g_string_new(NULL);
-    for (guint i = 0; i < profile->runs->len; i++)
-        run_pack(profile->runs->pdata[i], true, packed);
+    FOR_EACH_IN (profile->runs, const struct run, run)
+        run_pack(run, true, packed);
     return packed;
 }

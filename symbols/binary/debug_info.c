@@ -137,15 +137,9 @@ static struct position position_of(struct debug_info *info, Dwarf_Die *die, unsi
                              number_of(die, line), number_of(die, column)};
 }
 
-struct position debug_info_declared_at(struct debug_info *info, Dwarf_Die *die)
+struct position debug_info_declared_at(struct debug_info *info, Dwarf_Die die)
 {
-    return position_of(info, die, DW_AT_decl_file, DW_AT_decl_line, DW_AT_decl_column);
-}
-
-struct position debug_info_declaration(struct debug_info *info, const struct debug_scope *scope)
-{
-    Dwarf_Die die = scope->die;
-    return debug_info_declared_at(info, &die);
+    return position_of(info, &die, DW_AT_decl_file, DW_AT_decl_line, DW_AT_decl_column);
 }
 
 void debug_info_walk(const struct die_walk *walk, Dwarf_Die *die, unsigned depth)
@@ -226,9 +220,14 @@ static const struct debug_scope *innermost_scope(struct debug_info *info, struct
     return scope;
 }
 
+struct compilation_unit *debug_info_unit(struct debug_info *info, uint64_t address)
+{
+    return info ? owner_of(info->unit_spans, address) : NULL;
+}
+
 struct source_place debug_info_place(struct debug_info *info, uint64_t address)
 {
-    struct compilation_unit *unit = info ? owner_of(info->unit_spans, address) : NULL;
+    struct compilation_unit *unit = debug_info_unit(info, address);
     if (!unit)
         return (struct source_place){0};
     struct source_place place = {.scope = innermost_scope(info, unit, address)};
@@ -240,14 +239,9 @@ struct source_place debug_info_place(struct debug_info *info, uint64_t address)
     return place;
 }
 
-const struct compilation_unit *debug_info_unit(struct debug_info *info, uint64_t address)
-{
-    return info ? owner_of(info->unit_spans, address) : NULL;
-}
-
 const uint8_t *debug_info_md5(struct debug_info *info, uint64_t address, const char *file)
 {
-    struct compilation_unit *unit = info ? owner_of(info->unit_spans, address) : NULL;
+    struct compilation_unit *unit = debug_info_unit(info, address);
     Dwarf_Files *files;
     size_t count;
     if (!unit || dwarf_getsrcfiles(&unit->die, &files, &count) != 0)

@@ -7,7 +7,6 @@
 
 #include <elfutils/libdw.h>
 #include <glib.h>
-#include <stdbool.h>
 
 struct position {
     const char *file; /* absolute where DWARF allows; NULL if unknown */
@@ -51,11 +50,10 @@ struct source_place place_for_user(struct source_place place);
 /* To be freed. Without parameters. */
 char *scope_name(const struct debug_scope *scope);
 
-struct position debug_info_declaration(struct debug_info *info, const struct debug_scope *scope);
+struct position debug_info_declared_at(struct debug_info *info, Dwarf_Die die);
 
 /* Tells the compilation unit of an address from all others. For this and the next, `info` may be NULL. */
-struct compilation_unit;
-const struct compilation_unit *debug_info_unit(struct debug_info *info, uint64_t address);
+struct compilation_unit *debug_info_unit(struct debug_info *info, uint64_t address);
 
 /* The MD5 that this unit gives for the file of one of its positions; NULL if there is none. */
 const uint8_t *debug_info_md5(struct debug_info *info, uint64_t address, const char *file);

@@ -39,5 +39,3 @@ void debug_info_walk(const struct die_walk *walk, Dwarf_Die *die, unsigned depth
 
 /* The entry that holds a unit's functions and variables. */
 Dwarf_Die *debug_info_entries(struct compilation_unit *unit);
-
-struct position debug_info_declared_at(struct debug_info *info, Dwarf_Die *die);

@@ -22,7 +22,7 @@ static bool visit_declaration(const struct die_walk *walk, Dwarf_Die *die)
     if (!is_telling(name) || dwarf_hasattr_integrate(die, DW_AT_artificial) ||
         dwarf_hasattr(die, DW_AT_declaration))
         return true;
-    struct position position = debug_info_declared_at(walk->info, die);
+    struct position position = debug_info_declared_at(walk->info, *die);
     if (position.file == walk->file && position.line)
         g_array_append_vals(walk->found, &(struct declaration){position.line, name}, 1);
     return true;
@@ -46,7 +46,7 @@ GArray *declarations_in_file(struct debug_info *info, uint64_t address, const ch
         struct debug_scope *function = g_array_index(unit->functions, struct owned_span, i).owner;
         visit_declaration(&walk, &function->die);
         if (function == own || (walk.found->len < ENOUGH_DECLARATIONS &&
-                                debug_info_declared_at(info, &function->die).file == file))
+                                debug_info_declared_at(info, function->die).file == file))
             debug_info_walk(&walk, &function->die, 0);
     }
     g_array_sort(walk.found, compare_declarations);
@@ -68,7 +68,7 @@ static bool visit_variable(const struct die_walk *walk, Dwarf_Die *die)
             dwarf_formaddr(&indexed, &address);
         if (address) {
             struct position *position = g_new(struct position, 1);
-            *position = debug_info_declared_at(walk->info, die);
+            *position = debug_info_declared_at(walk->info, *die);
             g_hash_table_insert(walk->info->variables, GSIZE_TO_POINTER(address), position);
         }
     }

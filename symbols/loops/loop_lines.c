@@ -60,7 +60,7 @@ static const GPtrArray *source_of(const struct anatomy *anatomy, const char *fil
 static bool is_straight_code(const struct anatomy *anatomy, const struct debug_scope *scope,
                              struct source_place test)
 {
-    struct position start = debug_info_declaration(anatomy->binary->debug_info, scope),
+    struct position start = debug_info_declared_at(anatomy->binary->debug_info, scope->die),
                     end = position_in_scope(test, scope);
     return scope->language != LANGUAGE_FORTRAN && start.file && start.file == end.file &&
            source_text_lacks_loop(source_of(anatomy, start.file), start.line, end.line);
@@ -185,11 +185,9 @@ static unsigned start_of_body(const struct anatomy *anatomy, const struct machin
 static struct position nearest_test(const struct anatomy *anatomy, const struct machine_loop *loop,
                                     unsigned after, unsigned body)
 {
-    for (guint i = 0; i < anatomy->machine_loops->len; i++) {
-        const struct machine_loop *earlier = anatomy->machine_loops->pdata[i];
+    FOR_EACH_IN (anatomy->machine_loops, const struct machine_loop, earlier)
         if (earlier->place.scope == loop->place.scope && earlier->last_line < body && !earlier->first_inner)
             after = MAX(after, earlier->last_line);
-    }
     struct position nearest = {0};
     for (int block = 0; block < anatomy->graph->block_count; block++) {
         if (anatomy->graph->blocks[block].edge_count != 2)

@@ -168,8 +168,7 @@ static void join_copies(const struct anatomy *anatomy, struct loops *loops)
 
 static void count_inner_loops(struct loops *loops)
 {
-    for (guint i = 0; i < loops->loops->len; i++) {
-        const struct loop *loop = loops->loops->pdata[i];
+    FOR_EACH_IN (loops->loops, const struct loop, loop) {
         if (loop->parent)
             loop->parent->inner_loops++;
         for (struct loop *outer = loop->parent; outer; outer = outer->parent) {
@@ -199,13 +198,11 @@ static gboolean equal_places(const void *left, const void *right)
 static GHashTable *index_bodies(const struct anatomy *anatomy)
 {
     GHashTable *bodies = g_hash_table_new(hash_place, equal_places);
-    for (guint i = 0; i < anatomy->machine_loops->len; i++) {
-        const struct machine_loop *loop = anatomy->machine_loops->pdata[i];
+    FOR_EACH_IN (anatomy->machine_loops, const struct machine_loop, loop)
         FOR_EACH_STEP (anatomy->graph, loop, step)
             if (position_in_scope(anatomy->places[step], loop->place.scope).line >=
                 MAX(loop->place.position.line, 1))
                 g_hash_table_insert(bodies, (void *)&anatomy->places[step], loop->source);
-    }
     return bodies;
 }
 

@@ -11,7 +11,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         return 0;
     for (guint i = 0; i < profile->runs->len; i++) {
         struct run *run = profile->runs->pdata[i], *sum = run_create("", "");
-        spreads_destroy(spreads_create(run));
         run_fold(run, run);
         run_add(sum, run);
         run_destroy(sum);

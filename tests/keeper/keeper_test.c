@@ -1,6 +1,6 @@
-#include "keeper/checkpoints.h"
 #include "keeper/events/formula.h"
 #include "keeper/rank/chunk_walk.h"
+#include "profile/checkpoints.h"
 #include "tests/lib/unit.h"
 
 #include <glib.h>

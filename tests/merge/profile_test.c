@@ -116,10 +116,10 @@ static void check_spread(const struct run *merged, int ranks, uint64_t function)
         expected.min_ns = MIN(expected.min_ns, time_ns);
         expected.max_ns = MAX(expected.max_ns, time_ns);
     }
-    struct spreads *spreads = spreads_create(merged);
-    struct spread spread =
-        run_spread(spreads, (struct spreads_key){.kind = SPREAD_FUNCTION, .code = function});
-    spreads_destroy(spreads);
+    struct run *computed = merged->folded ? NULL : spreads_compute(merged, merged);
+    struct spread spread = run_spread(computed ? computed : merged,
+                                      (struct spreads_key){.kind = SPREAD_FUNCTION, .code = function});
+    run_destroy(computed);
     CU_ASSERT(spread.min_ns == expected.min_ns && spread.min_rank == expected.min_rank);
     CU_ASSERT(spread.max_ns == expected.max_ns && spread.max_rank == expected.max_rank);
     CU_ASSERT_DOUBLE_EQUAL(spread.mean_ns, expected.mean_ns, 1); /* rounding to a nanosecond */

@@ -1,10 +1,10 @@
 /* What the files behind memory_model.h share. */
 #pragma once
 
-#include "analysis/base/arrays.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
 #include "analysis/model/run/facts.h"
+#include "common/arrays.h"
 
 /* What was measured of a group at each size of the grid, scaled to the run. */
 struct measured_curves {

@@ -2,11 +2,11 @@
 
 static void *build(struct report *report)
 {
-    return spreads_create(report->run);
+    return spreads_compute(report->run, report->run);
 }
 
-const struct spreads *report_spreads(struct report *report)
+const struct run *report_spreads(struct report *report)
 {
-    static const struct model_kind kind = {build, (GDestroyNotify)spreads_destroy};
-    return report_model(report, &kind);
+    static const struct model_kind kind = {build, (GDestroyNotify)run_destroy};
+    return report->run->folded ? report->run : report_model(report, &kind);
 }

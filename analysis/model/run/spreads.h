@@ -5,4 +5,4 @@
 #include "profile/spread.h"
 
 /* For run_spread(). The report owns it. */
-const struct spreads *report_spreads(struct report *report);
+const struct run *report_spreads(struct report *report);

@@ -1,6 +1,7 @@
 /* The front page. */
 #include "analysis/render/html/html.h"
 #include "analysis/sheet/words.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
