@@ -26,7 +26,7 @@ profile_steady() {
     for try in 1 2 3 4 5; do
         profile "$@" steady
         echo "run $try: $(tail -n 1 output)"
-        if holds "$(truth elapsed_s) < 0.33"; then break; fi
+        if holds "$(truth elapsed_s) - $(truth setup_s) < 0.33"; then break; fi
     done
 }
 
@@ -40,7 +40,7 @@ TEN_TICKS_S=0.04
     for runtime in $(runtimes timed llvm mixed); do
         echo "$runtime"
         profile_steady "$TIMED.$runtime"
-        # 0.03 is the target. Where the windows happen to fall gives so short a run a standard error of 0.008.
+        # 0.03 is the target. Where the windows happen to fall gives so short a run a standard error of 0.009.
         within "$(metric openmp_efficiency spot.h5)" "$(truth efficiency)" 0.03
         same "$(issue function kind=openmp-imbalance | grep -c unequal)" 1
     done
