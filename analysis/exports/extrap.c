@@ -1,11 +1,11 @@
 /* Extra-P's JSON Lines: one measurement on each line, with the same parameters on all. Extra-P refuses a file
  * unless every call path has a value at every point. */
-#include "analysis/base/arrays.h"
 #include "analysis/exports/export.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/run/suspension.h"
 #include "analysis/model/scaling/scaling.h"
 #include "analysis/render/json.h"
+#include "common/arrays.h"
 
 #include <string.h>
 

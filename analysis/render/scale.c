@@ -1,6 +1,6 @@
 #include "analysis/render/scale.h"
 
-#include "analysis/base/arrays.h"
+#include "common/arrays.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -6,10 +6,10 @@
  * at --top, and CSV and JSON hold everything. */
 #pragma once
 
-#include "analysis/base/arrays.h"
 #include "analysis/base/basis.h"
 #include "analysis/base/units.h"
 #include "analysis/sheet/chart.h"
+#include "common/arrays.h"
 
 #include <glib.h>
 #include <math.h>
