@@ -6,7 +6,6 @@
 
 #include "analysis/advice/issue.h"
 #include "analysis/advice/nest.h"
-#include "analysis/base/units.h"
 
 enum rule_stage {
     STAGE_FALSE_SHARING,
@@ -64,8 +63,10 @@ struct cache_rule {
     void (*judge)(struct finding *finding);
 };
 
-#define REGISTER_CACHE_RULE(kind, rule) \
-    REGISTER_ISSUE_KIND(kind);          \
+/* Takes an issue kind, and initializers for the other members. */
+#define REGISTER_CACHE_RULE(its_kind, ...)                                    \
+    static const struct cache_rule rule = {.kind = &(its_kind), __VA_ARGS__}; \
+    REGISTER_ISSUE_KIND(its_kind);                                            \
     REGISTER(spot_cache_rules, rule)
 
 /* Runs all cache rules. */
@@ -115,7 +116,3 @@ const char *finding_loop(struct finding *finding, const struct program_loop *loo
 
 #define FOR_EACH_FLOW(finding, item) \
     FOR_EACH_IN ((finding)->nest->flows[(finding)->level->index], struct group_flow, item)
-
-#define AS_COUNT(value) READABLE(value, UNIT_COUNT)
-#define AS_BYTES(value) READABLE(value, UNIT_BYTES)
-#define AS_SHARE(value) READABLE(value, UNIT_RATIO)

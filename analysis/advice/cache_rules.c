@@ -3,7 +3,6 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
-#include <math.h>
 #include <string.h>
 
 DECLARE_REGISTRY(spot_cache_rules, struct cache_rule);
@@ -42,18 +41,14 @@ static struct rule_result judge_nest(const struct cache_rule *rule, const struct
         if (nest->flows[i]->len == 0 || nest->accesses < MIN_NEST_ACCESSES ||
             !rule_applies(rule, nest, &nests->levels[i]))
             continue;
-        struct finding_state state = {.issues = issues, .kind = rule->kind};
-        struct finding finding;
-        finding_begin(&finding, nests, nest, &nests->levels[i], &state);
-        rule->judge(&finding);
-        finding_end(&finding);
+        struct finding_state state = finding_judge(rule, nests, nest, &nests->levels[i], issues);
         if (!state.issue)
             continue;
         result.saved_ns += state.saved_ns;
         if (state.saved_ns > best_ns) {
             best_ns = state.saved_ns;
             result.issue = state.issue;
-            result.chance = finding.chance;
+            result.chance = state.chance;
             result.is_sure = state.is_sure;
         }
     }
@@ -107,11 +102,10 @@ static bool is_same_advice(const struct issue *a, const struct issue *b)
 /* Compilers make several nests of one in the source. The largest speaks for them all. */
 static void join_copies(const GArray *results)
 {
-    for (guint i = 0; i < results->len; i++)
-        for (guint j = 0; j < results->len; j++) {
-            struct issue *kept = g_array_index(results, struct rule_result, i).issue;
-            struct issue *copy = g_array_index(results, struct rule_result, j).issue;
-            if (i == j || none_or_unknown(copy->gain) || below_or_unknown(kept->gain, copy->gain) ||
+    FOR_EACH_ELEMENT (results, struct rule_result, first)
+        FOR_EACH_ELEMENT (results, struct rule_result, second) {
+            struct issue *kept = first->issue, *copy = second->issue;
+            if (kept == copy || none_or_unknown(copy->gain) || below_or_unknown(kept->gain, copy->gain) ||
                 !is_same_advice(kept, copy))
                 continue;
             kept->gain += copy->gain;
@@ -147,8 +141,7 @@ static void set_gains(const struct loop_nests *nests, const GArray *results, str
     double run_ns = 0;
     FOR_EACH_IN (nests->all, struct loop_nest, nest)
         run_ns += nest->whole_ns;
-    for (guint i = 0; i < results->len; i++) {
-        const struct rule_result *result = &g_array_index(results, struct rule_result, i);
+    FOR_EACH_ELEMENT (results, const struct rule_result, result) {
         double gain = gain_of(nests, result->nest, result->saved_ns, run_ns);
         if (!is_worth_saying(nests, result, gain))
             continue;
@@ -160,8 +153,7 @@ static void set_gains(const struct loop_nests *nests, const GArray *results, str
 
 static int by_stage(const void *left, const void *right)
 {
-    const struct cache_rule *a = *(const struct cache_rule *const *)left;
-    const struct cache_rule *b = *(const struct cache_rule *const *)right;
+    const struct cache_rule *a = left, *b = right;
     return a->stage != b->stage ? (int)a->stage - (int)b->stage : strcmp(a->kind->name, b->kind->name);
 }
 
@@ -172,7 +164,7 @@ void cache_rules_find(struct report *report, struct issue_list *issues)
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
     FOR_EACH_REGISTERED (spot_cache_rules, entry)
         g_ptr_array_add(rules, (void *)*entry);
-    g_ptr_array_sort(rules, by_stage);
+    sort_items(rules, by_stage);
 
     /* Issues that get no gain here keep their 0, and the list drops them. */
     struct loop_nests *nests = nests_create(report);

@@ -2,8 +2,6 @@
 
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 /* The level that crosses may be the second, around a short walk along a record's fields. */
 static double across_bytes(const struct access_group *group, double line_bytes)
 {

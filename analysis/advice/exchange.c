@@ -3,8 +3,6 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
-#include <math.h>
-
 struct exchange exchange_true_part(const struct sharing_pair *sharing)
 {
     return (struct exchange){.transfers = sharing->transfers - sharing->false_transfers,

@@ -1,5 +1,7 @@
 #include "analysis/advice/finding.h"
 
+#include "analysis/model/run/names.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
@@ -15,26 +17,20 @@ G_GNUC_PRINTF(2, 3) static const char *keep_text(struct finding *finding, const 
     return g_string_chunk_insert(finding->state->texts, text);
 }
 
-void finding_begin(struct finding *finding, const struct loop_nests *nests, struct loop_nest *nest,
-                   const struct judged_level *level, struct finding_state *state)
+struct finding_state finding_judge(const struct cache_rule *rule, const struct loop_nests *nests,
+                                   struct loop_nest *nest, const struct judged_level *level,
+                                   struct issue_list *issues)
 {
-    *finding = (struct finding){.nests = nests,
-                                .nest = nest,
-                                .level = level,
-                                .target = &level->target,
-                                .flows = g_ptr_array_new(),
-                                .chance = 1,
-                                .state = state};
-    state->texts = g_string_chunk_new(256);
-    state->cost = nest->cost;
+    struct finding_state state = {issues, rule->kind, .cost = nest->cost, .texts = g_string_chunk_new(256)};
+    g_autoptr(GPtrArray) flows = g_ptr_array_new();
+    struct finding finding = {nests,          nest,        level,          &level->target,
+                              .flows = flows, .chance = 1, .state = &state};
     g_autofree char *cache = cache_target_describe(&level->target);
-    finding->cache = keep_text(finding, "the %s", cache);
-}
-
-void finding_end(struct finding *finding)
-{
-    g_ptr_array_unref(finding->flows);
-    g_string_chunk_free(finding->state->texts);
+    finding.cache = keep_text(&finding, "the %s", cache);
+    rule->judge(&finding);
+    state.chance = finding.chance;
+    g_clear_pointer(&state.texts, g_string_chunk_free);
+    return state;
 }
 
 /* Takes `share` out of `left`, and returns what it took. */
@@ -191,8 +187,7 @@ const char *finding_place(struct finding *finding, const struct code_place *plac
     if (!*place->file || !place->line)
         return keep_text(finding, "%.*s", (int)strcspn(place->function + !!*place->function, "(") + 1,
                          place->function);
-    const char *slash = strrchr(place->file, '/');
-    return keep_text(finding, "%s:%u", slash ? slash + 1 : place->file, place->line);
+    return keep_text(finding, "%s:%u", without_folders(place->file), place->line);
 }
 
 const char *finding_loop(struct finding *finding, const struct program_loop *loop)

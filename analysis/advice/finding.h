@@ -9,10 +9,12 @@ struct finding_state {
     struct issue *issue; /* once the rule has asked for it */
     struct cost cost;    /* the nest's, with tentative fixes too */
     double saved_ns, lead_ns;
-    bool is_sure; /* some fix is not tentative */
-    GStringChunk *texts;
+    double chance;       /* the finding's, once the rule has run */
+    bool is_sure;        /* some fix is not tentative */
+    GStringChunk *texts; /* only while it runs */
 };
 
-void finding_begin(struct finding *finding, const struct loop_nests *nests, struct loop_nest *nest,
-                   const struct judged_level *level, struct finding_state *state);
-void finding_end(struct finding *finding);
+/* Runs one rule on one nest and cache, adding its issue, if any, to `issues`. */
+struct finding_state finding_judge(const struct cache_rule *rule, const struct loop_nests *nests,
+                                   struct loop_nest *nest, const struct judged_level *level,
+                                   struct issue_list *issues);

@@ -3,7 +3,6 @@
 #include "analysis/base/arguments.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
 
 struct issue *issue_add(struct issue_list *issues, const struct issue_kind *kind, double gain)
@@ -31,28 +30,23 @@ void issue_place_set(struct issue_place *place, const char *loop, const char *fu
     g_free(old.file);
 }
 
-G_GNUC_PRINTF(2, 0) static void append_sentences(GString *text, const char *format, va_list arguments)
+/* Frees `sentences`. */
+static void append_sentences(GString *text, char *sentences)
 {
     if (text->len > 0 && text->str[text->len - 1] != '\n')
         g_string_append_c(text, ' ');
-    g_autofree char *sentences = arguments_format(format, arguments);
     g_string_append(text, sentences);
+    g_free(sentences);
 }
 
 void issue_add_evidence(struct issue *issue, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    append_sentences(issue->evidence, format, arguments);
-    va_end(arguments);
+    append_sentences(issue->evidence, FORMAT_ARGUMENTS(format));
 }
 
 void issue_add_advice(struct issue *issue, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    append_sentences(issue->advice, format, arguments);
-    va_end(arguments);
+    append_sentences(issue->advice, FORMAT_ARGUMENTS(format));
 }
 
 bool issue_is_in_fortran(const struct issue *issue)

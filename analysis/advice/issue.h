@@ -5,6 +5,7 @@
 #pragma once
 
 #include "analysis/base/basis.h"
+#include "analysis/base/units.h"
 #include "common/registry.h"
 
 #include <glib.h>
@@ -47,8 +48,7 @@ struct issue_kind {
     const char *explanation;
     const struct issue_example *example; /* follows the explanation; may be NULL */
     long example_number;
-    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for the kinds of cache_rule.h.
-     */
+    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for those of cache_rule.h. */
     void (*find)(struct report *report, struct issue_list *issues);
 };
 #define REGISTER_ISSUE_KIND(object) REGISTER(spot_issue_kinds, object)
@@ -94,6 +94,11 @@ void issue_place_set(struct issue_place *place, const char *loop, const char *fu
 /* Each appends one or more sentences. */
 void issue_add_evidence(struct issue *issue, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void issue_add_advice(struct issue *issue, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+#define AS_COUNT(value) READABLE(value, UNIT_COUNT)
+#define AS_BYTES(value) READABLE(value, UNIT_BYTES)
+#define AS_SHARE(value) READABLE(value, UNIT_RATIO)
+#define AS_SECONDS(value) READABLE(value, UNIT_SECONDS)
 
 /* Appends the example to the advice, in the language of the issue's file: set the place first. Each @N@ in
  * it becomes `number`, such as a block size. */

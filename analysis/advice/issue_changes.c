@@ -2,6 +2,7 @@
 
 #include "analysis/advice/issue_list.h"
 #include "analysis/model/calls/function_times.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
@@ -15,11 +16,9 @@ static void destroy_issue(void *data)
 static struct compared_issue *entry_for(GPtrArray *list, const struct issue *issue)
 {
     g_autofree char *function = function_stable_name(issue->place.function ? issue->place.function : "");
-    for (size_t i = 0; i < list->len; i++) {
-        struct compared_issue *entry = list->pdata[i];
+    FOR_EACH_IN (list, struct compared_issue, entry)
         if (entry->kind == issue->kind->name && strcmp(entry->function, function) == 0)
             return entry;
-    }
     struct compared_issue *entry = g_new(struct compared_issue, 1);
     *entry = (struct compared_issue){.kind = issue->kind->name, .function = g_steal_pointer(&function)};
     g_ptr_array_add(list, entry);
@@ -31,8 +30,8 @@ GPtrArray *issue_changes_list(struct report *const runs[SIDES])
     GPtrArray *list = g_ptr_array_new_with_free_func(destroy_issue);
     for (int side = 0; side < SIDES; side++) {
         const struct issue_list *found = report_issues(runs[side]);
-        for (size_t i = 0; i < found->issues->len; i++)
-            entry_for(list, found->issues->pdata[i])->counts[side]++;
+        FOR_EACH_IN (found->issues, struct issue, issue)
+            entry_for(list, issue)->counts[side]++;
     }
     return list;
 }

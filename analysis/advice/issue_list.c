@@ -3,7 +3,6 @@
 #include "analysis/advice/cache_rule.h"
 #include "analysis/base/numbers.h"
 
-#include <math.h>
 #include <string.h>
 
 DECLARE_REGISTRY(spot_issue_kinds, struct issue_kind);
@@ -21,7 +20,7 @@ static void issue_destroy(void *data)
 
 static int by_gain(const void *left, const void *right)
 {
-    const struct issue *a = *(const struct issue *const *)left, *b = *(const struct issue *const *)right;
+    const struct issue *a = left, *b = right;
     return compare_falling(a->gain, b->gain);
 }
 
@@ -47,7 +46,7 @@ static void *find_issues(struct report *report)
         if (!isfinite(issue->gain) || issue->gain <= 0 || (issue->kind->find && issue->gain < ISSUE_MIN_GAIN))
             g_ptr_array_remove_index(list->issues, i);
     }
-    g_ptr_array_sort(list->issues, by_gain);
+    sort_items(list->issues, by_gain);
     return list;
 }
 
@@ -66,8 +65,7 @@ const struct issue_list *report_issues(struct report *report)
 
 static int by_group_and_name(const void *left, const void *right)
 {
-    const struct issue_kind *a = *(const struct issue_kind *const *)left;
-    const struct issue_kind *b = *(const struct issue_kind *const *)right;
+    const struct issue_kind *a = left, *b = right;
     return a->group != b->group ? (int)a->group - (int)b->group : strcmp(a->name, b->name);
 }
 
@@ -76,7 +74,7 @@ const struct issue_kind **issue_kinds(void)
     GPtrArray *kinds = g_ptr_array_new();
     FOR_EACH_REGISTERED (spot_issue_kinds, entry)
         g_ptr_array_add(kinds, (void *)*entry);
-    g_ptr_array_sort(kinds, by_group_and_name);
+    sort_items(kinds, by_group_and_name);
     g_ptr_array_add(kinds, NULL);
     return (const struct issue_kind **)g_ptr_array_free(kinds, FALSE);
 }

@@ -2,9 +2,8 @@
 
 #include "analysis/advice/placing.h"
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/run/facts.h"
-
-#include <math.h>
 
 static double or_zero(double value)
 {
@@ -66,26 +65,21 @@ static void choose_levels(struct loop_nests *nests)
 static void count_iterations(struct loop_nests *nests)
 {
     const struct memory *memory = report_memory(nests->report);
-    g_autoptr(GHashTable) executions = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    g_autoptr(GHashTable) executions = slots_create();
     FOR_EACH_ROW (nests->report->run, instructions, row) {
         struct program_loop *loop = memory_loop_of_code(memory, row->code);
         if (!loop || !report_keeps(nests->report, row->rank, row->thread))
             continue;
-        double *sum = g_hash_table_lookup(executions, &row->code);
-        if (!sum)
-            g_hash_table_insert(executions, (void *)&row->code, sum = g_new0(double, 1));
+        double *sum = SLOT(executions, double, row->code);
+        double *most = SLOT(nests->iterations, double, (uintptr_t)loop);
         *sum += (double)row->executions;
-        double *most = g_hash_table_lookup(nests->iterations, loop);
-        if (!most)
-            g_hash_table_insert(nests->iterations, loop, most = g_new0(double, 1));
         *most = fmax(*most, *sum);
     }
 }
 
 double nests_iterations(const struct loop_nests *nests, const struct program_loop *loop)
 {
-    const double *iterations = g_hash_table_lookup(nests->iterations, loop);
-    return iterations ? *iterations : 0;
+    return *SLOT(nests->iterations, double, (uintptr_t)loop);
 }
 
 const struct program_loop *nests_loop_running(const struct loop_nests *nests, const struct program_loop *loop,
@@ -106,30 +100,25 @@ const struct program_loop *nests_loop_running(const struct loop_nests *nests, co
 /* Sorts loops into nests. */
 struct nest_sorter {
     struct loop_nests *nests;
-    GHashTable *weights; /* loop -> double: its own and its inner loops' */
+    GHashTable *weights; /* slots of double, by loop: its own and its inner loops' */
 };
 
 static void weigh_loops(struct nest_sorter *sorter, const struct memory *memory)
 {
-    FOR_EACH_IN (memory->loops, struct program_loop, loop)
-        g_hash_table_insert(sorter->weights, loop, g_new0(double, 1));
     FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         struct traffic traffic = groups_traffic(loop->groups, &sorter->nests->levels[0].target);
         double weight = or_zero(loop->work.accesses) + or_zero(traffic.fetched_bytes) / sizeof(int);
-        for (const struct program_loop *around = loop; around; around = around->parent) {
-            double *sum = g_hash_table_lookup(sorter->weights, around);
-            if (sum)
-                *sum += weight;
-        }
+        for (const struct program_loop *around = loop; around; around = around->parent)
+            *SLOT(sorter->weights, double, (uintptr_t)around) += weight;
     }
 }
 
 static bool has_weight(const struct nest_sorter *sorter, const struct program_loop *loop)
 {
-    const double *own = g_hash_table_lookup(sorter->weights, loop);
-    const double *around = g_hash_table_lookup(sorter->weights, loop->parent);
+    double own = *SLOT(sorter->weights, double, (uintptr_t)loop);
+    double around = *SLOT(sorter->weights, double, (uintptr_t)loop->parent);
     double starts = nests_iterations(sorter->nests, loop->parent);
-    return own && around && *own > MIN_LOOP_WEIGHT * *around && *own > SMALL_BODY * starts;
+    return own > MIN_LOOP_WEIGHT * around && own > SMALL_BODY * starts;
 }
 
 static bool starts_nest(const struct nest_sorter *sorter, const struct program_loop *loop)
@@ -251,7 +240,6 @@ static void nest_destroy(void *data)
     for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
         g_ptr_array_unref(nest->flows[i]);
     position_destroy(nest->position);
-
     g_free(nest);
 }
 
@@ -262,7 +250,7 @@ struct loop_nests *nests_create(struct report *report)
     nests->report = report;
     nests->all = g_ptr_array_new_with_free_func(nest_destroy);
     nests->flows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    nests->iterations = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    nests->iterations = slots_create();
     nests->calling_loops = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     nests->by_loop = g_hash_table_new(NULL, NULL);
     nests->by_call = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -272,7 +260,7 @@ struct loop_nests *nests_create(struct report *report)
     choose_levels(nests);
     count_iterations(nests);
 
-    g_autoptr(GHashTable) weights = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) weights = slots_create();
     struct nest_sorter sorter = {nests, weights};
     weigh_loops(&sorter, memory);
     FOR_EACH_IN (memory->loops, struct program_loop, loop)

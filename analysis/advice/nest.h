@@ -41,8 +41,8 @@ struct loop_nest {
     const struct program_loop *root;
     uint64_t code; /* of the root, or of the call into a library */
     struct order_position *position;
-    struct program_loop
-        *calling_loop;  /* the innermost around its function's call, with only a name and a place; or NULL */
+    /* The innermost around its function's call, with only a name and a place; or NULL. */
+    struct program_loop *calling_loop;
     bool has_cause;     /* an issue that is sure of its fix has been found */
     bool awaits_fusion; /* it is the first of two loops that could be one */
     bool in_library;
@@ -72,7 +72,7 @@ struct loop_nests {
     GHashTable *by_loop;       /* loop -> nest */
     GHashTable *by_call;       /* code of a call into a library -> nest */
     GHashTable *flows;         /* group -> its flows, one for each level */
-    GHashTable *iterations;    /* loop -> double */
+    GHashTable *iterations;    /* slots of double, by loop */
 };
 
 /* Judges the cache that the user named, or else each of the machine's. */

@@ -1,5 +1,6 @@
 #include "analysis/advice/parallel_issue.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/loop_labels.h"
@@ -21,7 +22,7 @@ void parallel_issue_doubt_waits(struct issue *issue, struct report *report)
     issue_add_evidence(issue,
                        "Threads lacked a CPU for %s of their working time, which inflates this: measure "
                        "again with a core for each.",
-                       READABLE(preempted, UNIT_RATIO));
+                       AS_SHARE(preempted));
 }
 
 static bool is_program(const struct run *run, uint64_t code)
@@ -57,42 +58,29 @@ void parallel_issue_set_region(struct issue *issue, struct report *report, uint6
         FIND_ROW(report->run, functions, .function = place_of_code(report->run, region).function_id);
     if (!body || !body->is_outlined)
         return;
-    g_autoptr(GHashTable) times = code_times_create();
+    g_autoptr(GHashTable) times = slots_create();
     FOR_EACH_ROW (report->run, samples, sample) {
         const struct codes_row *code = FIND_ROW(report->run, codes, .code = sample->code);
         if (code && code->function == body->function && code->loop)
             code_times_add(times, code->loop, sample->time_ns / 1e9);
     }
-    double seconds;
     g_free(issue->place.loop);
-    issue->place.loop = g_strdup(loop_label(report, code_times_top(times, &seconds)));
-}
-
-GHashTable *code_times_create(void)
-{
-    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    issue->place.loop = g_strdup(loop_label(report, code_times_top(times).code));
 }
 
 void code_times_add(GHashTable *times, uint64_t code, double seconds)
 {
-    double *sum = g_hash_table_lookup(times, GSIZE_TO_POINTER(code));
-    if (!sum) {
-        sum = g_new0(double, 1);
-        g_hash_table_insert(times, GSIZE_TO_POINTER(code), sum);
-    }
-    *sum += seconds;
+    struct code_time *sum = SLOT(times, struct code_time, code);
+    *sum = (struct code_time){code, sum->seconds + seconds};
 }
 
-uint64_t code_times_top(GHashTable *times, double *seconds)
+struct code_time code_times_top(GHashTable *times)
 {
-    uint64_t top = 0;
-    *seconds = 0;
+    struct code_time top = {0};
     GHashTableIter each;
-    void *code, *sum;
-    for (g_hash_table_iter_init(&each, times); g_hash_table_iter_next(&each, &code, &sum);)
-        if (*(double *)sum > *seconds) {
-            *seconds = *(double *)sum;
-            top = GPOINTER_TO_SIZE(code);
-        }
+    g_hash_table_iter_init(&each, times);
+    for (void *sum; g_hash_table_iter_next(&each, NULL, &sum);)
+        if (((struct code_time *)sum)->seconds > top.seconds)
+            top = *(struct code_time *)sum;
     return top;
 }

@@ -1,8 +1,8 @@
 #include "analysis/advice/placing.h"
 
 #include "analysis/advice/parallel_issue.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/run/loop_labels.h"
-#include "analysis/model/run/names.h"
 
 static struct loop_nest *nest_of_sample(const struct loop_nests *nests, const struct samples_row *sample)
 {
@@ -56,38 +56,26 @@ static void add_work_to_caller(const struct loop_nests *nests, const struct loop
 /* What the samples say of one nest, or of the whole run. */
 struct sample_tally {
     const struct samples_row *longest;
-    GHashTable *threads; /* number -> seconds */
     double time_s, busiest_s;
 };
 
-static void tally_destroy(void *data)
+static void tally_add(GHashTable *tallies, GHashTable *thread_times, const void *key,
+                      const struct samples_row *sample)
 {
-    g_hash_table_unref(((struct sample_tally *)data)->threads);
-    g_free(data);
-}
-
-static void tally_add(GHashTable *tallies, const void *key, const struct samples_row *sample)
-{
-    struct sample_tally *tally = g_hash_table_lookup(tallies, key);
-    if (!tally) {
-        tally = g_new(struct sample_tally, 1);
-        *tally = (struct sample_tally){sample, g_hash_table_new_full(NULL, NULL, NULL, g_free), 0, 0};
-        g_hash_table_insert(tallies, (void *)key, tally);
-    }
-    double *thread_s = g_hash_table_lookup(tally->threads, GSIZE_TO_POINTER(sample->thread));
-    if (!thread_s)
-        g_hash_table_insert(tally->threads, GSIZE_TO_POINTER(sample->thread), thread_s = g_new0(double, 1));
+    struct sample_tally *tally = SLOT(tallies, struct sample_tally, (uintptr_t)key);
+    double *thread_s = SLOT(thread_times, double, (uintptr_t)key, sample->thread);
     *thread_s += (double)sample->time_ns / 1e9;
     tally->time_s += (double)sample->time_ns / 1e9;
     tally->busiest_s = MAX(tally->busiest_s, *thread_s);
-    if (sample->time_ns > tally->longest->time_ns)
+    if (!tally->longest || sample->time_ns > tally->longest->time_ns)
         tally->longest = sample;
 }
 
 void nests_place(struct loop_nests *nests)
 {
     const struct run *run = nests->report->run;
-    g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, tally_destroy);
+    g_autoptr(GHashTable) tallies = slots_create();
+    g_autoptr(GHashTable) thread_times = slots_create();
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     FOR_EACH_ROW (run, samples, sample) {
         if (!report_keeps(nests->report, sample->rank, sample->thread))
@@ -96,17 +84,16 @@ void nests_place(struct loop_nests *nests)
             add_message(nests, seen, sample->code, sample->path);
         struct loop_nest *nest = sample->activity == ACTIVITY_WORK ? nest_of_sample(nests, sample) : NULL;
         if (nest)
-            tally_add(tallies, nest, sample);
-        tally_add(tallies, nests, sample);
+            tally_add(tallies, thread_times, nest, sample);
+        tally_add(tallies, thread_times, nests, sample);
     }
-    const struct sample_tally *all = g_hash_table_lookup(tallies, nests);
-    nests->thread_s = all ? all->busiest_s : 0;
+    nests->thread_s = SLOT(tallies, struct sample_tally, (uintptr_t)nests)->busiest_s;
     FOR_EACH_ROW (run, mpi_calls, call)
         add_message(nests, seen, call->site, 0);
     FOR_EACH_IN (nests->all, struct loop_nest, nest) {
-        const struct sample_tally *tally = g_hash_table_lookup(tallies, nest);
-        const struct samples_row *sample = tally ? tally->longest : NULL;
-        nest->threads = tally && tally->busiest_s > 0 ? tally->time_s / tally->busiest_s : 1;
+        const struct sample_tally *tally = SLOT(tallies, struct sample_tally, (uintptr_t)nest);
+        const struct samples_row *sample = tally->longest;
+        nest->threads = tally->busiest_s > 0 ? tally->time_s / tally->busiest_s : 1;
         uint64_t code = sample && nest->in_library ? sample->code : nest->code;
         nest->position = position_create(run, code, sample ? sample->path : 0);
         nest->calling_loop = need_loop(nests, position_calling_loop(nest->position));

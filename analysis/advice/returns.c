@@ -2,8 +2,6 @@
 
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 double object_bytes(const struct data_object *object)
 {
     bool is_an_array =

@@ -2,8 +2,6 @@
 
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 #define MAX_ELEMENT_BYTES 8
 #define MIN_TILED_ARRAYS 2
 #define MAX_TILED_ARRAYS 8
@@ -18,16 +16,11 @@ bool flow_is_regular(const struct group_flow *flow)
     return flow->group->pattern == PATTERN_STRIDED || flow->group->pattern == PATTERN_NEARBY;
 }
 
-static const struct group_member *member_at(const struct access_group *group, guint index)
-{
-    return &g_array_index(group->members, struct group_member, index);
-}
-
 double group_steps(const struct access_group *group)
 {
     double most = 0;
-    for (guint i = 0; i < group->members->len; i++)
-        most = fmax(most, member_at(group, i)->accesses);
+    FOR_EACH_ELEMENT (group->members, struct group_member, member)
+        most = fmax(most, member->accesses);
     return most;
 }
 

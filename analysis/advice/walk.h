@@ -29,8 +29,7 @@ double nest_irregular_share(const struct finding *finding);
 /* Whether an issue has changed the order of its loops, which makes its other strides moot. */
 bool nest_is_reordered(const struct finding *finding);
 
-/* Whether the nest uses each fetched byte so often that it must be blocked already, or bound by arithmetic.
- */
+/* Whether the nest uses each fetched byte so often that it is blocked already, or bound by arithmetic. */
 bool nest_reuses_well(const struct finding *finding);
 
 /* The side of square tiles of the nest's arrays that fit the cache together: whole lines of elements. */

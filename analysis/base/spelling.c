@@ -3,8 +3,7 @@
 #include <glib.h>
 #include <string.h>
 
-/* The fewest insertions, deletions, replacements and swaps of neighbours that turn one word into the other.
- */
+/* The fewest insertions, deletions, replacements and swaps of neighbours that turn `a` into `b`. */
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t rows = strlen(a) + 1, columns = strlen(b) + 1;

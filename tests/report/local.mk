@@ -8,8 +8,7 @@ check_PROGRAMS += %D%/amdahl_test
 
 check_PROGRAMS += %D%/efficiency_test
 %C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(REPORT_TEST_FILES) \
-	analysis/model/parallel/efficiency.c analysis/model/parallel/hidden_waits.c \
-	analysis/model/run/suspension.c
+	analysis/model/parallel/efficiency.c analysis/model/run/suspension.c
 %C%_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm
 
 check_PROGRAMS += %D%/platform_test

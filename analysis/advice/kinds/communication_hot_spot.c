@@ -64,6 +64,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, 0);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge);

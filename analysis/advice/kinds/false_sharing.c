@@ -73,6 +73,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, worst->taker_writes ? &writers : &readers, line_bytes);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_FALSE_SHARING, .levels = AT_LAST_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_FALSE_SHARING, .levels = AT_LAST_LEVEL, .judge = judge);

@@ -39,9 +39,5 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, 0);
 }
 
-static const struct cache_rule rule = {.kind = &kind,
-                                       .stage = STAGE_FETCH_HOT_SPOT,
-                                       .levels = AT_LAST_LEVEL,
-                                       .judges_libraries = true,
-                                       .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_FETCH_HOT_SPOT, .levels = AT_LAST_LEVEL, .judges_libraries = true,
+                    .judge = judge);

@@ -1,8 +1,6 @@
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 static const struct issue_example example = {
     .c = {"struct item { double used, other[7]; } a[n];\n"
           "sum += a[i].used;",
@@ -98,6 +96,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, 0);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_FETCH_LAYOUT, .levels = AT_OUTER_LEVELS, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_FETCH_LAYOUT, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -1,6 +1,7 @@
 #include "analysis/advice/parallel_issue.h"
 #include "analysis/advice/thresholds.h"
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
@@ -39,12 +40,12 @@ static void report_lock(struct issue *issue, const struct openmp_part *lock,
 {
     const struct openmp_figures *figures = &lock->figures;
     issue_add_evidence(issue, "Threads spend %s getting into this %s%s: %s times, for %s each.",
-                       READABLE(figures->wait_s, UNIT_SECONDS), openmp_construct_name(lock->kind),
-                       lock->kind == CONSTRUCT_LOCK ? "" : " section", READABLE(figures->calls, UNIT_COUNT),
-                       READABLE(figures->wait_s / figures->calls, UNIT_SECONDS));
+                       AS_SECONDS(figures->wait_s), openmp_construct_name(lock->kind),
+                       lock->kind == CONSTRUCT_LOCK ? "" : " section", AS_COUNT(figures->calls),
+                       AS_SECONDS(figures->wait_s / figures->calls));
     if (region->code)
         issue_add_evidence(issue, "That is %s of their time in region %s.",
-                           READABLE(figures->wait_s / region->figures.time_s, UNIT_RATIO), region->label);
+                           AS_SHARE(figures->wait_s / region->figures.time_s), region->label);
     if (lock->kind == CONSTRUCT_ORDERED) {
         issue_add_advice(issue,
                          "Store each iteration's result and do the ordered part after the loop, or at least "
@@ -63,8 +64,8 @@ static void report_scheduler(struct issue *issue, const struct openmp_part *part
     bool is_task = part->kind == CONSTRUCT_TASK;
     double piece_s = part->figures.work_s / pieces;
     issue_add_evidence(issue, "Threads spend %s in the runtime's queue for %s %s of only %s of work each.",
-                       READABLE(part->figures.wait_s, UNIT_SECONDS), READABLE(pieces, UNIT_COUNT),
-                       is_task ? "tasks" : "chunks", READABLE(piece_s, UNIT_SECONDS));
+                       AS_SECONDS(part->figures.wait_s), AS_COUNT(pieces), is_task ? "tasks" : "chunks",
+                       AS_SECONDS(piece_s));
     issue_add_advice(
         issue, "Make them at least %.0f times as large: %s.", ceil(2 * SMALL_CHUNK_S / piece_s),
         is_task ? "stop creating tasks below a size and call the function directly, or raise the grainsize"
@@ -111,12 +112,7 @@ static uint64_t nest_of_code(const struct run *run, uint64_t code)
 
 static struct lock_cost *add_cost(GHashTable *costs, const struct run *run, uint64_t code, double time_s)
 {
-    void *unit = GSIZE_TO_POINTER(nest_of_code(run, code));
-    struct lock_cost *cost = g_hash_table_lookup(costs, unit);
-    if (!cost) {
-        cost = g_new0(struct lock_cost, 1);
-        g_hash_table_insert(costs, unit, cost);
-    }
+    struct lock_cost *cost = SLOT(costs, struct lock_cost, nest_of_code(run, code));
     cost->time_s += time_s;
     if (time_s > cost->code_s) {
         cost->code_s = time_s;
@@ -131,25 +127,24 @@ static struct lock_cost *add_cost(GHashTable *costs, const struct run *run, uint
 static GHashTable *find_atomic_addresses(struct report *report)
 {
     unsigned reach_bytes = report_facts(report)->processor->atomic_bytes;
-    g_autoptr(GHashTable) times = code_times_create();
+    g_autoptr(GHashTable) times = slots_create();
     FOR_EACH_ROW (report->run, samples, sample)
-        code_times_add(times, sample->code, sample->time_ns / 1e9);
-    GHashTable *atomics = g_hash_table_new(NULL, NULL);
+        *SLOT(times, double, sample->code) += sample->time_ns / 1e9;
+    GHashTable *atomics = slots_create();
     FOR_EACH_ROW (report->run, instructions, instruction) {
         if (!(instruction->traits & TRAIT_ATOMIC))
             continue;
         uint64_t next = instruction->code;
         double next_s = 0;
         for (uint64_t code = instruction->code + 1; code - instruction->code <= reach_bytes; code++) {
-            const double *time_s = g_hash_table_lookup(times, GSIZE_TO_POINTER(code));
+            const double *time_s = FIND_SLOT(times, code);
             if (time_s && *time_s > next_s) {
                 next_s = *time_s;
                 next = code;
             }
         }
-        g_hash_table_insert(atomics, GSIZE_TO_POINTER(instruction->code),
-                            GSIZE_TO_POINTER(instruction->code));
-        g_hash_table_insert(atomics, GSIZE_TO_POINTER(next), GSIZE_TO_POINTER(instruction->code));
+        *SLOT(atomics, uint64_t, instruction->code) = instruction->code;
+        *SLOT(atomics, uint64_t, next) = instruction->code;
     }
     return atomics;
 }
@@ -173,12 +168,10 @@ static void report_atomics(struct report *report, struct issue_list *issues, con
     if (!issue)
         return;
     issue->basis = report_time_basis(report, cost->samples);
-    issue_add_evidence(issue, "Threads spend %s in atomic updates here.",
-                       READABLE(cost->time_s, UNIT_SECONDS));
+    issue_add_evidence(issue, "Threads spend %s in atomic updates here.", AS_SECONDS(cost->time_s));
     if (cost->executions > 0)
-        issue_add_evidence(issue, "There are %s of them, at %s each%s.",
-                           READABLE(cost->executions, UNIT_COUNT),
-                           READABLE(cost->time_s / cost->executions, UNIT_SECONDS),
+        issue_add_evidence(issue, "There are %s of them, at %s each%s.", AS_COUNT(cost->executions),
+                           AS_SECONDS(cost->time_s / cost->executions),
                            cost->time_s > UNCONTENDED_ATOMIC_S * cost->executions
                                ? ", so their cache lines are moving between cores"
                                : "");
@@ -191,9 +184,9 @@ static void find_atomics(struct report *report, struct issue_list *issues)
     const struct run *run = report->run;
     bool has_counts = !report_lacks_thread(report);
     g_autoptr(GHashTable) atomics = find_atomic_addresses(report);
-    g_autoptr(GHashTable) costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) costs = slots_create();
     FOR_EACH_ROW (run, samples, sample) {
-        uint64_t atomic = GPOINTER_TO_SIZE(g_hash_table_lookup(atomics, GSIZE_TO_POINTER(sample->code)));
+        uint64_t atomic = *SLOT(atomics, uint64_t, sample->code);
         if (atomic && sample->activity == ACTIVITY_WORK && report_keeps(report, sample->rank, sample->thread))
             add_cost(costs, run, program_code_of(run, atomic, sample->path), sample->time_ns / 1e9)
                 ->samples += sample->samples;
@@ -212,7 +205,7 @@ static void model_atomics(struct report *report, struct issue_list *issues)
 {
     if (report_lacks_thread(report))
         return;
-    g_autoptr(GHashTable) costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) costs = slots_create();
     double all_s = 0;
     FOR_EACH_ROW (report->run, instructions, instruction) {
         if (!report_keeps(report, instruction->rank, instruction->thread))
@@ -235,7 +228,7 @@ static void model_atomics(struct report *report, struct issue_list *issues)
         issue->basis = BASIS_MODELLED;
         issue_add_evidence(issue,
                            "Threads make %s atomic updates here, and each takes about %s even uncontended.",
-                           READABLE(cost->executions, UNIT_COUNT), READABLE(MODELLED_ATOMIC_S, UNIT_SECONDS));
+                           AS_COUNT(cost->executions), AS_SECONDS(MODELLED_ATOMIC_S));
         advise_private_copies(issue);
         issue_add_example(issue, &reduction, 0);
     }
@@ -250,7 +243,7 @@ static bool is_mutex_call(const struct run *run, uint64_t code)
 static void find_mutexes(struct report *report, struct issue_list *issues)
 {
     const struct run *run = report->run;
-    g_autoptr(GHashTable) costs = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) costs = slots_create();
     FOR_EACH_ROW (run, waits, wait)
         if (wait->activity == ACTIVITY_WORK && report_keeps(report, wait->rank, wait->thread) &&
             is_mutex_call(run, wait->code))
@@ -261,8 +254,7 @@ static void find_mutexes(struct report *report, struct issue_list *issues)
         struct issue *issue = add_cost_issue(report, issues, cost);
         if (!issue)
             continue;
-        issue_add_evidence(issue, "Threads sleep for %s on a mutex here.",
-                           READABLE(cost->time_s, UNIT_SECONDS));
+        issue_add_evidence(issue, "Threads sleep for %s on a mutex here.", AS_SECONDS(cost->time_s));
         issue_add_advice(issue,
                          "Hold it for less work, split the data so that each part has its own mutex, or let "
                          "each thread collect results by itself and combine them once.");
@@ -274,8 +266,8 @@ static void find(struct report *report, struct issue_list *issues)
     const struct openmp_model *model = openmp_model(report);
     if (report_facts(report)->threads < 2)
         return;
-    for (guint i = 0; i < model->regions->len; i++)
-        find_in_region(report, issues, model->regions->pdata[i]);
+    FOR_EACH_IN (model->regions, struct openmp_region, region)
+        find_in_region(report, issues, region);
     if (report_facts(report)->mode == MODE_FULL)
         model_atomics(report, issues);
     else
@@ -289,15 +281,12 @@ static const struct issue_kind kind = {
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
     .explanation =
-        "One thread at a time passes a lock, a critical section or an atomic update of one address, and each "
-        "pass "
-        "moves a cache line between cores. The queue of a dynamic schedule or of tasks is such a lock "
-        "too.\n\n"
+        "One thread at a time passes a lock, a critical section or an atomic update of one address, and "
+        "each pass moves a cache line between cores. The queue of a dynamic schedule or of tasks is such a "
+        "lock too.\n\n"
         "spot times each wait for an OpenMP lock, critical or ordered section, chunk or task, and for a "
-        "POSIX mutex. "
-        "For atomic instructions it takes the time samples that fall on them or just after; finding those "
-        "needs the "
-        "translator, so not SPOT_MODE=time.\n\n"
+        "POSIX mutex. For atomic instructions it takes the time samples that fall on them or just after; "
+        "finding those needs the translator, so not SPOT_MODE=time.\n\n"
         "Let each thread work on a copy of its own, and combine the copies once:\n\n"
         "    #pragma omp for reduction(+ : force[:n])\n\n"
         "Otherwise do less inside the lock, or use several locks. Make small chunks and tasks larger.",

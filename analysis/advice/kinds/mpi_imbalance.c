@@ -3,7 +3,6 @@
 #include "analysis/model/parallel/balance.h"
 #include "analysis/model/parallel/mpi_sites.h"
 #include "analysis/model/run/loop_labels.h"
-#include "analysis/model/run/names.h"
 #include "analysis/model/run/spreads.h"
 
 #include <inttypes.h>
@@ -69,9 +68,9 @@ static void blame_code(struct report *report, struct issue *issue, const struct 
     issue_place_set(&issue->place, is_loop ? loop_label(report, uneven->key.code) : NULL, place.function,
                     place.file, place.line);
     issue_add_evidence(issue, "This %s takes %s of CPU time on rank %" PRIu64 " and %s on rank %" PRIu64 ".",
-                       is_loop ? "loop" : "function",
-                       READABLE((double)uneven->spread.max_ns / 1e9, UNIT_SECONDS), uneven->spread.max_rank,
-                       READABLE((double)uneven->spread.min_ns / 1e9, UNIT_SECONDS), uneven->spread.min_rank);
+                       is_loop ? "loop" : "function", AS_SECONDS((double)uneven->spread.max_ns / 1e9),
+                       uneven->spread.max_rank, AS_SECONDS((double)uneven->spread.min_ns / 1e9),
+                       uneven->spread.min_rank);
 }
 
 static void name_waiting_site(struct report *report, struct issue *issue, bool as_place)
@@ -104,8 +103,7 @@ static void advise(struct report *report, struct issue *issue, double lost_s)
                          "alone, or hand out work as ranks become free.",
                          busiest->rank);
     }
-    issue_add_advice(issue, "Even work would save up to %s; a faster network would not.",
-                     READABLE(lost_s, UNIT_SECONDS));
+    issue_add_advice(issue, "Even work would save up to %s; a faster network would not.", AS_SECONDS(lost_s));
     struct node_balance nodes = balance_of_nodes(report);
     if (nodes.has_outlier && nodes.nodes < model->whole.ranks)
         issue_add_advice(issue,
@@ -126,7 +124,7 @@ static void find(struct report *report, struct issue_list *issues)
     struct issue *issue = issue_add(issues, &mpi_imbalance, efficiency_gain(report, lost_s));
     g_autofree char *spread = balance_describe_ranks(report);
     issue->basis = whole->basis;
-    issue_add_evidence(issue, "Load balance is %s. %s", READABLE(whole->load_balance, UNIT_RATIO), spread);
+    issue_add_evidence(issue, "Load balance is %s. %s", AS_SHARE(whole->load_balance), spread);
 
     /* Different programs differ in all their code. */
     struct uneven_code uneven = model->programs->len ? (struct uneven_code){0} : find_uneven_code(report);
@@ -144,16 +142,15 @@ static const struct issue_kind mpi_imbalance = {
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
     .explanation =
-        "Ranks that exchange data move at the pace of the slowest. The others wait in MPI, so the loss looks "
-        "like communication, but no network would cure it.\n\n"
+        "Ranks that exchange data move at the pace of the slowest. The others wait in MPI, so the loss "
+        "looks like communication, but no network would cure it.\n\n"
         "spot compares each rank's time outside MPI. Load balance is the mean over the largest, and the "
-        "issue "
-        "is raised below 90 %. The gain is the largest less the mean. The place is the loop or function that "
-        "differs most between ranks, or else the call at which they wait. An imbalance that moves from rank "
-        "to rank evens out in these totals, and shows as poor communication efficiency instead.\n\n"
+        "issue is raised below 90 %. The gain is the largest less the mean. The place is the loop or "
+        "function that differs most between ranks, or else the call at which they wait. An imbalance that "
+        "moves from rank to rank evens out in these totals, and shows as poor communication efficiency "
+        "instead.\n\n"
         "Divide the work by its cost: weigh cells or particles, and divide again as they move. Share out "
-        "what "
-        "rank 0 does alone, such as output. In a coupled launch, shift ranks to the slower program. If equal "
-        "work takes unequal time, look at the slow ranks' binding and node.",
+        "what rank 0 does alone, such as output. In a coupled launch, shift ranks to the slower program. "
+        "If equal work takes unequal time, look at the slow ranks' binding and node.",
     .find = find};
 REGISTER_ISSUE_KIND(mpi_imbalance);

@@ -1,7 +1,6 @@
 #include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/parallel/mpi_sites.h"
-#include "analysis/model/run/names.h"
 
 /* Below this size, a message costs about the same whatever it holds. */
 #define SMALL_BYTES 1024
@@ -84,14 +83,11 @@ static void find(struct report *report, struct issue_list *issues)
     issue_place_set(&issue->place, NULL, place.function, place.file, place.line);
     issue_add_evidence(
         issue, "The run sends %s messages of under %s, and starting them takes about %s on each rank.",
-        READABLE(totals.small, UNIT_COUNT), READABLE(SMALL_BYTES, UNIT_BYTES),
-        READABLE(cost_s, UNIT_SECONDS));
+        AS_COUNT(totals.small), AS_BYTES(SMALL_BYTES), AS_SECONDS(cost_s));
     issue_add_evidence(issue, "This %.40s makes %s of them; its mean size is %s.",
-                       run_text(report->run, site->call),
-                       READABLE(totals.top_small / totals.small, UNIT_RATIO),
-                       READABLE(((double)site->bytes_sent + (double)site->bytes_fetched) /
-                                    mpi_messages_below(site, INFINITY),
-                                UNIT_BYTES));
+                       run_text(report->run, site->call), AS_SHARE(totals.top_small / totals.small),
+                       AS_BYTES(((double)site->bytes_sent + (double)site->bytes_fetched) /
+                                mpi_messages_below(site, INFINITY)));
     parallel_issue_doubt_waits(issue, report);
     advise(issue, site);
 }
@@ -102,16 +98,14 @@ static const struct issue_kind mpi_small_messages = {
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
     .explanation =
-        "Every message has a fixed cost, in which a network could move several KiB. A thousand messages of 8 "
-        "bytes take hundreds of times as long as one of 8000.\n\n"
-        "spot counts the transfers of under 1 KiB. It takes the time in MPI of the busiest rank, which holds "
-        "no waiting for slower ones, and gives small messages their part of it: each start counts as 8 KiB "
-        "of "
-        "data, and as 20 us at most. The issue is raised when that reaches 5 % of the run, at the call that "
-        "makes most of them.\n\n"
+        "Every message has a fixed cost, in which a network could move several KiB. A thousand messages of "
+        "8 bytes take hundreds of times as long as one of 8000.\n\n"
+        "spot counts the transfers of under 1 KiB. It takes the time in MPI of the busiest rank, which "
+        "holds no waiting for slower ones, and gives small messages their part of it: each start counts as "
+        "8 KiB of data, and as 20 us at most. The issue is raised when that reaches 5 % of the run, at the "
+        "call that makes most of them.\n\n"
         "Pack what goes to one rank into one message. Reduce several values in one collective. Exchange "
-        "wider "
-        "halos less often. Where each message depends on the answer to the last, overlap them with work "
-        "through non-blocking calls.",
+        "wider halos less often. Where each message depends on the answer to the last, overlap them with "
+        "work through non-blocking calls.",
     .find = find};
 REGISTER_ISSUE_KIND(mpi_small_messages);

@@ -3,8 +3,6 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 
-#include <math.h>
-
 static const struct issue_example example = {
     .c = {"use(stream[i], table);", "if (i % 8 == 0)\n"
                                     "    __builtin_prefetch(&stream[i + @N@], 0, 0);   /* non-temporal */\n"
@@ -121,6 +119,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, lround(STREAM_PREFETCH_BYTES / group_element_bytes(stream->group)));
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_EVICTION, .levels = AT_LAST_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_EVICTION, .levels = AT_LAST_LEVEL, .judge = judge);

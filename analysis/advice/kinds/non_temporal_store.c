@@ -92,6 +92,4 @@ static void judge(struct finding *finding)
         issue, has_intrinsics ? &example : &(struct issue_example){without_intrinsics, example.fortran}, 0);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_STREAMING, .levels = AT_LAST_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_STREAMING, .levels = AT_LAST_LEVEL, .judge = judge);

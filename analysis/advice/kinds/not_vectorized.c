@@ -2,8 +2,8 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/roofline/roofline.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/model/run/names.h"
 #include "analysis/model/run/platforms.h"
+#include "common/arrays.h"
 
 #define MIN_TIME_SHARE 0.05
 #define MAX_VECTOR_SHARE 0.1
@@ -35,8 +35,7 @@ struct walks {
 static struct walks classify_accesses(const struct program_loop *loop, double line_bytes)
 {
     struct walks walks = {0};
-    for (guint i = 0; i < loop->groups->len; i++) {
-        const struct access_group *group = loop->groups->pdata[i];
+    FOR_EACH_IN (loop->groups, const struct access_group, group) {
         double share = group->accesses / loop->work.accesses;
         double stride_bytes = group->pattern == PATTERN_STRIDED ? fabs(group->strides[0].bytes) : 0;
         double step_bytes = stride_bytes / MAX(group->members->len, 1);
@@ -80,8 +79,8 @@ static void describe(struct issue *issue, const struct placed_point *placed, str
     issue->basis = basis_worst(placed->basis, BASIS_MODELLED);
     issue_add_evidence(
         issue, "The loop does %s of its %s FLOPs one at a time, and arithmetic is %s of its instructions.",
-        READABLE(1 - work->vector_flops / work->flops, UNIT_RATIO), READABLE(work->flops, UNIT_COUNT),
-        READABLE(work->flop_instructions / work->instructions, UNIT_RATIO));
+        AS_SHARE(1 - work->vector_flops / work->flops), AS_COUNT(work->flops),
+        AS_SHARE(work->flop_instructions / work->instructions));
     if (walks.fields > 0.5)
         issue_add_advice(
             issue, "If neighbouring iterations work on records, keep each field in an array of its own, so "
@@ -104,8 +103,7 @@ static void find(struct report *report, struct issue_list *issues)
     const GPtrArray *points = roofline_points(report);
     const struct run_facts *facts = report_facts(report);
     const struct code_work *all = &report_memory(report)->work;
-    for (guint i = 0; i < points->len; i++) {
-        const struct roofline_point *point = points->pdata[i];
+    FOR_EACH_IN (points, const struct roofline_point, point) {
         double share = facts->mode == MODE_FULL ? point->work.instructions / all->instructions
                                                 : point->work.time_s / facts->sampled_s;
         if (point->scope != SCOPE_LOOP || point->loop->in_library ||
@@ -127,20 +125,17 @@ static const struct issue_kind kind = {
     .title = "The loop computes on one number at a time",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_COMPUTE,
-    .explanation = "One vector instruction computes on 2 to 16 numbers in the time that a scalar one takes "
-                   "for one. Compilers "
-                   "vectorise a loop only if they are told which processor it is for and can prove its "
-                   "iterations independent.\n\n"
-                   "spot counts each loop's scalar and vector operations. It reports hot loops of the "
-                   "program that are mostly "
-                   "scalar arithmetic, unless their accesses are irregular or memory bandwidth limits them "
-                   "anyway. It cannot see "
-                   "whether the iterations are independent, and the gain is an estimate.\n\n"
-                   "Compile with -O3 -march=native. Where pointers might overlap, or the loop adds up a sum, "
-                   "state what is "
-                   "allowed:\n\n"
-                   "    #pragma omp simd reduction(+ : sum)\n\n"
-                   "Keep fields in separate arrays. For many small problems, vectorise across the problems.",
+    .explanation =
+        "One vector instruction computes on 2 to 16 numbers in the time that a scalar one takes for one. "
+        "Compilers vectorise a loop only if they are told which processor it is for and can prove its "
+        "iterations independent.\n\n"
+        "spot counts each loop's scalar and vector operations. It reports hot loops of the program that "
+        "are mostly scalar arithmetic, unless their accesses are irregular or memory bandwidth limits them "
+        "anyway. It cannot see whether the iterations are independent, and the gain is an estimate.\n\n"
+        "Compile with -O3 -march=native. Where pointers might overlap, or the loop adds up a sum, state "
+        "what is allowed:\n\n"
+        "    #pragma omp simd reduction(+ : sum)\n\n"
+        "Keep fields in separate arrays. For many small problems, vectorise across the problems.",
     .find = find,
 };
 REGISTER_ISSUE_KIND(kind);

@@ -1,4 +1,5 @@
 #include "analysis/advice/parallel_issue.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/parallel/openmp.h"
 
 /* A barrier costs from a fraction of a microsecond to, where threads sleep, some tens. After more work than
@@ -81,15 +82,15 @@ static void report_losses(struct report *report, struct issue_list *issues, cons
         issue,
         "In region %s%s, teams start %s times and pass %s further barriers, with only %s of work for a "
         "thread in between. Together the threads lose %s to that, which is %s of their time there.",
-        losses->worst->label, others, READABLE(losses->calls, UNIT_COUNT),
-        READABLE(losses->barriers, UNIT_COUNT), READABLE(losses->work_s / losses->entries, UNIT_SECONDS),
-        READABLE(losses->lost_s, UNIT_SECONDS), READABLE(losses->lost_s / losses->time_s, UNIT_RATIO));
+        losses->worst->label, others, AS_COUNT(losses->calls), AS_COUNT(losses->barriers),
+        AS_SECONDS(losses->work_s / losses->entries), AS_SECONDS(losses->lost_s),
+        AS_SHARE(losses->lost_s / losses->time_s));
     parallel_issue_doubt_waits(issue, report);
     if (losses->lost_s > SLEEPING_WAIT_S * losses->entries)
         issue_add_advice(issue,
                          "A wait takes %s, so the threads may be falling asleep: give each a core of its own "
                          "and set OMP_WAIT_POLICY=active.",
-                         READABLE(losses->lost_s / losses->entries, UNIT_SECONDS));
+                         AS_SECONDS(losses->lost_s / losses->entries));
     if (losses->calls < losses->barriers) {
         issue_add_advice(
             issue, "Remove barriers: add nowait where the next loop reads only what the same thread wrote, "
@@ -105,22 +106,19 @@ static void report_losses(struct report *report, struct issue_list *issues, cons
 static void find(struct report *report, struct issue_list *issues)
 {
     const struct openmp_model *model = openmp_model(report);
-    g_autoptr(GHashTable) by_function = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < model->regions->len; i++) {
-        const struct openmp_region *region = model->regions->pdata[i];
-        void *function = GSIZE_TO_POINTER(enclosing_function(report->run, region->code));
-        struct losses *losses = g_hash_table_lookup(by_function, function);
-        if (!losses) {
-            losses = g_new0(struct losses, 1);
-            g_hash_table_insert(by_function, function, losses);
+    g_autoptr(GHashTable) by_function = slots_create();
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    FOR_EACH_IN (model->regions, const struct openmp_region, region) {
+        uint64_t function = enclosing_function(report->run, region->code);
+        bool is_new = !FIND_SLOT(by_function, function);
+        struct losses *losses = SLOT(by_function, struct losses, function);
+        if (is_new)
             g_ptr_array_add(all, losses);
-        }
         if (region->figures.threads > 1)
             add_region(losses, region);
     }
-    for (guint i = 0; i < all->len; i++)
-        report_losses(report, issues, all->pdata[i]);
+    FOR_EACH_IN (all, struct losses, losses)
+        report_losses(report, issues, losses);
 }
 
 static const struct issue_kind kind = {
@@ -129,17 +127,15 @@ static const struct issue_kind kind = {
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
     .explanation =
-        "Starting a team or passing a barrier takes about a microsecond, more with many threads, and tens of "
-        "microseconds if they have gone to sleep. Around a small loop that is more than the threads can "
+        "Starting a team or passing a barrier takes about a microsecond, more with many threads, and tens "
+        "of microseconds if they have gone to sleep. Around a small loop that is more than the threads can "
         "win.\n\n"
         "spot takes the waiting at barriers and at a region's start and end, less what unequal work "
-        "explains. It "
-        "reports the regions of a function in which that is a tenth of the time and the work between "
-        "barriers is "
-        "under half a millisecond.\n\n"
+        "explains. It reports the regions of a function in which that is a tenth of the time and the work "
+        "between barriers is under half a millisecond.\n\n"
         "Open one region around many loops. Two loops with schedule(static) and the same bounds give each "
-        "thread the "
-        "same iterations, so they need no barrier if each iteration reads only its own elements:\n\n"
+        "thread the same iterations, so they need no barrier if each iteration reads only its own "
+        "elements:\n\n"
         "    #pragma omp for schedule(static) nowait\n\n"
         "Otherwise fuse loops, share out an outer loop, or leave small ones serial with an if clause.",
     .find = find,

@@ -1,6 +1,5 @@
 #include "analysis/advice/parallel_issue.h"
 #include "analysis/model/parallel/openmp.h"
-#include "analysis/model/run/facts.h"
 
 /* Threads with equal work still finish a few percent apart, through caches, clocks and the system. */
 #define MIN_IMBALANCE 0.10
@@ -69,8 +68,7 @@ static void examine(struct report *report, struct issue_list *issues, const stru
         issue,
         "The %.0f threads of region %s have unequal work: together they wait %s for the slowest, "
         "which is %s of their time in it.",
-        figures->threads, region->label, READABLE(lost_s, UNIT_SECONDS),
-        READABLE(lost_s / figures->time_s, UNIT_RATIO));
+        figures->threads, region->label, AS_SECONDS(lost_s), AS_SHARE(lost_s / figures->time_s));
     struct named_place place = place_of_code(report->run, worst->code);
     g_autofree char *where = place_describe(&place);
     if (worst->kind == CONSTRUCT_BARRIER)
@@ -86,8 +84,8 @@ static void examine(struct report *report, struct issue_list *issues, const stru
 static void find(struct report *report, struct issue_list *issues)
 {
     const struct openmp_model *model = openmp_model(report);
-    for (guint i = 0; i < model->regions->len; i++)
-        examine(report, issues, model->regions->pdata[i]);
+    FOR_EACH_IN (model->regions, struct openmp_region, region)
+        examine(report, issues, region);
 }
 
 static const struct issue_kind kind = {
@@ -97,18 +95,15 @@ static const struct issue_kind kind = {
     .group = GROUP_PARALLEL,
     .explanation =
         "A barrier lets no thread on until the last has arrived, and every parallel region and worksharing "
-        "loop ends "
-        "in one. By default a loop gives each thread the same number of iterations, whatever they cost.\n\n"
+        "loop ends in one. By default a loop gives each thread the same number of iterations, whatever "
+        "they cost.\n\n"
         "spot times each thread's work between two barriers. The imbalance is the longest of those times "
-        "less each "
-        "thread's own. It is reported when it takes a tenth of a region's time, after leaving out what a "
-        "single "
-        "construct or the loss of a CPU explains.\n\n"
+        "less each thread's own. It is reported when it takes a tenth of a region's time, after leaving "
+        "out what a single construct or the loss of a CPU explains.\n\n"
         "Hand out iterations as threads become free:\n\n"
         "    #pragma omp for schedule(dynamic, 16)\n\n"
-        "Use schedule(static, 1) where the cost grows steadily, collapse(2) where there are few iterations, "
-        "and "
-        "nowait where the next loop does not need this one's results.",
+        "Use schedule(static, 1) where the cost grows steadily, collapse(2) where there are few "
+        "iterations, and nowait where the next loop does not need this one's results.",
     .find = find,
 };
 REGISTER_ISSUE_KIND(kind);

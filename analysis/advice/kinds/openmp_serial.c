@@ -1,4 +1,5 @@
 #include "analysis/advice/parallel_issue.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/loop_labels.h"
 
@@ -27,35 +28,34 @@ static bool is_main(const struct report *report, uint64_t rank, uint64_t thread)
     return thread == 0 && report_keeps_rank(report, rank);
 }
 
-static uint64_t hottest_serial_code(const struct report *report, double *seconds)
+static struct code_time hottest_serial_code(const struct report *report)
 {
     const struct run *run = report->run;
-    g_autoptr(GHashTable) times = code_times_create();
+    g_autoptr(GHashTable) times = slots_create();
     FOR_EACH_ROW (run, samples, sample)
         if (sample->activity == ACTIVITY_WORK && is_main(report, sample->rank, sample->thread))
             code_times_add(times, unit_of(run, sample->code, sample->path), sample->time_ns / 1e9);
     FOR_EACH_ROW (run, openmp_samples, sample)
         if (is_main(report, sample->rank, sample->thread))
             code_times_add(times, unit_of(run, sample->code, sample->path), -(sample->time_ns / 1e9));
-    return code_times_top(times, seconds);
+    return code_times_top(times);
 }
 
 static void name_hottest(struct issue *issue, struct report *report, double serial_s)
 {
-    double seconds;
-    uint64_t code = hottest_serial_code(report, &seconds);
-    if (seconds < MIN_PLACE_SHARE * serial_s) {
+    struct code_time hottest = hottest_serial_code(report);
+    if (hottest.seconds < MIN_PLACE_SHARE * serial_s) {
         issue_add_advice(
             issue, "No one loop stands out in it; --view functions --thread 0 shows where the main thread "
                    "computes and waits. Overlap input and output with the computation, or use fewer "
                    "threads and more ranks.");
         return;
     }
-    const char *loop = loop_label(report, code);
-    struct named_place place = loop ? place_of_loop(report->run, code) : place_of_function(report->run, code);
+    const char *loop = loop_label(report, hottest.code);
+    struct named_place place = (loop ? place_of_loop : place_of_function)(report->run, hottest.code);
     issue_place_set(&issue->place, loop, place.function, *place.file ? place.file : NULL, place.line);
     g_autofree char *where = place_describe(&place);
-    issue_add_evidence(issue, "The largest part, %s, is in %s.", READABLE(seconds, UNIT_SECONDS), where);
+    issue_add_evidence(issue, "The largest part, %s, is in %s.", AS_SECONDS(hottest.seconds), where);
     issue_add_advice(
         issue, "Run that code in parallel too, if its iterations are independent. If it must stay serial, "
                "fewer threads and more ranks make better use of the cores.");
@@ -78,8 +78,7 @@ static void find_outside_regions(struct report *report, struct issue_list *issue
         issue,
         "For %s, which is %s of the run, the main thread works alone while the rest of its team of %.0f "
         "is idle. No number of threads can make the run more than %s faster than it is.",
-        READABLE(model->serial_s, UNIT_SECONDS), READABLE(share, UNIT_RATIO), model->threads,
-        READABLE(1 / share, UNIT_FACTOR));
+        AS_SECONDS(model->serial_s), AS_SHARE(share), model->threads, READABLE(1 / share, UNIT_FACTOR));
     name_hottest(issue, report, model->serial_s);
     parallel_issue_doubt_waits(issue, report);
 }
@@ -94,7 +93,7 @@ static void find_singles(struct report *report, struct issue_list *issues, const
         parallel_issue_set_code(issue, report, barrier->code);
         issue_add_evidence(
             issue, "In region %s, the other threads wait %s in all while one runs a single construct.",
-            region->label, READABLE(lost_s, UNIT_SECONDS));
+            region->label, AS_SECONDS(lost_s));
         parallel_issue_doubt_waits(issue, report);
         issue_add_advice(issue, "%s",
                          region->figures.tasks > 0
@@ -109,8 +108,8 @@ static void find(struct report *report, struct issue_list *issues)
 {
     const struct openmp_model *model = openmp_model(report);
     find_outside_regions(report, issues);
-    for (guint i = 0; i < model->regions->len; i++)
-        find_singles(report, issues, model->regions->pdata[i]);
+    FOR_EACH_IN (model->regions, struct openmp_region, region)
+        find_singles(report, issues, region);
 }
 
 static const struct issue_kind kind = {
@@ -118,17 +117,14 @@ static const struct issue_kind kind = {
     .title = "One thread works while the others are idle",
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
-    .explanation = "Code outside parallel regions, and in single constructs, runs on one thread however many "
-                   "there are. By "
-                   "Amdahl's law its share of the run grows with every thread that you add.\n\n"
-                   "spot takes the main thread's time outside regions and outside MPI, and reports it when "
-                   "it is a tenth of the "
-                   "run. The time samples say which loop or function holds most of it. The gain assumes that "
-                   "all of it can be "
-                   "shared out.\n\n"
-                   "Make the named loop parallel. Initialising arrays in parallel also puts their pages near "
-                   "the threads that use "
-                   "them. If the code must stay serial, run fewer threads and more ranks.",
+    .explanation =
+        "Code outside parallel regions, and in single constructs, runs on one thread however many there "
+        "are. By Amdahl's law its share of the run grows with every thread that you add.\n\n"
+        "spot takes the main thread's time outside regions and outside MPI, and reports it when it is a "
+        "tenth of the run. The time samples say which loop or function holds most of it. The gain assumes "
+        "that all of it can be shared out.\n\n"
+        "Make the named loop parallel. Initialising arrays in parallel also puts their pages near the "
+        "threads that use them. If the code must stay serial, run fewer threads and more ranks.",
     .find = find,
 };
 REGISTER_ISSUE_KIND(kind);

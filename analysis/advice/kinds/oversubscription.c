@@ -1,14 +1,13 @@
 #include "analysis/advice/issue.h"
-#include "analysis/base/units.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/placement.h"
+#include "common/arrays.h"
 
 #include <math.h>
 
 /* Threads that take turns on a CPU without holding each other up this much do no harm. */
 #define MIN_PREEMPTED_SHARE 0.05
-/* Two hardware threads of one core do about 1.3 times the work of one, so a core each saves about this much.
- */
+/* Two hardware threads of one core do about 1.3 times the work of one, so a core each saves this much. */
 #define SHARED_CORE_LOSS 0.3
 #define MIN_BUSY_SHARE 0.5
 
@@ -38,8 +37,8 @@ static void describe(struct issue *issue, struct report *report, const struct cr
                        crowd->cpus == 1 ? "" : "s", crowd->cpu_list, crowd->node_cores);
     if (crowd->threads > crowd->cpus) {
         issue_add_evidence(issue, "Each waits for a CPU for %s, which is %s of the run.",
-                           READABLE(crowd->preempted_s / crowd->threads, UNIT_SECONDS),
-                           READABLE(crowd->preempted_s / crowd->wall_s, UNIT_RATIO));
+                           AS_SECONDS(crowd->preempted_s / crowd->threads),
+                           AS_SHARE(crowd->preempted_s / crowd->wall_s));
     } else {
         issue->basis = BASIS_MODELLED;
         issue_add_evidence(issue,
@@ -74,9 +73,9 @@ static void find(struct report *report, struct issue_list *issues)
 {
     g_autoptr(GPtrArray) crowds = placement_find_crowds(report);
     const struct crowd *worst = NULL;
-    for (guint i = 0; i < crowds->len; i++)
-        if (loss_of(crowds->pdata[i]) > (worst ? loss_of(worst) : 0))
-            worst = crowds->pdata[i];
+    FOR_EACH_IN (crowds, struct crowd, crowd)
+        if (loss_of(crowd) > (worst ? loss_of(worst) : 0))
+            worst = crowd;
     if (worst)
         describe(issue_add(issues, &kind, loss_of(worst)), report, worst);
 }
@@ -86,20 +85,18 @@ static const struct issue_kind kind = {
     .title = "More threads than cores to run them on",
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
-    .explanation = "Threads that share a core take turns, and one that spins at a barrier keeps the core "
-                   "from the thread that it "
-                   "waits for. Often the cores are there but the binding is wrong: mpirun binds each rank to "
-                   "one core by default "
-                   "when there are few ranks, and all of the rank's OpenMP threads inherit that.\n\n"
-                   "spot compares the CPUs that each working thread may run on with the node's topology, "
-                   "over all ranks of a node. "
-                   "The cost is the time in which the threads were ready but had no CPU. For threads that "
-                   "share a core as "
-                   "hardware threads while other cores are unused, it is an estimate.\n\n"
-                   "Give each rank a core for each thread:\n\n"
-                   "    mpirun --map-by slot:PE=$OMP_NUM_THREADS --bind-to core ./app\n"
-                   "    srun --cpus-per-task=$OMP_NUM_THREADS ./app\n\n"
-                   "Keep ranks times threads within the node's cores.",
+    .explanation =
+        "Threads that share a core take turns, and one that spins at a barrier keeps the core from the "
+        "thread that it waits for. Often the cores are there but the binding is wrong: mpirun binds each "
+        "rank to one core by default when there are few ranks, and all of the rank's OpenMP threads "
+        "inherit that.\n\n"
+        "spot compares the CPUs that each working thread may run on with the node's topology, over all "
+        "ranks of a node. The cost is the time in which the threads were ready but had no CPU. For threads "
+        "that share a core as hardware threads while other cores are unused, it is an estimate.\n\n"
+        "Give each rank a core for each thread:\n\n"
+        "    mpirun --map-by slot:PE=$OMP_NUM_THREADS --bind-to core ./app\n"
+        "    srun --cpus-per-task=$OMP_NUM_THREADS ./app\n\n"
+        "Keep ranks times threads within the node's cores.",
     .find = find,
 };
 REGISTER_ISSUE_KIND(kind);

@@ -1,8 +1,6 @@
 #include "analysis/advice/prefetch.h"
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 static const struct issue_example example = {
     .c = {"__builtin_prefetch(&a[index[i + far]]);", "__builtin_prefetch(&a[index[i + @N@]]);"},
     .fortran = {"call mm_prefetch(a(index(i + far)), 1)", "call mm_prefetch(a(index(i + @N@)), 1)"},
@@ -103,6 +101,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, distance);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -130,6 +130,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &prefetching, distance);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_PREFETCHER, .levels = AT_OUTER_LEVELS, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCHER, .levels = AT_OUTER_LEVELS, .judge = judge);

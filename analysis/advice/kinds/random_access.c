@@ -82,9 +82,5 @@ static void judge(struct finding *finding)
     issue_add_example(issue, chases ? &chasing : &indexing, 0);
 }
 
-static const struct cache_rule rule = {.kind = &kind,
-                                       .stage = STAGE_RANDOM,
-                                       .levels = AT_OUTER_LEVELS,
-                                       .judges_libraries = true,
-                                       .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_RANDOM, .levels = AT_OUTER_LEVELS, .judges_libraries = true,
+                    .judge = judge);

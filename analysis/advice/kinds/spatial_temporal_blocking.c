@@ -109,6 +109,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, side);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_TILING_BOTH, .levels = AT_EVERY_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_TILING_BOTH, .levels = AT_EVERY_LEVEL, .judge = judge);

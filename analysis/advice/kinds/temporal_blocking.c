@@ -253,6 +253,4 @@ static void judge(struct finding *finding)
     advise(finding, issue);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_BLOCKING, .levels = AT_OUTER_LEVELS, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_BLOCKING, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -1,8 +1,6 @@
 #include "analysis/advice/cache_rule.h"
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 static const struct issue_example example = {
     .c = {"struct item { double in[7], out; } a[n];\n"
           "a[i].out = f(a[i].in);",
@@ -89,6 +87,4 @@ static void judge(struct finding *finding)
     issue_add_example(issue, &example, 0);
 }
 
-static const struct cache_rule rule = {
-    .kind = &kind, .stage = STAGE_WRITE_LAYOUT, .levels = AT_EVERY_LEVEL, .judge = judge};
-REGISTER_CACHE_RULE(kind, rule);
+REGISTER_CACHE_RULE(kind, .stage = STAGE_WRITE_LAYOUT, .levels = AT_EVERY_LEVEL, .judge = judge);

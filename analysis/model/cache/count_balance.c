@@ -1,6 +1,6 @@
 #include "analysis/model/cache/count_balance.h"
 
-#include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/cache/memory_parts.h"
 
 /* A loop's *purity* is the variance of its counts between windows, over what that would be if each window lay
@@ -38,10 +38,7 @@ struct balancing {
 
 static struct balance *own_balance(struct balancing *balancing, struct program_loop *loop)
 {
-    struct balance *balance = g_hash_table_lookup(balancing->by_loop, loop);
-    if (!balance)
-        g_hash_table_insert(balancing->by_loop, loop, balance = g_new0(struct balance, 1));
-    return balance;
+    return SLOT(balancing->by_loop, struct balance, (uintptr_t)loop);
 }
 
 static bool is_selected(const struct report *selection, const struct samples_row *sample)
@@ -139,7 +136,7 @@ void count_balance_apply(struct memory *memory, const struct report *selection, 
     const struct run *run = selection->run;
     if (RUN_LACKS(run, samples, uncounted_us) || RUN_LACKS(run, samples, stood_for_us))
         return;
-    g_autoptr(GHashTable) by_loop = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) by_loop = slots_create();
     struct balancing balancing = {memory, by_loop};
     time_nests(&balancing, selection, pool);
     double all_us = 0;

@@ -91,8 +91,7 @@ static void judge_loop(const struct memory *memory, struct code_work *work, doub
         forget_counts(work);
 }
 
-/* Short loops that windows miss are made up for by those that they hit. That does not hold for the longest.
- */
+/* Short loops that windows miss are made up for by those that they hit. That is not so for the longest. */
 static void add_unseen_loops(const struct memory *memory, struct code_work *total)
 {
     double longest_s = UNSAMPLED_S, computing_s = UNSAMPLED_S;

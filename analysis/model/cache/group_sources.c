@@ -1,33 +1,11 @@
 #include "analysis/model/cache/group_sources.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/run/names.h"
 
-#include <string.h>
-
-#define KEY_CELLS 3
-
-guint hash_cells(const uint64_t *cells, size_t count)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < count; i++)
-        hash = id_mix(hash, cells[i]);
-    return (guint)hash;
-}
-
-static guint hash_source(const void *source)
-{
-    return hash_cells(source, KEY_CELLS);
-}
-
-static gboolean same_source(const void *a, const void *b)
-{
-    return memcmp(a, b, KEY_CELLS * sizeof(uint64_t)) == 0;
-}
-
-static void destroy_source(void *source)
+static void clear_source(void *source)
 {
     g_free(((struct group_source *)source)->evidence);
-    g_free(source);
 }
 
 static void destroy_instruction(void *instruction)
@@ -98,9 +76,8 @@ struct group_source *group_sources_find(const struct group_sources *sources, uin
                                         uint64_t object)
 {
     const struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, &code);
-    const uint64_t key[KEY_CELLS] = {code, caller || !instruction ? caller : instruction->usual_caller,
-                                     object};
-    return g_hash_table_lookup(sources->by_key, key);
+    return FIND_SLOT(sources->by_key, code, caller || !instruction ? caller : instruction->usual_caller,
+                     object);
 }
 
 struct group_source *group_sources_find_nearest(const struct group_sources *sources, uint64_t code,
@@ -125,12 +102,9 @@ static struct group_source *need_source(struct group_sources *sources, const uin
     struct access_instruction *instruction = g_hash_table_lookup(sources->instructions, key);
     if (!instruction)
         instruction = add_instruction(sources, key[0], usual_scale);
-    source = g_new(struct group_source, 1);
-    *source = (struct group_source){.code = key[0],
-                                    .caller = key[1] ? key[1] : instruction->usual_caller,
-                                    .object = key[2],
-                                    .instruction = instruction};
-    g_hash_table_add(sources->by_key, source);
+    uint64_t caller = key[1] ? key[1] : instruction->usual_caller;
+    source = SLOT(sources->by_key, struct group_source, key[0], caller, key[2]);
+    *source = (struct group_source){key[0], caller, key[2], .instruction = instruction};
     g_ptr_array_add(sources->list, source);
     g_ptr_array_add(instruction->sources, source);
     return source;
@@ -155,8 +129,8 @@ struct group_sources *group_sources_create(const struct memory *memory, const st
         (memory->work.accesses + memory->work.prefetches) / (weighted > 0 ? weighted : memory->work.traced);
     struct group_sources *sources = g_new(struct group_sources, 1);
     *sources = (struct group_sources){
-        pool, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_instruction),
-        g_hash_table_new(hash_source, same_source), g_ptr_array_new_with_free_func(destroy_source)};
+        pool, g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, destroy_instruction), slots_create(),
+        g_ptr_array_new_with_free_func(clear_source)};
     FOR_EACH_ROW (pool, instructions, row)
         if (row->accesses || row->traits & TRAIT_PREFETCH)
             add_instruction(sources, row->code, usual_scale);
@@ -185,9 +159,9 @@ struct group_sources *group_sources_create(const struct memory *memory, const st
 
 void group_sources_destroy(struct group_sources *sources)
 {
+    g_ptr_array_unref(sources->list);
     g_hash_table_unref(sources->by_key);
     g_hash_table_unref(sources->instructions);
-    g_ptr_array_unref(sources->list);
     g_free(sources);
 }
 

@@ -18,9 +18,8 @@ struct access_instruction {
     double events, traced; /* accesses, or executions of a prefetch */
     double scale;          /* from trace windows to the run */
     double close_scale;    /* from close looks, which alone feed the first tier; 0 if none saw it */
-    double
-        stretch_share; /* one over the number of equal stretches of windows that would tell as much of it */
-    double look_share; /* likewise for close looks */
+    double stretch_share;  /* one over the number of equal stretches of windows that tell as much */
+    double look_share;     /* likewise for close looks */
     uint64_t usual_caller; /* of library code in a window that began inside the library */
     GPtrArray *sources;
 };
@@ -28,7 +27,7 @@ struct access_instruction {
 struct group_sources {
     const struct run *pool;
     GHashTable *instructions; /* code -> struct access_instruction */
-    GHashTable *by_key;       /* a set of struct group_source */
+    GHashTable *by_key;       /* slots of struct group_source */
     GPtrArray *list;
 };
 
@@ -56,6 +55,3 @@ const struct walk_evidence *group_source_evidence(const struct group_source *sou
 
 /* Adds the reuses, prefetch uses and sharings, once every source has its group. */
 void memory_add_pairs(struct memory *memory, const struct group_sources *sources);
-
-/* For sets of structures that begin with this many uint64_t. */
-guint hash_cells(const uint64_t *cells, size_t count);

@@ -28,11 +28,11 @@ static void *find_leading_cache(struct report *report)
             leading = &targets->levels[i];
         }
     }
-    return g_memdup2(leading, sizeof *leading);
+    return (void *)leading;
 }
 
 const struct cache_target *report_leading_cache(struct report *report)
 {
-    static const struct model_kind kind = {find_leading_cache, g_free};
+    static const struct model_kind kind = {find_leading_cache, NULL};
     return report_model(report, &kind);
 }

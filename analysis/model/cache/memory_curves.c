@@ -1,5 +1,4 @@
 /* From certain and unknown fetches to an estimate with bounds; docs/cache-model.md has the reasoning. */
-#include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_errors.h"
 #include "analysis/model/cache/coverage.h"
 

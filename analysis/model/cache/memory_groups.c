@@ -1,7 +1,6 @@
 /* Gathers sources into instruction groups, and scales what was traced of them to the whole run. */
+#include "analysis/base/slots.h"
 #include "analysis/model/cache/shared_data.h"
-
-#include <string.h>
 
 enum group_role {
     GROUP_ORDINARY,
@@ -10,24 +9,16 @@ enum group_role {
     GROUP_UNTRACED
 };
 
-/* What the members of a group have in common, and what is gathered while they join. */
+/* What the members of a group have in common. */
+struct group_key {
+    uint64_t loop, caller, object, role, pattern, stride, holds_row;
+};
+
+/* What is gathered while they join. */
 struct group_gathering {
-    struct group_key {
-        uint64_t loop, caller, object, role, pattern, stride, holds_row;
-    } key;
     struct access_group *group;
     struct walk_evidence evidence;
 };
-
-static guint hash_key(const void *key)
-{
-    return hash_cells(key, sizeof(struct group_key) / sizeof(uint64_t));
-}
-
-static gboolean same_key(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct group_key)) == 0;
-}
 
 void access_group_destroy(void *data)
 {
@@ -121,7 +112,7 @@ static void join(struct memory *memory, struct group_gathering *gathering, struc
         group->curves->close_traced +=
             share * instruction->traced * instruction->scale / instruction->close_scale;
     }
-    if (gathering->key.role == GROUP_PREFETCHES) {
+    if (role_of(instruction) == GROUP_PREFETCHES) {
         group->prefetches += events;
         return;
     }
@@ -129,46 +120,44 @@ static void join(struct memory *memory, struct group_gathering *gathering, struc
     group->reads += instruction->traits & TRAIT_READ ? events : 0;
     group->writes += instruction->traits & TRAIT_WRITE ? events : 0;
     group->access_bytes += events * instruction->access_bytes; /* a sum until all have joined */
-    if (gathering->key.role == GROUP_STREAMING_STORES)
+    if (role_of(instruction) == GROUP_STREAMING_STORES)
         group->curves->streamed_bytes += events * instruction->access_bytes;
 }
 
 static struct group_gathering *need_gathering(struct memory *memory, GHashTable *gatherings,
                                               struct group_key key, const struct group_source *source)
 {
-    struct group_gathering *gathering = g_hash_table_lookup(gatherings, &key);
-    if (!gathering) {
-        gathering = g_new(struct group_gathering, 1);
-        *gathering = (struct group_gathering){.key = key, .group = add_group(memory, source)};
-        g_hash_table_add(gatherings, gathering);
-    }
+    struct group_gathering *gathering = SLOT(gatherings, struct group_gathering, key.loop, key.caller,
+                                             key.object, key.role, key.pattern, key.stride, key.holds_row);
+    if (!gathering->group)
+        gathering->group = add_group(memory, source);
     return gathering;
 }
 
 /* A source that no burst saw joins the busiest group that differs from it in nothing else. */
 static void gather(struct memory *memory, const struct group_sources *sources)
 {
-    g_autoptr(GHashTable) gatherings = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
-    g_autoptr(GHashTable) busiest = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
+    g_autoptr(GHashTable) gatherings = slots_create();
+    g_autoptr(GHashTable) busiest = slots_create();
     FOR_EACH_IN (sources->list, struct group_source, source) {
         struct group_key key = key_of(memory, source);
         if (key.pattern == PATTERN_UNKNOWN)
             continue;
         struct group_gathering *gathering = need_gathering(memory, gatherings, key, source);
         join(memory, gathering, source);
-        key.pattern = key.stride = key.holds_row = 0;
-        const struct group_gathering *best = g_hash_table_lookup(busiest, &key);
-        if (!best || gathering->group->accesses > best->group->accesses)
-            g_hash_table_insert(busiest, g_memdup2(&key, sizeof key), gathering);
+        struct group_gathering **best =
+            SLOT(busiest, struct group_gathering *, key.loop, key.caller, key.object, key.role);
+        if (!*best || gathering->group->accesses > (*best)->group->accesses)
+            *best = gathering;
     }
     FOR_EACH_IN (sources->list, struct group_source, source) {
         if (source->group)
             continue;
         struct group_key key = key_of(memory, source);
-        struct group_gathering *best = g_hash_table_lookup(busiest, &key);
-        join(memory, best ? best : need_gathering(memory, gatherings, key, source), source);
+        struct group_gathering **best = FIND_SLOT(busiest, key.loop, key.caller, key.object, key.role);
+        join(memory, best ? *best : need_gathering(memory, gatherings, key, source), source);
     }
-    g_autoptr(GList) all = g_hash_table_get_keys(gatherings);
+    g_autoptr(GList) all = g_hash_table_get_values(gatherings);
     for (const GList *each = all; each; each = each->next) {
         const struct group_gathering *gathering = each->data;
         struct access_group *group = gathering->group;
@@ -263,22 +252,21 @@ static int compare_members(const void *left, const void *right)
     return order ? order : compare_falling(a->accesses, b->accesses);
 }
 
-static double first_fetches(const struct access_group *group)
+static double smallest_cache_fetches(const struct access_group *group)
 {
     return group->curves->points ? group->curves->points[0].fetches : 0;
 }
 
 static int compare_groups(const void *left, const void *right)
 {
-    const struct access_group *a = *(struct access_group *const *)left,
-                              *b = *(struct access_group *const *)right;
-    int order = compare_falling(first_fetches(a), first_fetches(b));
+    const struct access_group *a = left, *b = right;
+    int order = compare_falling(smallest_cache_fetches(a), smallest_cache_fetches(b));
     return order ? order : compare_falling(a->accesses, b->accesses);
 }
 
 static void order_groups(struct program_loop *loop)
 {
-    g_ptr_array_sort(loop->groups, compare_groups);
+    sort_items(loop->groups, compare_groups);
     unsigned number = 0;
     FOR_EACH_IN (loop->groups, struct access_group, group) {
         group->number = ++number;

@@ -1,5 +1,4 @@
 /* Loops and their work, from the time samples and the translator's counts. */
-#include "analysis/base/numbers.h"
 #include "analysis/model/cache/count_balance.h"
 #include "analysis/model/cache/count_errors.h"
 #include "analysis/model/cache/shared_data.h"
@@ -32,8 +31,8 @@ void work_add(struct code_work *sum, const struct code_work *part)
 {
     sum->time_s += part->time_s;
     sum->samples += part->samples;
-    if (part->basis ==
-        BASIS_UNAVAILABLE) /* a loop that no window counted is missing from sampled totals too */
+    /* A loop that no window counted is missing from sampled totals too. */
+    if (part->basis == BASIS_UNAVAILABLE)
         return;
     sum->instructions += part->instructions;
     sum->accesses += part->accesses;
@@ -264,8 +263,7 @@ static void add_work(struct memory *memory, const struct report *selection, cons
 
 static int compare_loops(const void *left, const void *right)
 {
-    const struct program_loop *a = *(struct program_loop *const *)left,
-                              *b = *(struct program_loop *const *)right;
+    const struct program_loop *a = left, *b = right;
     int order = compare_falling(a->work.time_s, b->work.time_s);
     if (!order)
         order = compare_falling(or_else(a->work.accesses, 0), or_else(b->work.accesses, 0));
@@ -309,7 +307,7 @@ struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thre
     if (!memory->no_traffic)
         memory_add_groups(memory, pool);
     count_errors_judge(memory, &windows);
-    g_ptr_array_sort(memory->loops, compare_loops);
+    sort_items(memory->loops, compare_loops);
     run_destroy(pool);
     return memory;
 }

@@ -225,8 +225,7 @@ struct traffic group_traffic(const struct access_group *group, const struct cach
 /* The sum over a list of groups: a loop's, an object's, or all. */
 struct traffic groups_traffic(const GPtrArray *groups, const struct cache_target *target);
 
-/* The same, but NAN for what was never counted or never traced, where the sum holds a guess from other code.
- */
+/* The same, but NAN for what was never counted or traced, where the sum holds a guess from other code. */
 struct traffic loop_traffic(const struct program_loop *loop, const struct cache_target *target);
 struct traffic memory_traffic(const struct memory *memory, const struct cache_target *target);
 

@@ -128,8 +128,7 @@ struct data_object *memory_need_object(struct memory *memory, uint64_t id)
 
 static int compare_sizes(const void *left, const void *right)
 {
-    const struct data_object *a = *(struct data_object *const *)left,
-                             *b = *(struct data_object *const *)right;
+    const struct data_object *a = left, *b = right;
     int order = compare_falling(or_else(a->live_bytes, 0), or_else(b->live_bytes, 0));
     return order ? order : compare_integers(a->id, b->id);
 }
@@ -137,7 +136,7 @@ static int compare_sizes(const void *left, const void *right)
 void memory_number_namesakes(struct memory *memory)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    g_ptr_array_sort(memory->objects, compare_sizes);
+    sort_items(memory->objects, compare_sizes);
     FOR_EACH_IN (memory->objects, struct data_object, object) {
         g_autofree char *name = NULL;
         unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(counts, object->name)) + 1;

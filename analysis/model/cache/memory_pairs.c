@@ -1,5 +1,4 @@
-/* What ties two instructions together: reuse of a line, a prefetch and its use, and sharing between threads.
- */
+/* What ties two instructions together: reuse of a line, a prefetch and its use, and threads' sharing. */
 #include "analysis/model/cache/group_sources.h"
 
 static struct reuse *need_reuse(struct memory *memory, struct access_group *from, struct access_group *to)
@@ -92,8 +91,7 @@ static void add_transfers(struct access_group *group, uint64_t distance, double 
     }
 }
 
-/* `sum` holds a pair's rows of all distances. The two ways of counting overlap, so the larger count stands.
- */
+/* `sum` holds a pair's rows of all distances. The two ways of counting overlap, so the larger stands. */
 static void add_sharing(struct memory *memory, const struct group_sources *sources,
                         const struct sharing_row *sum, double distance_bytes)
 {

@@ -57,8 +57,7 @@ struct memory_index {
 /* Creates it, and the loops around it, if need be. */
 struct program_loop *memory_need_loop(struct memory *memory, uint64_t code);
 
-/* Builds the groups, objects, reuses and sharings from `pool`, whose rows are summed over ranks and threads.
- */
+/* Builds the groups, objects, reuses and sharings from `pool`, which is summed over ranks and threads. */
 void memory_add_groups(struct memory *memory, const struct run *pool);
 void access_group_destroy(void *group);
 

@@ -1,8 +1,7 @@
 /* Undoes a compiler's unrolling in a group's stride. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
-
-#include <math.h>
+#include "common/arrays.h"
 
 #define MAX_UNROLLING 1024
 #define REPEATING_OFFSETS 0.7 /* of a group's instructions with a twin one source iteration on */
@@ -26,11 +25,9 @@ double group_step_bytes(const struct access_group *group)
         return stride_bytes;
     gsize stride = (gsize)stride_bytes;
     g_autoptr(GHashTable) offsets = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < group->members->len; i++) {
-        double offset = g_array_index(group->members, struct group_member, i).first_offset;
-        if (offset >= 0)
-            g_hash_table_add(offsets, GSIZE_TO_POINTER((gsize)fmod(offset, stride_bytes)));
-    }
+    FOR_EACH_ELEMENT (group->members, struct group_member, member)
+        if (member->first_offset >= 0)
+            g_hash_table_add(offsets, GSIZE_TO_POINTER((gsize)fmod(member->first_offset, stride_bytes)));
     for (gsize copies = MIN(g_hash_table_size(offsets) / REPEATING_OFFSETS, MAX_UNROLLING); copies > 1;
          copies--)
         if (stride % copies == 0 && offsets_repeat(offsets, stride / copies, stride))

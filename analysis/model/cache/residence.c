@@ -1,7 +1,5 @@
 #include "analysis/model/cache/residence.h"
 
-#include "analysis/base/numbers.h"
-
 /* Small allocations have the rest of the footprint, but that is mostly code and libraries' idle buffers. */
 #define UNNAMED_SHARE 0.25
 /* A region of unknown size with this share of all lines reached is taken to hold the data. */

@@ -20,9 +20,8 @@ struct room {
     double depths[CACHE_SIZES + 1];
     double times[CACHE_SIZES + 1]; /* until the loop has filled it, in units of all its running */
     double common_bytes[MAX_COMMON_OBJECTS][CACHE_SIZES + 1];
-    double all_bytes; /* that a thread uses in the whole program */
-    double
-        busy_bytes[CACHE_SIZES + 1]; /* of the objects that the loop still fetches much at the size before */
+    double all_bytes;                   /* that a thread uses in the whole program */
+    double busy_bytes[CACHE_SIZES + 1]; /* of objects that the loop still fetches much at the size before */
     struct answer {
         double part_bytes, mates, depth;
     } last[OUTLOOKS]; /* all groups of a loop ask the same */

@@ -1,5 +1,6 @@
 #include "analysis/model/cache/shared_data.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/cache/room.h"
 
 /* An object counts as private if less than this share of its reads are of shared lines. */
@@ -92,16 +93,13 @@ static struct read_pattern describe_reading(const struct shared_data *shared, co
 
 static struct readers_row *need_sum(GHashTable *sums, const void *owner)
 {
-    struct readers_row *sum = g_hash_table_lookup(sums, owner);
-    if (!sum)
-        g_hash_table_insert(sums, (void *)owner, sum = g_new0(struct readers_row, 1));
-    return sum;
+    return SLOT(sums, struct readers_row, (uintptr_t)owner);
 }
 
 /* By group and by object. What is shared depends on all threads, whichever of them the user selects. */
 static GHashTable *sum_readers(const struct memory *memory, const struct group_sources *sources)
 {
-    GHashTable *sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    GHashTable *sums = slots_create();
     FOR_EACH_ROW (memory->index->report->run, readers, row) {
         const struct group_source *source = SOURCE_OF(sources, row);
         const struct data_object *object = g_hash_table_lookup(memory->index->objects, &row->object);
@@ -151,7 +149,7 @@ static double shared_bytes(const struct holding *holding)
 
 static int compare_holdings(const void *left, const void *right)
 {
-    const struct holding *a = *(struct holding *const *)left, *b = *(struct holding *const *)right;
+    const struct holding *a = left, *b = right;
     int order = compare_falling(shared_bytes(a), shared_bytes(b));
     return order ? order : compare_integers(a->object->id, b->object->id);
 }
@@ -166,7 +164,7 @@ static void add_holdings(struct shared_data *shared, const struct memory *memory
         g_hash_table_insert(holdings->by_object, object, holding);
         g_ptr_array_add(all, holding);
     }
-    g_ptr_array_sort(all, compare_holdings);
+    sort_items(all, compare_holdings);
     FOR_EACH_IN (all, struct holding, holding) {
         if (holding->reading.shared[OUTLOOK_LIKELY] >= LEAST_SHARED &&
             holdings->common_count < MAX_COMMON_OBJECTS) {

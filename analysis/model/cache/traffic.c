@@ -1,5 +1,4 @@
 /* A group's measured curve, read at any target cache. */
-#include "analysis/base/numbers.h"
 #include "analysis/model/cache/shared_data.h"
 #include "common/divisor.h"
 

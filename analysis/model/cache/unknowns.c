@@ -1,5 +1,6 @@
 #include "analysis/model/cache/unknowns.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/cache/residence.h"
 
 #include <float.h>
@@ -33,8 +34,7 @@ static const double doubt_limits[] = {[NO_ROOM] = 0.05, [SELDOM_USED] = 0.2, [OF
 /* A cache this many times as large as the objects that windows saw is taken to hold what they did not see. */
 #define DATA_MARGIN 1.5
 
-/* Of the reuses that were seen to miss one size, those that the next size holds and those that it does not.
- */
+/* Of the reuses seen to miss one size, those that the next size holds and those that it does not. */
 struct fates {
     double hits, misses;
     double samples;
@@ -47,8 +47,8 @@ struct unknowns {
     double most_first_touch_share; /* likewise, if the run touched all its memory */
     GHashTable *loop_bytes;        /* struct program_loop -> what one thread sweeps in one call */
     struct fates peers[CACHE_SIZES][PROSPECTS];
-    double touches[CACHE_SIZES],
-        blind_touches[CACHE_SIZES]; /* the latter of groups that saw no reuse get so far */
+    double touches[CACHE_SIZES];
+    double blind_touches[CACHE_SIZES]; /* of groups that saw no reuse get so far */
 };
 
 /* From the size before to this one. */
@@ -94,7 +94,7 @@ static double swept_bytes(const struct residence *residence, const struct progra
 static enum prospect prospect_of(const struct unknowns *unknowns, const struct access_group *group,
                                  unsigned size)
 {
-    const double *loop_bytes = g_hash_table_lookup(unknowns->loop_bytes, group->loop);
+    const double *loop_bytes = FIND_SLOT(unknowns->loop_bytes, (uintptr_t)group->loop);
     double bytes = (double)cache_size_bytes(size);
     if (residence_object_bytes(unknowns->residence, group->object) > bytes ||
         *loop_bytes > FLOOD_FACTOR * bytes)
@@ -128,11 +128,9 @@ struct unknowns *unknowns_create(const struct memory *memory)
     double footprint_bytes = index->footprint_bytes > 0 ? index->footprint_bytes : DBL_MAX, touches = 0;
     struct unknowns *unknowns = g_new0(struct unknowns, 1);
     unknowns->residence = residence_create(memory, footprint_bytes, (double)MAX(facts->threads, 1));
-    unknowns->loop_bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
-        double bytes = swept_bytes(unknowns->residence, loop);
-        g_hash_table_insert(unknowns->loop_bytes, loop, g_memdup2(&bytes, sizeof bytes));
-    }
+    unknowns->loop_bytes = slots_create();
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
+        *SLOT(unknowns->loop_bytes, double, (uintptr_t)loop) = swept_bytes(unknowns->residence, loop);
     FOR_EACH_IN (memory->groups, struct access_group, group) {
         if (group->curves->measured) {
             touches += group->curves->measured->unknown[CACHE_SIZES - 1];

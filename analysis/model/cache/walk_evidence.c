@@ -1,9 +1,7 @@
 /* How instructions walk through memory, from the tables `patterns` and `strides`. */
-#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_parts.h"
 
-/* A pattern holds if this share of the steps shows it. A loop of two trips follows its stride half the time.
- */
+/* The share of the steps that must show a pattern. A loop of two trips follows its stride half the time. */
 #define PATTERN_SHARE 0.3
 #define ENOUGH_WALK_STEPS 3
 

@@ -7,7 +7,7 @@ struct tree_builder {
     const struct run *run;
     struct call_selection selection;
     GHashTable *functions, *codes, *positions; /* by id */
-    GHashTable *nodes, *arcs;                  /* by their first three members */
+    GHashTable *nodes, *arcs;                  /* slots, by their first three members */
 };
 
 /* No module has the id 0, so these are no function's. */

@@ -1,5 +1,6 @@
 /* Which function of a call tree an instruction counts for. */
 #include "analysis/model/calls/call_builder.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
@@ -99,11 +100,9 @@ struct call_function *call_functions_callee(struct call_tree *tree, const struct
         place.function += strlen(WRAPPER_PREFIX);
     if (is_own_business(&site, place.function))
         return NULL;
-    for (size_t i = 0; i < tree->functions->len; i++) {
-        struct call_function *function = tree->functions->pdata[i];
+    FOR_EACH_IN (tree->functions, struct call_function, function)
         if (function->place.module_kind != MODULE_PROGRAM && is_called(function, place.function))
             return function;
-    }
     place.module = place.file = "";
     place.line = 0;
     return function_of_place(tree, place);

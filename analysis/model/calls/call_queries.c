@@ -1,22 +1,15 @@
 /* The parts of call_tree.h that only read a finished tree. */
 #include "analysis/model/calls/call_tree.h"
 
-#include <string.h>
-
 static void *build(struct report *report)
 {
     return call_tree_create(report->run,
                             (struct call_selection){.rank = report->rank, .thread = report->thread});
 }
 
-static void destroy(void *tree)
-{
-    call_tree_destroy(tree);
-}
-
 const struct call_tree *report_call_tree(struct report *report)
 {
-    static const struct model_kind kind = {build, destroy};
+    static const struct model_kind kind = {build, (GDestroyNotify)call_tree_destroy};
     return report_model(report, &kind);
 }
 
@@ -36,8 +29,7 @@ char *call_node_path(const struct call_node *node, const char *separator)
     return g_string_free(path, false);
 }
 
-/* The calls of an OpenMP body or of a thread's start function are not counted, but it has no other callers.
- */
+/* Calls of an OpenMP body or a thread's start function are not counted, but it has no other callers. */
 static bool may_have_other_callers(const struct call_node *node)
 {
     return node->function->callers->len > 1 ||

@@ -1,6 +1,7 @@
 /* Adds up a call tree, and sorts it. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/call_builder.h"
+#include "common/arrays.h"
 
 void call_figures_add(struct call_figures *sum, const struct call_figures *part)
 {
@@ -26,18 +27,17 @@ static int compare_figures(const struct call_figures *a, const struct call_figur
 
 static int compare_nodes(const void *a, const void *b)
 {
-    return compare_figures(&(*(struct call_node *const *)a)->total, &(*(struct call_node *const *)b)->total);
+    return compare_figures(&((const struct call_node *)a)->total, &((const struct call_node *)b)->total);
 }
 
 static int compare_arcs(const void *a, const void *b)
 {
-    return compare_figures(&(*(struct call_arc *const *)a)->total, &(*(struct call_arc *const *)b)->total);
+    return compare_figures(&((const struct call_arc *)a)->total, &((const struct call_arc *)b)->total);
 }
 
 static int compare_functions(const void *a, const void *b)
 {
-    const struct call_function *first = *(struct call_function *const *)a;
-    const struct call_function *second = *(struct call_function *const *)b;
+    const struct call_function *first = a, *second = b;
     int order = compare_figures(&first->self, &second->self);
     return order ? order : compare_figures(&first->total, &second->total);
 }
@@ -57,7 +57,7 @@ static void sum_up(struct call_node *node)
         call_figures_add(&node->total, &child->total);
     }
     if (node->children)
-        g_ptr_array_sort(node->children, compare_nodes);
+        sort_items(node->children, compare_nodes);
     if (node->arc && --node->arc->active == 0)
         call_figures_add(&node->arc->total, &node->total);
     if (function)
@@ -78,10 +78,9 @@ void call_totals_settle(struct call_tree *tree)
 {
     sum_up(tree->root);
     list_descendants(tree->root, tree->nodes);
-    g_ptr_array_sort(tree->functions, compare_functions);
-    g_ptr_array_sort(tree->arcs, compare_arcs);
-    for (size_t i = 0; i < tree->arcs->len; i++) {
-        struct call_arc *arc = tree->arcs->pdata[i];
+    sort_items(tree->functions, compare_functions);
+    sort_items(tree->arcs, compare_arcs);
+    FOR_EACH_IN (tree->arcs, struct call_arc, arc) {
         g_ptr_array_add(arc->caller->callees, arc);
         g_ptr_array_add(arc->callee->callers, arc);
     }

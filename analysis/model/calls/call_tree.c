@@ -1,6 +1,7 @@
 #include "analysis/model/calls/call_tree.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/calls/call_builder.h"
 
 #include <string.h>
@@ -19,25 +20,6 @@ struct path_end {
     bool is_incomplete;
 };
 
-struct link {
-    const void *from, *to;
-    uint64_t site;
-};
-_Static_assert(offsetof(struct call_node, site) == offsetof(struct link, site), "a node starts with a link");
-_Static_assert(offsetof(struct call_arc, site) == offsetof(struct link, site), "an arc starts with a link");
-
-static guint hash_link(const void *key)
-{
-    struct link link;
-    memcpy(&link, key, sizeof link);
-    return (guint)id_mix(id_mix((uintptr_t)link.from, (uintptr_t)link.to), link.site);
-}
-
-static gboolean links_equal(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct link)) == 0;
-}
-
 static void destroy_function(void *data)
 {
     struct call_function *function = data;
@@ -46,24 +28,20 @@ static void destroy_function(void *data)
     g_free(function);
 }
 
-static void destroy_node(void *data)
+static void clear_node(void *node)
 {
-    struct call_node *node = data;
-    g_clear_pointer(&node->children, g_ptr_array_unref);
-    g_free(node);
+    g_clear_pointer(&((struct call_node *)node)->children, g_ptr_array_unref);
 }
 
 static struct call_arc *arc_between(struct call_tree *tree, struct call_function *caller,
                                     struct call_function *callee, uint64_t site)
 {
-    struct call_arc key = {caller, callee, tree->builder->selection.by_site ? site : 0,
-                           .calls = {.calls = NAN}};
-    struct call_arc *arc = g_hash_table_lookup(tree->builder->arcs, &key);
-    if (arc)
+    site = tree->builder->selection.by_site ? site : 0;
+    struct call_arc *arc =
+        SLOT(tree->builder->arcs, struct call_arc, site, (uintptr_t)caller, (uintptr_t)callee);
+    if (arc->caller)
         return arc;
-    arc = g_new(struct call_arc, 1);
-    *arc = key;
-    g_hash_table_add(tree->builder->arcs, arc);
+    *arc = (struct call_arc){caller, callee, site, .calls = {.calls = NAN}};
     g_ptr_array_add(tree->arcs, arc);
     return arc;
 }
@@ -74,15 +52,13 @@ static struct call_node *child_at(struct call_tree *tree, const struct path_end 
     if (function->is_stand_in && from->node->function == function)
         return from->node;
     struct call_node *parent = from->node->depth < MAX_NODE_DEPTH ? from->node : from->node->parent;
-    struct call_node key = {parent, function, tree->builder->selection.by_site ? from->site : 0,
-                            .depth = parent->depth + 1};
-    struct call_node *node = g_hash_table_lookup(tree->builder->nodes, &key);
-    if (node)
+    uint64_t site = tree->builder->selection.by_site ? from->site : 0;
+    struct call_node *node =
+        SLOT(tree->builder->nodes, struct call_node, site, (uintptr_t)parent, (uintptr_t)function);
+    if (node->parent)
         return node;
-    node = g_new(struct call_node, 1);
-    *node = key;
-    node->arc = parent->function ? arc_between(tree, parent->function, function, key.site) : NULL;
-    g_hash_table_add(tree->builder->nodes, node);
+    *node = (struct call_node){parent, function, site, .depth = parent->depth + 1};
+    node->arc = parent->function ? arc_between(tree, parent->function, function, site) : NULL;
     if (!parent->children)
         parent->children = g_ptr_array_new();
     g_ptr_array_add(parent->children, node);
@@ -110,9 +86,7 @@ static struct path_end position_of(struct call_tree *tree, uint64_t path)
                                                  : call_functions_stand_in(tree, STAND_IN_UNKNOWN_CALLS);
         position = (struct path_end){row->path, child_at(tree, &position, caller), row->code,
                                      position.is_incomplete || !row->code};
-        struct path_end *kept = g_new(struct path_end, 1);
-        *kept = position;
-        g_hash_table_add(builder->positions, kept);
+        g_hash_table_add(builder->positions, memcpy(g_new(struct path_end, 1), &position, sizeof position));
     }
     return position;
 }
@@ -211,9 +185,9 @@ struct call_tree *call_tree_create(const struct run *run, struct call_selection 
 {
     struct call_tree *tree = g_new(struct call_tree, 1);
     *tree = (struct call_tree){.root = g_new0(struct call_node, 1),
-                               .nodes = g_ptr_array_new_with_free_func(destroy_node),
+                               .nodes = g_ptr_array_new_with_free_func(clear_node),
                                .functions = g_ptr_array_new_with_free_func(destroy_function),
-                               .arcs = g_ptr_array_new_with_free_func(g_free),
+                               .arcs = g_ptr_array_new(),
                                .builder = g_new(struct tree_builder, 1)};
     *tree->builder =
         (struct tree_builder){.run = run,
@@ -221,8 +195,8 @@ struct call_tree *call_tree_create(const struct run *run, struct call_selection 
                               .functions = g_hash_table_new(hash_id, g_int64_equal),
                               .codes = g_hash_table_new_full(hash_id, g_int64_equal, g_free, NULL),
                               .positions = g_hash_table_new_full(hash_id, g_int64_equal, g_free, NULL),
-                              .nodes = g_hash_table_new(hash_link, links_equal),
-                              .arcs = g_hash_table_new(hash_link, links_equal)};
+                              .nodes = slots_create(),
+                              .arcs = slots_create()};
     add_samples_and_waits(tree, run);
     add_unprofiled_time(tree, run);
     add_calls(tree, run);
@@ -232,15 +206,16 @@ struct call_tree *call_tree_create(const struct run *run, struct call_selection 
 
 void call_tree_destroy(struct call_tree *tree)
 {
+    clear_node(tree->root);
+    g_free(tree->root);
+    g_ptr_array_unref(tree->nodes);
+    g_ptr_array_unref(tree->functions);
+    g_ptr_array_unref(tree->arcs);
     struct tree_builder *builder = tree->builder;
     GHashTable *tables[] = {builder->functions, builder->codes, builder->positions, builder->nodes,
                             builder->arcs};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_free(builder);
-    destroy_node(tree->root);
-    g_ptr_array_unref(tree->nodes);
-    g_ptr_array_unref(tree->functions);
-    g_ptr_array_unref(tree->arcs);
     g_free(tree);
 }

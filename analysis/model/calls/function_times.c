@@ -1,7 +1,9 @@
 #include "analysis/model/calls/function_times.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/run/facts.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
@@ -50,9 +52,8 @@ static struct function_time *function_named(struct function_times *times, const 
 
 static int compare_functions(const void *a, const void *b)
 {
-    double first_s = (*(struct function_time *const *)a)->cpu_s;
-    double second_s = (*(struct function_time *const *)b)->cpu_s;
-    return compare_falling(first_s, second_s);
+    return compare_falling(((const struct function_time *)a)->cpu_s,
+                           ((const struct function_time *)b)->cpu_s);
 }
 
 static void add_sample(struct function_time *function, const struct samples_row *sample,
@@ -65,9 +66,7 @@ static void add_sample(struct function_time *function, const struct samples_row 
         return;
     function->work_s += time_s;
     function->main_s += sample->thread == 0 ? time_s : 0;
-    double *work_s = g_hash_table_lookup(thread_work, function);
-    if (!work_s)
-        g_hash_table_insert(thread_work, function, work_s = g_new0(double, 1));
+    double *work_s = SLOT(thread_work, double, (uintptr_t)function);
     *work_s += time_s;
     function->longest_s = MAX(function->longest_s, *work_s);
 }
@@ -79,7 +78,7 @@ static void *build(struct report *report)
     *times = (struct function_times){g_ptr_array_new_with_free_func(destroy_function),
                                      g_hash_table_new(g_str_hash, g_str_equal)};
     g_autoptr(GHashTable) by_text = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) thread_work = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) thread_work = slots_create();
     const struct samples_row *previous = NULL;
     /* Rows are sorted, so those of one thread follow each other. */
     FOR_EACH_ROW (run, samples, sample) {
@@ -93,12 +92,9 @@ static void *build(struct report *report)
             g_hash_table_insert(by_text, (void *)name, function = function_named(times, name));
         add_sample(function, sample, thread_work);
     }
-    const struct run_facts *facts = report_facts(report);
-    for (size_t i = 0; run->folded && i < times->list->len; i++) {
-        struct function_time *function = times->list->pdata[i];
-        function->longest_s /= (double)facts->ranks;
-    }
-    g_ptr_array_sort(times->list, compare_functions);
+    FOR_EACH_IN (times->list, struct function_time, function)
+        function->longest_s /= run->folded ? (double)report_facts(report)->ranks : 1;
+    sort_items(times->list, compare_functions);
     return times;
 }
 

@@ -1,8 +1,9 @@
 #include "analysis/model/calls/time_basis.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/calls/call_tree.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/model/run/names.h"
+#include "common/arrays.h"
 
 #include <math.h>
 
@@ -49,20 +50,18 @@ static double avoided_s(struct report *report)
     const struct run *run = report->run;
     const struct run_facts *facts = report_facts(report);
     double unmissable_s = UNMISSABLE_SAMPLES * facts->sampled_s / facts->samples, sum_s = 0;
-    g_autoptr(GHashTable) least_s = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    g_autoptr(GHashTable) least_s = slots_create();
     FOR_EACH_ROW (run, instructions, row) {
         if (!row->code || !row->executions || !report_keeps(report, row->rank, row->thread))
             continue;
         struct named_place place = place_of_code(run, row->code);
-        double *time_s = g_hash_table_lookup(least_s, GSIZE_TO_POINTER(place.function_id));
-        if (!time_s)
-            g_hash_table_insert(least_s, GSIZE_TO_POINTER(place.function_id), time_s = g_new0(double, 1));
+        double *time_s = SLOT(least_s, double, place.function_id);
         double untraced = (double)row->instructions * (1 - (double)row->traced / (double)row->executions);
         *time_s += untraced / (reads_clock(&place) ? FASTEST_CLOCK_PER_S : FASTEST_PER_S);
     }
     FOR_EACH_ROW (run, samples, row) {
         struct named_place place = place_of_code(run, row->code);
-        double *time_s = g_hash_table_lookup(least_s, GSIZE_TO_POINTER(place.function_id));
+        double *time_s = FIND_SLOT(least_s, place.function_id);
         if (time_s)
             *time_s -= (reads_clock(&place) ? 1 : SPEED_MARGIN) * (double)row->time_ns / 1e9;
     }
@@ -87,11 +86,9 @@ static double polling_s(struct report *report)
 {
     const GPtrArray *nodes = report_call_tree(report)->nodes;
     double sum_s = 0;
-    for (size_t i = 0; i < nodes->len; i++) {
-        const struct call_node *node = nodes->pdata[i];
+    FOR_EACH_IN (nodes, const struct call_node, node)
         if (reads_clock(&node->function->place) && is_paced(node))
             sum_s += node->self.cpu_s;
-    }
     return sum_s > POLLING_SHARE * report_facts(report)->sampled_s ? sum_s : 0;
 }
 

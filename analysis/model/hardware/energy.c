@@ -3,6 +3,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/base/units.h"
 #include "analysis/model/run/facts.h"
+#include "common/arrays.h"
 
 /* The keeper's first reading comes some milliseconds after the rank's start, and around a pause it is up to a
  * tenth of a second off. This is how closely the time between the readings must match the recorded time. */
@@ -130,11 +131,10 @@ static void add_up_node(struct node_energy *node)
 {
     struct domain_energy *domains = (struct domain_energy *)node->domains->data;
     double sums_j[ENERGY_KIND_COUNT] = {0};
-    for (unsigned i = 0; i < node->domains->len; i++)
-        sums_j[domains[i].kind] += domains[i].reason ? 0 : domains[i].energy_j;
+    FOR_EACH_ELEMENT (node->domains, struct domain_energy, domain)
+        sums_j[domain->kind] += domain->reason ? 0 : domain->energy_j;
     const char *gap = NULL;
-    for (unsigned i = 0; i < node->domains->len; i++) {
-        struct domain_energy *domain = &domains[i];
+    FOR_EACH_ELEMENT (node->domains, struct domain_energy, domain) {
         if (!energy_kind_adds_up(domain->kind, sums_j))
             continue;
         domain->in_total = !domain->reason;
@@ -156,8 +156,7 @@ static void add_up_run(struct report *report, struct run_energy *energy)
 {
     struct watts watts;
     bool has_watts = read_watts(report, &watts);
-    for (unsigned i = 0; i < energy->nodes->len; i++) {
-        struct node_energy *node = &g_array_index(energy->nodes, struct node_energy, i);
+    FOR_EACH_ELEMENT (energy->nodes, struct node_energy, node) {
         add_up_node(node);
         if (node->reason && has_watts) {
             node->energy_j = watts.idle * node->recorded_s + watts.per_core * node->cpu_s;
@@ -219,8 +218,8 @@ static void *build(struct report *report)
 static void destroy(void *model)
 {
     struct run_energy *energy = model;
-    for (unsigned i = 0; i < energy->nodes->len; i++)
-        g_array_unref(g_array_index(energy->nodes, struct node_energy, i).domains);
+    FOR_EACH_ELEMENT (energy->nodes, struct node_energy, node)
+        g_array_unref(node->domains);
     g_array_unref(energy->nodes);
     g_free(energy->reason);
     g_free(energy);

@@ -1,10 +1,9 @@
 #include "analysis/model/hardware/event_counts.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
-
-#include <math.h>
 
 /* A figure is weak if more than this share of its time is guessed, or is in threads without the event. */
 #define MAX_UNSEEN_SHARE 0.2
@@ -27,8 +26,7 @@ static bool is_kernel_event(const char *name)
 
 /* The rows of `events` for one set. */
 struct set {
-    const struct events_row
-        *first_copies[MAX_RUN_EVENTS]; /* by place in counts->events; NULL if it is absent */
+    const struct events_row *first_copies[MAX_RUN_EVENTS]; /* by place in counts->events; NULL if absent */
     struct {
         const struct events_row *above, *below;
     } sides[EVENT_RATIO_COUNT];
@@ -108,16 +106,6 @@ static struct set *read_set(const struct event_counts *counts, const struct run 
     return set;
 }
 
-static guint hash_place(const void *place)
-{
-    return (guint)text_id(place, sizeof(struct count_place));
-}
-
-static gboolean same_place(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct count_place)) == 0;
-}
-
 static struct count_group *group_of(struct event_counts *counts, GHashTable *groups, const struct run *run,
                                     const struct counts_row *row, enum split split)
 {
@@ -127,16 +115,15 @@ static struct count_group *group_of(struct event_counts *counts, GHashTable *gro
                                 .path = split == SPLIT_PATH ? row->path : 0,
                                 .rank = split & (SPLIT_RANK | SPLIT_THREAD) ? row->rank : 0,
                                 .thread = split == SPLIT_THREAD ? row->thread : 0};
-    struct count_group *group = g_hash_table_lookup(groups, &place);
-    if (!group) {
-        group = g_new(struct count_group, 1);
-        *group = (struct count_group){.place = place,
-                                      .code = row->code,
-                                      .tallies = g_new0(struct event_tally, counts->event_count + 1)};
-        g_hash_table_insert(groups, &group->place, group);
-        g_ptr_array_add(counts->groups, group);
+    struct count_group **group =
+        SLOT(groups, struct count_group *, place.function, place.loop, place.path, place.rank, place.thread);
+    if (!*group) {
+        *group = g_new(struct count_group, 1);
+        **group = (struct count_group){place, row->code,
+                                       .tallies = g_new0(struct event_tally, counts->event_count + 1)};
+        g_ptr_array_add(counts->groups, *group);
     }
-    return group;
+    return *group;
 }
 
 static double cpu_ns_of_threads(const struct report *report)
@@ -179,7 +166,7 @@ struct event_counts *event_counts_create(struct report *report, enum split split
     choose_sides(counts);
     counts->has_turns = turns_are_known(run);
     counts->total.tallies = g_new0(struct event_tally, counts->event_count + 1);
-    g_autoptr(GHashTable) groups = g_hash_table_new(hash_place, same_place);
+    g_autoptr(GHashTable) groups = slots_create();
     g_autoptr(GHashTable) sets = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     struct turns *turns = turns_create(run);
     double counted_ns = 0;

@@ -1,5 +1,6 @@
 #include "analysis/model/hardware/turns.h"
 
+#include "analysis/base/slots.h"
 #include "analysis/model/run/names.h"
 
 /* A shorter glimpse, as between a tick's sample and its rotation, gives no rate. */
@@ -22,9 +23,7 @@ static const unsigned likenesses[] = {SAME_THREAD | SAME_FUNCTION | SAME_LOOP | 
 #define LIKENESSES G_N_ELEMENTS(likenesses)
 
 struct pool {
-    struct pool_key {
-        uint64_t likeness, set, rank, thread, function, loop, path;
-    } key;
+    unsigned likeness;
     double values[MAX_EVENTS], running_ns[MAX_EVENTS];
 };
 
@@ -35,42 +34,23 @@ struct turns {
     struct pool *pools_of_row[LIKENESSES];
 };
 
-static guint hash_key(const void *key)
-{
-    return (guint)text_id(key, sizeof(struct pool_key));
-}
-
-static gboolean same_key(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(struct pool_key)) == 0;
-}
-
 static void find_pools(struct turns *turns, const struct counts_row *row)
 {
     struct named_place place = place_of_code(turns->run, row->code);
     for (size_t i = 0; i < LIKENESSES; i++) {
         unsigned by = likenesses[i];
-        struct pool_key key = {.likeness = by,
-                               .set = row->set,
-                               .rank = by & SAME_THREAD ? row->rank : 0,
-                               .thread = by & SAME_THREAD ? row->thread : 0,
-                               .function = by & SAME_FUNCTION ? place.function_id : 0,
-                               .loop = by & SAME_LOOP ? place.loop_id : 0,
-                               .path = by & SAME_PATH ? row->path : 0};
-        struct pool *pool = g_hash_table_lookup(turns->pools, &key);
-        if (!pool) {
-            pool = g_new(struct pool, 1);
-            *pool = (struct pool){.key = key};
-            g_hash_table_add(turns->pools, pool);
-        }
-        turns->pools_of_row[i] = pool;
+        turns->pools_of_row[i] =
+            SLOT(turns->pools, struct pool, by, row->set, by & SAME_THREAD ? row->rank : 0,
+                 by & SAME_THREAD ? row->thread : 0, by & SAME_FUNCTION ? place.function_id : 0,
+                 by & SAME_LOOP ? place.loop_id : 0, by & SAME_PATH ? row->path : 0);
+        turns->pools_of_row[i]->likeness = by;
     }
     turns->row = row;
 }
 
 static void fill_pools(struct turns *turns)
 {
-    turns->pools = g_hash_table_new_full(hash_key, same_key, g_free, NULL);
+    turns->pools = slots_create();
     FOR_EACH_ROW (turns->run, counts, row) {
         find_pools(turns, row);
         for (size_t i = 0; i < LIKENESSES; i++) {
@@ -122,10 +102,10 @@ void turns_add(struct turns *turns, const struct counts_row *row, const struct e
         if (pool->running_ns[event->group] < MIN_RUNNING_NS)
             continue;
         best = best ? best : pool;
-        ran_in_thread |= pool->key.likeness & SAME_THREAD;
+        ran_in_thread |= pool->likeness & SAME_THREAD;
     }
     if (best)
         sum->value += missed_ns * best->values[event->slot] / best->running_ns[event->group];
-    if (!best || !ran_in_thread || !(best->key.likeness & SAME_FUNCTION))
+    if (!best || !ran_in_thread || !(best->likeness & SAME_FUNCTION))
         sum->guessed_ns += missed_ns;
 }

@@ -1,7 +1,9 @@
 #include "analysis/model/parallel/balance.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/base/units.h"
+#include "common/arrays.h"
 
 #include <inttypes.h>
 
@@ -33,9 +35,9 @@ char *balance_describe_ranks(struct report *report)
 {
     const GArray *all = report_efficiency(report)->ranks;
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(struct rank_time));
-    for (size_t i = 0; i < all->len; i++)
-        if (!g_array_index(all, struct rank_time, i).row->mpi_unseen)
-            g_array_append_val(sorted, g_array_index(all, struct rank_time, i));
+    FOR_EACH_ELEMENT (all, struct rank_time, rank)
+        if (!rank->row->mpi_unseen)
+            g_array_append_val(sorted, *rank);
     size_t count = sorted->len;
     if (!count)
         return g_strdup("");
@@ -67,46 +69,34 @@ static double node_mean_s(const struct node_load *node)
 
 static int slowest_node_first(const void *left, const void *right)
 {
-    double a = node_mean_s(*(struct node_load *const *)left),
-           b = node_mean_s(*(struct node_load *const *)right);
-    return compare_falling(a, b);
-}
-
-static GPtrArray *gather_nodes(const GArray *ranks)
-{
-    GPtrArray *nodes = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GHashTable) by_host = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (size_t i = 0; i < ranks->len; i++) {
-        const struct rank_time *rank = &g_array_index(ranks, struct rank_time, i);
-        struct node_load *node = g_hash_table_lookup(by_host, &rank->row->host);
-        if (!node) {
-            g_ptr_array_add(nodes, node = g_new0(struct node_load, 1));
-            node->host = rank->row->host;
-            g_hash_table_insert(by_host, &node->host, node);
-        }
-        node->ranks++;
-        node->outside_mpi_s += rank->outside_mpi_s;
-        node->memory_bytes += (double)rank->row->peak_memory_bytes;
-    }
-    return nodes;
+    return compare_falling(node_mean_s(left), node_mean_s(right));
 }
 
 struct node_balance balance_of_nodes(struct report *report)
 {
-    g_autoptr(GPtrArray) nodes = gather_nodes(report_efficiency(report)->ranks);
+    const GArray *ranks = report_efficiency(report)->ranks;
+    g_autoptr(GHashTable) by_host = slots_create();
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
+    FOR_EACH_ELEMENT (ranks, struct rank_time, rank) {
+        struct node_load *node = SLOT(by_host, struct node_load, rank->row->host);
+        if (node->ranks++ == 0)
+            g_ptr_array_add(nodes, node);
+        node->host = rank->row->host;
+        node->outside_mpi_s += rank->outside_mpi_s;
+        node->memory_bytes += (double)rank->row->peak_memory_bytes;
+    }
     struct node_balance balance = {.nodes = nodes->len, .slowest = ""};
     if (!nodes->len)
         return balance;
-    g_ptr_array_sort(nodes, slowest_node_first);
+    sort_items(nodes, slowest_node_first);
     const struct node_load *slowest = nodes->pdata[0];
     balance.slowest = run_text(report->run, slowest->host);
     balance.slowest_s = node_mean_s(slowest);
     balance.median_s =
         (node_mean_s(nodes->pdata[nodes->len / 2]) + node_mean_s(nodes->pdata[(nodes->len - 1) / 2])) / 2;
     balance.has_outlier = balance.slowest_s > OUTLIER_FACTOR * balance.median_s;
-    for (size_t i = 0; i < nodes->len; i++)
-        balance.fullest_bytes =
-            MAX(balance.fullest_bytes, ((const struct node_load *)nodes->pdata[i])->memory_bytes);
+    FOR_EACH_IN (nodes, struct node_load, node)
+        balance.fullest_bytes = MAX(balance.fullest_bytes, node->memory_bytes);
     return balance;
 }
 

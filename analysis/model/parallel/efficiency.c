@@ -1,8 +1,8 @@
 #include "analysis/model/parallel/efficiency.h"
 
-#include "analysis/model/parallel/hidden_waits.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/suspension.h"
+#include "common/arrays.h"
 #include "profile/spread.h"
 
 #include <math.h>
@@ -58,6 +58,52 @@ static struct thread_time time_thread(const struct run *run, const struct thread
         time.useful_s = time.mpi_s = NAN;
     }
     return time;
+}
+
+/* What other tables say of a thread. A folded run has nothing there. */
+struct wait_evidence {
+    double in_runtime_ns, preempted_ns;
+};
+
+static struct wait_evidence *evidence_of(const struct run *run, struct wait_evidence *all, uint64_t rank,
+                                         uint64_t thread)
+{
+    const struct threads_row *row = FIND_ROW(run, threads, .rank = rank, .thread = thread);
+    return &all[row ? (size_t)(row - ROWS(run, threads)) : ROW_COUNT(run, threads)];
+}
+
+static void estimate_wait(struct thread_time *time, const struct wait_evidence *evidence)
+{
+    const struct threads_row *row = time->row;
+    const uint64_t *spent_ns = row->activity_ns;
+    bool has_reported = spent_ns[ACTIVITY_OPENMP_WAIT] || spent_ns[ACTIVITY_OPENMP_IDLE];
+    double spun_ns = fmax((double)row->spin_ns, has_reported ? 0 : evidence->in_runtime_ns);
+    double off_cpu_ns =
+        (double)(spent_ns[ACTIVITY_WORK] + spent_ns[ACTIVITY_MPI] + row->traced_ns) - (double)row->cpu_ns;
+    /* As with a runtime that reports, time without a CPU belongs to what the thread was doing. */
+    double working_share = 1 - fmin(spun_ns / (double)row->cpu_ns, 1);
+    double wait_s = (spun_ns + fmax(off_cpu_ns - working_share * evidence->preempted_ns, 0)) / 1e9;
+    double work_s = time->span_s - time->mpi_s - time->openmp_wait_s;
+    time->useful_s = fmax(work_s - wait_s, 0);
+    time->openmp_wait_s += work_s - time->useful_s;
+}
+
+/* In a runtime that reports nothing, a thread's clock says that it worked throughout. This moves the time in
+ * which each spun or slept from useful to waiting. */
+static void estimate_hidden_waits(const struct run *run, GArray *threads)
+{
+    g_autofree struct wait_evidence *all = g_new0(struct wait_evidence, ROW_COUNT(run, threads) + 1);
+    FOR_EACH_ROW (run, samples, sample)
+        if (sample->activity == ACTIVITY_OPENMP_WAIT)
+            evidence_of(run, all, sample->rank, sample->thread)->in_runtime_ns += (double)sample->time_ns;
+    FOR_EACH_ROW (run, waits, wait)
+        if (wait->activity == ACTIVITY_WORK)
+            evidence_of(run, all, wait->rank, wait->thread)->preempted_ns += (double)wait->preempted_ns;
+    for (size_t i = 0; i < threads->len; i++) {
+        struct thread_time *time = &g_array_index(threads, struct thread_time, i);
+        if (time->counts && time->row->role != ROLE_OPENMP)
+            estimate_wait(time, &all[i]);
+    }
 }
 
 /* What a rank's threads say of it, before they are weighed against each other. */
@@ -128,8 +174,7 @@ static void time_ranks(struct efficiency_model *model, const struct run *run)
     struct rank_extremes *extremes = g_new0(struct rank_extremes, ROW_COUNT(run, ranks) + 1);
     FOR_EACH_ROW (run, ranks, row)
         g_array_append_vals(model->ranks, &(struct rank_time){.row = row}, 1);
-    for (size_t i = 0; i < model->threads->len; i++) {
-        const struct thread_time *thread = &g_array_index(model->threads, struct thread_time, i);
+    FOR_EACH_ELEMENT (model->threads, const struct thread_time, thread) {
         ptrdiff_t index = rank_index(run, thread->row->rank);
         if (thread->counts && index >= 0)
             add_thread(&g_array_index(model->ranks, struct rank_time, index), &extremes[index], thread);
@@ -215,11 +260,9 @@ static struct efficiency measure(struct report *report, const GArray *ranks, con
     struct efficiency efficiency = {.program = program ? run_text(run, *program) : NULL,
                                     .uses_mpi = report_facts(report)->uses_mpi || ROW_COUNT(run, mpi_marks)};
     struct totals totals = {0};
-    for (size_t i = 0; i < ranks->len; i++) {
-        const struct rank_time *rank = &g_array_index(ranks, struct rank_time, i);
+    FOR_EACH_ELEMENT (ranks, const struct rank_time, rank)
         if (rank->threads && (!program || rank->row->program == *program))
             add_rank(&efficiency, &totals, rank);
-    }
     derive_ratios(&efficiency, &totals);
     if (report_facts(report)->has_hidden_waits)
         efficiency.amdahl = efficiency.regions = efficiency.serial_share = NAN;
@@ -254,7 +297,7 @@ static void *build(struct report *report)
         g_array_append_val(model->threads, time);
     }
     if (report_facts(report)->has_hidden_waits)
-        hidden_waits_estimate(report->run, model->threads);
+        estimate_hidden_waits(report->run, model->threads);
     time_ranks(model, report->run);
     model->whole = measure(report, model->ranks, NULL);
     measure_programs(report, model);

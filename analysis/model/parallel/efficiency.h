@@ -2,8 +2,7 @@
  *
  * The span T runs from the end of MPI_Init to the start of MPI_Finalize, or over the whole recording without
  * MPI. Trace windows and suspensions are left out of all times. Everything here is of the whole run, whatever
- * --rank and
- * --thread say; for another run, pass report_for_run(). */
+ * --rank and --thread say; for another run, pass report_for_run(). */
 #pragma once
 
 #include "analysis/model/run/report.h"
@@ -61,6 +60,5 @@ struct efficiency_model {
 /* Never NULL. The report owns it. */
 const struct efficiency_model *report_efficiency(struct report *report);
 
-/* A time of the span as a share of the whole recorded run, with its start and end: what saving it would gain.
- */
+/* A time of the span as a share of the whole recorded run, with its start and end: what saving it gains. */
 double efficiency_gain(struct report *report, double saved_s);

@@ -1,2 +1,2 @@
-bin_spot_report_SOURCES += %D%/balance.c %D%/efficiency.c %D%/hidden_waits.c %D%/mpi_sites.c %D%/openmp.c \
+bin_spot_report_SOURCES += %D%/balance.c %D%/efficiency.c %D%/mpi_sites.c %D%/openmp.c \
 	%D%/openmp_parts.c

@@ -1,12 +1,11 @@
 #include "analysis/model/parallel/openmp.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/parallel/openmp_parts.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/site_copies.h"
-
-#include <math.h>
 
 const char *openmp_construct_name(enum construct_kind kind)
 {
@@ -56,7 +55,7 @@ void openmp_add_figures(struct openmp_figures *sum, const struct openmp_figures 
 GArray *openmp_sum_parts(const GArray *parts, unsigned keys)
 {
     GArray *sums = g_array_new(false, false, sizeof(struct openmp_part));
-    g_autoptr(GHashTable) numbers = openmp_key_table();
+    g_autoptr(GHashTable) numbers = slots_create();
     FOR_EACH_PART (parts, part) {
         guint *number = SLOT(numbers, guint, part->region, keys & KEEP_RANK ? part->rank : 0,
                              keys & KEEP_THREAD ? part->thread : 0, keys & KEEP_CONSTRUCT ? part->code : 0,
@@ -104,9 +103,7 @@ static void destroy_region(void *pointer)
 
 static int compare_largest_first(double a, double b, uint64_t code_a, uint64_t code_b)
 {
-    if (a != b)
-        return a > b ? -1 : 1;
-    return compare_integers(code_a, code_b);
+    return a != b ? compare_falling(a, b) : compare_integers(code_a, code_b);
 }
 
 static int by_time(const void *a, const void *b)
@@ -202,8 +199,7 @@ static void fill_regions(struct openmp_model *model)
  * by side. */
 static void weigh_regions(struct openmp_model *model, double cores_per_rank)
 {
-    for (guint i = 0; i < model->regions->len; i++) {
-        struct openmp_region *region = model->regions->pdata[i];
+    FOR_EACH_IN (model->regions, struct openmp_region, region) {
         const struct openmp_figures *figures = &region->figures;
         double team = figures->wall_s > 0 ? figures->time_s / figures->wall_s : cores_per_rank;
         const struct openmp_region *parent =
@@ -218,10 +214,8 @@ static double serial_time_s(struct report *report)
 {
     const GArray *ranks = report_efficiency(report)->ranks;
     double serial_s = 0;
-    for (guint i = 0; i < ranks->len; i++) {
-        const struct rank_time *rank = &g_array_index(ranks, struct rank_time, i);
+    FOR_EACH_ELEMENT (ranks, const struct rank_time, rank)
         serial_s += report_keeps_rank(report, rank->row->rank) ? rank->serial_s : 0;
-    }
     FOR_EACH_ROW (report->run, openmp_regions, row)
         if (!row->parent && row->thread == 0 && report_keeps_rank(report, row->rank))
             serial_s += row->alone_ns / 1e9;

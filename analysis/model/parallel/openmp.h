@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/run/names.h"
+#include "common/arrays.h"
 
 /* Seconds are summed over ranks and threads, but for wall_s. */
 struct openmp_figures {
@@ -87,8 +88,4 @@ static inline bool construct_is_lock(enum construct_kind kind)
            kind == CONSTRUCT_ORDERED;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): `part` is being declared
-#define FOR_EACH_PART(array, part)                                       \
-    for (struct openmp_part *part = (struct openmp_part *)(array)->data; \
-         part && part != (struct openmp_part *)(array)->data + (array)->len; part++)
-// NOLINTEND(bugprone-macro-parentheses)
+#define FOR_EACH_PART(array, part) FOR_EACH_ELEMENT (array, struct openmp_part, part)

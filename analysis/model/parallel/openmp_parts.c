@@ -1,9 +1,7 @@
 #include "analysis/model/parallel/openmp_parts.h"
 
 #include "analysis/base/numbers.h"
-
-#include <math.h>
-#include <string.h>
+#include "analysis/base/slots.h"
 
 #define SECONDS(ns) ((double)(ns) / 1e9)
 
@@ -17,37 +15,6 @@ struct barrier_total {
     double calls, led, work_s, wait_s, longest_s, single_s, mpi_s;
     double busiest_s; /* the most work of a thread that came every time */
 };
-
-static guint hash_key(gconstpointer pointer)
-{
-    const struct openmp_key_cells *key = pointer;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(key->cells); i++)
-        hash = id_mix(hash, key->cells[i]);
-    return (guint)hash;
-}
-
-static gboolean keys_equal(gconstpointer a, gconstpointer b)
-{
-    return memcmp(a, b, sizeof(struct openmp_key_cells)) == 0;
-}
-
-GHashTable *openmp_key_table(void)
-{
-    return g_hash_table_new_full(hash_key, keys_equal, g_free, g_free);
-}
-
-void *openmp_key_slot(GHashTable *table, struct openmp_key_cells key, size_t bytes)
-{
-    void *value = g_hash_table_lookup(table, &key);
-    if (!value) {
-        struct openmp_key_cells *copy = g_new(struct openmp_key_cells, 1);
-        *copy = key;
-        value = g_malloc0(bytes);
-        g_hash_table_insert(table, copy, value);
-    }
-    return value;
-}
 
 static struct openmp_figures region_figures(const struct openmp_regions_row *row,
                                             const struct team_total *team)
@@ -66,7 +33,7 @@ static struct openmp_figures region_figures(const struct openmp_regions_row *row
 /* Fills `closing_waits` with each thread's time between the body and the ends of the region. */
 static void read_regions(const struct run *run, GArray *parts, GHashTable *closing_waits)
 {
-    g_autoptr(GHashTable) teams = openmp_key_table();
+    g_autoptr(GHashTable) teams = slots_create();
     FOR_EACH_ROW (run, openmp_regions, row) {
         struct team_total *team = SLOT(teams, struct team_total, row->rank, row->region, row->parent);
         team->entries += row->entries;
@@ -106,7 +73,7 @@ static struct barrier_total *total_of(GHashTable *totals, const struct openmp_co
 
 static GHashTable *total_barriers(const struct run *run, GHashTable *closing_waits)
 {
-    GHashTable *totals = openmp_key_table();
+    GHashTable *totals = slots_create();
     FOR_EACH_ROW (run, openmp_constructs, row) {
         struct barrier_total *total = total_of(totals, row);
         total->calls += row->calls;
@@ -153,7 +120,7 @@ static void add_barrier_figures(struct openmp_figures *figures, const struct ope
 
 void openmp_read_parts(const struct run *run, GArray *region_parts, GArray *construct_parts)
 {
-    g_autoptr(GHashTable) closing_waits = openmp_key_table();
+    g_autoptr(GHashTable) closing_waits = slots_create();
     read_regions(run, region_parts, closing_waits);
     g_autoptr(GHashTable) totals = total_barriers(run, closing_waits);
     FOR_EACH_ROW (run, openmp_constructs, row) {

@@ -2,8 +2,7 @@
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
-
-#include <math.h>
+#include "common/arrays.h"
 
 /* With fewer FLOPs for each instruction, the other instructions set the pace. */
 #define MIN_FLOPS_PER_INSTRUCTION 0.05
@@ -95,11 +94,9 @@ static void add_level(struct placed_point *placed, enum roof roof, double bytes,
 static double irregular_fetches(const GPtrArray *groups, const struct cache_target *cache)
 {
     double fetches = 0;
-    for (guint i = 0; i < groups->len; i++) {
-        const struct access_group *group = groups->pdata[i];
+    FOR_EACH_IN (groups, const struct access_group, group)
         if (group_is_irregular(group))
             fetches += fmax(group_traffic(group, cache).fetches, 0);
-    }
     return fetches;
 }
 

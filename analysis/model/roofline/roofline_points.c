@@ -3,11 +3,9 @@
 #include "analysis/model/roofline/roofline.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/placement.h"
+#include "common/arrays.h"
 
-#include <math.h>
-
-/* A thread with less of a point's time than this, against the busiest thread, does not count as running it.
- */
+/* A thread with less than this share of the busiest one's time in a point does not count as running it. */
 #define MIN_THREAD_SHARE 0.1
 /* Code with less of both the time and the FLOPs is left out. */
 #define MIN_POINT_SHARE 0.001
@@ -66,15 +64,14 @@ static void add_loop(struct roofline_point *point, const struct program_loop *lo
     work_add(&point->work, &loop->work);
     if (is_minor && basis != BASIS_EXACT)
         point->work.basis = basis;
-    for (guint i = 0; i < loop->groups->len; i++)
-        g_ptr_array_add(point->groups, loop->groups->pdata[i]);
+    FOR_EACH_IN (loop->groups, struct access_group, group)
+        g_ptr_array_add(point->groups, group);
 }
 
 static void gather_loops(struct point_gathering *gathering, const struct memory *memory)
 {
     struct roofline_point *program = add_point(gathering, SCOPE_PROGRAM, NULL);
-    for (guint i = 0; i < memory->loops->len; i++) {
-        struct program_loop *loop = memory->loops->pdata[i];
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
         struct roofline_point *function = g_hash_table_lookup(gathering->by_function, &loop->function);
         if (!function) {
             function = add_point(gathering, SCOPE_FUNCTION, loop);
@@ -126,15 +123,13 @@ static void gather_samples(const struct point_gathering *gathering, struct repor
 static GHashTable *find_runners(const struct run *run, const GArray *times)
 {
     double busiest_s = 0;
-    for (guint i = 0; i < times->len; i++)
-        busiest_s = fmax(busiest_s, g_array_index(times, struct thread_seconds, i).seconds);
+    FOR_EACH_ELEMENT (times, struct thread_seconds, time)
+        busiest_s = fmax(busiest_s, time->seconds);
     GHashTable *runners = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < times->len; i++) {
-        const struct thread_seconds *time = &g_array_index(times, struct thread_seconds, i);
+    FOR_EACH_ELEMENT (times, const struct thread_seconds, time)
         if (time->seconds >= MIN_THREAD_SHARE * busiest_s)
             g_hash_table_add(runners,
                              (void *)FIND_ROW(run, threads, .rank = time->rank, .thread = time->thread));
-    }
     return runners;
 }
 
@@ -165,13 +160,11 @@ static void measure_rate(struct roofline_point *point, struct report *report, co
 
 static int by_scope_and_time(const void *a, const void *b)
 {
-    const struct roofline_point *first = *(struct roofline_point *const *)a,
-                                *second = *(struct roofline_point *const *)b;
+    const struct roofline_point *first = a, *second = b;
     if (first->scope != second->scope)
         return (int)first->scope - (int)second->scope;
-    if (first->work.time_s != second->work.time_s)
-        return first->work.time_s > second->work.time_s ? -1 : 1;
-    return compare_falling(first->work.flops, second->work.flops);
+    int order = compare_falling(first->work.time_s, second->work.time_s);
+    return order ? order : compare_falling(first->work.flops, second->work.flops);
 }
 
 static void *build(struct report *report)
@@ -195,7 +188,7 @@ static void *build(struct report *report)
         else
             g_ptr_array_remove_index_fast(points, i);
     }
-    g_ptr_array_sort(points, by_scope_and_time);
+    sort_items(points, by_scope_and_time);
     return points;
 }
 

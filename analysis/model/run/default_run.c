@@ -1,6 +1,7 @@
 #include "analysis/model/run/default_run.h"
 
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 
 #include <math.h>
 #include <string.h>
@@ -71,9 +72,8 @@ static struct run_candidate consider(const struct run *run)
 {
     static const struct ranks_row no_rank;
     const struct ranks_row *first = ROW_COUNT(run, ranks) ? ROWS(run, ranks) : &no_rank;
-    const char *path = run_text(run, first->program), *slash = strrchr(path, '/');
     return (struct run_candidate){.first = first,
-                                  .program = slash ? slash + 1 : path,
+                                  .program = without_folders(run_text(run, first->program)),
                                   .label = run_label(run),
                                   .batch_job = batch_job_of(run),
                                   .start_ns = run_start_ns(run),

@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-#define NS_PER_S 1e9
-
-/* A thread that is neither the main one nor OpenMP's works if it computes for this share of its rank's time.
- */
+/* Any thread but the main one and OpenMP's works if it computes for this share of its rank's time. */
 #define WORKING_SHARE 0.05
 
 /* Threads that spin for this share of their CPU time wait for each other. */
@@ -20,8 +17,7 @@ const char *mode_name(enum mode mode)
     return (unsigned)mode < G_N_ELEMENTS(names) ? names[mode] : "unknown";
 }
 
-/* Started by a runtime that is linked statically. Without symbols, any thread that starts in its file may be.
- */
+/* Started by a statically linked runtime. Without symbols, any thread that starts in its file may be. */
 static bool is_hidden_worker(const struct run *run, const struct threads_row *thread)
 {
     const struct named_modules_row *module =
@@ -72,8 +68,8 @@ static void read_ranks(struct run_facts *facts, const struct run *run)
         g_hash_table_add(hosts, (void *)&rank->host);
         facts->uses_mpi |= rank->uses_mpi || rank->mpi_unseen;
         facts->has_unseen_mpi |= rank->mpi_unseen != 0;
-        facts->elapsed_s = MAX(facts->elapsed_s, (double)rank->elapsed_ns / NS_PER_S);
-        facts->recorded_s = MAX(facts->recorded_s, (double)rank->recorded_ns / NS_PER_S);
+        facts->elapsed_s = MAX(facts->elapsed_s, (double)rank->elapsed_ns / 1e9);
+        facts->recorded_s = MAX(facts->recorded_s, (double)rank->recorded_ns / 1e9);
     }
     facts->nodes = g_hash_table_size(hosts);
 }
@@ -111,14 +107,14 @@ static void *build_facts(struct report *report)
     FOR_EACH_ROW (run, samples, sample) {
         if (!report_keeps(report, sample->rank, sample->thread))
             continue;
-        double time_s = (double)sample->time_ns / NS_PER_S;
+        double time_s = (double)sample->time_ns / 1e9;
         facts->samples += (double)sample->samples;
         facts->sampled_s += time_s;
         facts->work_s += sample->activity == ACTIVITY_WORK ? time_s : 0;
     }
     if (run->folded && report->rank != EVERY_ID) {
         facts->samples = (double)RANK_TOTAL(run, report->rank, samples, samples);
-        facts->sampled_s = (double)RANK_TOTAL(run, report->rank, samples, time_ns) / NS_PER_S;
+        facts->sampled_s = (double)RANK_TOTAL(run, report->rank, samples, time_ns) / 1e9;
     }
     FOR_EACH_ROW (run, notes, note)
         if (!facts->samples && g_str_equal(run_text(run, note->topic), "signals"))

@@ -21,9 +21,8 @@ struct loop_labels {
 static int compare_loops(const void *left, const void *right)
 {
     const struct labelled_loop *a = left, *b = right;
-    if (a->time_ns != b->time_ns)
-        return a->time_ns < b->time_ns ? 1 : -1;
-    return compare_integers(a->loop, b->loop);
+    int order = compare_falling(a->time_ns, b->time_ns);
+    return order ? order : compare_integers(a->loop, b->loop);
 }
 
 static void *build_labels(struct report *report)

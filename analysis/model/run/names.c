@@ -7,7 +7,7 @@
 /* Leaves a sentence room for something else. */
 #define NAME_COLUMNS_IN_PROSE 48
 
-static const char *without_folders(const char *path)
+const char *without_folders(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

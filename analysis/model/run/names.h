@@ -23,6 +23,9 @@ struct named_place place_of_function(const struct run *run, uint64_t function);
 /* With the line of its for, while or do. */
 struct named_place place_of_loop(const struct run *run, uint64_t loop);
 
+/* The file's name; it points into `path`. */
+const char *without_folders(const char *path);
+
 /* Whether it is in the C library or the loader. */
 bool place_is_in_libc(const struct named_place *place);
 

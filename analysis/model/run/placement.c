@@ -3,6 +3,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/topology.h"
+#include "common/arrays.h"
 #include "profile/spread.h"
 
 #include <hwloc.h>
@@ -75,8 +76,7 @@ static unsigned cores_in(hwloc_topology_t topology, hwloc_const_bitmap_t cpus)
     return cores ? cores : (unsigned)hwloc_bitmap_weight(cpus);
 }
 
-/* A folded run keeps only each rank's time without a CPU, so the rank's threads share it by their CPU time.
- */
+/* A folded run keeps only each rank's time without a CPU, so its threads share it by their CPU time. */
 static double preempted_per_cpu_s(const struct run *run, uint64_t rank)
 {
     double cpu_ns = 0;
@@ -89,8 +89,9 @@ static double preempted_per_cpu_s(const struct run *run, uint64_t rank)
     return share_or_zero(RANK_TOTAL(run, rank, waits, preempted_ns), cpu_ns);
 }
 
-static GHashTable *gather_nodes(const struct run *run)
+static void *gather_nodes(struct report *report)
 {
+    const struct run *run = report->run;
     GHashTable *nodes = g_hash_table_new_full(NULL, NULL, NULL, destroy_node);
     const struct ranks_row *rank = NULL;
     double preempted_per_cpu = 0;
@@ -121,11 +122,17 @@ static GHashTable *gather_nodes(const struct run *run)
     return nodes;
 }
 
+/* The values are struct node_threads. The report owns the table. */
+static GHashTable *nodes_of(struct report *report)
+{
+    static const struct model_kind kind = {gather_nodes, (GDestroyNotify)g_hash_table_unref};
+    return report_model(report, &kind);
+}
+
 static void add_crowd(GPtrArray *crowds, struct crowd crowd, const struct node_threads *node,
                       hwloc_topology_t topology, hwloc_const_bitmap_t cpus)
 {
-    for (guint i = 0; i < node->threads->len; i++) {
-        const struct placed_thread *thread = &g_array_index(node->threads, struct placed_thread, i);
+    FOR_EACH_ELEMENT (node->threads, const struct placed_thread, thread) {
         if (!hwloc_bitmap_isincluded(thread->cpus, cpus))
             continue;
         crowd.threads++;
@@ -137,9 +144,7 @@ static void add_crowd(GPtrArray *crowds, struct crowd crowd, const struct node_t
     crowd.cores = cores_in(topology, cpus);
     if (crowd.threads <= crowd.cores || hwloc_bitmap_list_asprintf(&crowd.cpu_list, cpus) < 0)
         return;
-    struct crowd *kept = g_new(struct crowd, 1);
-    *kept = crowd;
-    g_ptr_array_add(crowds, kept);
+    g_ptr_array_add(crowds, memcpy(g_new(struct crowd, 1), &crowd, sizeof crowd));
 }
 
 /* Tries each thread's CPUs, and the whole core of a thread that is bound to one CPU. */
@@ -147,8 +152,8 @@ static void examine_node(GPtrArray *crowds, const struct run *run, const struct 
                          hwloc_topology_t topology)
 {
     hwloc_bitmap_t used = hwloc_bitmap_alloc();
-    for (guint i = 0; i < node->threads->len; i++)
-        hwloc_bitmap_or(used, used, g_array_index(node->threads, struct placed_thread, i).cpus);
+    FOR_EACH_ELEMENT (node->threads, struct placed_thread, thread)
+        hwloc_bitmap_or(used, used, thread->cpus);
     struct crowd crowd = {.host = run_text(run, node->rank->host), .node_threads = node->threads->len};
     unsigned used_cores = cores_in(topology, used);
     if (topology)
@@ -158,8 +163,7 @@ static void examine_node(GPtrArray *crowds, const struct run *run, const struct 
     hwloc_bitmap_free(used);
 
     g_autoptr(GHashTable) tried = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < node->threads->len; i++) {
-        const struct placed_thread *thread = &g_array_index(node->threads, struct placed_thread, i);
+    FOR_EACH_ELEMENT (node->threads, const struct placed_thread, thread) {
         if (!g_hash_table_add(tried, GSIZE_TO_POINTER(thread->cpus_text)))
             continue;
         add_crowd(crowds, crowd, node, topology, thread->cpus);
@@ -170,26 +174,30 @@ static void examine_node(GPtrArray *crowds, const struct run *run, const struct 
     }
 }
 
-/* `topologies` owns the result, which may be NULL. */
-static hwloc_topology_t topology_of(GHashTable *topologies, const struct run *run,
-                                    const struct node_threads *node)
+static void *create_topologies(struct report *report G_GNUC_UNUSED)
 {
+    return g_hash_table_new_full(NULL, NULL, NULL, destroy_topology);
+}
+
+/* The report owns the result, which may be NULL. */
+static hwloc_topology_t topology_of(struct report *report, const struct node_threads *node)
+{
+    static const struct model_kind kind = {create_topologies, (GDestroyNotify)g_hash_table_unref};
+    GHashTable *topologies = report_model(report, &kind);
     void *key = GSIZE_TO_POINTER(node->rank->topology);
     if (!g_hash_table_contains(topologies, key))
-        g_hash_table_insert(topologies, key, topology_from_xml(run_text(run, node->rank->topology)));
+        g_hash_table_insert(topologies, key, topology_from_xml(run_text(report->run, node->rank->topology)));
     return g_hash_table_lookup(topologies, key);
 }
 
 GPtrArray *placement_find_crowds(struct report *report)
 {
     GPtrArray *crowds = g_ptr_array_new_with_free_func(destroy_crowd);
-    g_autoptr(GHashTable) topologies = g_hash_table_new_full(NULL, NULL, NULL, destroy_topology);
-    g_autoptr(GHashTable) nodes = gather_nodes(report->run);
-    g_autoptr(GList) list = g_hash_table_get_values(nodes);
+    g_autoptr(GList) list = g_hash_table_get_values(nodes_of(report));
     for (const GList *each = list; each; each = each->next) {
         const struct node_threads *node = each->data;
         if (node->threads->len > 1)
-            examine_node(crowds, report->run, node, topology_of(topologies, report->run, node));
+            examine_node(crowds, report->run, node, topology_of(report, node));
     }
     return crowds;
 }
@@ -201,9 +209,8 @@ static unsigned caches_in_use(hwloc_topology_t topology, const struct node_threa
     for (hwloc_obj_t cache = NULL;
          depth >= 0 && (cache = hwloc_get_next_obj_by_depth(topology, depth, cache));) {
         bool is_used = false;
-        for (guint i = 0; i < node->threads->len && !is_used; i++)
-            is_used = hwloc_bitmap_intersects(cache->cpuset,
-                                              g_array_index(node->threads, struct placed_thread, i).cpus);
+        FOR_EACH_ELEMENT (node->threads, struct placed_thread, thread)
+            is_used = is_used || hwloc_bitmap_intersects(cache->cpuset, thread->cpus);
         caches += is_used;
     }
     return caches;
@@ -211,17 +218,15 @@ static unsigned caches_in_use(hwloc_topology_t topology, const struct node_threa
 
 double placement_cache_sharers(struct report *report, unsigned level)
 {
-    g_autoptr(GHashTable) nodes = gather_nodes(report->run);
-    g_autoptr(GList) list = g_hash_table_get_values(nodes);
+    g_autoptr(GList) list = g_hash_table_get_values(nodes_of(report));
     const struct node_threads *fullest = NULL;
     for (const GList *each = list; each; each = each->next)
         if (!fullest || ((const struct node_threads *)each->data)->threads->len > fullest->threads->len)
             fullest = each->data;
     if (!fullest || fullest->threads->len == 1)
         return fullest ? 1 : 0;
-    hwloc_topology_t topology = topology_from_xml(run_text(report->run, fullest->rank->topology));
+    hwloc_topology_t topology = topology_of(report, fullest);
     unsigned caches = topology ? caches_in_use(topology, fullest, level) : 0;
-    destroy_topology(topology);
     return caches ? MAX(1, (double)fullest->threads->len / caches) : 0;
 }
 
@@ -239,39 +244,16 @@ int placement_widest_binding(const struct report *report)
     return widest;
 }
 
-struct seating {
-    GHashTable *nodes, *topologies;
-};
-
-static void *build_seating(struct report *report)
-{
-    struct seating *seating = g_new(struct seating, 1);
-    *seating = (struct seating){gather_nodes(report->run),
-                                g_hash_table_new_full(NULL, NULL, NULL, destroy_topology)};
-    return seating;
-}
-
-static void destroy_seating(void *model)
-{
-    struct seating *seating = model;
-    g_hash_table_unref(seating->nodes);
-    g_hash_table_unref(seating->topologies);
-    g_free(seating);
-}
-
 struct surplus placement_surplus(struct report *report, GHashTable *threads)
 {
-    static const struct model_kind kind = {build_seating, destroy_seating};
-    const struct seating *seating = report_model(report, &kind);
     struct surplus surplus = {0};
-    g_autoptr(GList) list = g_hash_table_get_values(seating->nodes);
+    g_autoptr(GList) list = g_hash_table_get_values(nodes_of(report));
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
     for (const GList *each = list; each; each = each->next) {
         const struct node_threads *node = each->data;
         unsigned count = 0;
         hwloc_bitmap_zero(cpus);
-        for (guint i = 0; i < node->threads->len; i++) {
-            const struct placed_thread *thread = &g_array_index(node->threads, struct placed_thread, i);
+        FOR_EACH_ELEMENT (node->threads, const struct placed_thread, thread) {
             if (threads && !g_hash_table_contains(threads, thread->row))
                 continue;
             count++;
@@ -279,7 +261,7 @@ struct surplus placement_surplus(struct report *report, GHashTable *threads)
         }
         if (count < 2)
             continue;
-        unsigned cores = cores_in(topology_of(seating->topologies, report->run, node), cpus);
+        unsigned cores = cores_in(topology_of(report, node), cpus);
         surplus.over_cpus += count - MIN(count, (unsigned)hwloc_bitmap_weight(cpus));
         surplus.over_cores += count - MIN(count, cores);
     }

@@ -2,6 +2,7 @@
 
 #include "analysis/base/arguments.h"
 #include "analysis/model/run/facts.h"
+#include "common/arrays.h"
 #include "common/tool.h"
 
 #include <string.h>
@@ -116,9 +117,9 @@ void *report_model(struct report *report, const struct model_kind *kind)
 {
     report = report->state->lender;
     GArray *models = report->state->models;
-    for (size_t i = 0; i < models->len; i++)
-        if (g_array_index(models, struct built_model, i).kind == kind)
-            return g_array_index(models, struct built_model, i).model;
+    FOR_EACH_ELEMENT (models, struct built_model, built)
+        if (built->kind == kind)
+            return built->model;
     struct built_model built = {kind, kind->build(report)};
     g_array_append_val(models, built);
     return built.model;

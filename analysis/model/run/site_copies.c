@@ -1,24 +1,14 @@
 #include "analysis/model/run/site_copies.h"
 
-static guint hash_line(gconstpointer pointer)
-{
-    const struct codes_row *code = pointer;
-    return (guint)id_mix(id_mix(code->function, code->file), code->line);
-}
-
-static gboolean on_one_line(gconstpointer left, gconstpointer right)
-{
-    const struct codes_row *a = left, *b = right;
-    return a->function == b->function && a->file == b->file && a->line == b->line;
-}
+#include "analysis/base/slots.h"
 
 static void *find_first_copies(struct report *report)
 {
-    GHashTable *firsts = g_hash_table_new(hash_line, on_one_line);
+    GHashTable *firsts = slots_create();
     FOR_EACH_ROW (report->run, codes, code) {
-        const struct codes_row *first = g_hash_table_lookup(firsts, code);
-        if (code->line && (!first || code->code < first->code))
-            g_hash_table_add(firsts, (void *)code);
+        uint64_t *first = SLOT(firsts, uint64_t, code->function, code->file, code->line);
+        if (!*first || code->code < *first)
+            *first = code->code;
     }
     return firsts;
 }
@@ -29,6 +19,5 @@ uint64_t site_copies_first(struct report *report, uint64_t code)
     const struct codes_row *row = FIND_ROW(report->run, codes, .code = code);
     if (!code || !row || !row->line)
         return code;
-    const struct codes_row *first = g_hash_table_lookup((GHashTable *)report_model(report, &kind), row);
-    return first->code;
+    return *SLOT(report_model(report, &kind), uint64_t, row->function, row->file, row->line);
 }

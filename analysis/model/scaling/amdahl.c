@@ -2,8 +2,6 @@
 
 #include "analysis/base/numbers.h"
 
-#include <math.h>
-
 /* Times further than this from the fit do not follow the law. */
 #define TOLERATED_MISFIT 0.15
 

@@ -6,6 +6,7 @@
 #include "analysis/model/run/suspension.h"
 #include "analysis/model/scaling/loop_pairs.h"
 #include "analysis/model/scaling/scaling.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
@@ -29,11 +30,9 @@ static GPtrArray *comparable_runs(const struct report *report)
     GPtrArray *runs = g_ptr_array_new();
     for (int takes_tools = 0; takes_tools <= 1 && runs->len < 2; takes_tools++) {
         g_ptr_array_set_size(runs, 0);
-        for (size_t i = 0; i < report->runs->len; i++) {
-            const struct run *run = report->runs->pdata[i];
+        FOR_EACH_IN (report->runs, const struct run, run)
             if (takes_tools || !run_is_tool(run) || run_is_tool(report->run))
                 g_ptr_array_add(runs, (void *)run);
-        }
     }
     return runs;
 }
@@ -111,8 +110,7 @@ static void add_functions(GPtrArray *list, struct report *const runs[SIDES],
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (int side = 0; side < SIDES; side++) {
         const GPtrArray *loops = report_memory(runs[side])->loops;
-        for (size_t i = 0; i < loops->len; i++) {
-            const struct program_loop *loop = loops->pdata[i];
+        FOR_EACH_IN (loops, const struct program_loop, loop) {
             g_autofree char *name = function_stable_name(loop->place.function);
             struct compared_code *code = g_hash_table_lookup(by_name, name);
             if (!code) {
@@ -127,8 +125,7 @@ static void add_functions(GPtrArray *list, struct report *const runs[SIDES],
 static void add_loops(GPtrArray *list, struct report *const runs[SIDES], const struct cache_target *target)
 {
     g_autoptr(GArray) pairs = loop_pairs_find(runs[BEFORE], runs[AFTER]);
-    for (size_t i = 0; i < pairs->len; i++) {
-        const struct loop_pair *pair = &g_array_index(pairs, struct loop_pair, i);
+    FOR_EACH_ELEMENT (pairs, const struct loop_pair, pair) {
         const struct program_loop *shown = pair->after ? pair->after : pair->before;
         struct compared_code *code = add_code(list, shown->place.function, shown);
         if (pair->before)
@@ -145,9 +142,7 @@ static double change_s(const struct compared_code *code)
 
 static int compare_changes(const void *a, const void *b)
 {
-    double first_s = change_s(*(struct compared_code *const *)a),
-           second_s = change_s(*(struct compared_code *const *)b);
-    return compare_falling(first_s, second_s);
+    return compare_falling(change_s(a), change_s(b));
 }
 
 GPtrArray *comparison_list_code(struct report *const runs[SIDES], const struct cache_target *target)
@@ -155,6 +150,6 @@ GPtrArray *comparison_list_code(struct report *const runs[SIDES], const struct c
     GPtrArray *list = g_ptr_array_new_with_free_func(destroy_code);
     add_functions(list, runs, target);
     add_loops(list, runs, target);
-    g_ptr_array_sort(list, compare_changes);
+    sort_items(list, compare_changes);
     return list;
 }

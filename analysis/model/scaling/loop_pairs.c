@@ -2,6 +2,7 @@
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/function_times.h"
+#include "common/arrays.h"
 
 #include <string.h>
 
@@ -37,8 +38,7 @@ static struct loop_candidate describe(const struct run *run, const struct progra
 static void gather(GPtrArray *all, GHashTable *by_name, struct report *report, int side)
 {
     const GPtrArray *loops = report_memory(report)->loops;
-    for (size_t i = 0; i < loops->len; i++) {
-        const struct program_loop *loop = loops->pdata[i];
+    FOR_EACH_IN (loops, const struct program_loop, loop) {
         if (!loop->is_loop)
             continue;
         g_autofree char *function = function_stable_name(loop->place.function);
@@ -60,9 +60,8 @@ static int compare_positions(const void *a, const void *b)
 {
     const struct program_loop *first = ((const struct loop_candidate *)a)->loop,
                               *second = ((const struct loop_candidate *)b)->loop;
-    if (first->place.line != second->place.line)
-        return first->place.line < second->place.line ? -1 : 1;
-    return compare_integers(first->code, second->code);
+    int order = compare_integers(first->place.line, second->place.line);
+    return order ? order : compare_integers(first->code, second->code);
 }
 
 typedef bool likeness(const struct loop_candidate *a, const struct loop_candidate *b);
@@ -123,9 +122,8 @@ static void pair_up(struct siblings *siblings, likeness *alike, GArray *pairs)
 static void add_singles(const struct siblings *siblings, GArray *pairs)
 {
     for (int side = 0; side < 2; side++) {
-        for (unsigned i = 0; i < siblings->sides[side]->len; i++) {
-            const struct program_loop *loop = candidate_at(siblings->sides[side], i)->loop;
-            struct loop_pair pair = {side == 0 ? loop : NULL, side == 1 ? loop : NULL};
+        FOR_EACH_ELEMENT (siblings->sides[side], struct loop_candidate, single) {
+            struct loop_pair pair = {side == 0 ? single->loop : NULL, side == 1 ? single->loop : NULL};
             g_array_append_val(pairs, pair);
         }
     }
@@ -138,8 +136,7 @@ GArray *loop_pairs_find(struct report *before, struct report *after)
     gather(all, by_name, before, 0);
     gather(all, by_name, after, 1);
     GArray *pairs = g_array_new(false, false, sizeof(struct loop_pair));
-    for (size_t i = 0; i < all->len; i++) {
-        struct siblings *siblings = all->pdata[i];
+    FOR_EACH_IN (all, struct siblings, siblings) {
         g_array_sort(siblings->sides[0], compare_positions);
         g_array_sort(siblings->sides[1], compare_positions);
         pair_up(siblings, same_text, pairs);

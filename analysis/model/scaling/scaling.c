@@ -4,8 +4,8 @@
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/run/incompleteness.h"
 #include "analysis/model/run/suspension.h"
+#include "common/arrays.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MAX_PREDICTED_CORES 1000000000
@@ -40,8 +40,7 @@ double run_serial_share(struct report *report)
 {
     const GArray *ranks = report_efficiency(report)->ranks;
     double serial_s = 0, useful_s = 0;
-    for (size_t i = 0; i < ranks->len; i++) {
-        const struct rank_time *rank = &g_array_index(ranks, struct rank_time, i);
+    FOR_EACH_ELEMENT (ranks, const struct rank_time, rank) {
         serial_s += rank->openmp_workers ? rank->serial_s : 0;
         useful_s += rank->openmp_workers ? rank->useful_s : 0;
     }
@@ -88,22 +87,16 @@ static bool same_label_and_size(const struct run_facts *a, const struct run_fact
            strcmp(a->label, b->label) == 0;
 }
 
-static void add_run(GPtrArray *points, struct report *run)
+static struct scaling_point *point_for(GPtrArray *points, const struct run_facts *facts)
 {
-    const struct run_facts *facts = report_facts(run);
-    struct scaling_point *point = NULL;
-    for (size_t i = 0; i < points->len && !point; i++) {
-        const struct run_facts *other = ((struct scaling_point *)points->pdata[i])->facts;
-        if (same_label_and_size(facts, other) && facts->mode == other->mode &&
-            strcmp(facts->command, other->command) == 0)
-            point = points->pdata[i];
-    }
-    if (!point) {
-        point = g_new(struct scaling_point, 1);
-        *point = (struct scaling_point){.runs = g_ptr_array_new(), .facts = facts};
-        g_ptr_array_add(points, point);
-    }
-    g_ptr_array_add(point->runs, run);
+    FOR_EACH_IN (points, struct scaling_point, point)
+        if (same_label_and_size(facts, point->facts) && facts->mode == point->facts->mode &&
+            strcmp(facts->command, point->facts->command) == 0)
+            return point;
+    struct scaling_point *point = g_new(struct scaling_point, 1);
+    *point = (struct scaling_point){.runs = g_ptr_array_new(), .facts = facts};
+    g_ptr_array_add(points, point);
+    return point;
 }
 
 static double elapsed_of(const GPtrArray *runs, size_t index)
@@ -113,14 +106,13 @@ static double elapsed_of(const GPtrArray *runs, size_t index)
 
 static int compare_runs(const void *a, const void *b)
 {
-    return compare_rising(report_running_s(*(struct report *const *)a),
-                          report_running_s(*(struct report *const *)b));
+    return compare_rising(report_running_s((struct report *)a), report_running_s((struct report *)b));
 }
 
 static void summarize_repeats(struct scaling_point *point)
 {
     GPtrArray *runs = point->runs;
-    g_ptr_array_sort(runs, compare_runs);
+    sort_items(runs, compare_runs);
     size_t lower = (runs->len - 1) / 2, upper = runs->len / 2;
     point->typical = runs->pdata[lower];
     point->facts = report_facts(point->typical);
@@ -154,9 +146,9 @@ static char *name_series(const GPtrArray *points, const struct run_facts *facts)
 
 static struct scaling_series *series_named(struct scaling *scaling, const char *name)
 {
-    for (size_t i = 0; i < scaling->series->len; i++)
-        if (strcmp(((struct scaling_series *)scaling->series->pdata[i])->name, name) == 0)
-            return scaling->series->pdata[i];
+    FOR_EACH_IN (scaling->series, struct scaling_series, series)
+        if (strcmp(series->name, name) == 0)
+            return series;
     struct scaling_series *series = g_new(struct scaling_series, 1);
     *series = (struct scaling_series){.name = g_strdup(name),
                                       .points = g_ptr_array_new_with_free_func(destroy_point),
@@ -167,17 +159,15 @@ static struct scaling_series *series_named(struct scaling *scaling, const char *
 
 static int compare_points(const void *a, const void *b)
 {
-    const struct scaling_point *first = *(struct scaling_point *const *)a;
-    const struct scaling_point *second = *(struct scaling_point *const *)b;
+    const struct scaling_point *first = a, *second = b;
     int order = compare_rising(first->cores, second->cores);
     return order ? order : compare_rising((double)first->facts->threads, (double)second->facts->threads);
 }
 
 static void finish_series(struct scaling *scaling, struct scaling_series *series)
 {
-    g_ptr_array_sort(series->points, compare_points);
-    for (size_t i = 0; i < series->points->len; i++) {
-        struct scaling_point *point = series->points->pdata[i];
+    sort_items(series->points, compare_points);
+    FOR_EACH_IN (series->points, struct scaling_point, point) {
         /* On CPUs of its own, a run might have been shorter by what it waited for them. */
         double noise_s =
             fmax((point->max_s - point->min_s) / 2, run_preempted_share(point->typical) * point->elapsed_s);
@@ -215,17 +205,16 @@ static void *build(struct report *report)
             g_ptr_array_add(scaling->left_out,
                             g_strdup_printf("Run %s (%s) is left out. %s", facts->id, facts->label, reason));
         else
-            add_run(points, run);
+            g_ptr_array_add(point_for(points, facts)->runs, run);
     }
-    for (size_t i = 0; i < points->len; i++) {
-        struct scaling_point *point = points->pdata[i];
+    FOR_EACH_IN (points, struct scaling_point, point) {
         summarize_repeats(point);
         g_autofree char *name = name_series(points, point->facts);
         point->series = series_named(scaling, name);
         g_ptr_array_add(point->series->points, point);
     }
-    for (size_t i = 0; i < scaling->series->len; i++)
-        finish_series(scaling, scaling->series->pdata[i]);
+    FOR_EACH_IN (scaling->series, struct scaling_series, series)
+        finish_series(scaling, series);
     return scaling;
 }
 
@@ -237,12 +226,10 @@ const struct scaling *report_scaling(struct report *report)
 
 const struct scaling_point *scaling_point_of(const struct scaling *scaling, const struct run *run)
 {
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        const struct scaling_point *point = scaling->points->pdata[i];
-        for (size_t j = 0; j < point->runs->len; j++)
-            if (((struct report *)point->runs->pdata[j])->run == run)
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point)
+        FOR_EACH_IN (point->runs, struct report, repeat)
+            if (repeat->run == run)
                 return point;
-    }
     return NULL;
 }
 
@@ -251,12 +238,10 @@ const struct scaling_point *scaling_baseline(struct report *report, GError **err
     const struct scaling *scaling = report_scaling(report);
     const char *wanted = report_option(report, "baseline");
     const struct scaling_point *smallest = NULL;
-    for (size_t i = 0; i < scaling->points->len; i++) {
-        const struct scaling_point *point = scaling->points->pdata[i];
+    FOR_EACH_IN (scaling->points, const struct scaling_point, point)
         if ((!wanted || strcmp(point->facts->label, wanted) == 0) &&
             (!smallest || point->cores < smallest->cores))
             smallest = point;
-    }
     if (smallest)
         return smallest;
     const struct run *run = report_find_run(report, wanted, error);

@@ -1,5 +1,4 @@
-/* All runs of the input, sorted into versions and sizes. Whatever --rank and --thread say, runs count whole.
- */
+/* All runs of the input, sorted into versions and sizes. Runs count whole, despite --rank and --thread. */
 #pragma once
 
 #include "analysis/model/run/facts.h"

@@ -48,12 +48,11 @@ static void book_functions(struct loss_ledger *ledger, struct report *run)
     const GPtrArray *functions = report_function_times(run)->list;
     const struct efficiency *efficiency = &report_efficiency(run)->whole;
     double workers = (double)report_facts(run)->threads - 1, all_idled_s = 0;
-    for (size_t i = 0; i < functions->len; i++)
-        all_idled_s += idled_s(functions->pdata[i], workers);
+    FOR_EACH_IN (functions, struct function_time, function)
+        all_idled_s += idled_s(function, workers);
     double serial_s = efficiency->serial_share * efficiency->span_s * (double)efficiency->threads;
     double scale = ROW_COUNT(run->run, openmp_regions) ? fmin(serial_s / all_idled_s, 1) : 1;
-    for (size_t i = 0; i < functions->len; i++) {
-        const struct function_time *function = functions->pdata[i];
+    FOR_EACH_IN (functions, const struct function_time, function) {
         book(ledger, "more work", function->name, function->work_s);
         book(ledger, "serial code", function->name, idled_s(function, workers) * scale);
     }
@@ -100,8 +99,7 @@ static void book_mpi(struct loss_ledger *ledger, struct report *run)
 static void book_regions(struct loss_ledger *ledger, struct report *run)
 {
     const GPtrArray *regions = openmp_model(run)->regions;
-    for (size_t i = 0; i < regions->len; i++) {
-        const struct openmp_region *region = regions->pdata[i];
+    FOR_EACH_IN (regions, const struct openmp_region, region) {
         struct named_place place = place_of_code(run->run, region->code);
         g_autofree char *where = place_describe(&place);
         book(ledger, "OpenMP waits", region->code ? where : "outside regions", region->figures.wait_s);
@@ -124,9 +122,7 @@ static double growth_s(const struct scaling_loss *loss)
 
 static int compare_losses(const void *a, const void *b)
 {
-    double first_s = growth_s(*(struct scaling_loss *const *)a),
-           second_s = growth_s(*(struct scaling_loss *const *)b);
-    return compare_falling(first_s, second_s);
+    return compare_falling(growth_s(a), growth_s(b));
 }
 
 GPtrArray *scaling_losses(const struct scaling *scaling, const struct scaling_point *small,
@@ -136,7 +132,7 @@ GPtrArray *scaling_losses(const struct scaling *scaling, const struct scaling_po
     struct loss_ledger ledger = {.losses = g_ptr_array_new_with_free_func(destroy_loss), .by_name = by_name};
     book_run(&ledger, small->typical, scaling->is_weak ? large->cores / small->cores : 1);
     book_run(&ledger, large->typical, 0);
-    g_ptr_array_sort(ledger.losses, compare_losses);
+    sort_items(ledger.losses, compare_losses);
     unsigned grown = 0;
     while (grown < ledger.losses->len && growth_s(ledger.losses->pdata[grown]) > 0)
         grown++;
