@@ -36,13 +36,22 @@ profile_steady() {
 FIVE_TICKS_S=0.02
 TEN_TICKS_S=0.04
 
+# No single run this short can promise the target of 0.03. About ten windows of 8 ms hide a part of its 0.3 s, each at
+# random either the third of a round in which both threads work or the rest. The balanced share of what is left is thus
+# uncertain by about 0.02, and the efficiency by half that. So one run may be five such errors off, and the mean of four,
+# which shows a bias, must meet the target.
 @test "a built-in imbalance gives the efficiency of the formula within 0.03, in default mode" {
+    local runtime errors
     for runtime in $(runtimes timed llvm mixed); do
         echo "$runtime"
-        profile_steady "$TIMED.$runtime"
-        # 0.03 is the target. Where the windows happen to fall gives so short a run a standard error of 0.009.
-        within "$(metric openmp_efficiency spot.h5)" "$(truth efficiency)" 0.03
-        same "$(issue function kind=openmp-imbalance | grep -c unequal)" 1
+        errors=0
+        for _ in 1 2 3 4; do
+            profile_steady "$TIMED.$runtime"
+            within "$(metric openmp_efficiency spot.h5)" "$(truth efficiency)" 0.05
+            errors+=" + $(metric openmp_efficiency spot.h5) - $(truth efficiency)"
+            same "$(issue function kind=openmp-imbalance | grep -c unequal)" 1
+        done
+        within "($errors) / 4" 0 0.03
     done
 }
 
