@@ -147,8 +147,8 @@ static void survey(struct merging *merging)
 
 static bool expects_late_file(const GArray *copies)
 {
-    for (guint i = 0; i < copies->len; i++)
-        if (g_array_index(copies, struct rank_copy, i).may_be_replaced)
+    FOR_EACH_ELEMENT (copies, const struct rank_copy, copy)
+        if (copy->may_be_replaced)
             return true;
     return false;
 }
@@ -171,8 +171,7 @@ static bool add_taken_copies(struct merging *merging)
 {
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(guint));
     bool has_spares = false;
-    for (guint i = 0; i < merging->copies->len; i++) {
-        const struct rank_copy *copy = &g_array_index(merging->copies, struct rank_copy, i);
+    FOR_EACH_ELEMENT (merging->copies, const struct rank_copy, copy) {
         has_spares |= !copy->taken;
         if (copy->taken && (!inputs->len || g_array_index(inputs, guint, inputs->len - 1) != copy->input))
             g_array_append_val(inputs, copy->input);
@@ -225,8 +224,8 @@ static bool gather_sums(struct merging *merging, GError **error)
 static bool report_failures(struct merging *merging, GError **error)
 {
     guint ranks = 0, count = merging->messages->len;
-    for (guint i = 0; i < merging->copies->len; i++)
-        ranks += g_array_index(merging->copies, struct rank_copy, i).taken;
+    FOR_EACH_ELEMENT (merging->copies, const struct rank_copy, copy)
+        ranks += copy->taken;
     merging->job->skipped = count;
     if (!ranks)
         g_set_error_literal(error, PROFILE_ERROR, PROFILE_ERROR_IO,

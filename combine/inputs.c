@@ -45,11 +45,6 @@ static bool add_file(struct input_listing *listing, char mark, const char *path)
     return ++listing->count <= MAX_INPUTS || refuse(listing, path, "more than 4194304 inputs");
 }
 
-static int compare_names(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static bool add_folder(struct input_listing *listing, const char *folder, int depth)
 {
     g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
@@ -59,7 +54,7 @@ static bool add_folder(struct input_listing *listing, const char *folder, int de
     for (const char *name; (name = g_dir_read_name(entries));)
         if (*name != '.')
             g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    sort_items(names, (GCompareFunc)strcmp);
     size_t before = listing->count;
     bool ok = true;
     for (guint i = 0; ok && i < names->len; i++) {

@@ -65,8 +65,8 @@ unsigned platform_threads(const struct platform *platform)
 {
     unsigned threads = 1;
     for (int roof = 0; roof < ROOF_L1_SIZE; roof++)
-        for (guint i = 0; i < platform->values[roof]->len; i++)
-            threads = MAX(threads, g_array_index(platform->values[roof], struct roof_value, i).threads);
+        FOR_EACH_ELEMENT (platform->values[roof], const struct roof_value, each)
+            threads = MAX(threads, each->threads);
     return threads;
 }
 

@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include <glib.h>
+#include "common/arrays.h"
+
 #include <stdbool.h>
 
 #define PLATFORM_ERROR (platform_error_quark())

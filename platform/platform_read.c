@@ -141,8 +141,7 @@ static bool add_value(GArray *values, enum roof roof, struct roof_value value, G
     if (!value.threads && roof < ROOF_L1_SIZE)
         return REFUSE_FILE("%s needs the number of threads that reach this value together", roof_name(roof));
     guint place = 0;
-    for (guint i = 0; i < values->len; i++) {
-        const struct roof_value *other = &g_array_index(values, struct roof_value, i);
+    FOR_EACH_ELEMENT (values, const struct roof_value, other) {
         if (other->threads == value.threads || roof >= ROOF_L1_SIZE)
             return other->value == value.value ||
                    REFUSE_FILE("%s has another value on line %u; keep one", roof_name(roof), other->line);

@@ -69,7 +69,7 @@ struct run *profile_run(struct profile *profile, const char *id, const char *lau
 
 static int compare_runs(const void *left, const void *right)
 {
-    const struct run *a = *(struct run *const *)left, *b = *(struct run *const *)right;
+    const struct run *a = left, *b = right;
     uint64_t a_ns = run_start_ns(a), b_ns = run_start_ns(b);
     if (a_ns != b_ns)
         return a_ns < b_ns ? -1 : 1;
@@ -79,7 +79,7 @@ static int compare_runs(const void *left, const void *right)
 
 void profile_sort(struct profile *profile)
 {
-    g_ptr_array_sort(profile->runs, compare_runs);
+    sort_items(profile->runs, compare_runs);
     FOR_EACH_IN (profile->runs, struct run, run)
         for (enum table_id table = 0; table < TABLE_COUNT; table++)
             run_sort_rows(run, table);

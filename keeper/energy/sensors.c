@@ -19,18 +19,13 @@ bool sensors_read_number(const char *path, uint64_t *number)
     return g_ascii_isdigit(text[0]);
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strverscmp(*(char *const *)a, *(char *const *)b);
-}
-
 GPtrArray *sensors_list_folder(const char *folder)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         g_ptr_array_add(names, g_strdup(name));
-    g_ptr_array_sort(names, compare_names);
+    sort_items(names, (GCompareFunc)strverscmp);
     return names;
 }
 

@@ -1,6 +1,6 @@
 #include "keeper/energy/shares.h"
 
-#include <glib.h>
+#include "common/arrays.h"
 
 struct watched_chunk {
     struct chunk *chunk;
@@ -30,8 +30,8 @@ struct shares *shares_create(struct chunk_walk walk)
 
 void shares_destroy(struct shares *shares)
 {
-    for (unsigned i = 0; i < shares->chunks->len; i++)
-        g_free(g_array_index(shares->chunks, struct watched_chunk, i).seen_ns);
+    FOR_EACH_ELEMENT (shares->chunks, struct watched_chunk, watched)
+        g_free(watched->seen_ns);
     g_array_unref(shares->chunks);
     g_array_unref(shares->gains);
     g_free(shares);
@@ -75,18 +75,14 @@ uint64_t shares_collect(struct shares *shares)
     watch_new_chunks(shares);
     g_array_set_size(shares->gains, 0);
     uint64_t sampled_ns = 0, all_ns = 0;
-    for (unsigned i = 0; i < shares->chunks->len; i++) {
-        struct watched_chunk *watched = &g_array_index(shares->chunks, struct watched_chunk, i);
+    FOR_EACH_ELEMENT (shares->chunks, struct watched_chunk, watched)
         *(watched->has_samples ? &sampled_ns : &all_ns) += collect_chunk(watched, shares->gains);
-    }
     return MAX(sampled_ns, all_ns);
 }
 
 void shares_pay(struct shares *shares, double uj_per_ns)
 {
-    for (unsigned i = 0; i < shares->gains->len; i++) {
-        const struct gain *gain = &g_array_index(shares->gains, struct gain, i);
+    FOR_EACH_ELEMENT (shares->gains, const struct gain, gain)
         gain->row->energy_uj += (uint64_t)((double)gain->cpu_ns * uj_per_ns + 0.5);
-    }
     g_array_set_size(shares->gains, 0);
 }

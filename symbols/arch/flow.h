@@ -2,6 +2,7 @@
  * it. */
 #pragma once
 
+#include "common/arrays.h"
 #include "symbols/binary/binary.h"
 #include "symbols/binary/span.h"
 

@@ -58,14 +58,12 @@ static GArray *split_blocks(struct flow_graph *graph, const struct function_flow
     GArray *edges = g_array_new(FALSE, FALSE, sizeof(struct edge));
     for (int i = 0; i < count; i++)
         add_edge(edges, i, step_at(flow, steps[i].target));
-    for (guint i = 0; i < flow->table_jumps->len; i++) {
-        const struct table_jump *jump = &g_array_index(flow->table_jumps, struct table_jump, i);
+    FOR_EACH_ELEMENT (flow->table_jumps, const struct table_jump, jump)
         add_edge(edges, step_at(flow, jump->from), step_at(flow, jump->to));
-    }
     g_autofree bool *leads = g_new0(bool, count);
     leads[entry] = true;
-    for (guint i = 0; i < edges->len; i++)
-        leads[g_array_index(edges, struct edge, i).to] = true;
+    FOR_EACH_ELEMENT (edges, const struct edge, edge)
+        leads[edge->to] = true;
     for (int i = 0; i < count; i++) {
         bool follows = i && steps[i - 1].falls_through && steps[i - 1].span.end == steps[i].span.start;
         if (!follows || leads[i] || steps[i - 1].target) {

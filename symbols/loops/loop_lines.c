@@ -96,8 +96,8 @@ static void place_loop(const struct anatomy *anatomy, struct machine_loop *loop)
     g_autoptr(GArray) controls = controlling_steps(anatomy->graph, loop);
     const struct debug_scope *scope = scope_of_loop(anatomy, loop, controls);
     struct position first = {0};
-    for (guint i = 0; i < controls->len; i++) {
-        struct position test = position_in_scope(anatomy->places[g_array_index(controls, int, i)], scope);
+    FOR_EACH_ELEMENT (controls, const int, control) {
+        struct position test = position_in_scope(anatomy->places[*control], scope);
         if (comes_before(test, first))
             first = test;
     }

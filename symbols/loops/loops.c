@@ -16,8 +16,7 @@ struct loops {
 
 static int outer_first(const void *left, const void *right)
 {
-    const struct machine_loop *a = *(struct machine_loop *const *)left,
-                              *b = *(struct machine_loop *const *)right;
+    const struct machine_loop *a = left, *b = right;
     return a->depth != b->depth ? (int)a->depth - (int)b->depth : a->head - b->head;
 }
 
@@ -53,7 +52,7 @@ static void list_machine_loops(struct anatomy *anatomy)
             loop->outer->first_inner = loop;
         }
     }
-    g_ptr_array_sort(anatomy->machine_loops, outer_first);
+    sort_items(anatomy->machine_loops, outer_first);
 }
 
 static bool on_same_line(struct source_place a, struct source_place b)

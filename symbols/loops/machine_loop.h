@@ -1,7 +1,6 @@
 /* A cycle in the control flow, and the source loop that it is a copy of. */
 #pragma once
 
-#include "common/arrays.h"
 #include "symbols/loops/flow_graph.h"
 #include "symbols/loops/loops.h"
 

@@ -217,8 +217,8 @@ static void sweep_unnamed_cold_parts(struct decoding *decoding, const struct sym
 
 static bool starts_other_table(const struct decoding *decoding, uint64_t address)
 {
-    for (guint i = 0; i < decoding->address_loads->len; i++)
-        if (g_array_index(decoding->address_loads, struct address_load, i).address == address)
+    FOR_EACH_ELEMENT (decoding->address_loads, const struct address_load, load)
+        if (load->address == address)
             return true;
     return false;
 }
@@ -312,8 +312,8 @@ void flow_decode(struct binary *binary, const struct symbol *function, struct fu
         sweep(&decoding, part);
     sweep_unnamed_cold_parts(&decoding, function);
     g_array_sort(flow->steps, span_compare);
-    for (guint i = 0; i < jumps->len; i++)
-        follow_indirect_jump(&decoding, g_array_index(jumps, uint64_t, i));
+    FOR_EACH_ELEMENT (jumps, const uint64_t, jump)
+        follow_indirect_jump(&decoding, *jump);
 }
 
 uint64_t flow_find_main(Elf *elf)
