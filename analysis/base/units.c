@@ -10,10 +10,12 @@
 const char *unit_name(enum figure_unit unit)
 {
     static const char *const names[UNIT_WATTS + 1] = {
-        [UNIT_INTEGER] = "count",  [UNIT_COUNT] = "count",    [UNIT_SECONDS] = "s",
-        [UNIT_BYTES] = "bytes",    [UNIT_RATIO] = "ratio",    [UNIT_CHANGE] = "ratio",
-        [UNIT_FACTOR] = "ratio",   [UNIT_PER_SECOND] = "1/s", [UNIT_BYTES_PER_SECOND] = "bytes/s",
-        [UNIT_GFLOPS] = "GFLOP/s", [UNIT_JOULES] = "J",       [UNIT_WATTS] = "W"};
+        [UNIT_INTEGER] = "count",  [UNIT_COUNT] = "count",
+        [UNIT_SECONDS] = "s",      [UNIT_BYTES] = "bytes",
+        [UNIT_RATIO] = "ratio",    [UNIT_CHANGE] = "ratio",
+        [UNIT_FACTOR] = "ratio",   [UNIT_BYTES_PER_SECOND] = "bytes/s",
+        [UNIT_GFLOPS] = "GFLOP/s", [UNIT_JOULES] = "J",
+        [UNIT_WATTS] = "W"};
     return names[unit] ? names[unit] : "";
 }
 
@@ -95,8 +97,6 @@ struct readable readable(double value, enum figure_unit unit)
         return percent(value, "+");
     case UNIT_FACTOR:
         return three_digits(value, false, "x", "");
-    case UNIT_PER_SECOND:
-        return decimal_multiple(value, "/s");
     case UNIT_BYTES_PER_SECOND:
         return decimal_multiple(value, "B/s");
     case UNIT_GFLOPS:

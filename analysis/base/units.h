@@ -17,7 +17,6 @@ enum figure_unit {
     UNIT_RATIO,    /* 0.123 shows as 12.3 % */
     UNIT_CHANGE,   /* -0.123 shows as -12.3 %, and 0.5 as +50.0 % */
     UNIT_FACTOR,   /* 1.85x */
-    UNIT_PER_SECOND,
     UNIT_BYTES_PER_SECOND,
     UNIT_GFLOPS, /* the value is in GFLOP/s */
     UNIT_JOULES,

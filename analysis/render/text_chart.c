@@ -208,25 +208,27 @@ static void xy_chart(struct text_output *text, const struct chart *chart)
 
 static void bar_chart(struct text_output *text, const struct chart *chart)
 {
-    size_t count, label_width = 0;
+    size_t count, label_width = 0, value_width = AXIS_COLUMNS;
     const struct chart_point *bars = chart_points(chart, &count);
     double total = 0, largest = 0;
     for (size_t i = 0; i < count; i++) {
         g_autofree char *label = words_function(bars[i].label, LABEL_COLUMNS - 4);
         label_width = MAX(label_width, words_width(label));
+        value_width = MAX(value_width, 1 + words_width(READABLE(bars[i].y, chart->y.unit)));
         total += bars[i].y > 0 ? bars[i].y : 0;
         largest = fmax(largest, bars[i].y);
     }
     bool is_split = chart->kind == CHART_SPLIT;
+    double bar_width = BAR_COLUMNS + AXIS_COLUMNS - (double)value_width;
     for (size_t i = 0; i < MIN(count, TEXT_MAX_BARS); i++) {
         g_autoptr(GString) line = g_string_new(NULL);
         g_autofree char *label = words_function(bars[i].label, LABEL_COLUMNS - 4);
         double share = bars[i].y / (is_split ? total : largest);
         text_pad(line, label, label_width, false);
-        text_pad(line, READABLE(bars[i].y, chart->y.unit), AXIS_COLUMNS, true);
+        text_pad(line, READABLE(bars[i].y, chart->y.unit), value_width, true);
         if (is_split && chart->y.unit != UNIT_RATIO)
             text_pad(line, READABLE(share, UNIT_RATIO), AXIS_COLUMNS - 2, true);
-        g_autofree char *bar = g_strnfill(share > 0 && share <= 1 ? lround(share * BAR_COLUMNS) : 0, '#');
+        g_autofree char *bar = g_strnfill(share > 0 && share <= 1 ? lround(share * bar_width) : 0, '#');
         g_string_append_printf(line, "  %s", bar);
         text_line(text, INK_PLAIN, line->str);
     }
