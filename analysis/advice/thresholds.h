@@ -50,15 +50,14 @@
 #define CONFLICT_RATIO 0.02     /* conflict misses per access */
 #define SET_SKIPPING_LINES 2    /* a stride of a multiple of this many lines leaves sets unused */
 #define TLB_MISS_RATIO 0.02
-#define PREFETCHER_STREAMS 32    /* what the collector's modelled prefetcher follows */
-#define CROWDING_SHARE 0.3       /* of a nest's fetches: so many irregular ones crowd out streams */
-#define NEARBY_LINES 2           /* steps and runs of up to this many lines stay in one stream */
-#define MODELLED_PAGE_BYTES 4096 /* of that prefetcher and of the modelled TLBs, whatever the machine has */
-#define DENSE_STEP_BYTES 512     /* steps up to this long use a page many times in a row */
-#define SPARSE_PAGES 2           /* bytes in missed pages for each one fetched; a stream has 1 */
-#define USEFUL_PREFETCHES 0.1    /* that fetch a line; one for each double of a stream just passes */
-#define TIMELY_LEAD 0.45         /* of the latency: a shorter lead hides little of it */
-#define PREFETCH_MARGIN 2        /* times the latency: the lead to advise, as a loaded memory is slower */
+#define PREFETCHER_STREAMS 32 /* what the collector's modelled prefetcher follows */
+#define CROWDING_SHARE 0.3    /* of a nest's fetches: so many irregular ones crowd out streams */
+#define NEARBY_LINES 2        /* steps and runs of up to this many lines stay in one stream */
+#define DENSE_STEP_BYTES 512  /* steps up to this long use a page many times in a row */
+#define SPARSE_PAGES 2        /* bytes in missed pages for each one fetched; a stream has 1 */
+#define USEFUL_PREFETCHES 0.1 /* that fetch a line; one for each double of a stream just passes */
+#define TIMELY_LEAD 0.45      /* of the latency: a shorter lead hides little of it */
+#define PREFETCH_MARGIN 2     /* times the latency: the lead to advise, as a loaded memory is slower */
 #define MAX_PREFETCH_DISTANCE 1024
 #define STREAM_PREFETCH_BYTES 1024
 #define MEMORY_BOUND 0.35  /* of a nest's time that is traffic, for it to be a hot spot */

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define LINE_BYTES 64
+#define MODELLED_PAGE_BYTES 4096 /* of the modelled prefetcher and TLBs, whatever the machine has */
 
 /* The grid of cache sizes: 8, 12, 16, 24 KiB and so on up to 1 GiB. A reuse has distance d if the caches
  * below size d have lost the line and size d still holds it; CACHE_SIZES stands for "beyond all". */

@@ -5,7 +5,7 @@
 #include "libcollect/fingerprint/cache/unbundle.h"
 #include "profile/tables/ids.h"
 
-#define PAGE_LINES (4096 / LINE_BYTES)
+#define PAGE_LINES (MODELLED_PAGE_BYTES / LINE_BYTES)
 #define SETS 64
 #define MAX_WAYS 16
 #define MAX_TLB_ENTRIES 2048

@@ -48,7 +48,7 @@ struct seat {
 };
 
 /* For all threads. Nobody waits for a lock: a visit that finds its bucket locked is left out. */
-static struct common {
+static struct reader_directory {
     struct read_line lines[BUCKETS][WAYS];
     struct round rounds[BUCKETS][WAYS];
     atomic_flag locks[BUCKETS];

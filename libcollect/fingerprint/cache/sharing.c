@@ -76,7 +76,7 @@ struct sharing {
 };
 
 /* For all threads; the first to trace maps it. */
-static struct common {
+static struct sharing_directory {
     struct directory_line directory[DIRECTORY_LINES];
     struct hot_line hot_lines[HOT_LINES];
 } * _Atomic common;

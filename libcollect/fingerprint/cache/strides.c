@@ -24,7 +24,7 @@
 #define NODE_BYTES 512 /* a link leads at most this far from the field that is read next */
 
 /* The run in progress at one level. */
-struct run {
+struct step_run {
     uint64_t last;
     int64_t stride;
     uint32_t steps;
@@ -48,7 +48,7 @@ struct level {
 
 /* All of one site's state but its innermost run, which lies apart to keep the common path in the cache. */
 struct walk {
-    struct run outer[STRIDE_LEVELS - 1];
+    struct step_run outer[STRIDE_LEVELS - 1];
     struct level levels[STRIDE_LEVELS];
     uint32_t source, jumps, chase_tests, chases;
     uint64_t first_offset;
@@ -62,7 +62,7 @@ struct strides {
     struct sources *sources;
     uint32_t used_count;
     uint16_t used[WALKS];
-    struct run inner[WALKS];
+    struct step_run inner[WALKS];
     struct walk walks[WALKS];
 };
 
@@ -74,7 +74,7 @@ struct strides *strides_create(struct sources *sources)
     return strides;
 }
 
-static void vote(struct winner *winner, const struct run *run, bool is_whole)
+static void vote(struct winner *winner, const struct step_run *run, bool is_whole)
 {
     if (winner->stride != run->stride) {
         if (winner->lead >= run->steps) {
@@ -91,13 +91,13 @@ static void vote(struct winner *winner, const struct run *run, bool is_whole)
         winner->longest = run->steps;
 }
 
-static bool is_regular(const struct level *level, const struct run *run)
+static bool is_regular(const struct level *level, const struct step_run *run)
 {
     return run->steps >= (level->is_confirmed ? 1 : 2);
 }
 
 /* Takes a step that leaves the stride. Returns true if that ended a regular run, and so starts another. */
-static bool leave_stride(struct level *level, struct run *run, uint64_t address)
+static bool leave_stride(struct level *level, struct step_run *run, uint64_t address)
 {
     int64_t step = (int64_t)(address - run->last);
     bool was_regular = is_regular(level, run);
@@ -123,7 +123,7 @@ static void start_run(struct walk *walk, uint64_t address)
 {
     for (int i = 1; i < STRIDE_LEVELS; i++) {
         struct level *level = &walk->levels[i];
-        struct run *run = &walk->outer[i - 1];
+        struct step_run *run = &walk->outer[i - 1];
         if (!level->has_start) {
             level->has_start = true;
             run->last = address;
@@ -185,7 +185,7 @@ static void book_walk(struct strides *strides, unsigned number)
         pattern->last_offset = end_offset + 1;
     for (unsigned i = 0; i < STRIDE_LEVELS; i++) {
         struct level *level = &walk->levels[i];
-        const struct run *run = i ? &walk->outer[i - 1] : &strides->inner[number];
+        const struct step_run *run = i ? &walk->outer[i - 1] : &strides->inner[number];
         uint32_t steps = level->steps + run->steps;
         /* A burst may hold just one step of an outer loop. */
         if (is_regular(level, run) || steps == 1)
@@ -215,7 +215,7 @@ static uint64_t start_walk(struct strides *strides, const struct access *access,
     else
         strides->used[strides->used_count++] = (uint16_t)number;
     struct object_range range = objects_find(access->address);
-    strides->inner[number] = (struct run){.last = access->address, .site = access->site_number + 1};
+    strides->inner[number] = (struct step_run){.last = access->address, .site = access->site_number + 1};
     strides->walks[number] = (struct walk){
         .source = source,
         .object_start = range.low,
@@ -226,7 +226,7 @@ static uint64_t start_walk(struct strides *strides, const struct access *access,
 }
 
 /* The steps that lead to `address` if a signal has lost the accesses between; else 0. */
-static uint32_t steps_over_gap(const struct run *run, uint64_t address)
+static uint32_t steps_over_gap(const struct step_run *run, uint64_t address)
 {
     for (uint32_t steps = 2; run->steps && steps <= TRACE_PASS_TRIPS + 1; steps++)
         if (address - run->last == steps * (uint64_t)run->stride)
@@ -238,7 +238,7 @@ static uint32_t steps_over_gap(const struct run *run, uint64_t address)
 static uint64_t break_stride(struct strides *strides, const struct selection *selection, uint32_t index)
 {
     struct access access = unbundled_access(selection, index);
-    struct run *run = &strides->inner[access.site_number % WALKS];
+    struct step_run *run = &strides->inner[access.site_number % WALKS];
     struct walk *walk = &strides->walks[access.site_number % WALKS];
     bool is_new = run->site != access.site_number + 1;
     if (!access.site->bytes)
@@ -271,7 +271,7 @@ uint64_t strides_consume(struct strides *strides, const struct selection *select
     uint32_t count = (uint32_t)selection->batch->count;
     uint64_t cost = count;
     for (uint32_t i = 0; i < count; i++) {
-        struct run *run = &strides->inner[tags[i].site % WALKS];
+        struct step_run *run = &strides->inner[tags[i].site % WALKS];
         if (__builtin_expect(
                 run->site == tags[i].site + 1U && addresses[i] - run->last == (uint64_t)run->stride, 1)) {
             run->last = addresses[i];

@@ -53,10 +53,10 @@ void tier_forget_sources(struct tier *tier);
 /* The first size of the grid that holds a line with this many others above it, or CACHE_SIZES. */
 static inline unsigned distance_of_depth(uint64_t lines)
 {
-    uint64_t pages = lines / (4096 / LINE_BYTES);
-    if (pages < 2)
+    uint64_t steps = lines / (cache_size_bytes(0) / 2 / LINE_BYTES); /* the grid starts in steps of 4 KiB */
+    if (steps < 2)
         return 0;
-    unsigned doublings = 62 - __builtin_clzll(pages);
-    unsigned size = 2 * doublings + (unsigned)(pages >> doublings & 1) + 1;
+    unsigned doublings = 62 - __builtin_clzll(steps);
+    unsigned size = 2 * doublings + (unsigned)(steps >> doublings & 1) + 1;
     return size < CACHE_SIZES ? size : CACHE_SIZES;
 }
