@@ -86,7 +86,7 @@ static struct samples_row *record(struct thread *thread, const struct registers 
                                   struct tick_reading now)
 {
     struct sample sample = {registers, modules_code(registers->pc), paths_of_sample(thread, registers),
-                            now.cpu_ns - thread->sampled_cpu_ns};
+                            now.cpu_ns - thread->sampled_cpu_ns, now.sleeps != thread->last_tick.sleeps};
     uint64_t time_ns = weigh(thread, now), held = has_left_trace(thread) ? 0 : thread->held_ticks;
     uint64_t held_ns = time_ns / (held + 1) * held;
     if (held)

@@ -11,6 +11,7 @@ struct sample {
     uint64_t code;
     uint64_t path;
     uint64_t cpu_ns; /* since the thread's last tick */
+    bool has_slept;  /* likewise */
 };
 
 /* A part of the collector joins with REGISTER(collector_parts, its_part). Every hook is optional. */

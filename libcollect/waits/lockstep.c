@@ -19,8 +19,9 @@
 #define LONGEST_CYCLE 10
 #define CYCLE_STEPS (LONGEST_CYCLE * (LONGEST_CYCLE + 1) / 2)
 
-/* Places in the code are told apart by a hash of this size. */
-#define PLACES 16
+/* Places in the code are told apart by a hash. A tick that the thread slept through has a place too. */
+#define PLACES 17
+#define ASLEEP_PLACE (PLACES - 1)
 #define PLACE_BYTES 256
 
 /* Chi-squared stays below this many times its degrees of freedom by chance, also for small tables. */
@@ -39,10 +40,10 @@ struct lockstep_thread {
     uint64_t woke_cpu_ns;
     unsigned woke_phase;
 
-    /* For each length of cycle, the samples by their tick's step in it and by their place. */
+    /* For each length of cycle, the ticks by their step in it and by their place. */
     uint32_t met[CYCLE_STEPS][PLACES];
-    uint32_t samples, judged_samples;
-    uint64_t sampled_ns;
+    uint32_t ticks, samples, judged_samples;
+    uint64_t sampled_ns, last_tick;
     double cyclic_ns; /* as of judged_samples */
 };
 
@@ -95,12 +96,12 @@ static double dependence(const struct lockstep_thread *state, unsigned cycle)
         for (unsigned place = 0; place < PLACES; place++)
             in_step += state->met[step][place];
         for (unsigned place = 0; place < PLACES; place++) {
-            double expected = in_step * state->met[0][place] / state->samples;
+            double expected = in_step * state->met[0][place] / state->ticks;
             double surplus = state->met[step][place] - expected;
             chi_squared += expected > 0 ? surplus * surplus / expected : 0;
         }
     }
-    double share = (chi_squared - CHANCE_CHI_SQUARED * (cycle - 1) * (places - 1)) / state->samples;
+    double share = (chi_squared - CHANCE_CHI_SQUARED * (cycle - 1) * (places - 1)) / state->ticks;
     return share < 0 ? 0 : share > 1 ? 1 : share;
 }
 
@@ -125,6 +126,13 @@ static void judge(struct thread *thread)
     thread->row->lockstep_ns = (uint64_t)(crowded > state->cyclic_ns ? crowded : state->cyclic_ns);
 }
 
+static void add_tick(struct lockstep_thread *state, uint64_t tick, unsigned place)
+{
+    for (unsigned cycle = 1; cycle <= LONGEST_CYCLE; cycle++)
+        state->met[first_step(cycle) + tick % cycle][place]++;
+    state->ticks++;
+}
+
 static void sample(struct thread *thread, const struct sample *sample)
 {
     struct lockstep_thread *state = thread->lockstep;
@@ -132,9 +140,12 @@ static void sample(struct thread *thread, const struct sample *sample)
         return;
     /* Ticks fall on multiples of their length, or with the kernel's skew_tick up to half of it later. */
     uint64_t tick = (clock_read_ns(CLOCK_MONOTONIC) + tick_ns / 4) / tick_ns;
-    unsigned place = id_mix(sample->path, sample->code / PLACE_BYTES) % PLACES;
-    for (unsigned cycle = 1; cycle <= LONGEST_CYCLE; cycle++)
-        state->met[first_step(cycle) + tick % cycle][place]++;
+    /* Ticks that it missed for want of a core follow the scheduler's rhythm, not its own. */
+    if (sample->has_slept && tick - state->last_tick <= LONGEST_CYCLE)
+        for (uint64_t missed = state->last_tick + 1; missed < tick; missed++)
+            add_tick(state, missed, ASLEEP_PLACE);
+    add_tick(state, tick, id_mix(sample->path, sample->code / PLACE_BYTES) % ASLEEP_PLACE);
+    state->last_tick = tick;
     state->sampled_ns += sample->cpu_ns;
     if (++state->samples % SAMPLES_BETWEEN_VERDICTS == 0)
         judge(thread);

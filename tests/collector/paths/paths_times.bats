@@ -25,10 +25,13 @@ of() {
     cell "$1" "function=^$2\$" <functions.csv
 }
 
-# The margin is wider than that of `sampled`, which chance may pass once in a hundred times.
+# The margin is wider than that of `sampled`, which chance may pass once in a hundred times. A function that no tick has
+# met has no row; its time then shows in the other's.
 right_or_weak() {
-    [ "$(of basis early)" != sampled ] || near "$(of self_s early)" "$early_s" 0.4
-    [ "$(of basis late)" != sampled ] || near "$(of self_s late)" "$late_s" 0.4
+    [ "$(rows 'function=^early$' 'basis=^sampled$' <functions.csv)" -eq 0 ] ||
+        near "$(of self_s early)" "$early_s" 0.3
+    [ "$(rows 'function=^late$' 'basis=^sampled$' <functions.csv)" -eq 0 ] ||
+        near "$(of self_s late)" "$late_s" 0.3
 }
 
 @test "the time of short threads is all there, and in proportion unless it is weak" {
