@@ -40,11 +40,12 @@ static bool readers_find_it_cached(const struct finding *finding, const struct g
 {
     double lines = 0, fetches = 0;
     FOR_EACH_IN (flow->group->object->groups, struct access_group, reader) {
-        double step_bytes = fmin(fabs(reader->strides[0].bytes), finding->target->line_bytes);
-        if (reader->reads > 0 && reader->pattern == PATTERN_STRIDED)
-            lines += reader->reads * step_bytes / finding->target->line_bytes;
-        if (reader->reads > 0)
+        if (reader->reads > 0) {
+            double step_bytes = fmin(fabs(reader->strides[0].bytes), finding->target->line_bytes);
+            if (reader->pattern == PATTERN_STRIDED)
+                lines += reader->reads * step_bytes / finding->target->line_bytes;
             fetches += group_traffic(reader, finding->target).fetches;
+        }
     }
     return fetches < (1 - CLEAR_REUSE) * flow->traffic.fetches &&
            lines - fetches > CLEAR_REUSE * flow->traffic.fetches;

@@ -127,11 +127,13 @@ static double leftover_variance(const struct curve_point *points, unsigned in_sw
 /* Nothing is known of the order in which code goes through small allocations. */
 static bool may_turn_round(const struct data_object *object)
 {
+    if (object->kind == OBJECT_OTHER)
+        return true;
     FOR_EACH_IN (object->groups, struct access_group, group)
         for (unsigned level = 0; level < STRIDE_LEVELS; level++)
             if (group->strides[level].bytes < 0)
                 return true;
-    return object->kind == OBJECT_OTHER;
+    return false;
 }
 
 /* The share of its fetches that a sweep may save by starting where the last one ended, although windows that
