@@ -1,11 +1,10 @@
 #include "symbols/hot_source.h"
 
 #include "symbols/binary/source_files.h"
+#include "symbols/hot_code.h"
 
 #include <sys/stat.h>
 
-/* Code is hot from this share of the run's time, instructions or accesses. */
-#define HOT_SOURCE_SHARE 0.001
 #define COPIED_CONTEXT_LINES 3
 #define MAX_LOOP_LINES 500
 
@@ -26,52 +25,6 @@ struct copying {
     struct run *run;
     GHashTable *files; /* text id to struct named_file */
 };
-
-/* The rows of a scratch table `instructions` hold the weights, with time in place of executions. */
-static void weigh(struct run *weights, const struct run *run, struct instructions_row weight)
-{
-    const struct codes_row *code = FIND_ROW(run, codes, .code = weight.code);
-    weight.code = 0;
-    run_add_row(weights, TABLE_instructions, &weight);
-    if (code) {
-        weight.code = code->loop ? code->loop : code->function;
-        run_add_row(weights, TABLE_instructions, &weight);
-    }
-}
-
-static struct run *weigh_loops_and_functions(const struct run *run)
-{
-    struct run *weights = run_create("", "");
-    FOR_EACH_ROW (run, instructions, row)
-        weigh(weights, run,
-              (struct instructions_row){
-                  .code = row->code, .instructions = row->instructions, .accesses = row->accesses});
-    FOR_EACH_ROW (run, samples, row) {
-        /* Time in a library counts for the line that called it. */
-        const struct codes_row *code = FIND_ROW(run, codes, .code = row->code);
-        const struct paths_row *path = FIND_ROW(run, paths, .path = row->path);
-        for (; path && path->path && (!code || code->in_system);
-             path = FIND_ROW(run, paths, .path = path->parent))
-            code = FIND_ROW(run, codes, .code = path->code);
-        weigh(weights, run,
-              (struct instructions_row){.code = code ? code->code : 0, .executions = row->time_ns});
-    }
-    return weights;
-}
-
-static bool is_hot_part(uint64_t part, uint64_t whole)
-{
-    return part && (double)part >= HOT_SOURCE_SHARE * (double)whole;
-}
-
-static bool is_hot(const struct run *weights, uint64_t code)
-{
-    const struct instructions_row *own = FIND_ROW(weights, instructions, .code = code),
-                                  *all = FIND_ROW(weights, instructions, .code = 0);
-    return own &&
-           (is_hot_part(own->executions, all->executions) ||
-            is_hot_part(own->instructions, all->instructions) || is_hot_part(own->accesses, all->accesses));
-}
 
 /* A profile is untrusted and could name any file, so one is read only if the binary names it too. */
 static const GPtrArray *lines_of(struct copying *copying, uint64_t code, uint64_t file)
@@ -149,21 +102,21 @@ static void copy_lines(struct copying *copying, uint64_t code, uint64_t file, ui
 
 void hot_source_add(struct namer *namer, struct run *run)
 {
-    struct run *weights = weigh_loops_and_functions(run);
+    struct hot_code *hot = hot_code_find(run);
     g_autoptr(GHashTable) files = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct copying copying = {namer, run, files};
     FOR_EACH_ROW (run, codes, code)
-        if (!code->in_system && is_hot(weights, code->loop ? code->loop : code->function))
+        if (!code->in_system && hot_code_has(hot, code->loop ? code->loop : code->function))
             copy_lines(&copying, code->code, code->file, code->line, code->line);
-    FOR_EACH_ROW (run, loops, hot) {
-        const struct loops_row *loop = is_hot(weights, hot->loop) ? hot : NULL;
+    FOR_EACH_ROW (run, loops, row) {
+        const struct loops_row *loop = hot_code_has(hot, row->loop) ? row : NULL;
         for (; loop && loop->loop; loop = FIND_ROW(run, loops, .loop = loop->parent))
             copy_lines(&copying, loop->loop, loop->file, loop->line, loop->last_line);
     }
     run_filter_rows(run, TABLE_source_lines, is_unambiguous, files);
     run_filter_rows(run, TABLE_notes, is_no_misfit, run);
     g_hash_table_foreach(files, note_doubts, run);
-    run_destroy(weights);
+    hot_code_destroy(hot);
 }
 
 static bool keep_none(G_GNUC_UNUSED uint64_t *row, G_GNUC_UNUSED void *data)

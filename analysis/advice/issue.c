@@ -10,6 +10,8 @@ struct issue *issue_add(struct issue_list *issues, const struct issue_kind *kind
     struct issue *issue = g_new(struct issue, 1);
     *issue = (struct issue){.kind = kind,
                             .gain = gain,
+                            .gain_low = NAN,
+                            .gain_high = NAN,
                             .basis = BASIS_SAMPLED,
                             .cache_bytes = NAN,
                             .fetches = NAN,

@@ -66,7 +66,8 @@ struct issue {
     /* The share of the run's elapsed time that the fix should save, from 0 to 1. It ranks the list, and
      * issues below ISSUE_MIN_GAIN are dropped. Count what a fix can win, not all the time of the place. */
     double gain;
-    enum basis basis; /* BASIS_WEAK if the evidence is thin; BASIS_SAMPLED at first */
+    double gain_low, gain_high; /* meant to hold the truth four times in five; NAN if there is no range */
+    enum basis basis;           /* BASIS_WEAK if the evidence is thin; BASIS_SAMPLED at first */
     struct issue_place place;
     struct issue_place other;      /* the second side, for fusion and sharing */
     char *object;                  /* an array's global name or allocation site */
