@@ -25,6 +25,21 @@ static inline uint64_t cache_size_bytes(unsigned size)
 /* Strides are followed through this many nested loops. */
 #define STRIDE_LEVELS 3
 
+/* dependences.backs: stores further back than this do not hold a load up. */
+#define NEAR_TRIPS 8
+
+/* Where the earlier of two accesses to the same bytes lay, in terms of the load's strides. */
+enum carrier {
+    CARRIER_RUN,     /* in the same run of one stride */
+    CARRIER_RUNS,    /* in an earlier run of the same run of runs */
+    CARRIER_OUTER,   /* before that */
+    CARRIER_UNCLEAR, /* the load followed no stride */
+    CARRIERS
+};
+
+/* gaps.least and gaps.most have this added, so that they are positive. */
+#define GAP_ZERO (INT64_C(1) << 50)
+
 /* patterns.conflicts: caches of 64 sets, with these ways. */
 #define CONFLICT_MODELS 6
 #define CONFLICT_WAYS      \

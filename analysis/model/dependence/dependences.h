@@ -3,9 +3,6 @@
 
 #include "analysis/model/run/report.h"
 
-/* Stores further back than this do not hold a load up. */
-#define NEAR_TRIPS 8
-
 struct forwarding {
     uint64_t store; /* the instruction */
     unsigned back;  /* 0 if its latest execution wrote the value, 1 if the one before, up to NEAR_TRIPS - 1 */
