@@ -6,6 +6,7 @@
 #include "profile/tables/mpi_constants.h"
 #include "profile/tables/name_constants.h"
 #include "profile/tables/openmp_constants.h"
+#include "profile/tables/operation_constants.h"
 
 enum mode {
     MODE_SAMPLE,
