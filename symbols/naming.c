@@ -2,6 +2,7 @@
 
 #include "symbols/binary/binary.h"
 #include "symbols/name_rows.h"
+#include "symbols/operation_rows.h"
 #include "symbols/runtime_samples.h"
 
 #include <string.h>
@@ -127,15 +128,22 @@ static void note_unnamed_modules(struct run *run)
     }
 }
 
-void naming_fill_run(struct namer *namer, struct run *run)
+/* The names hold code ids too: entries of functions and heads of loops. */
+static void name_all_cells(struct namer *namer, struct run *run)
 {
-    forget_poorer_names(namer, run, run);
-    /* The names hold code ids too: entries of functions and heads of loops. */
     size_t before;
     do {
         before = ROW_COUNT(run, codes);
         run_visit_cells(run, TYPE_CODE, name_cell, &(struct naming_pass){namer, run, run});
     } while (ROW_COUNT(run, codes) != before);
+}
+
+void naming_fill_run(struct namer *namer, struct run *run)
+{
+    forget_poorer_names(namer, run, run);
+    name_all_cells(namer, run);
+    operation_rows_add(namer, run);
+    name_all_cells(namer, run);
     runtime_samples_mark(run);
     note_unnamed_modules(run);
     run->named = true;
