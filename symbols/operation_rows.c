@@ -5,9 +5,6 @@
 #include "symbols/loops/flow_graph.h"
 #include "symbols/loops/loops.h"
 
-/* A longer loop has no chain that matters, and would only swell the profile. */
-#define MAX_LOOP_OPERATIONS 4096
-
 /* One function while its hot parts are copied. Its machine loops are numbered by their heads, from 1. */
 struct function_copy {
     struct run *run;

@@ -1,6 +1,9 @@
 /* The numbers in the table `operations`. */
 #pragma once
 
+/* A longer loop is left out: it has no chain that matters, and would swell the profile. */
+#define MAX_LOOP_OPERATIONS 4096
+
 enum operation_kind {
     OPERATION_MOVE,    /* a plain copy, load or store, or the setting of a constant */
     OPERATION_INTEGER, /* any that takes a cycle, on vectors too */
