@@ -32,13 +32,14 @@ CLEANFILES =
 DISTCLEANFILES = config.built config.lock config.options
 # Naming the folder bench would run the target of that name.
 EXTRA_DIST = .clang-format .clang-tidy autogen.sh $(call in_source,bench/*)
-EXTRA_DIST += $(shell cd $(srcdir) && find analysis combine common keeper libcollect merge platform profile roofs symbols \
-	wrappers -name '*.h' -o -name '*.def')
+EXTRA_DIST += $(shell cd $(srcdir) && find analysis combine common gauges keeper libcollect merge platform profile roofs \
+	symbols wrappers -name '*.h' -o -name '*.def')
 
 # Each folder has a local.mk for its own sources, in which %D% is that folder.
 include common/local.mk
 include profile/local.mk
 include platform/local.mk
+include gauges/local.mk
 include symbols/local.mk
 include combine/local.mk
 include libcollect/local.mk

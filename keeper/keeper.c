@@ -30,6 +30,7 @@ struct keeper {
     struct rank_file file;
     struct snapshot_facts facts;
     uint64_t longest_spacing_ns, checkpoint_due_ns;
+    uint64_t prices_due_ns; /* UINT64_MAX once that has passed */
     unsigned checkpoints;
     bool ending_is_written;
     bool has_exited; /* by a raw system call, which libspot.so does not see */
@@ -120,6 +121,22 @@ static void write_checkpoint(struct keeper *keeper)
     malloc_trim(0);
 }
 
+static bool is_needed(void *context)
+{
+    const struct keeper *keeper = context;
+    return keeper->segment->requested != keeper->segment->served || watch_has_news(&keeper->watch);
+}
+
+static void measure_prices(struct keeper *keeper)
+{
+    keeper->prices_due_ns = UINT64_MAX;
+    struct identity identity = {0};
+    launch_place(&keeper->launch, keeper->segment, false, &identity);
+    if (identity.rank == 0)
+        brief_prices_measure(&keeper->facts.prices, &keeper->facts.topology, is_needed, keeper);
+    launch_clear_identity(&identity);
+}
+
 /* False once there is nothing more to do. */
 static bool take_turn(struct keeper *keeper)
 {
@@ -141,9 +158,12 @@ static bool take_turn(struct keeper *keeper)
         return false;
     }
     meter_tick(keeper->facts.meter, watch_now_ns());
-    if (watch_now_ns() >= keeper->checkpoint_due_ns)
+    uint64_t due_ns = MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns);
+    if (watch_now_ns() >= keeper->prices_due_ns)
+        measure_prices(keeper);
+    else if (watch_now_ns() >= keeper->checkpoint_due_ns)
         write_checkpoint(keeper);
-    else if (watch_sleep(&keeper->watch, MIN(keeper->checkpoint_due_ns, meter_due_ns(keeper->facts.meter))))
+    else if (watch_sleep(&keeper->watch, MIN(due_ns, meter_due_ns(keeper->facts.meter))))
         keeper->checkpoint_due_ns = MIN(keeper->checkpoint_due_ns, watch_now_ns() + REQUEST_PATIENCE_NS);
     return true;
 }
@@ -171,6 +191,8 @@ static void start(struct keeper *keeper, int segment_id)
     keeper->file.folder = SEGMENT_TEXT(segment, folder);
     keeper->longest_spacing_ns = segment->checkpoint_ns;
     plan_checkpoint(keeper, segment->start_boot_ns);
+    keeper->prices_due_ns =
+        segment->mode == MODE_SAMPLE ? segment->start_boot_ns + BRIEF_PRICES_AFTER_NS : UINT64_MAX;
     node_topology_load(&keeper->facts.topology);
     leave_core();
 }

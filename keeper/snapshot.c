@@ -1,5 +1,6 @@
 #include "keeper/snapshot.h"
 
+#include "gauges/arch/kernels.h"
 #include "keeper/settle.h"
 
 #include <stdlib.h>
@@ -75,6 +76,8 @@ static uint64_t add_topology(struct run *run, const struct node_topology *topolo
         cache.topology = xml;
         run_add_row(run, TABLE_caches, &cache);
     }
+    if (kernels_vector_bytes())
+        ADD_ROW(run, processors, .topology = xml, .vector_bytes = kernels_vector_bytes());
     return xml;
 }
 
@@ -142,6 +145,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     add_rank(run, walk.segment, facts);
     settle_samples(run);
     add_variables(run);
+    brief_prices_report(&facts->prices, run);
     add_event_problems(run, &walk.segment->events);
     meter_report(facts->meter, run, run_add_text(run, g_get_host_name()));
 }

@@ -1,6 +1,7 @@
 /* One rank's profile as it stands: the rows in its segment, and what the keeper knows. */
 #pragma once
 
+#include "keeper/brief_prices.h"
 #include "keeper/energy/meter.h"
 #include "keeper/node_topology.h"
 #include "keeper/rank/launch.h"
@@ -13,6 +14,7 @@ struct snapshot_facts {
     uint64_t peak_memory_bytes;
     struct node_topology topology;
     struct meter *meter;
+    struct brief_prices prices;
 };
 
 void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapshot_facts *facts);

@@ -1,3 +1,3 @@
 noinst_LIBRARIES += %D%/libplatform.a
-platform_libplatform_a_SOURCES = %D%/platform.c %D%/platform_read.c %D%/typed_table.c
+platform_libplatform_a_SOURCES = %D%/platform.c %D%/platform_read.c %D%/price_list.c %D%/typed_table.c
 PLATFORM_LIBS = %D%/libplatform.a $(COMMON_LIBS) $(CSV_LIBS) -lm

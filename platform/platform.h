@@ -1,8 +1,9 @@
-/* A machine's ceilings and cache sizes, and their file: CSV with the columns roof, threads, value and unit.
- */
+/* A machine's ceilings, cache sizes and prices, and their file: CSV with the columns roof, threads, value and
+ * unit. */
 #pragma once
 
 #include "common/arrays.h"
+#include "platform/price_list.h"
 
 #include <stdbool.h>
 
@@ -53,8 +54,11 @@ struct roof_value {
 struct platform {
     char *name;                 /* the file's, without folders and .csv */
     GArray *values[ROOF_COUNT]; /* struct roof_value, by rising threads */
-    unsigned cores;             /* of the whole node; 0 if the file does not say */
-    bool is_disturbed;          /* it was measured on a busy node, so its rates may be far too low */
+    double read_gbs[ROOF_HBM +
+                    1]; /* of one thread that only reads, as in dram_load; 0 if the file does not say */
+    double prices_ns[PRICE_COUNT]; /* on one core; 0 if the file does not say */
+    unsigned cores;                /* of the whole node; 0 if the file does not say */
+    bool is_disturbed;             /* it was measured on a busy node, so its rates may be far too low */
 };
 
 struct platform *platform_create(const char *path);

@@ -152,6 +152,52 @@ static bool add_value(GArray *values, enum roof roof, struct roof_value value, G
            REFUSE_FILE("%s has more than %d rows", roof_name(roof), MAX_THREAD_COUNTS);
 }
 
+/* PRICE_COUNT for an unknown name. */
+static enum price price_of(const char *text)
+{
+    g_autofree char *key = typed_key(text);
+    for (enum price price = 0; price < PRICE_COUNT; price++) {
+        g_autofree char *known = typed_key(price_name(price));
+        if (g_str_equal(key, known))
+            return price;
+    }
+    return PRICE_COUNT;
+}
+
+/* NAN unless it is a unit of time. */
+static double unit_ns(const char *unit)
+{
+    return typed_key_is(unit, "^ps$")       ? 1e-3
+           : typed_key_is(unit, "^(ns)?$")  ? 1
+           : typed_key_is(unit, "^(u|μ)s$") ? 1e3
+                                            : NAN;
+}
+
+static bool read_price(struct platform *platform, const struct roof_row *row, enum price price,
+                       GError **error)
+{
+    const char *unit, *name = price_name(price);
+    double ns;
+    unsigned threads = 1;
+    if (!read_number(row, row->value, &ns, &unit, error) ||
+        (*row->threads && !read_count(row, row->threads, &threads, error)))
+        return false;
+    if (threads != 1)
+        return REFUSE_FILE("%s is a time on one core, so threads must be 1 or empty", name);
+    unit = *unit ? unit : row->unit;
+    if (isnan(unit_ns(unit)))
+        return REFUSE_FILE("'%.40s' is not a unit of %s; use ns", unit, name);
+    if (*row->unit && unit_ns(unit) != unit_ns(row->unit))
+        return REFUSE_FILE("'%.40s' disagrees with the unit '%.40s'", row->value, row->unit);
+    ns *= unit_ns(unit);
+    if (!price_is_possible(ns))
+        return REFUSE_FILE("'%.40s %.40s' is out of range for %s", row->value, row->unit, name);
+    if (platform->prices_ns[price] && platform->prices_ns[price] != ns)
+        return REFUSE_FILE("%s has another value further up; keep one", name);
+    platform->prices_ns[price] = ns;
+    return true;
+}
+
 /* A remark, the header again, or one kernel's own result from spot-roofs. */
 static bool is_passed_over(const struct roof_row *row, bool is_measured)
 {
@@ -161,14 +207,29 @@ static bool is_passed_over(const struct roof_row *row, bool is_measured)
            (is_measured && typed_key_is(row->roof, "^[ds]p"));
 }
 
+/* Such rows may hold anything, so one that makes no sense is passed over too. */
+static void note_read_rate(struct platform *platform, const struct roof_row *row)
+{
+    g_autofree char *key = typed_key(row->roof);
+    if (!g_str_has_suffix(key, "load") || !g_str_equal(row->threads, "1"))
+        return;
+    key[strlen(key) - strlen("load")] = '\0';
+    enum roof roof = roof_of(key);
+    double gbs;
+    if (roof >= ROOF_L1 && roof <= ROOF_HBM && read_value(row, &roof, &gbs, NULL) && roof <= ROOF_HBM)
+        platform->read_gbs[roof] = gbs;
+}
+
 static bool read_row(struct platform *platform, const struct typed_row *typed,
                      const struct platform_reader *reader, GError **error)
 {
     struct roof_row row = {cell_at(typed, reader->roof), cell_at(typed, reader->threads),
                            cell_at(typed, reader->value), cell_at(typed, reader->unit), reader->decimal_mark};
     enum roof roof = roof_of(row.roof);
-    if (roof == ROOF_COUNT && is_passed_over(&row, reader->is_measured))
+    if (roof == ROOF_COUNT && is_passed_over(&row, reader->is_measured)) {
+        note_read_rate(platform, &row);
         return true;
+    }
     if (strstr(row.threads, TYPED_BAD_BYTE) || strstr(row.value, TYPED_BAD_BYTE) ||
         strstr(row.unit, TYPED_BAD_BYTE))
         return REFUSE_FILE("a number or unit has a character that is not UTF-8; save the file as CSV UTF-8");
@@ -179,14 +240,18 @@ static bool read_row(struct platform *platform, const struct typed_row *typed,
         return read_count(&row, row.value, &platform->cores, error) &&
                (!cores || cores == platform->cores ||
                 REFUSE_FILE(PLATFORM_CORES " has another value further up; keep one"));
-    if (roof == ROOF_COUNT)
+    enum price price = roof == ROOF_COUNT ? price_of(row.roof) : PRICE_COUNT;
+    if (roof == ROOF_COUNT && price == PRICE_COUNT)
         return REFUSE_FILE("'%.40s' is not a roof; they are dp_scalar, dp_vector, dp_fma, the same with sp, "
-                           "l1 to l4, dram, hbm, l1_size to l4_size, and " PLATFORM_CORES,
+                           "l1 to l4, dram, hbm, l1_size to l4_size, " PLATFORM_CORES
+                           ", and prices such as dram_latency",
                            row.roof);
     for (guint i = reader->header_cells; i < typed->cells->len; i++)
         if (*cell_at(typed, i))
             return REFUSE_FILE("there are more cells than in the header; if a number has a comma, put it in "
                                "quotes or use a point");
+    if (price != PRICE_COUNT)
+        return read_price(platform, &row, price, error);
     struct roof_value value = {.line = typed->line};
     return read_value(&row, &roof, &value.value, error) &&
            (!*row.threads || read_count(&row, row.threads, &value.threads, error)) &&
@@ -224,6 +289,9 @@ static bool read_rows(struct platform *platform, const struct platform_reader *r
         }
     for (enum roof roof = 0; roof < ROOF_COUNT; roof++)
         if (platform->values[roof]->len)
+            return true;
+    for (enum price price = 0; price < PRICE_COUNT; price++)
+        if (platform->prices_ns[price])
             return true;
     return REFUSE_FILE("line %u: no roof follows the header", all[first].line);
 }

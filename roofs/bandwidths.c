@@ -1,6 +1,6 @@
 #include "roofs/bandwidths.h"
 
-#include "roofs/arch/kernels.h"
+#include "gauges/gauge.h"
 #include "roofs/node_shape.h"
 
 #include <math.h>
@@ -97,14 +97,11 @@ static bool measure_bandwidth(struct memory_bench *bench, enum roof roof, double
     return complete;
 }
 
-/* Well inside the cache and well beyond the one before. A cache that is hardly larger than the one before
- * holds what that one evicts, so their sizes add up. */
-static double bytes_to_test(double share_bytes, double nearer_bytes)
+double bandwidths_memory_bytes(double cached_bytes, unsigned threads)
 {
-    if (nearer_bytes == 0)
-        return share_bytes / 2;
-    return share_bytes >= 4 * nearer_bytes ? fmin(share_bytes / 2, 4 * nearer_bytes)
-                                           : nearer_bytes + share_bytes / 2;
+    double physical_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    double bytes = fmax(MEMORY_PER_CACHE * cached_bytes, MIN_MEMORY_BYTES / threads);
+    return fmin(bytes, MAX_MEMORY_SHARE * physical_bytes / threads);
 }
 
 bool bandwidths_measure(struct bandwidths *bandwidths, hwloc_topology_t topology, struct trials *trials,
@@ -116,14 +113,13 @@ bool bandwidths_measure(struct bandwidths *bandwidths, hwloc_topology_t topology
         double share_bytes = node_shape_cache_share_bytes(bench->cpus, level);
         if (share_bytes == 0)
             continue;
-        if (!measure_bandwidth(bench, ROOF_L1 + level - 1, bytes_to_test(share_bytes, nearer_bytes), error))
+        if (!measure_bandwidth(bench, ROOF_L1 + level - 1, gauge_bytes_to_test(share_bytes, nearer_bytes),
+                               error))
             return false;
         nearer_bytes = share_bytes;
         cached_bytes += share_bytes;
     }
-    double physical_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    double bytes = fmax(MEMORY_PER_CACHE * cached_bytes, MIN_MEMORY_BYTES / bench->cpus->len);
-    bytes = fmin(bytes, MAX_MEMORY_SHARE * physical_bytes / bench->cpus->len);
+    double bytes = bandwidths_memory_bytes(cached_bytes, bench->cpus->len);
     bool has_hbm = true;
     for (guint i = 0; i < bench->cpus->len; i++)
         has_hbm &= node_shape_hbm(bench->topology, bench->cpus->pdata[i]) != NULL;

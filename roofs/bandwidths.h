@@ -15,6 +15,9 @@ struct bandwidths {
     struct bandwidth of[ROOF_HBM + 1]; /* from ROOF_L1 on */
 };
 
+/* The data that each thread needs to measure memory, if it has so much of the caches. */
+double bandwidths_memory_bytes(double cached_bytes, unsigned threads);
+
 /* One pass over all levels. Fails if there is no memory for it. */
 bool bandwidths_measure(struct bandwidths *bandwidths, hwloc_topology_t topology, struct trials *trials,
                         GError **error);

@@ -1,6 +1,6 @@
 #include "roofs/crew.h"
 
-#include "roofs/arch/kernels.h"
+#include "gauges/arch/kernels.h"
 
 #include <math.h>
 #include <stdatomic.h>

@@ -1,7 +1,5 @@
 bin_PROGRAMS += bin/spot-roofs
-bin_spot_roofs_SOURCES = %D%/bandwidths.c %D%/crew.c %D%/measure.c %D%/node_shape.c %D%/quiet.c %D%/spot_roofs.c \
-	%D%/trials.c
-bin_spot_roofs_LDADD = %D%/libkernels.a $(PLATFORM_LIBS) $(HWLOC_LIBS)
+bin_spot_roofs_SOURCES = %D%/bandwidths.c %D%/crew.c %D%/measure.c %D%/node_shape.c %D%/price_rows.c %D%/quiet.c \
+	%D%/spot_roofs.c %D%/trials.c
+bin_spot_roofs_LDADD = gauges/libgauges.a $(PLATFORM_LIBS) $(HWLOC_LIBS)
 dist_man_MANS += man/spot-roofs.1
-
-include %D%/arch/local.mk

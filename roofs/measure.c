@@ -1,6 +1,6 @@
 #include "roofs/measure.h"
 
-#include "roofs/arch/kernels.h"
+#include "gauges/arch/kernels.h"
 #include "roofs/bandwidths.h"
 #include "roofs/node_shape.h"
 

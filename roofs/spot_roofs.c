@@ -6,6 +6,7 @@
 #include "platform/platform.h"
 #include "roofs/measure.h"
 #include "roofs/node_shape.h"
+#include "roofs/price_rows.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -37,7 +38,7 @@ static bool parse_arguments(struct roofs_request *request, int argc, char **argv
         {0}};
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(
-        context, "Measures this machine's peak GFLOP/s and bandwidths, for the roofline view.\n"
+        context, "Measures this machine's peak GFLOP/s, bandwidths and latencies, for spot-report.\n"
                  "Run it on an idle compute node; it takes about 15 seconds.");
     g_option_context_set_description(context, "Example:\n  spot-roofs -o node.csv\n"
                                               "  spot-report --view roofline --platform node.csv spot.h5\n");
@@ -77,6 +78,7 @@ static bool measure_all(hwloc_topology_t topology, const GPtrArray *cpus, GStrin
     if (!measure_roofs(topology, first, rows, error) ||
         (cpus->len > 1 && !measure_roofs(topology, cpus, rows, error)))
         return false;
+    price_rows_measure(topology, cpus, rows);
     measure_sizes(topology, cpus->pdata[0], rows);
     return true;
 }

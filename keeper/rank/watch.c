@@ -140,6 +140,12 @@ bool watch_sleep(struct watch *watch, uint64_t until_ns)
     return waits[1].revents && read(watch->signal_fd, signals, sizeof signals) > 0;
 }
 
+bool watch_has_news(const struct watch *watch)
+{
+    struct pollfd waits[] = {{watch->rank_fd, POLLIN, 0}, {watch->signal_fd, POLLIN, 0}};
+    return poll(waits, G_N_ELEMENTS(waits), 0) > 0;
+}
+
 bool watch_rank_is_gone(const struct watch *watch)
 {
     struct shmid_ds status;

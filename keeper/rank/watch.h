@@ -25,6 +25,9 @@ void watch_close(struct watch *watch);
  * which announces the end of the job. */
 bool watch_sleep(struct watch *watch, uint64_t until_ns);
 
+/* Whether the rank has ended or such a signal has come. Does not wait, and leaves it for watch_sleep(). */
+bool watch_has_news(const struct watch *watch);
+
 /* The process has ended, or runs another program. */
 bool watch_rank_is_gone(const struct watch *watch);
 

@@ -1,3 +1,7 @@
+check_PROGRAMS += %D%/brief_prices_test
+%C%_brief_prices_test_SOURCES = %D%/brief_prices_test.c keeper/brief_prices.c keeper/spare_memory.c
+%C%_brief_prices_test_LDADD = $(UNIT_LIBS) gauges/libgauges.a platform/libplatform.a $(PROFILE_LIBS) -lm
+
 check_PROGRAMS += %D%/fit_test
 %C%_fit_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS)
 

@@ -15,6 +15,11 @@ check_PROGRAMS += %D%/platform_test
 %C%_platform_test_SOURCES = %D%/platform_test.c roofs/quiet.c
 %C%_platform_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS)
 
+check_PROGRAMS += %D%/prices_test
+%C%_prices_test_SOURCES = %D%/prices_test.c $(REPORT_TEST_FILES) analysis/model/cost/prices.c \
+	analysis/model/run/placement.c analysis/model/run/platforms.c analysis/model/run/topology.c
+%C%_prices_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS) $(PROFILE_LIBS) $(HWLOC_LIBS) -lm
+
 check_PROGRAMS += %D%/profiled_processor_test
 %C%_profiled_processor_test_SOURCES = %D%/profiled_processor_test.c $(REPORT_TEST_FILES) \
 	analysis/advice/roofline_step.c analysis/model/cache/cache_target.c \

@@ -90,6 +90,13 @@ static void refuses_with_the_line(void)
          "line 2: a number or unit has a character that is not UTF-8; save"},
         {HEADER "dram,1,12\xbd\n", "line 2: a number or unit has a character that is not UTF-8; save"},
         {HEADER "dram,1,3\nnode_cores,,2\nnode_cores,,4\n", "line 4: node_cores has another value"},
+        {HEADER "dram_latency,1,90,GB/s\n", "line 2: 'GB/s' is not a unit of dram_latency"},
+        {HEADER "dram_latency,8,90,ns\n", "line 2: dram_latency is a time on one core"},
+        {HEADER "dram_latency,1,0,ns\n", "line 2: the value '0'"},
+        {HEADER "dram_latency,1,1e9,ns\n", "out of range for dram_latency"},
+        {HEADER "page_fault,1,2 us,ns\n", "line 2: '2 us' disagrees"},
+        {HEADER "cycle,1,0.3\ncycle,1,0.4\n", "line 3: cycle has another value"},
+        {HEADER "dram_latancy,1,90,ns\n", "line 2: 'dram_latancy' is not a roof"},
         {"roof,threads,value,Values\ndram,1,2,3\n", "line 1: the header has a column twice"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -100,6 +107,20 @@ static void refuses_with_the_line(void)
             printf("# case %zu: %s\n", i, error ? error->message : "no error");
         CU_ASSERT(matches);
     }
+}
+
+static void reads_prices_without_roofs(void)
+{
+    struct platform *platform = parse("roof;threads;value;unit\nDRAM latency;;92,5;ns\ncycle;1;250 "
+                                      "ps\npage_fault;1;1,5;\u00b5s\nload;1;0,25\n",
+                                      NULL);
+    CU_ASSERT_PTR_NOT_NULL_FATAL(platform);
+    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_MEMORY_LATENCY], 92.5, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_CYCLE], 0.25, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_PAGE_FAULT], 1500, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_LOAD], 0.25, 1e-9);
+    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_STORE], 0, 0);
+    platform_destroy(platform);
 }
 
 static void says_how_to_save_what_is_no_text(void)
@@ -190,6 +211,7 @@ static void tells_a_quiet_node_from_a_busy_one(void)
 CU_TestInfo unit_tests[] = {{"roofs stop at the last core", roofs_stop_at_the_last_core},
                             {"tells a quiet node from a busy one", tells_a_quiet_node_from_a_busy_one},
                             {"reads what people write", reads_what_people_write},
+                            {"reads prices without roofs", reads_prices_without_roofs},
                             {"refuses with the line", refuses_with_the_line},
                             {"says how to save what is no text", says_how_to_save_what_is_no_text},
                             {"never misreads a number", never_misreads_a_number},

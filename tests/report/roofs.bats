@@ -22,6 +22,19 @@ roof() {
     if [ -n "$(roof l1_size)" ]; then
         holds "$(roof l1) > $(roof dram)"
     fi
+    for price in instruction load store arithmetic divide vector_divide root integer_divide atomic subnormal cycle \
+        {add,multiply,divide,root,integer_divide,load,forward}_latency dram_{stream,writeback,miss,latency} tlb_miss page_fault; do
+        same "$(cell unit "roof=^$price\$" <node.csv)" ns
+    done
+    no_rows 'roof=^(transfer|contended)$' <node.csv
+    # By the makers' manuals, at 1 to 8 GHz. A chain that was broken or an operation that was dropped would be faster.
+    cycle=$(roof cycle)
+    holds "0.125 < $cycle && $cycle < 1"
+    holds "1.5 < $(roof add_latency) / $cycle && $(roof add_latency) / $cycle < 10"
+    holds "2.5 < $(roof load_latency) / $cycle && $(roof load_latency) / $cycle < 7"
+    holds "0.08 < $(roof instruction) / $cycle && $(roof instruction) < $cycle"
+    holds "$(roof vector_divide) < $(roof divide_latency) && $(roof multiply_latency) < $(roof divide_latency)"
+    holds "$(roof dram_latency) > 30 && $(roof dram_latency) > 2 * $(roof dram_miss)"
     run -1 spot-report --platform node.csv none.h5
     [[ $output == *none.h5* && $output != *node.csv* ]]
     # The next measurement may replace it, so that one is still at work when it is stopped.
@@ -49,6 +62,6 @@ roof() {
 }
 
 @test "the portable kernels build" {
-    gcc -std=gnu11 -Wall -Wextra -Werror -I"$SOURCE" -c "$SOURCE/roofs/arch/portable/kernel_sets.c"
+    gcc -std=gnu11 -Wall -Wextra -Werror -I"$SOURCE" -c "$SOURCE/gauges/arch/portable/kernel_sets.c"
     nm kernel_sets.o | grep dp_simd_fma
 }

@@ -39,6 +39,3 @@ struct build {
 
 /* Of the compilation unit that holds functions.function. Never NULL; lives as long as the report. */
 const struct build *build_of_function(struct report *report, uint64_t function);
-
-/* The widest vectors of the processor that the run was on, in bytes; 0 if unknown. */
-unsigned report_vector_bytes(struct report *report);

@@ -1,4 +1,4 @@
 # It takes the portable kernels.
 if ARCH_AARCH64
-roofs_libkernels_a_CFLAGS += -DVECTOR_REGISTER='"w"'
+gauges_libgauges_a_CFLAGS += -DVECTOR_REGISTER='"w"'
 endif

@@ -3,7 +3,7 @@
  * The including file defines VECTOR_REGISTER as the constraint for such a register. */
 #pragma once
 
-#include "roofs/arch/kernels.h"
+#include "gauges/arch/kernels.h"
 
 /* The results must not depend on the flags that spot was built with. */
 #ifndef __clang__
