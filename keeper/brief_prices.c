@@ -50,15 +50,18 @@ static size_t bytes_for_level(const struct node_topology *topology, unsigned lev
     return level_bytes(topology, level) > 0 && bytes <= MAX_BRIEF_BYTES ? (size_t)bytes : 0;
 }
 
-/* The core gets trials in between, since one that was idle takes a while to raise its clock. */
+/* The quick trials are spread among the slow ones, since a core that was idle takes a while to raise its
+ * clock and to wake its vector units. */
 static void measure_with_memory(struct gauge *gauge, const struct node_topology *topology)
 {
     size_t l2_bytes = bytes_for_level(topology, 2), l3_bytes = bytes_for_level(topology, 3);
     struct gauge_buffer buffer = gauge_map(gauge, MAX(MAX(l2_bytes, l3_bytes), GAUGE_FLUSHED_BYTES), false);
-    gauge_flushed_memory(gauge, buffer, BRIEF_FAR_ROUNDS);
-    gauge_core(gauge, BRIEF_CORE_ROUNDS);
     gauge_level(gauge, GAUGE_L2, buffer, l2_bytes, BRIEF_L2_ROUNDS);
+    gauge_flushed_memory(gauge, buffer, BRIEF_FAR_ROUNDS);
+    gauge_level(gauge, GAUGE_L2, buffer, l2_bytes, BRIEF_L2_ROUNDS);
+    gauge_core(gauge, BRIEF_CORE_ROUNDS);
     gauge_level(gauge, GAUGE_L3, buffer, l3_bytes, BRIEF_FAR_ROUNDS);
+    gauge_level(gauge, GAUGE_L2, buffer, l2_bytes, BRIEF_L2_ROUNDS);
     gauge_unmap(gauge, buffer);
 }
 

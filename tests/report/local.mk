@@ -15,6 +15,11 @@ check_PROGRAMS += %D%/platform_test
 %C%_platform_test_SOURCES = %D%/platform_test.c roofs/quiet.c
 %C%_platform_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS)
 
+check_PROGRAMS += %D%/price_rows_test
+%C%_price_rows_test_SOURCES = %D%/price_rows_test.c roofs/bandwidths.c roofs/crew.c roofs/node_shape.c \
+	roofs/price_rows.c roofs/quiet.c roofs/trials.c
+%C%_price_rows_test_LDADD = $(UNIT_LIBS) gauges/libgauges.a $(PLATFORM_LIBS) $(HWLOC_LIBS)
+
 check_PROGRAMS += %D%/prices_test
 %C%_prices_test_SOURCES = %D%/prices_test.c $(REPORT_TEST_FILES) analysis/model/cost/prices.c \
 	analysis/model/run/placement.c analysis/model/run/platforms.c analysis/model/run/topology.c

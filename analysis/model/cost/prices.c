@@ -66,7 +66,7 @@ struct prices prices_typical(void)
         [PRICE_MEMORY_LATENCY] = {105, 1.3},
         [PRICE_TLB_MISS] = {7, 2},
         [PRICE_PAGE_FAULT] = {1000, 1.8},
-        [PRICE_TRANSFER] = {8, 2},
+        [PRICE_TRANSFER] = {6, 2},
         [PRICE_CONTENDED] = {20, 2.5},
     };
     struct prices prices;
