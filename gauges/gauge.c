@@ -28,6 +28,10 @@ struct gauge gauge_create(bool (*must_stop)(void *context), void *context)
     struct timespec tick;
     gauge.has_stopped =
         clock_getres(CLOCK_MONOTONIC, &tick) != 0 || tick.tv_sec || tick.tv_nsec > MAX_CLOCK_TICK_NS;
+#if defined(__clang__) && !defined(__OPTIMIZE__)
+    /* Unlike GCC, it cannot be told to optimise the kernels, whose variables would then lie in memory. */
+    gauge.has_stopped = true;
+#endif
     return gauge;
 }
 

@@ -114,12 +114,10 @@ static void reads_prices_without_roofs(void)
     struct platform *platform = parse("roof;threads;value;unit\nDRAM latency;;92,5;ns\ncycle;1;250 "
                                       "ps\npage_fault;1;1,5;\u00b5s\nload;1;0,25\n",
                                       NULL);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(platform);
-    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_MEMORY_LATENCY], 92.5, 1e-9);
-    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_CYCLE], 0.25, 1e-9);
-    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_PAGE_FAULT], 1500, 1e-9);
-    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_LOAD], 0.25, 1e-9);
-    CU_ASSERT_DOUBLE_EQUAL(platform->prices_ns[PRICE_STORE], 0, 0);
+    static const double expected_ns[PRICE_COUNT] = {
+        [PRICE_MEMORY_LATENCY] = 92.5, [PRICE_CYCLE] = 0.25, [PRICE_PAGE_FAULT] = 1500, [PRICE_LOAD] = 0.25};
+    for (enum price price = 0; price < PRICE_COUNT; price++)
+        CU_ASSERT(platform && fabs(platform->prices_ns[price] - expected_ns[price]) < 1e-9);
     platform_destroy(platform);
 }
 

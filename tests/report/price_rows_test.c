@@ -12,9 +12,9 @@ static void a_line_from_another_core_has_a_price(void)
     g_autoptr(GString) rows = g_string_new(PLATFORM_HEADER);
     price_rows_measure(topology, cores, rows);
     struct platform *platform = platform_parse("node.csv", rows->str, rows->len, NULL);
-    CU_ASSERT_PTR_NOT_NULL_FATAL(platform);
     /* It takes longer than a load from the core's own first level. */
-    CU_ASSERT_EQUAL(platform->prices_ns[PRICE_TRANSFER] > platform->prices_ns[PRICE_LOAD], cores->len > 1);
+    CU_ASSERT(platform &&
+              (platform->prices_ns[PRICE_TRANSFER] > platform->prices_ns[PRICE_LOAD]) == (cores->len > 1));
     platform_destroy(platform);
     hwloc_topology_destroy(topology);
 }
