@@ -4,9 +4,11 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/fingerprint/cache/evenness.h"
 #include "libcollect/fingerprint/cache/hardware.h"
+#include "libcollect/fingerprint/cache/shadow.h"
 #include "libcollect/fingerprint/cache/sharing.h"
 #include "libcollect/fingerprint/cache/strides.h"
 #include "libcollect/fingerprint/cache/tier.h"
+#include "libcollect/fingerprint/cache/trip_gaps.h"
 #include "libcollect/fingerprint/cache/unbundle.h"
 #include "profile/tables/ids.h"
 
@@ -22,6 +24,13 @@ struct burst_plan {
 /* Long enough for the third level of strides in loops of a thousand trips. */
 static const struct burst_plan stride_plan = {7 << 20, 1 << 19, 256 << 20, 1};
 static const struct burst_plan hardware_plan = {1 << 14, 1 << 14, 16 << 20, 12};
+/* Long enough for several runs of a loop of a few thousand trips. */
+static const struct burst_plan shadow_plan = {1 << 16, 1 << 15, 64 << 20, 2};
+
+/* The search for dependences is paid for by shorter bursts of strides. Costs are in their units. */
+#define SHADOW_COST 3
+#define GAP_COST 32
+#define PARTS_PER_TRIP_SAMPLE 4
 
 /* A source with one in MAJOR_SOURCES of all fetches gets each burst that it asks for. A large program has
  * thousands of lesser ones, which share an allowance. Their refused wishes add up, and count from one in
@@ -69,8 +78,10 @@ struct cache_model {
     struct choice choices[SAMPLES];
     struct strides *strides;
     struct hardware *hardware;
+    struct shadow *shadow;
     struct sharing *sharing;
-    struct burst stride_burst, hardware_burst;
+    struct burst stride_burst, hardware_burst, shadow_burst;
+    uint64_t burst_parts;
     uint64_t minor_wishes;  /* granted so far */
     uint64_t refused_lines; /* of the wishes since the last that was granted */
     struct selection selection;
@@ -98,8 +109,9 @@ struct cache_model *cache_model_create(struct thread *thread, bool full_mode)
             return NULL;
     model->strides = strides_create(&model->sources);
     model->hardware = hardware_create(&model->sources);
+    model->shadow = shadow_create(&model->sources);
     model->sharing = sharing_create(&model->sources, next_random(model));
-    return model->strides && model->hardware && model->sharing ? model : NULL;
+    return model->strides && model->hardware && model->shadow && model->sharing ? model : NULL;
 }
 
 static void draw_sample(struct cache_model *model, unsigned sample, bool is_in_window)
@@ -139,12 +151,19 @@ static void set_skimming(struct cache_model *model, bool skims)
     model->tiers[1].counts_accesses = skims;
 }
 
+/* The next access will not follow the last, or their sites and sources will be others. */
+static void break_bursts(struct cache_model *model)
+{
+    strides_end_burst(model->strides);
+    shadow_end_burst(model->shadow);
+}
+
 void cache_model_skim(struct cache_model *model, bool skims)
 {
     sources_flush(&model->sources);
     set_skimming(model, skims);
     if (skims)
-        strides_end_burst(model->strides);
+        break_bursts(model);
     else
         draw_sample(model, DENSE, true);
 }
@@ -197,18 +216,39 @@ static bool grant_wish(struct cache_model *model)
     return true;
 }
 
+/* Returns the cost. */
+static uint64_t seek_dependences(struct cache_model *model, const struct selection *part)
+{
+    uint64_t cost = 0;
+    if (model->shadow_burst.left) {
+        uint64_t words = shadow_consume(model->shadow, part);
+        if (burst_spend(&model->shadow_burst, words))
+            shadow_end_burst(model->shadow);
+        cost = SHADOW_COST * words;
+    }
+    if (model->burst_parts++ % PARTS_PER_TRIP_SAMPLE == 0)
+        cost += GAP_COST * (uint64_t)trip_gaps_sample(&model->sources, part, id_mix(1, model->burst_parts));
+    return cost;
+}
+
+static bool is_in_burst(const struct cache_model *model)
+{
+    return model->stride_burst.left || model->hardware_burst.left || model->shadow_burst.left;
+}
+
 static void run_bursts(struct cache_model *model)
 {
     bool is_wanted = grant_wish(model) || model->look_begins;
     model->look_begins = false;
     burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted);
     burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted);
+    burst_start_if_due(model, &model->shadow_burst, &shadow_plan, is_wanted);
     const struct selection *part = &model->part.selection;
-    for (uint32_t next = 0;
-         next < model->selection.batch->count && (model->stride_burst.left || model->hardware_burst.left);) {
+    for (uint32_t next = 0; next < model->selection.batch->count && is_in_burst(model);) {
         next = unbundle(&model->part, &model->selection, next);
+        uint64_t cost = seek_dependences(model, part);
         if (model->stride_burst.left &&
-            burst_spend(&model->stride_burst, strides_consume(model->strides, part)))
+            burst_spend(&model->stride_burst, cost + strides_consume(model->strides, part)))
             strides_end_burst(model->strides);
         if (model->hardware_burst.left) {
             hardware_consume(model->hardware, part);
@@ -219,7 +259,7 @@ static void run_bursts(struct cache_model *model)
 
 static void reset_sources(struct cache_model *model)
 {
-    strides_end_burst(model->strides);
+    break_bursts(model);
     for (unsigned i = 0; i < TIERS; i++)
         tier_forget_sources(&model->tiers[i]);
     sources_reset(&model->sources);
@@ -267,7 +307,7 @@ void cache_model_consume(struct cache_model *model, const struct trace_batch *ba
 
 void cache_model_flush(struct cache_model *model)
 {
-    strides_end_burst(model->strides);
+    break_bursts(model);
     for (unsigned i = 0; i < TIERS; i++)
         tier_flush(&model->tiers[i]);
     sources_flush(&model->sources);
@@ -280,6 +320,6 @@ void cache_model_end_window(struct cache_model *model)
 
 void cache_model_forget_sites(struct cache_model *model)
 {
-    strides_end_burst(model->strides);
+    break_bursts(model);
     sources_forget_sites(&model->sources);
 }

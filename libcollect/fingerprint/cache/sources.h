@@ -25,6 +25,12 @@ struct source {
     bool has_row;
 };
 
+/* So far, by the sampled lines. */
+static inline uint64_t source_accesses(const struct source *source)
+{
+    return source->accesses + (source->touches ? source->touches->accesses : 0);
+}
+
 /* The source that a site had last, and the addresses for which that holds. */
 struct source_slot {
     uintptr_t low, bytes;

@@ -23,6 +23,9 @@
 #define TESTED_JUMPS 8
 #define NODE_BYTES 512 /* a link leads at most this far from the field that is read next */
 
+/* The common divisor of fewer moves between bursts is too often a multiple of the step. */
+#define TELLING_MOVES 3
+
 /* The run in progress at one level. */
 struct step_run {
     uint64_t last;
@@ -58,12 +61,21 @@ struct walk {
     int64_t tested_scale;
 };
 
+/* Where earlier bursts found a site that walks one column again and again. */
+struct column_memory {
+    uint64_t code, start;
+    uint32_t step_bytes; /* the greatest common divisor of its moves to other columns */
+    int16_t direction;   /* moves forward less those back */
+    uint16_t moves;
+};
+
 struct strides {
     struct sources *sources;
     uint32_t used_count;
     uint16_t used[WALKS];
     struct step_run inner[WALKS];
     struct walk walks[WALKS];
+    struct column_memory columns[WALKS];
 };
 
 struct strides *strides_create(struct sources *sources)
@@ -134,8 +146,14 @@ static void start_run(struct walk *walk, uint64_t address)
             run->steps++;
             return;
         }
+        uint64_t from = run->last;
         if (!leave_stride(level, run, address))
             return;
+        /* A run that stood still began where it ended, even if that was before the burst. */
+        if (run->stride == 0 && i + 1 < STRIDE_LEVELS && !level[1].has_start) {
+            level[1].has_start = true;
+            run[1].last = from;
+        }
     }
 }
 
@@ -167,6 +185,39 @@ static void test_chase(struct walk *walk, const struct access *access, uint64_t 
     walk->tested_scale = scale;
 }
 
+static uint32_t common_divisor(uint32_t a, uint32_t b)
+{
+    while (b) {
+        uint32_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* The step to the next column may be too rare for a burst to hold one. It divides the distances between the
+ * columns in which bursts find the site, and is added to the walk as if it had been seen. */
+static void recall_column_step(struct strides *strides, unsigned number, uint64_t code)
+{
+    struct walk *walk = &strides->walks[number];
+    struct column_memory *memory = &strides->columns[number];
+    const struct step_run *starts = &walk->outer[0];
+    if (starts->stride != 0 || starts->steps < 2)
+        return;
+    if (memory->code != code || memory->moves == INT16_MAX)
+        *memory = (struct column_memory){.code = code, .start = starts->last};
+    int64_t move = (int64_t)(starts->last - memory->start), row = walk->levels[0].winner.stride;
+    memory->start = starts->last;
+    if (!move || llabs(move / 2) >= llabs(row / 2) || llabs(move / 2) > INT32_MAX / 2)
+        return;
+    memory->step_bytes = common_divisor(memory->step_bytes, (uint32_t)llabs(move));
+    memory->direction += move > 0 ? 1 : -1;
+    if (++memory->moves < TELLING_MOVES || walk->levels[2].steps || walk->outer[1].steps)
+        return;
+    walk->outer[1].stride = memory->direction < 0 ? -(int64_t)memory->step_bytes : memory->step_bytes;
+    walk->outer[1].steps = 1;
+}
+
 static void book_walk(struct strides *strides, unsigned number)
 {
     struct walk *walk = &strides->walks[number];
@@ -175,6 +226,7 @@ static void book_walk(struct strides *strides, unsigned number)
     struct patterns_row *pattern = weight > 1 ? sources_patterns(strides->sources, source, weight) : NULL;
     if (!pattern)
         return;
+    recall_column_step(strides, number, source->code);
     pattern->jumps += walk->jumps;
     pattern->chase_tests += walk->chase_tests;
     pattern->chases += walk->chases;
