@@ -12,7 +12,8 @@ enum legal {
 
 struct legality {
     enum legal verdict;
-    /* For the last two: the dependence that stands in the way. */
+    /* For the last two: the dependence that stands in the way. Either side is NULL and 0 where it is no
+     * access, as for a call with effects or a sum in a register. */
     const struct access_group *reader, *writer;
     uint64_t read_code, write_code;
 };
@@ -20,11 +21,13 @@ struct legality {
 /* Running the trips of an innermost loop side by side in vectors, sums in registers aside. */
 struct vector_legality {
     struct legality legality; /* IF_ADAPTED: the loop stores to the invariant element once in each run */
-    double distance_trips;    /* NOT: from the write to the read */
+    double distance_trips;    /* NOT: from the write to the read; NAN if unknown */
     /* A load of one element in every trip, which a store of the loop might alias for all that the compiler
      * knows; NULL if there is none. */
     const struct access_group *invariant;
     uint64_t invariant_code;
+    /* An element that every trip updates, and that must become a local sum first; NULL if there is none. */
+    const struct access_group *accumulator;
 };
 
 struct vector_legality legality_of_vectors(struct report *report, const struct program_loop *loop);
@@ -53,7 +56,8 @@ struct blocking_legality {
 struct blocking_legality legality_of_blocking(struct report *report, const struct program_loop *inner,
                                               const struct program_loop *passes);
 
-/* Running the body of `second` in the loop `first`; both are innermost. IF_ADAPTED: it must trail. */
+/* Running the body of `second` in the loop `first`; both are innermost. IF_ADAPTED: it must trail,
+ * counting from the elements that the two store. What runs between them is looked at only within a function. */
 struct fusion_legality {
     struct legality legality;
     double lag;      /* IF_ADAPTED: by this many */

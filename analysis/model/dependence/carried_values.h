@@ -1,0 +1,17 @@
+/* What a loop hands from trip to trip in registers, where no address shows it. Counters and pointers that
+ * only step on are left out. From the table `operations`, so only for hot loops. */
+#pragma once
+
+#include "analysis/model/dependence/loop_body.h"
+
+struct carried_values {
+    bool has_sum;           /* a value that is computed from its own last one */
+    bool outlives_run;      /* the loop around does not start that afresh */
+    bool has_fixed_operand; /* it computes with a floating-point value that it does not change */
+    unsigned delayed;       /* other values, as when the compiler keeps a[i] to use it as a[i - 1] */
+    const struct body_access *recurrence; /* a store of the sum to one element after another, or NULL */
+};
+
+/* Of the copy of the loop that has the body's busiest access. All zero if that is unknown. */
+struct carried_values carried_values_of(struct report *report, const struct program_loop *loop,
+                                        const struct loop_body *body);

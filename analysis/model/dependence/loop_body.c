@@ -1,0 +1,232 @@
+#include "analysis/model/dependence/loop_body.h"
+
+#include "analysis/base/slots.h"
+#include "analysis/model/run/names.h"
+
+/* Every pair of accesses is compared. */
+#define MAX_BODY_ACCESSES 1024
+#define MAX_BODY_LOOPS 256
+
+/* An instruction with this share of the accesses of a like one on its line is from a peeled trip or a
+ * remainder loop. Its strides say nothing of the source. */
+#define RARE_COPY_SHARE 0.125
+
+struct body_call {
+    uint64_t site, function;
+    bool has_effects;
+};
+
+struct call_index {
+    GHashTable *by_loop;     /* struct program_loop -> GArray of struct body_call */
+    GHashTable *by_function; /* slots of the GPtrArray of its outermost struct program_loop */
+    GPtrArray *lists;        /* owns those */
+};
+
+static bool only_computes(const struct named_place *place)
+{
+    static const char *const modules[] = {"libm.", "libm-", "libmvec", "libimf", "libsvml", "libamdlibm",
+                                          "libgcc_s", "libquadmath", "ld-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
+        if (g_str_has_prefix(place->module, modules[i]))
+            return true;
+    return g_str_has_prefix(place->function, "_gfortran_pow_");
+}
+
+static void add_call(struct report *report, struct call_index *index, GHashTable *known, uint64_t site,
+                     uint64_t target)
+{
+    struct program_loop *loop = site && target ? memory_loop_of_code(report_memory(report), site) : NULL;
+    if (!loop || loop->in_library)
+        return;
+    struct named_place place = place_of_code(report->run, target);
+    bool *is_known = SLOT(known, bool, site, place.function_id);
+    if (*is_known || only_computes(&place))
+        return;
+    *is_known = true;
+    GArray *calls = g_hash_table_lookup(index->by_loop, loop);
+    if (!calls)
+        g_hash_table_insert(index->by_loop, loop, calls = g_array_new(FALSE, FALSE, sizeof(struct body_call)));
+    struct body_call call = {site, place.function_id, place.module_kind != MODULE_PROGRAM};
+    g_array_append_val(calls, call);
+}
+
+/* A call that is too rare for count windows may still be slow enough for a sample. */
+static void *build_call_index(struct report *report)
+{
+    const struct run *run = report->run;
+    struct call_index *index = g_new(struct call_index, 1);
+    *index = (struct call_index){g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
+                                 slots_create(),
+                                 g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+    g_autoptr(GHashTable) known = slots_create();
+    FOR_EACH_ROW (run, calls, call)
+        add_call(report, index, known, call->site, call->target);
+    FOR_EACH_ROW (run, paths, path) {
+        const struct paths_row *parent = FIND_ROW(run, paths, .path = path->parent);
+        add_call(report, index, known, parent ? parent->code : 0, path->code);
+    }
+    FOR_EACH_IN (report_memory(report)->loops, struct program_loop, loop) {
+        GPtrArray **list = loop->parent ? NULL : SLOT(index->by_function, GPtrArray *, loop->function);
+        if (list && !*list)
+            g_ptr_array_add(index->lists, *list = g_ptr_array_new());
+        if (list)
+            g_ptr_array_add(*list, loop);
+    }
+    return index;
+}
+
+static void destroy_call_index(void *data)
+{
+    struct call_index *index = data;
+    g_hash_table_unref(index->by_loop);
+    g_hash_table_unref(index->by_function);
+    g_ptr_array_unref(index->lists);
+    g_free(index);
+}
+
+static const struct call_index *report_call_index(struct report *report)
+{
+    static const struct model_kind kind = {build_call_index, destroy_call_index};
+    return report_model(report, &kind);
+}
+
+struct body_builder {
+    struct report *report;
+    struct loop_body *body;
+    const struct program_loop *skipped;
+    uint64_t home;                    /* the function in which places are wanted */
+    unsigned after_line, before_line; /* only what lies between these counts there, unless the second is 0 */
+};
+
+static bool is_wanted(const struct body_builder *builder, const struct code_place *place)
+{
+    return !builder->before_line || (place->line > builder->after_line && place->line < builder->before_line);
+}
+
+static bool is_rare_copy(const struct access_group *group, const struct group_member *member)
+{
+    FOR_EACH_IN (group->loop->groups, struct access_group, other) {
+        if (other->object != group->object && group->traced > 0)
+            continue;
+        FOR_EACH_ELEMENT (other->members, struct group_member, like)
+            if (member->accesses < RARE_COPY_SHARE * like->accesses &&
+                like->place.line == member->place.line && (like->traits & member->traits & TRAIT_WRITE ||
+                                                           !(member->traits & TRAIT_WRITE)))
+                return true;
+    }
+    return false;
+}
+
+static bool is_stack_scalar(const struct access_group *group, const struct group_member *member)
+{
+    bool may_move = group->pattern != PATTERN_UNKNOWN && group->strides[0].bytes != 0;
+    bool is_element = group->strides[0].bytes == 0 && fabs(group->strides[1].bytes) > 0;
+    return (group->object->kind == OBJECT_STACK || member->traits & TRAIT_STACK) && !may_move && !is_element;
+}
+
+static void add_accesses(struct body_builder *builder, const struct program_loop *loop,
+                         const struct code_place *call)
+{
+    struct loop_body *body = builder->body;
+    FOR_EACH_IN (loop->groups, struct access_group, group) {
+        FOR_EACH_ELEMENT (group->members, struct group_member, member) {
+            struct body_access access = {.group = group,
+                                         .member = member,
+                                         .code = member->place.code,
+                                         .reads = member->traits & TRAIT_READ,
+                                         .writes = member->traits & TRAIT_WRITE,
+                                         .place = call ? *call : member->place};
+            if (body->accesses->len == MAX_BODY_ACCESSES) {
+                body->is_partial = true;
+                return;
+            }
+            if (member->traits & (TRAIT_PREFETCH | TRAIT_CALL) || !is_wanted(builder, &access.place) ||
+                is_stack_scalar(group, member) || is_rare_copy(group, member))
+                continue;
+            body->is_partial |= access.writes && group->traced == 0;
+            g_array_append_val(body->accesses, access);
+        }
+    }
+}
+
+static void add_loop(struct body_builder *builder, const struct program_loop *loop,
+                     const struct code_place *call);
+
+static void add_function(struct body_builder *builder, uint64_t function, const struct code_place *call)
+{
+    GPtrArray **loops = FIND_SLOT(report_call_index(builder->report)->by_function, function);
+    if (loops)
+        FOR_EACH_IN (*loops, struct program_loop, loop)
+            add_loop(builder, loop, call);
+}
+
+static void add_loop(struct body_builder *builder, const struct program_loop *loop,
+                     const struct code_place *call)
+{
+    struct loop_body *body = builder->body;
+    if (loop == builder->skipped || g_ptr_array_find(body->loops, loop, NULL))
+        return;
+    if (body->loops->len == MAX_BODY_LOOPS) {
+        body->is_partial = true;
+        return;
+    }
+    g_ptr_array_add(body->loops, (void *)loop);
+    if (loop->function == builder->home)
+        call = NULL;
+    add_accesses(builder, loop, call);
+    FOR_EACH_IN (loop->children, struct program_loop, child)
+        add_loop(builder, child, call);
+    const GArray *calls = g_hash_table_lookup(report_call_index(builder->report)->by_loop, loop);
+    if (!calls)
+        return;
+    FOR_EACH_ELEMENT (calls, struct body_call, each) {
+        struct code_place place = call ? *call : code_place_of(builder->report->run, each->site);
+        if (!is_wanted(builder, &place))
+            continue;
+        body->has_effects |= each->has_effects;
+        if (!each->has_effects)
+            add_function(builder, each->function, &place);
+    }
+}
+
+static struct body_builder start_body(struct report *report, uint64_t home)
+{
+    struct loop_body *body = g_new0(struct loop_body, 1);
+    body->accesses = g_array_new(FALSE, FALSE, sizeof(struct body_access));
+    body->loops = g_ptr_array_new();
+    return (struct body_builder){.report = report, .body = body, .home = home};
+}
+
+struct loop_body *loop_body_create(struct report *report, const struct program_loop *loop,
+                                   const struct program_loop *skipped)
+{
+    struct body_builder builder = start_body(report, loop->function);
+    builder.skipped = skipped;
+    add_loop(&builder, loop, NULL);
+    return builder.body;
+}
+
+unsigned loop_last_line(struct report *report, const struct program_loop *loop)
+{
+    const struct loops_row *row = loop->is_loop ? FIND_ROW(report->run, loops, .loop = loop->code) : NULL;
+    return row ? (unsigned)row->last_line : 0;
+}
+
+struct loop_body *loop_body_between(struct report *report, const struct program_loop *first,
+                                    const struct program_loop *second)
+{
+    struct body_builder builder = start_body(report, first->function);
+    builder.after_line = loop_last_line(report, first);
+    builder.before_line = second->place.line;
+    if (first->function == second->function && g_str_equal(first->place.file, second->place.file) &&
+        builder.after_line && builder.after_line < builder.before_line)
+        add_function(&builder, first->function, NULL);
+    return builder.body;
+}
+
+void loop_body_destroy(struct loop_body *body)
+{
+    g_array_unref(body->accesses);
+    g_ptr_array_unref(body->loops);
+    g_free(body);
+}
