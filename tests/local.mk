@@ -16,4 +16,5 @@ include %D%/collector/paths/local.mk
 include %D%/fuzz/local.mk
 include %D%/keeper/local.mk
 include %D%/merge/local.mk
+include %D%/dependences/local.mk
 include %D%/report/local.mk

@@ -1,4 +1,5 @@
 /* Whether the trips of an innermost loop can run side by side. */
+#include "analysis/base/numbers.h"
 #include "analysis/model/dependence/carried_values.h"
 #include "analysis/model/dependence/dependences.h"
 #include "analysis/model/dependence/objections.h"

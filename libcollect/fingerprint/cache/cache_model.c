@@ -30,7 +30,7 @@ static const struct burst_plan shadow_plan = {1 << 16, 1 << 15, 64 << 20, 2};
 /* The search for dependences is paid for by shorter bursts of strides. Costs are in their units. */
 #define SHADOW_COST 3
 #define GAP_COST 32
-#define PARTS_PER_TRIP_SAMPLE 4
+#define PARTS_PER_TRIP_SAMPLE 8
 
 /* A source with one in MAJOR_SOURCES of all fetches gets each burst that it asks for. A large program has
  * thousands of lesser ones, which share an allowance. Their refused wishes add up, and count from one in
@@ -82,6 +82,7 @@ struct cache_model {
     struct sharing *sharing;
     struct burst stride_burst, hardware_burst, shadow_burst;
     uint64_t burst_parts;
+    uint64_t shadow_wishes; /* granted so far */
     uint64_t minor_wishes;  /* granted so far */
     uint64_t refused_lines; /* of the wishes since the last that was granted */
     struct selection selection;
@@ -226,9 +227,22 @@ static uint64_t seek_dependences(struct cache_model *model, const struct selecti
             shadow_end_burst(model->shadow);
         cost = SHADOW_COST * words;
     }
-    if (model->burst_parts++ % PARTS_PER_TRIP_SAMPLE == 0)
+    if (++model->burst_parts % PARTS_PER_TRIP_SAMPLE == 0 || cost)
         cost += GAP_COST * (uint64_t)trip_gaps_sample(&model->sources, part, id_mix(1, model->burst_parts));
     return cost;
+}
+
+/* A loop that fetches nothing has no source to ask for it. Its strides are needed too. */
+static void grant_shadow_wish(struct cache_model *model)
+{
+    if (model->shadow_burst.left ||
+        model->shadow_wishes >= FREE_WISHES + model->close_entries / ACCESSES_PER_WISH ||
+        !shadow_wants_burst(model->shadow, model->selection.batch))
+        return;
+    model->shadow_wishes++;
+    model->shadow_burst.left = shadow_plan.wanted_length;
+    if (!model->stride_burst.left)
+        model->stride_burst.left = (SHADOW_COST + 1) * shadow_plan.wanted_length;
 }
 
 static bool is_in_burst(const struct cache_model *model)
@@ -243,6 +257,7 @@ static void run_bursts(struct cache_model *model)
     burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted);
     burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted);
     burst_start_if_due(model, &model->shadow_burst, &shadow_plan, is_wanted);
+    grant_shadow_wish(model);
     const struct selection *part = &model->part.selection;
     for (uint32_t next = 0; next < model->selection.batch->count && is_in_burst(model);) {
         next = unbundle(&model->part, &model->selection, next);

@@ -13,6 +13,11 @@
 /* A load that a burst saw less often is in no loop. */
 #define REPEATED_LOOKS 3
 
+/* A site asks for a burst when this many batches have ended with it, times four for each that it has had. */
+#define WISHING_BATCHES 2
+#define MAX_WISHED_BURSTS 4
+#define WISHING_SITES 8192
+
 /* Times count the accesses of all bursts, so that what is older than this burst needs no clearing. */
 struct shadow_touch {
     uint32_t site, time;
@@ -43,6 +48,10 @@ struct shadow_pair {
     uint32_t backs[NEAR_TRIPS], flows[CARRIERS], overwrites[CARRIERS];
 };
 
+struct shadow_wish {
+    uint8_t batches, bursts;
+};
+
 struct shadow {
     struct sources *sources;
     const struct trace_site *sites;
@@ -50,6 +59,7 @@ struct shadow {
     struct shadow_cell cells[1 << CELL_BITS];
     struct shadow_site states[SHADOWED_SITES];
     struct shadow_pair pairs[1 << PAIR_BITS];
+    struct shadow_wish wishes[WISHING_SITES];
 };
 
 struct shadow *shadow_create(struct sources *sources)
@@ -63,6 +73,11 @@ struct shadow *shadow_create(struct sources *sources)
 static uint64_t scatter_bits(uint64_t value)
 {
     return value * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static bool is_shadowed(const struct trace_site *site)
+{
+    return site->bytes && !site->in_library && !(site->traits & (TRAIT_PREFETCH | TRAIT_CALL));
 }
 
 /* NULL if another site has taken its place. */
@@ -106,6 +121,8 @@ static void book_site(struct shadow *shadow, struct shadow_site *state)
         row->looks += state->executions;
         row->runs += state->runs;
     }
+    struct shadow_wish *wish = &shadow->wishes[(state->number - 1) % WISHING_SITES];
+    wish->bursts += state->executions >= REPEATED_LOOKS && wish->bursts < MAX_WISHED_BURSTS;
     state->number = 0;
 }
 
@@ -216,6 +233,18 @@ static struct shadow_site *need_state(struct shadow *shadow, const struct select
     return state;
 }
 
+bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch)
+{
+    uint32_t number = batch->tags[batch->count - 1].site;
+    const struct trace_site *site = &batch->sites[number];
+    struct shadow_wish *wish = &shadow->wishes[(number + site->to_original) % WISHING_SITES];
+    if (!is_shadowed(site) || wish->bursts == MAX_WISHED_BURSTS ||
+        ++wish->batches < WISHING_BATCHES << 2 * wish->bursts)
+        return false;
+    wish->batches = 0;
+    return true;
+}
+
 __attribute__((flatten)) uint64_t shadow_consume(struct shadow *shadow, const struct selection *selection)
 {
     uint64_t words = 0;
@@ -224,7 +253,7 @@ __attribute__((flatten)) uint64_t shadow_consume(struct shadow *shadow, const st
         struct access access = unbundled_access(selection, i);
         const struct trace_site *site = access.site;
         words++;
-        if (!site->bytes || site->in_library || site->traits & (TRAIT_PREFETCH | TRAIT_CALL))
+        if (!is_shadowed(site))
             continue;
         struct shadow_site *state = need_state(shadow, selection, &access);
         state->executions++;
