@@ -53,6 +53,8 @@ static bool scale_row(uint64_t *cells, void *books)
     struct account *account = account_of(books, sample);
     if (account) {
         sample->time_ns = (uint64_t)((double)sample->time_ns * account->scale);
+        sample->kernel_ns = (uint64_t)((double)sample->kernel_ns * account->scale);
+        sample->subnormal_ns = (uint64_t)((double)sample->subnormal_ns * account->scale);
         account->placed_ns += sample->time_ns;
     }
     return true;

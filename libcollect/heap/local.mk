@@ -1,1 +1,1 @@
-lib_libspot_so_SOURCES += %D%/globals.c %D%/objects.c
+lib_libspot_so_SOURCES += %D%/globals.c %D%/objects.c %D%/small_blocks.c

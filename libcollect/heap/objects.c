@@ -2,13 +2,15 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/heap/globals.h"
+#include "libcollect/heap/small_blocks.h"
 #include "libcollect/paths/paths.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/rows.h"
 
 #include <string.h>
 
 #define MAX_RANGES 16384
 #define MAX_SITES 8192
-#define MIN_BYTES 2048
 
 /* Allocations from this size on have an allowance of their own and the last quarter of the tables, so that a
  * flood of lesser ones cannot crowd them out. */
@@ -38,11 +40,14 @@ static size_t site_count;
 /* For lesser and big allocations: when the thread's allowance will be full again. */
 static __thread uint64_t allowance_full_ns[2];
 
+/* Those that came too fast since it last named one. */
+static __thread uint64_t unnamed_count, unnamed_bytes;
+
 bool objects_start(void)
 {
     sites = memory_map_spare(MAX_SITES * sizeof *sites, NULL);
     ranges = sites ? memory_map_spare(MAX_RANGES * sizeof *ranges, NULL) : NULL;
-    objects_min_bytes = ranges ? MIN_BYTES : SIZE_MAX;
+    objects_min_bytes = ranges ? NAMED_BYTES : SIZE_MAX;
     return ranges;
 }
 
@@ -177,6 +182,18 @@ static void replace_ranges(struct object_range range)
         object->most_live_bytes = object->live_bytes;
 }
 
+static void book_allocations(struct thread *thread, uint64_t path, uint64_t count, uint64_t bytes,
+                             uint64_t repeated_bytes)
+{
+    if (!count || !recording_now())
+        return;
+    struct allocations_row *row = ROW(thread, allocations, .path = path);
+    row->samples += count;
+    row->allocations += count;
+    row->bytes += bytes;
+    row->repeated_bytes += repeated_bytes;
+}
+
 void objects_add(const void *start, size_t bytes, enum object_kind kind)
 {
     struct thread *thread = thread_self();
@@ -188,8 +205,16 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind)
     uint64_t path = take_allowance(is_big) ? paths_here(thread) : 0;
     if (path && lock()) {
         struct object *site = range_count < MAX_RANGES ? find_site(path, kind, is_big) : NULL;
+        uint64_t most_bytes = site ? site->most_live_bytes : 0;
         replace_ranges((struct object_range){(uintptr_t)start, (uintptr_t)start + bytes, site});
+        uint64_t new_bytes = site ? site->most_live_bytes - most_bytes : bytes;
         unlock();
+        book_allocations(thread, path, 1, bytes, bytes - new_bytes);
+        book_allocations(thread, 0, unnamed_count, unnamed_bytes, 0);
+        unnamed_count = unnamed_bytes = 0;
+    } else {
+        unnamed_count++;
+        unnamed_bytes += bytes;
     }
     thread_release(thread);
 }
@@ -197,6 +222,7 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind)
 void objects_remove(const void *start, size_t bytes)
 {
     struct object_range range = {(uintptr_t)start, (uintptr_t)start + bytes, NULL}, around = range;
+    small_blocks_remove(start);
     /* Most calls concern no named memory, and must not disturb other threads. */
     if (!find_allocation(range.low, &around) && around.high == range.high && objects_generation % 2 == 0)
         return;

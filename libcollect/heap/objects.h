@@ -38,7 +38,10 @@ struct object_range objects_find(uintptr_t address);
 /* The object of OBJECT_OTHER. */
 extern struct object objects_other;
 
-/* Smaller allocations have no name. SIZE_MAX until objects_start(). */
+/* Smaller allocations have no name. */
+#define NAMED_BYTES 2048
+
+/* That, or SIZE_MAX until objects_start(). */
 extern size_t objects_min_bytes;
 
 /* For wrappers, after an allocation of at least objects_min_bytes. Preserves errno. */
@@ -47,7 +50,8 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind);
 /* For wrappers, before memory is given back: forgets what overlaps it. */
 void objects_remove(const void *start, size_t bytes);
 
-/* How many named allocations start at an address with this hash, so that free() need look no further. */
+/* How many named or sampled allocations start at an address with this hash, so that free() need look no
+ * further. */
 #define OBJECT_FILTER_BITS 14
 extern _Atomic uint16_t objects_filter[1 << OBJECT_FILTER_BITS];
 

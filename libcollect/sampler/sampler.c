@@ -11,20 +11,31 @@
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/waits/absence.h"
+#include "libcollect/waits/own_work.h"
 
 #define TICKS_BETWEEN_BINDINGS 256
 
 /* No hold lasts this long, unless a handler has jumped out of it. */
 #define LOST_AFTER_TICKS 100
 
-static struct tick_reading read_clocks(const struct thread *thread)
+/* What follows a reading is spot's own work. The times that come with the usage are smoothed over the
+ * thread's life, and so cannot tell where one tick found it. */
+static struct tick_reading read_clocks(struct thread *thread)
 {
-    return (struct tick_reading){thread_cpu_ns(thread), clock_read_ns(thread_cpu_clock(thread, CPU_BY_TICKS)),
-                                 scheduler_switches().voluntary};
+    struct tick_reading now;
+    now.cpu_ns = thread_cpu_ns(thread);
+    now.ticked_ns = clock_read_ns(thread_cpu_clock(thread, CPU_BY_TICKS));
+    now.user_ns = thread_user_ns(thread);
+    struct thread_usage usage = scheduler_usage();
+    now.sleeps = usage.switches.voluntary;
+    now.page_faults = usage.page_faults - thread->own_work.faults;
+    own_work_begin(thread, usage);
+    return now;
 }
 
 void sampler_start(struct thread *thread)
 {
+    thread->own_work.faults = thread->unplaced_faults = 0;
     thread->last_tick = read_clocks(thread);
     thread->last_tick.sleeps--; /* to start is to wake up */
     thread->sampled_cpu_ns = thread->booked_cpu_ns = thread->last_tick.cpu_ns;
@@ -41,8 +52,19 @@ static void book_cpu(struct thread *thread, uint64_t cpu_ns)
     thread->booked_cpu_ns = cpu_ns;
 }
 
+static void book_faults(struct thread *thread, uint64_t page_faults)
+{
+    if (page_faults <= thread->last_tick.page_faults)
+        return;
+    if (recording_now())
+        thread->row->page_faults += page_faults - thread->last_tick.page_faults;
+    thread->last_tick.page_faults = page_faults;
+}
+
 void sampler_flush(struct thread *thread)
 {
+    if (thread == thread_current)
+        book_faults(thread, excess(scheduler_usage().page_faults, thread->own_work.faults));
     book_cpu(thread, thread_cpu_ns(thread));
 }
 
@@ -82,8 +104,28 @@ static struct samples_row *add_samples(struct thread *thread, uint64_t code, uin
     return row;
 }
 
-static struct samples_row *record(struct thread *thread, const struct registers *registers,
-                                  struct tick_reading now)
+/* Of the ticks since the last sample, the share that found the program in the kernel. */
+static double kernel_share(const struct thread *thread, struct tick_reading now)
+{
+    uint64_t ticked_ns = excess(now.ticked_ns, thread->last_tick.ticked_ns);
+    uint64_t kernel_ns = excess(ticked_ns, excess(now.user_ns, thread->last_tick.user_ns));
+    return kernel_ns ? (double)kernel_ns / (double)ticked_ns : 0;
+}
+
+/* Faults wait for a sample in the kernel, which shows code that takes them and not just what ran next. */
+static void add_kernel_time(struct thread *thread, struct samples_row *row, uint64_t kernel_ns,
+                            struct tick_reading now)
+{
+    thread->unplaced_faults += excess(now.page_faults, thread->last_tick.page_faults);
+    if (!kernel_ns)
+        return;
+    row->kernel_ns += kernel_ns;
+    row->page_faults += thread->unplaced_faults;
+    thread->unplaced_faults = 0;
+}
+
+static struct samples_row *record(struct thread *thread, const ucontext_t *context,
+                                  const struct registers *registers, struct tick_reading now, bool is_own)
 {
     struct sample sample = {registers, modules_code(registers->pc), paths_of_sample(thread, registers),
                             now.cpu_ns - thread->sampled_cpu_ns, now.sleeps != thread->last_tick.sleeps};
@@ -92,6 +134,10 @@ static struct samples_row *record(struct thread *thread, const struct registers 
     if (held)
         add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns);
     struct samples_row *row = add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
+    uint64_t kernel_ns = is_own ? 0 : (uint64_t)(kernel_share(thread, now) * (double)(time_ns - held_ns));
+    add_kernel_time(thread, row, kernel_ns, now);
+    if (!kernel_ns && translation.meets_subnormal(context))
+        row->subnormal_ns += time_ns - held_ns;
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->sample)
             (*part)->sample(thread, &sample);
@@ -99,12 +145,14 @@ static struct samples_row *record(struct thread *thread, const struct registers 
 }
 
 /* Returns its row, if it is one of work. */
-static struct samples_row *take_sample(struct thread *thread, const struct registers *registers)
+static struct samples_row *take_sample(struct thread *thread, const ucontext_t *context,
+                                       const struct registers *registers)
 {
+    bool is_own = own_work_took_tick(thread) || interpose_is_own((const void *)registers->pc);
     struct tick_reading now = read_clocks(thread);
     struct samples_row *row = NULL;
     if (recording_now() && !translation.distorts(thread)) {
-        row = record(thread, registers, now);
+        row = record(thread, context, registers, now, is_own);
     } else {
         if (recording_now())
             counters_traced_tick(thread, registers);
@@ -112,6 +160,7 @@ static struct samples_row *take_sample(struct thread *thread, const struct regis
             if ((*part)->skip_sample)
                 (*part)->skip_sample(thread);
     }
+    book_faults(thread, now.page_faults);
     thread->last_tick = now;
     thread->sampled_cpu_ns = now.cpu_ns;
     book_cpu(thread, now.cpu_ns);
@@ -153,9 +202,13 @@ static void tick(struct thread *thread, const siginfo_t *info, ucontext_t *conte
             (*part)->begin_tick();
     if (*process_active) {
         registers_from_context(&registers, context);
-        translation.tick(thread, (struct tick_place){&registers, take_sample(thread, &registers)},
+        bool was_in_window = thread->in_window;
+        translation.tick(thread, (struct tick_place){&registers, take_sample(thread, context, &registers)},
                          was_translated);
         modules_publish(thread);
+        /* Other ticks touch too little fresh memory to be worth a system call. */
+        if (was_in_window || thread->in_window)
+            own_work_end(thread);
     }
     thread->held_ticks = 0;
     thread->busy--;

@@ -55,8 +55,13 @@ struct thread {
     uint64_t sampled_cpu_ns, booked_cpu_ns;
     uint64_t charged_ns; /* all that was ever booked, also while recording was paused */
     struct tick_reading {
-        uint64_t cpu_ns, ticked_ns, sleeps;
+        uint64_t cpu_ns, ticked_ns, user_ns, sleeps;
+        uint64_t page_faults; /* less spot's own */
     } last_tick;
+    uint64_t unplaced_faults; /* since its last sample in the kernel */
+    struct {
+        uint64_t faults, faults_before, ended_ns;
+    } own_work;                 /* see waits/own_work.h */
     uint64_t ticks, held_ticks; /* the second counts those in a row */
     uintptr_t held_pc;          /* at the last of them */
     int timer;

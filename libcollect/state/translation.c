@@ -31,6 +31,12 @@ static bool never_distorts(const struct thread *thread)
     return false;
 }
 
+static bool cannot_decode(const ucontext_t *context)
+{
+    (void)context;
+    return false;
+}
+
 struct translation translation = {.leave = do_nothing,
                                   .enter = do_nothing,
                                   .interrupt = is_native,
@@ -38,6 +44,7 @@ struct translation translation = {.leave = do_nothing,
                                   .tick = open_no_window,
                                   .lose_thread = lose_nothing,
                                   .distorts = never_distorts,
+                                  .meets_subnormal = cannot_decode,
                                   .restart_schedule = do_nothing,
                                   .forget_code = do_nothing,
                                   .release_all = do_nothing,

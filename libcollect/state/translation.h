@@ -39,6 +39,9 @@ struct translation {
     /* Whether tracing is slowing the thread in a run whose times should be native. */
     bool (*distorts)(const struct thread *thread);
 
+    /* Whether a native context is at arithmetic on subnormal numbers. Needs the translator's decoder. */
+    bool (*meets_subnormal)(const ucontext_t *context);
+
     /* Gives the allowance for short runs anew, from this moment, at which all ranks are in step. */
     void (*restart_schedule)(void);
 

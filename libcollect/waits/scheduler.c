@@ -8,11 +8,11 @@
 #include <string.h>
 #include <sys/resource.h>
 
-struct switches scheduler_switches(void)
+struct thread_usage scheduler_usage(void)
 {
     struct rusage usage = {0};
     KERNEL(getrusage, RUSAGE_THREAD, &usage);
-    return (struct switches){usage.ru_nvcsw, usage.ru_nivcsw};
+    return (struct thread_usage){{usage.ru_nvcsw, usage.ru_nivcsw}, usage.ru_minflt + usage.ru_majflt};
 }
 
 struct small_file {

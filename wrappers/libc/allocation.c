@@ -1,10 +1,10 @@
 /* Names large allocations by their call path. Every call is forwarded unchanged to the next definition, which
- * may be another preloaded allocator's; a small allocation costs two comparisons more.
+ * may be another preloaded allocator's; a small allocation costs a few comparisons more.
  *
  * For C++, see operator_new.c. */
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/memory.h"
-#include "libcollect/heap/objects.h"
+#include "libcollect/heap/small_blocks.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/state/modules.h"
 #include "wrappers/libc/code.h"
@@ -57,6 +57,8 @@ static void *named(void *memory, size_t bytes)
 {
     if (memory && bytes >= objects_min_bytes)
         objects_add(memory, bytes, OBJECT_ALLOCATION);
+    else if (memory && small_blocks_count())
+        small_blocks_add(memory, bytes);
     return memory;
 }
 
@@ -76,11 +78,12 @@ static inline void forget(const void *memory)
 
 /* The body of a wrapper. With nothing to add it ends in a tail call: LeakSanitizer excuses what the loader
  * allocates, and knows that by the caller. */
-#define ALLOCATE(call, bytes)                                                               \
-    if (!can_forward())                                                                     \
-        return NULL;                                                                        \
-    if (__builtin_expect((bytes) < objects_min_bytes && memory_share_bytes == SIZE_MAX, 1)) \
-        return (call);                                                                      \
+#define ALLOCATE(call, bytes)                                                                           \
+    if (!can_forward())                                                                                 \
+        return NULL;                                                                                    \
+    if (__builtin_expect(                                                                               \
+            (bytes) < objects_min_bytes && memory_share_bytes == SIZE_MAX && !small_blocks_count(), 1)) \
+        return (call);                                                                                  \
     return named(INSISTING(call, !result_, bytes), bytes)
 
 EXPORT void *malloc(size_t bytes)

@@ -2,6 +2,7 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/fingerprint/cache/unbundle.h"
+#include "libcollect/heap/small_blocks.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -227,6 +228,10 @@ static void book_walk(struct strides *strides, unsigned number)
     if (!pattern)
         return;
     recall_column_step(strides, number, source->code);
+    const struct step_run *inner = &strides->inner[number];
+    if (!walk->first_offset)
+        small_blocks_touch_run(strides->sources->thread, source->code, inner->last, inner->stride,
+                               inner->steps);
     pattern->jumps += walk->jumps;
     pattern->chase_tests += walk->chase_tests;
     pattern->chases += walk->chases;
@@ -302,6 +307,8 @@ static uint64_t break_stride(struct strides *strides, const struct selection *se
         run->steps += steps;
         return BREAK_COST;
     }
+    if (!is_new && !walk->first_offset)
+        small_blocks_touch(strides->sources->thread, access.site->code, access.address);
     if (is_new || run->steps >= SETTLED_STEPS) {
         uint32_t source = sources_find(strides->sources, selection, &access);
         if (is_new || source != walk->source)

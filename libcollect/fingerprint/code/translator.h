@@ -49,6 +49,10 @@ void translator_interrupt(struct translator *translator, ucontext_t *context);
 /* Makes a native context continue in translated code. */
 void translator_resume(struct translator *translator, ucontext_t *context);
 
+/* Whether a native context is at arithmetic on subnormal numbers. Only once translator_load() has succeeded.
+ */
+bool translator_meets_subnormal(const ucontext_t *context);
+
 /* Sends the next indirect branch through the dispatcher, which looks at modules_generation. For any thread.
  */
 void translator_forget_targets(struct translator *translator);

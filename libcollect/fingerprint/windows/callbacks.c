@@ -7,6 +7,7 @@
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/restraint.h"
+#include "libcollect/waits/own_work.h"
 
 #include <sys/param.h>
 
@@ -37,10 +38,11 @@ void callbacks_begin_dispatch(struct translator *translator)
     kernel_lock(&fingerprint->lock);
     if (restraint_holds(NO_TRANSLATION))
         windows_stop(fingerprint);
-    if (!translator->traces) {
+    if (!translator->traces)
         fingerprint->dispatch_began_ns = windows_see_all() ? 0 : thread_cpu_ns(fingerprint->thread);
+    own_work_begin(fingerprint->thread, scheduler_usage());
+    if (!translator->traces)
         return;
-    }
     if (buffer->cursor >= buffer->entries->addresses + TRACE_FULL) {
         drain_trace(buffer, fingerprint->model);
         if (translator->open)
@@ -53,6 +55,7 @@ void callbacks_begin_dispatch(struct translator *translator)
 void callbacks_end_dispatch(struct translator *translator)
 {
     struct fingerprint *fingerprint = translator->owner;
+    own_work_end(fingerprint->thread);
     if (translator->estimates) {
         uint64_t began_ns = MAX(fingerprint->dispatch_began_ns, fingerprint->accounted_cpu_ns);
         uint64_t now_ns = MAX(thread_cpu_ns(fingerprint->thread), began_ns);

@@ -286,12 +286,17 @@ static void start_process(void)
                                        .tick = tick,
                                        .lose_thread = lose_thread,
                                        .distorts = distorts,
+                                       .meets_subnormal = translation.meets_subnormal,
                                        .restart_schedule = restart_schedule,
                                        .forget_code = translators_forget_code,
                                        .release_all = translators_release_all,
                                        .abandon_all = translators_abandon_all};
-    if (settings.mode != MODE_TIME && !restraint_holds(NO_TRANSLATION) && (unavailable = translator_load()))
+    if (settings.mode == MODE_TIME || restraint_holds(NO_TRANSLATION))
+        return;
+    if ((unavailable = translator_load()))
         warn_user("%s", unavailable);
+    else
+        translation.meets_subnormal = translator_meets_subnormal;
 }
 
 static void start_thread(struct thread *thread)

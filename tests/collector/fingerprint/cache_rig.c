@@ -3,6 +3,7 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/heap/globals.h"
 #include "libcollect/paths/paths.h"
+#include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/state/settings.h"
 
@@ -40,6 +41,8 @@ struct thread *thread_list(void)
 }
 
 /* A test chooses the path of its next allocation. */
+_Atomic unsigned recording_pauses;
+
 uint64_t paths_here(struct thread *thread)
 {
     return thread->path_base;

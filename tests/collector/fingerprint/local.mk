@@ -1,6 +1,7 @@
 check_PROGRAMS += %D%/cache_model_test
 %C%_cache_model_test_SOURCES = %D%/cache_model_test.c %D%/cache_rig.c %D%/cache_rig.h \
-	$(CACHE_MODEL_FILES) $(SELECTION_VECTOR_FILES) libcollect/heap/objects.c libcollect/state/translation.c \
+	$(CACHE_MODEL_FILES) $(SELECTION_VECTOR_FILES) libcollect/heap/objects.c libcollect/heap/small_blocks.c \
+	libcollect/state/translation.c \
 	profile/tables/schema.c
 %C%_cache_model_test_CFLAGS = $(AM_CFLAGS)
 %C%_cache_model_test_LDADD = $(UNIT_LIBS) $(GLIB_LIBS) -lm

@@ -1,0 +1,153 @@
+/* Whether a signal has found the program computing on subnormal numbers.
+ *
+ * The status flags are the program's, and once set they stay so. They only tell when to look at the operands
+ * of the instructions on either side of the signal, which is where a slow one gets its samples. */
+#include "libcollect/arch/registers.h"
+#include "libcollect/arch/x86_64/instructions/instruction.h"
+#include "libcollect/base/kernel.h"
+#include "libcollect/fingerprint/code/translator.h"
+#include "libcollect/state/modules.h"
+
+#include <cpuid.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/uio.h>
+
+#define MXCSR_MET_SUBNORMAL 0x12 /* as an operand, or by underflow */
+#define MXCSR_FLUSHES 0x8040     /* both operands and results */
+
+/* Decoding that starts this far back has nearly always fallen into step by its end. */
+#define LOOK_BACK_BYTES 32
+
+#define VECTOR_BYTES 64
+
+/* In the XSAVE area of a signal's frame. */
+#define XSAVE_LEAF 13
+#define XSAVE_MARK_AT 464
+#define XSAVE_PARTS_IN_USE_AT 512
+enum xsave_part {
+    XSAVE_YMM_TOPS = 2,
+    XSAVE_ZMM_TOPS = 6,
+    XSAVE_HIGH_ZMMS = 7
+};
+
+/* Leaves `to` alone if the part is not in use, and so holds zeros. */
+static void copy_saved(uint8_t *to, const uint8_t *area, enum xsave_part part, size_t index, size_t bytes)
+{
+    static _Atomic unsigned offsets[XSAVE_HIGH_ZMMS + 1];
+    const struct _fpx_sw_bytes *mark = (const void *)(area + XSAVE_MARK_AT);
+    if (mark->magic1 != FP_XSTATE_MAGIC1 || !(area[XSAVE_PARTS_IN_USE_AT] & 1U << part))
+        return;
+    unsigned size, offset = offsets[part], flags, unused;
+    if (!offset && __get_cpuid_count(XSAVE_LEAF, part, &size, &offset, &flags, &unused))
+        offsets[part] = offset;
+    if (offset && offset + (index + 1) * bytes <= mark->xstate_size)
+        memcpy(to, area + offset + index * bytes, bytes);
+}
+
+static void read_vector(uint8_t *value, const ucontext_t *context, ZydisRegister name)
+{
+    const uint8_t *area = (const uint8_t *)context->uc_mcontext.fpregs;
+    size_t number = (size_t)(name - ZYDIS_REGISTER_XMM0) % (ZYDIS_REGISTER_YMM0 - ZYDIS_REGISTER_XMM0);
+    if (number >= 16) {
+        copy_saved(value, area, XSAVE_HIGH_ZMMS, number - 16, 64);
+        return;
+    }
+    memcpy(value, &context->uc_mcontext.fpregs->_xmm[number], 16);
+    copy_saved(value + 16, area, XSAVE_YMM_TOPS, number, 16);
+    copy_saved(value + 32, area, XSAVE_ZMM_TOPS, number, 32);
+}
+
+/* The kernel does the reading, since the instruction may not have run, and its address may be anything. */
+static void read_operand(struct iovec value, const ucontext_t *context, struct address address)
+{
+    static const int places[GPR_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
+                                          REG_RSI, REG_RDI, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                          REG_R12, REG_R13, REG_R14, REG_R15};
+    uintptr_t at = (uintptr_t)address.displacement;
+    if (address.base != NO_GPR)
+        at += (uintptr_t)context->uc_mcontext.gregs[places[address.base]];
+    if (address.index != NO_GPR)
+        at += (uintptr_t)context->uc_mcontext.gregs[places[address.index]] * address.scale;
+    struct iovec there = {(void *)at, value.iov_len};
+    long pid = KERNEL(getpid);
+    if (address.segment == BASE_NONE && !address.is_32_bit)
+        KERNEL(process_vm_readv, pid, &value, 1, &there, 1, 0);
+}
+
+static bool holds_subnormal(const uint8_t *value, const struct x86_instruction *instruction)
+{
+    bool is_single = instruction->precision == PRECISION_SINGLE;
+    size_t lane_bytes = is_single ? sizeof(float) : sizeof(double);
+    uint64_t sign = UINT64_C(1) << (8 * lane_bytes - 1);
+    uint64_t least_normal = UINT64_C(1) << ((is_single ? __FLT_MANT_DIG__ : __DBL_MANT_DIG__) - 1);
+    for (size_t lane = 0; lane < instruction->lanes; lane++) {
+        uint64_t bits = 0;
+        memcpy(&bits, value + lane * lane_bytes, lane_bytes);
+        if (bits & ~sign && (bits & ~sign) < least_normal)
+            return true;
+    }
+    return false;
+}
+
+/* The result of one that has yet to run is still what some other instruction left there. */
+static bool uses_subnormal(const ucontext_t *context, struct decoded *decoded, uintptr_t pc, bool has_run)
+{
+    struct x86_instruction instruction = {.pc = pc, .length = decoded->z.length};
+    decoded->name = zydis.name_of(decoded->z.mnemonic);
+    instruction_find_flops(&instruction, decoded);
+    if (!instruction.flops ||
+        (instruction.precision != PRECISION_SINGLE && instruction.precision != PRECISION_DOUBLE))
+        return false;
+    for (size_t i = 0; i < decoded->z.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        uint8_t value[VECTOR_BYTES] = {0};
+        if (!has_run && !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
+            continue;
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+            read_operand((struct iovec){value, MIN(operand->size / 8U, sizeof value)}, context,
+                         instruction_address(&instruction, decoded, operand));
+        else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER && operand->reg.value >= ZYDIS_REGISTER_XMM0 &&
+                 operand->reg.value <= ZYDIS_REGISTER_ZMM31)
+            read_vector(value, context, operand->reg.value);
+        if (holds_subnormal(value, &instruction))
+            return true;
+    }
+    return false;
+}
+
+static bool decode(struct decoded *decoded, uintptr_t pc, uintptr_t end)
+{
+    return ZYAN_SUCCESS(
+        zydis.decode(&zydis.decoder, (const void *)pc, end - pc, &decoded->z, decoded->operands));
+}
+
+static bool decode_before(struct decoded *decoded, uintptr_t start, uintptr_t pc)
+{
+    while (start < pc) {
+        bool is_valid = decode(decoded, start, pc);
+        start += is_valid ? decoded->z.length : 1;
+        if (is_valid && start == pc)
+            return true;
+    }
+    return false;
+}
+
+bool translator_meets_subnormal(const ucontext_t *context)
+{
+    uint32_t status = context->uc_mcontext.fpregs ? context->uc_mcontext.fpregs->mxcsr : 0;
+    if (!(status & MXCSR_MET_SUBNORMAL) || (status & MXCSR_FLUSHES) == MXCSR_FLUSHES)
+        return false;
+    uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+    const struct module *module = modules_find_known(pc);
+    if (!module || pc < module->text_low || pc >= module->text_high)
+        return false;
+    uintptr_t start = MAX(pc - LOOK_BACK_BYTES, module->text_low);
+    uintptr_t end = MIN(pc + ZYDIS_MAX_INSTRUCTION_LENGTH, module->text_high);
+    if (!kernel_can_read(start & -sizeof(uint64_t)) || !kernel_can_read((end - 1) & -sizeof(uint64_t)))
+        return false;
+    struct decoded decoded;
+    return (decode(&decoded, pc, end) && uses_subnormal(context, &decoded, pc, false)) ||
+           (decode_before(&decoded, start, pc) &&
+            uses_subnormal(context, &decoded, pc - decoded.z.length, true));
+}
