@@ -158,7 +158,7 @@ share_of() {
     callgrind_annotate --inclusive=yes --auto=no callgrind.out >annotated 2>errors
     [ ! -s errors ]
     total=$(spot-report --view functions --format csv "$BATS_FILE_TMPDIR/shared" | cell total_s function=^heavy)
-    near "$(awk '/:heavy/ { gsub(",", "", $1); print $1 / 1e9; exit }' annotated)" "$total" "$CSV_ROUNDING"
+    near "$(awk '/:heavy/ { gsub(",", "", $1); printf "%.9f\n", $1 / 1e9; exit }' annotated)" "$total" "$CSV_ROUNDING"
 }
 
 @test "over 99 % of the samples in LAMMPS unwind to their root" {
