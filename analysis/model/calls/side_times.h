@@ -1,7 +1,7 @@
 /* Where a loop's time goes beside its own instructions: to the kernel, to libraries, to subnormal numbers. */
 #pragma once
 
-#include "analysis/model/run/report.h"
+#include "analysis/model/calls/library_functions.h"
 
 /* CPU seconds of ACTIVITY_WORK, summed over the ranks and threads that the report keeps. NAN if not measured.
  */
@@ -23,3 +23,19 @@ struct side_times {
 /* `code` is loops.loop for a loop without its inner loops, or functions.function for the rest of a function.
  */
 struct side_times side_times_of(struct report *report, uint64_t code);
+
+/* A row of `samples` that is in a library, or has time in the kernel. */
+struct side_sample {
+    const struct samples_row *row;
+    enum library_work
+        work;         /* that of the allocator wherever it is on the path, or else of the program's call */
+    bool moves_bytes; /* it is in memset or the like, whatever called that */
+    const char *function; /* that the program called; NULL if none or unknown */
+    uint64_t code, path;  /* the program's own innermost instruction, or 0, and the calls that led there */
+};
+
+/* Those of ACTIVITY_WORK that the report keeps, as struct side_sample. */
+const GArray *report_side_samples(struct report *report);
+
+/* Whether kernel_ns and page_faults of the samples were measured. */
+bool side_times_know_kernel(const struct report *report);
