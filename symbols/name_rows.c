@@ -1,6 +1,8 @@
 #include "symbols/name_rows.h"
 
 #include "symbols/binary/declarations.h"
+#include "symbols/binary/producer.h"
+#include "symbols/binary/scope_names.h"
 #include "symbols/binary/symbol_name.h"
 #include "symbols/loops/loops.h"
 #include "symbols/outliner.h"
@@ -27,23 +29,33 @@ static uint64_t offset_name(const struct module_naming *naming, uint64_t address
     return take_text(naming->run, g_strdup_printf("%s+0x%" PRIx64, name, address));
 }
 
-static uint64_t inlined_chain(struct run *run, const struct debug_scope *scope)
+static uint64_t inlined_chain(const struct module_naming *naming, const struct debug_scope *scope)
 {
     g_autoptr(GString) chain = g_string_new(NULL);
     for (; scope && scope->parent; scope = scope->parent) {
-        g_autofree char *name = scope_name(scope);
+        g_autofree char *name = scope_name(naming->binary->debug_info, scope);
         if (!symbol_name_outlined_suffix(name))
             g_string_prepend(g_string_prepend(chain, chain->len ? " > " : ""), name);
     }
-    return run_add_text(run, chain->str);
+    return run_add_text(naming->run, chain->str);
 }
 
-static char *function_name(const struct symbol *function, const struct debug_scope *scope,
-                           enum language language)
+static char *function_name(const struct module_naming *naming, const struct symbol *function,
+                           const struct debug_scope *scope, enum language language)
 {
     if (scope && !strcmp(function->name, "MAIN__"))
-        return scope_name(scope);
+        return scope_name(naming->binary->debug_info, scope);
     return symbol_name_demangle(function->name, language, true);
+}
+
+static void add_build(struct run *run, uint64_t function, const struct debug_scope *scope)
+{
+    struct producer producer = producer_of_function(scope);
+    if (producer.compiler)
+        ADD_ROW(run, builds, .function = function, .compiler = run_add_text(run, producer.compiler),
+                .flags = run_add_text(run, producer.flags), .has_flags = producer.has_flags,
+                .is_optimized = producer.is_optimized, .is_unoptimized = producer.is_unoptimized);
+    producer_clear(&producer);
 }
 
 static struct functions_row name_function(const struct module_naming *naming, const struct symbol *function)
@@ -74,8 +86,10 @@ static struct functions_row name_function(const struct module_naming *naming, co
     else if (outliner && *function->name == '.') /* clang before 17 leaves the parent's name out */
         row.name = take_text(run, g_strconcat(run_text(run, parent.name), function->name, NULL));
     else
-        row.name = take_text(run, function_name(function, place.scope, row.language));
+        row.name = take_text(run, function_name(naming, function, place.scope, row.language));
     run_add_row(run, TABLE_functions, &row);
+    if (place.scope)
+        add_build(run, row.function, place.scope);
     return row;
 }
 
@@ -98,19 +112,22 @@ static uint64_t name_loop(const struct module_naming *naming, const struct loop 
     row.file = run_add_text(naming->run, shown.position.file);
     row.line = shown.position.line;
     row.last_line = shown.scope == loop->place.scope ? MAX(loop->last_line, row.line) : row.line;
-    row.inlined = inlined_chain(naming->run, loop->place.scope);
+    row.inlined = inlined_chain(naming, loop->place.scope);
     run_add_row(naming->run, TABLE_loops, &row);
     return row.loop;
 }
 
-static void add_inlined_frames(struct run *run, uint64_t code, struct source_place place,
+static void add_inlined_frames(const struct module_naming *naming, uint64_t code, struct source_place place,
                                uint64_t function_name)
 {
+    struct run *run = naming->run;
+    struct debug_info *info = naming->binary->debug_info;
     for (bool inlined = place.scope && place.scope->parent; inlined && place.scope;
          place = place_caller(place))
         ADD_ROW(run, inlined_frames, .code = code, .depth = place.scope->depth,
-                .name = place.scope->parent ? take_text(run, scope_name(place.scope)) : function_name,
-                .file = run_add_text(run, place.position.file), .line = place.position.line);
+                .name = place.scope->parent ? take_text(run, scope_name(info, place.scope)) : function_name,
+                .file = run_add_text(run, place.position.file), .line = place.position.line,
+                .first_line = scope_first_line(info, place.scope));
 }
 
 void name_rows_add_code(const struct module_naming *naming, uint64_t code)
@@ -136,9 +153,9 @@ void name_rows_add_code(const struct module_naming *naming, uint64_t code)
     row.loop = name_loop(naming, loop, &function);
     row.repeating_loop = name_loop(naming, repeater, &function);
     row.file = run_add_text(naming->run, shown.position.file);
-    row.inlined = inlined_chain(naming->run, place.scope);
+    row.inlined = inlined_chain(naming, place.scope);
     run_add_row(naming->run, TABLE_codes, &row);
-    add_inlined_frames(naming->run, code, place, function.name);
+    add_inlined_frames(naming, code, place, function.name);
 }
 
 void name_rows_add_global(const struct module_naming *naming, uint64_t code)

@@ -3,6 +3,8 @@
 #include "analysis/base/numbers.h"
 #include "analysis/base/units.h"
 
+#include <string.h>
+
 /* A step that raises the roof by less is not worth naming. */
 #define WORTHWHILE_FACTOR 1.3
 /* FLOPs for each byte from memory, under the ridge of even scalar code on any current machine. */
@@ -10,25 +12,44 @@
 /* A division takes as long as some ten additions. */
 #define MANY_DIVISIONS 0.05
 
+/* Those of `flags` that could change the code, to be freed. NULL if there are none. */
+static char *flags_to_try(const struct placed_point *placed, const char *flags)
+{
+    const char *native = placed->processor->native_flags;
+    /* Where the flags are not known, an instruction that the default target lacks shows that one was chosen.
+     */
+    bool has_new_fma = placed->point->work.fma_flops > 0 &&
+                       !placed->processor->target_of_flags((const char *const[]){NULL}).has_fma;
+    if (!placed->build->flags && has_new_fma && g_str_has_prefix(flags, native))
+        flags += strlen(native);
+    return build_lacking_flags(placed->build, flags + strspn(flags, " "));
+}
+
+static char *fma_advice(const struct placed_point *placed)
+{
+    g_autofree char *wanted = g_strconcat(placed->processor->native_flags, " -ffp-contract=fast", NULL);
+    g_autofree char *flags = flags_to_try(placed, wanted);
+    return g_strdup_printf("Use FMA: pair multiplications with additions%s%s.",
+                           flags ? ", and allow it with " : "", flags ? flags : "");
+}
+
 /* What the instructions alone show, to be freed. NULL if they leave nothing to gain. */
 static char *instruction_advice(const struct placed_point *placed)
 {
     const struct code_work *work = &placed->point->work;
-    const struct profiled_processor *processor = placed->processor;
     if (work->vector_flops < MOSTLY * work->flops)
         return g_strdup("Vectorise: most of its operations are scalar.");
-    if (work->fma_flops == 0 && placed->has_narrow_vectors)
-        return g_strdup_printf("Use wider vectors and FMA: compile for this processor, as with %s.",
-                               processor->native_flags);
+    g_autofree char *native = flags_to_try(placed, placed->processor->native_flags);
+    g_autofree char *wide = flags_to_try(placed, placed->processor->wide_flags);
+    if (work->fma_flops == 0 && placed->has_narrow_vectors && native)
+        return g_strdup_printf("Use wider vectors and FMA: compile for this processor, as with %s.", native);
     if (work->divide_flops > MANY_DIVISIONS * work->flops)
         return g_strdup("Divisions and square roots take most of its time: multiply by reciprocals.");
-    if (placed->has_narrow_vectors)
-        return g_strdup_printf("Use wider vectors, as with %s.", processor->wide_flags);
+    if (placed->has_narrow_vectors && wide)
+        return g_strdup_printf("Use wider vectors, as with %s.", wide);
     if (work->fma_flops < MOSTLY * work->flops &&
         at_least_or_unknown(placed->peak_gflops, WORTHWHILE_FACTOR * placed->ceiling_gflops))
-        return g_strdup_printf(
-            "Use FMA: pair multiplications with additions, and allow it with %s -ffp-contract=fast.",
-            processor->native_flags);
+        return fma_advice(placed);
     return NULL;
 }
 

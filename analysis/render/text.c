@@ -50,14 +50,19 @@ static const char *word_end(const char *word)
     return end;
 }
 
+static bool is_code(const char *line)
+{
+    return g_str_has_prefix(line, "    ");
+}
+
 /* `line` holds the opening, and afterwards the blanks that stand for it. */
 static void wrap(struct text_output *text, enum ink ink, GString *line, const char *words)
 {
     size_t margin = words_width(line->str), room = TEXT_COLUMNS - text->indent - margin;
-    bool is_code = g_str_has_prefix(words, "    ");
+    bool stays_whole = is_code(words);
     do {
         for (size_t used = 0; *words;) {
-            const char *end = is_code ? words + strlen(words) : word_end(words);
+            const char *end = stays_whole ? words + strlen(words) : word_end(words);
             g_autofree char *whole = g_strndup(words, end - words);
             g_autofree char *word = words_cut(whole, room, false);
             if (used && used + 1 + words_width(word) > room)
@@ -118,8 +123,8 @@ static void card(struct text_output *text, const struct sheet_row *row)
         const struct sheet_column *column = sheet_column_at(sheet, i);
         if (column->show != SHOW_AS_PROSE || !cell_is_known(&row->cells[i]) || !cell_text(&row->cells[i]))
             continue;
-        g_autofree char *prose =
-            g_strconcat(column->heading, *column->heading ? ": " : "", row->cells[i].text, NULL);
+        const char *words = row->cells[i].text, *joint = is_code(words) ? ":\n" : ": ";
+        g_autofree char *prose = g_strconcat(column->heading, *column->heading ? joint : "", words, NULL);
         text_paragraph(text, INK_PLAIN, "", prose);
     }
     text->indent -= CARD_INDENT;

@@ -2,7 +2,6 @@
 
 #include "symbols/binary/debug_info_entries.h"
 #include "symbols/binary/line_header.h"
-#include "symbols/binary/symbol_name.h"
 
 #include <dwarf.h>
 
@@ -74,6 +73,7 @@ struct debug_info *debug_info_create(Dwarf *dwarf)
                                 span_array(),
                                 g_string_chunk_new(4096),
                                 g_hash_table_new(NULL, NULL),
+                                g_hash_table_new_full(NULL, NULL, NULL, g_free),
                                 NULL};
     Dwarf_Die die;
     for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, &die, NULL) == 0;) {
@@ -95,6 +95,7 @@ void debug_info_destroy(struct debug_info *info)
     g_array_unref(info->unit_spans);
     g_string_chunk_free(info->names);
     g_hash_table_destroy(info->files);
+    g_hash_table_destroy(info->call_operators);
     g_clear_pointer(&info->variables, g_hash_table_destroy);
     g_free(info);
 }
@@ -258,15 +259,4 @@ struct source_place place_for_user(struct source_place place)
            (!place.position.line || source_path_is_system(place.position.file)))
         place = place_caller(place);
     return place;
-}
-
-char *scope_name(const struct debug_scope *scope)
-{
-    Dwarf_Die die = scope->die;
-    Dwarf_Attribute attribute;
-    const char *symbol = dwarf_formstring(dwarf_attr_integrate(&die, DW_AT_linkage_name, &attribute));
-    if (symbol_name_language(symbol) == LANGUAGE_CXX)
-        return symbol_name_demangle(symbol, scope->language, false);
-    const char *name = dwarf_diename(&die);
-    return g_strdup(name ? name : "?");
 }

@@ -47,9 +47,6 @@ static inline struct source_place place_caller(struct source_place place)
 /* The innermost frame outside system headers, or else the outermost. */
 struct source_place place_for_user(struct source_place place);
 
-/* To be freed. Without parameters. */
-char *scope_name(const struct debug_scope *scope);
-
 struct position debug_info_declared_at(struct debug_info *info, Dwarf_Die die);
 
 /* Tells the compilation unit of an address from all others. For this and the next, `info` may be NULL. */

@@ -20,8 +20,9 @@ struct debug_info {
     GPtrArray *units, *scopes;
     GArray *unit_spans;
     GStringChunk *names;
-    GHashTable *files;     /* libdw's pointer to a name, to ours */
-    GHashTable *variables; /* address to struct position; NULL until it is read */
+    GHashTable *files;          /* libdw's pointer to a name, to ours */
+    GHashTable *call_operators; /* for scope_names.c, by the address of their entries */
+    GHashTable *variables;      /* address to struct position; NULL until it is read */
 };
 
 struct die_walk {

@@ -6,10 +6,21 @@ check_PROGRAMS += %D%/amdahl_test
 %C%_amdahl_test_SOURCES = %D%/amdahl_test.c analysis/model/scaling/amdahl.c
 %C%_amdahl_test_LDADD = $(UNIT_LIBS) -lm
 
+check_PROGRAMS += %D%/builds_test
+%C%_builds_test_SOURCES = %D%/builds_test.c $(REPORT_TEST_FILES) analysis/advice/roofline_step.c \
+	analysis/model/program/builds.c
+%C%_builds_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS) $(SYMBOLS_LIBS) -lm
+
 check_PROGRAMS += %D%/efficiency_test
 %C%_efficiency_test_SOURCES = %D%/efficiency_test.c $(REPORT_TEST_FILES) \
 	analysis/model/parallel/efficiency.c analysis/model/run/suspension.c
 %C%_efficiency_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) -lm
+
+check_PROGRAMS += %D%/excerpt_test
+%C%_excerpt_test_SOURCES = %D%/excerpt_test.c $(REPORT_TEST_FILES) $(RENDER_FILES) \
+	analysis/model/program/excerpt.c analysis/model/program/statements.c analysis/render/html/html_sheet.c \
+	analysis/render/html/html_table.c
+%C%_excerpt_test_LDADD = $(UNIT_LIBS) $(PROFILE_LIBS) $(JANSSON_LIBS) -lm
 
 check_PROGRAMS += %D%/platform_test
 %C%_platform_test_SOURCES = %D%/platform_test.c roofs/quiet.c
@@ -27,7 +38,7 @@ check_PROGRAMS += %D%/prices_test
 
 check_PROGRAMS += %D%/profiled_processor_test
 %C%_profiled_processor_test_SOURCES = %D%/profiled_processor_test.c $(REPORT_TEST_FILES) \
-	analysis/advice/roofline_step.c analysis/model/cache/cache_target.c \
+	analysis/advice/roofline_step.c analysis/model/cache/cache_target.c analysis/model/program/builds.c \
 	analysis/model/run/placement.c analysis/model/run/platforms.c analysis/model/run/topology.c
 %C%_profiled_processor_test_LDADD = $(UNIT_LIBS) $(PLATFORM_LIBS) $(PROFILE_LIBS) $(HWLOC_LIBS) -lm
 

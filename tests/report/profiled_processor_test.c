@@ -26,6 +26,7 @@ static void flags_are_for_the_profiled_processor(void)
         const struct placed_point placed = {.point = &point,
                                             .level_count = 1,
                                             .processor = profiled_processor_of(run),
+                                            .build = &(struct build){0},
                                             .has_narrow_vectors = true};
         g_autofree char *step = roofline_step_describe(&placed);
         CU_ASSERT(g_str_has_suffix(step, cases[i].ending));

@@ -1,0 +1,1 @@
+bin_spot_report_SOURCES += %D%/builds.c %D%/excerpt.c %D%/statements.c

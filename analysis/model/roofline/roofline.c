@@ -183,11 +183,20 @@ static double gain_from_cores(const struct placed_point *placed, struct report *
     return roof / now;
 }
 
+static uint64_t hottest_function(struct report *report, const struct roofline_point *point)
+{
+    const GPtrArray *points = roofline_points(report);
+    if (point->scope == SCOPE_PROGRAM && points->len > 1)
+        point = points->pdata[1];
+    return point->loop ? point->loop->function : 0;
+}
+
 void roofline_place(struct placed_point *placed, struct report *report, const struct roofline_point *point,
                     const struct platform *platform)
 {
     *placed = (struct placed_point){
         .point = point, .basis = point->basis, .processor = report_facts(report)->processor};
+    placed->build = build_of_function(report, hottest_function(report, point));
     placed->has_narrow_vectors =
         point->work.vector_bytes <= placed->processor->narrow_vector_bytes * point->work.flop_instructions;
     if (platform && platform->is_disturbed)

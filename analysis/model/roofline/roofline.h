@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/model/cache/memory_model.h"
+#include "analysis/model/program/builds.h"
 #include "analysis/model/run/profiled_processor.h"
 #include "platform/platform.h"
 
@@ -73,6 +74,7 @@ struct placed_point {
     enum bound bound;
     bool is_above_roof;
     const struct profiled_processor *processor; /* of the run */
+    const struct build *build;                  /* of its hottest function */
     bool has_narrow_vectors;                    /* for that processor, or none at all */
     enum basis basis;                           /* the point's, or weak on disturbed roofs */
 };
