@@ -4,6 +4,7 @@
 #include "analysis/page/trust.h"
 #include "analysis/views/frame/absent_columns.h"
 #include "analysis/views/frame/overview.h"
+#include "analysis/views/frame/shown_names.h"
 #include "common/arrays.h"
 
 static void append_count(GString *text, uint64_t count, const char *noun)
@@ -69,6 +70,7 @@ struct page *front_page_create(struct report *report)
     FOR_EACH_ELEMENT (page->sections, struct page_section, section) {
         section->role = role_of(section->order, facts->cores > 1);
         section->opens_with_checks = section->sheet == trust;
+        shown_names_add(report, section->sheet);
     }
     page_sort(page);
     return page;

@@ -23,6 +23,7 @@ struct lane {
     size_t narrow, roomy; /* see above */
     size_t width;
     size_t name_steps; /* by which all its names are shortened */
+    GPtrArray *hints;  /* for each row; NULL until its names are shortened */
 };
 
 static size_t cell_width(const struct sheet_row *row, size_t column)
@@ -54,6 +55,7 @@ static void clear_lane(void *data)
     struct lane *lane = data;
     g_free(lane->heading[0]);
     g_free(lane->heading[1]);
+    g_clear_pointer(&lane->hints, g_ptr_array_unref);
 }
 
 static size_t row_indent(const struct lane *lane, const struct sheet_row *row)
@@ -120,26 +122,26 @@ static size_t cell_room(const struct lane *lane, const struct sheet_row *row)
            MIN(row_indent(lane, row), lane->width - MIN(lane->width / 2, cell_width(row, lane->column)));
 }
 
-static char *lane_words(const struct lane *lane, const struct sheet_row *row)
+static char *lane_words(const struct lane *lane, const GPtrArray *rows, size_t index)
 {
-    const struct sheet_cell *cell = &row->cells[lane->column];
-    return words_names_code(cell)
-               ? words_function_shortened(cell->text, cell_room(lane, row), lane->name_steps)
-               : words_of_cell(row, lane->column, cell_room(lane, row));
+    const struct sheet_row *row = rows->pdata[index];
+    struct code_name name = words_name_in(&row->cells[lane->column]);
+    return name.text ? short_name(&name, cell_room(lane, row), lane->name_steps, lane->hints->pdata[index])
+                     : words_of_cell(row, lane->column, cell_room(lane, row));
 }
 
 /* One function must read the same in every row, so all give up what the longest has to. */
 static void shorten_names_alike(struct lane *lane, const GPtrArray *rows)
 {
     FOR_EACH_IN (rows, const struct sheet_row, row) {
-        if (words_names_code(&row->cells[lane->column])) {
-            size_t steps = words_function_steps(row->cells[lane->column].text, cell_room(lane, row));
-            lane->name_steps = MAX(lane->name_steps, steps);
-        }
+        struct code_name name = words_name_in(&row->cells[lane->column]);
+        size_t steps = name.text ? short_name_steps(&name, cell_room(lane, row)) : 0;
+        lane->name_steps = MAX(lane->name_steps, steps);
     }
+    lane->hints = words_hints(rows, lane->column, lane->width, lane->name_steps);
     size_t needed = lane->heading_width;
     for (size_t i = 0; lane->name_steps && i < rows->len; i++) {
-        g_autofree char *words = lane_words(lane, rows->pdata[i]);
+        g_autofree char *words = lane_words(lane, rows, i);
         needed = MAX(needed, row_indent(lane, rows->pdata[i]) + words_width(words));
     }
     if (lane->name_steps && !lane->is_tree)
@@ -181,12 +183,13 @@ static void heading_lines(struct text_output *text, const GArray *lanes)
     }
 }
 
-static void row_line(struct text_output *text, const GArray *lanes, const struct sheet_row *row)
+static void row_line(struct text_output *text, const GArray *lanes, const GPtrArray *rows, size_t index)
 {
+    const struct sheet_row *row = rows->pdata[index];
     g_autoptr(GString) line = g_string_new(NULL);
     FOR_EACH_ELEMENT (lanes, const struct lane, lane) {
         size_t indent = lane->width - cell_room(lane, row);
-        g_autofree char *words = lane_words(lane, row);
+        g_autofree char *words = lane_words(lane, rows, index);
         text_pad(line, "", indent, false);
         text_pad(line, *words || lane->is_text || words_is_listing(row->sheet) ? words : "-",
                  lane->width - indent, !lane->is_text);
@@ -219,6 +222,6 @@ void text_table(struct text_output *text, const struct sheet *sheet, const GPtrA
     join_headings(lanes, room);
 
     heading_lines(text, lanes);
-    FOR_EACH_IN (rows, const struct sheet_row, row)
-        row_line(text, lanes, row);
+    for (size_t i = 0; i < rows->len; i++)
+        row_line(text, lanes, rows, i);
 }

@@ -9,8 +9,10 @@
 static void destroy_row(void *data)
 {
     struct sheet_row *row = data;
-    for (size_t i = 0; i < row->sheet->columns->len; i++)
+    for (size_t i = 0; i < row->sheet->columns->len; i++) {
         g_free(row->cells[i].text);
+        code_name_clear(&row->cells[i].name);
+    }
     g_free(row->title);
     g_free(row);
 }
@@ -127,6 +129,7 @@ static struct sheet_cell *fill_cell(struct sheet_row *row, const char *column, d
 {
     struct sheet_cell *cell = &row->cells[column_index(row->sheet, column)];
     g_free(cell->text);
+    code_name_clear(&cell->name);
     cell->text = text;
     cell->number = isfinite(number) ? number : NAN;
     return cell;

@@ -9,6 +9,7 @@
 #include "analysis/base/basis.h"
 #include "analysis/base/units.h"
 #include "analysis/sheet/chart.h"
+#include "analysis/sheet/short_names.h"
 #include "common/arrays.h"
 
 #include <glib.h>
@@ -41,6 +42,7 @@ struct sheet_cell {
     double number; /* NAN if unknown */
     char *text;    /* a text's value; for an unknown number the reason, if there is one */
     enum figure_unit unit;
+    struct code_name name; /* what people read in place of a function's symbol; no text if they read that */
 };
 
 /* NULL for a number. */

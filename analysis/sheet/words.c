@@ -58,93 +58,23 @@ char *words_cut(const char *text, size_t width, bool keeps_end)
                      : g_strdup_printf("%.*s" ELLIPSIS, (int)(at - text), text);
 }
 
-/* The length of "operator<<" or the like at `text`, whose brackets do not pair; else 0. */
-static size_t operator_length(const char *text)
-{
-    size_t word = strlen("operator");
-    if (strncmp(text, "operator", word) != 0)
-        return 0;
-    return word + (strncmp(text + word, "()", 2) == 0 ? 2 : strspn(text + word, "<>=-"));
-}
-
-/* Replaces each bracketed list that follows a name. Brackets after a space are a remark, and stay. */
-static char *without_lists(const char *name, char open, char close, const char *replacement)
-{
-    GString *out = g_string_new(NULL);
-    size_t depth = 0;
-    for (const char *at = name; *at; at++) {
-        size_t skipped = operator_length(at);
-        if (skipped) {
-            g_string_append_len(out, at, depth ? 0 : (gssize)skipped);
-            at += skipped - 1;
-        } else if (*at == open && (depth || (at > name && at[-1] != ' ' && at[-1] != ':'))) {
-            if (depth++ == 0)
-                g_string_append(out, replacement);
-        } else if (*at == close && depth) {
-            if (--depth == 0 && close == ')' && g_str_has_prefix(at, ") const"))
-                at += strlen(" const");
-        } else if (!depth) {
-            g_string_append_c(out, *at);
-        }
-    }
-    return g_string_free(out, FALSE);
-}
-
-static char *without_parameters(const char *name)
-{
-    return without_lists(name, '(', ')', "");
-}
-
-static char *without_template_arguments(const char *name)
-{
-    return without_lists(name, '<', '>', "<>");
-}
-
-/* Also drops a template's return type, and leaves each name at most its class. */
-static char *without_namespaces(const char *name)
-{
-    static GRegex *outer_scopes;
-    if (!outer_scopes)
-        outer_scopes = g_regex_new(
-            "\\bvoid (?=\\S)|\\(anonymous namespace\\)::|\\b\\w+(<>)?::(?=\\w+(<>)?::)", 0, 0, NULL);
-    char *shorter = g_regex_replace_literal(outer_scopes, name, -1, 0, "", 0, NULL);
-    return shorter ? shorter : g_strdup(name);
-}
-
-static char *(*const shortenings[])(const char *) = {without_parameters, without_template_arguments,
-                                                     without_namespaces};
-
-/* Takes at least `*steps` shortenings, and more while the name is too wide. Leaves their number in `steps`.
- */
-static char *shorten(const char *name, size_t width, size_t *steps)
-{
-    char *text = words_clean(name, false);
-    size_t taken = 0;
-    for (; taken < G_N_ELEMENTS(shortenings) && (taken < *steps || words_width(text) > width); taken++) {
-        g_autofree char *longer = text;
-        text = shortenings[taken](longer);
-    }
-    *steps = taken;
-    return text;
-}
-
-size_t words_function_steps(const char *name, size_t width)
-{
-    size_t steps = 0;
-    g_free(shorten(name, width, &steps));
-    return steps;
-}
-
-char *words_function_shortened(const char *name, size_t width, size_t steps)
-{
-    g_autofree char *text = shorten(name, width, &steps);
-    /* What tells a plain name from its neighbours comes first; in a path or a class it comes last. */
-    return words_cut(text, width, strstr(text, "::") || strstr(text, " > ") || strchr(text, ';'));
-}
-
 char *words_function(const char *name, size_t width)
 {
-    return words_function_shortened(name, width, 0);
+    return short_name(&(struct code_name){.text = (char *)name}, width, 0, NULL);
+}
+
+struct code_name words_name_in(const struct sheet_cell *cell)
+{
+    return cell->name.text ? cell->name
+                           : (struct code_name){.text = words_names_code(cell) ? cell->text : NULL};
+}
+
+GPtrArray *words_hints(const GPtrArray *rows, size_t column, size_t width, size_t steps)
+{
+    g_autofree struct code_name *names = g_new(struct code_name, rows->len);
+    for (size_t i = 0; i < rows->len; i++)
+        names[i] = words_name_in(&((const struct sheet_row *)rows->pdata[i])->cells[column]);
+    return short_name_hints(names, rows->len, width, steps);
 }
 
 bool words_names_code(const struct sheet_cell *cell)
@@ -184,8 +114,9 @@ char *words_of_cell(const struct sheet_row *row, size_t column, size_t width)
         return g_strdup("");
     if (!unit_is_text(cell->unit))
         return g_strdup(READABLE(cell->number, cell->unit));
-    if (words_names_code(cell))
-        return words_function(cell->text, width);
+    struct code_name name = words_name_in(cell);
+    if (name.text)
+        return short_name(&name, width, 0, NULL);
     g_autofree char *text = words_clean(cell->text, false);
     return cell->unit == UNIT_FILE ? file_words(row, column, text, width) : words_cut(text, width, false);
 }

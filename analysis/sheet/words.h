@@ -13,14 +13,14 @@ size_t words_width(const char *text);
 /* Clean text cut to `width` columns, with "..." in place of its end or, if `keeps_end`, of its start. */
 char *words_cut(const char *text, size_t width, bool keeps_end);
 
-/* A function's name, or a path of them, in at most `width` columns. It gives up parameters, then template
- * arguments, then namespaces, then its start. */
+/* A function's name, or a path of them, in at most `width` columns; see short_name. */
 char *words_function(const char *name, size_t width);
 
-/* How many of those shortenings a name needs to fit, and a name with at least `steps` of them. With these the
- * names of one column can be written alike. */
-size_t words_function_steps(const char *name, size_t width);
-char *words_function_shortened(const char *name, size_t width, size_t steps);
+/* The name that a cell shows, which it owns. It has no text unless words_names_code. */
+struct code_name words_name_in(const struct sheet_cell *cell);
+
+/* short_name_hints for one column of `rows`. */
+GPtrArray *words_hints(const GPtrArray *rows, size_t column, size_t width, size_t steps);
 
 /* Whether the cell holds a function's name, or text around one. */
 bool words_names_code(const struct sheet_cell *cell);

@@ -102,16 +102,17 @@ static const char *likely_cause(const struct placed_point *placed)
                : "the real cache keeps more than the modelled LRU cache";
 }
 
-static void note_above_roof(struct sheet *sheet, const struct placed_point *placed,
+static void note_above_roof(struct sheet *sheet, const struct run *run, const struct placed_point *placed,
                             const struct platform *platform)
 {
     const struct roofline_point *point = placed->point;
+    g_autofree char *function = point->loop ? function_describe_briefly(run, point->loop->function) : NULL;
     sheet_add_note(
         sheet,
         "%s ran above its roof on %s. If the run was on that machine, either the roofs were measured under "
         "load or on fewer cores, or %s.",
         point->scope == SCOPE_LOOP ? point->loop->id
-        : point->loop              ? point->loop->place.function
+        : point->loop              ? function
                                    : "The program",
         platform->name, likely_cause(placed));
 }
@@ -210,7 +211,7 @@ static void add_rows(struct sheet *sheet, struct report *report, const struct pl
             describe_level(row, &placed, level);
         }
         if (shown && placed.is_above_roof && platform)
-            note_above_roof(sheet, &placed, platform);
+            note_above_roof(sheet, report->run, &placed, platform);
         if (shown && parts)
             roofline_parts_add(parts, report, &placed, advice);
     }

@@ -57,6 +57,31 @@ static void names_lose_their_least_telling_parts_first(void)
     }
 }
 
+static void names_keep_what_tells_them_apart(void)
+{
+    static const struct {
+        struct code_name name;
+        const char *text;
+    } cases[] = {{{.text = "md::force<Potential, double, true, true>(Atoms&)"}, "md::force<> (true true)"},
+                 {{.text = "md::force<Potential, double, true, false>(Atoms&)"}, "md::force<> (true false)"},
+                 {{.text = "md::force<Potential, double, false, true>(Atoms&)"}, "md::force<> (false)"},
+                 {{.text = "md::force<Potential, double, false, true>(Atoms&)"}, "md::force<> (false)"},
+                 {{.text = "md::build<Potential, double, false, true>(Atoms&)"}, "md::build<>"},
+                 {{.text = "relax"}, "relax"},
+                 {{"relax", "parallel region at line 63", "line 63"}, "relax (line 63)"},
+                 {{"smooth", "parallel region at line 80", "line 80"}, "smooth"},
+                 {{"sum", "lambda at line 9", "line 9"}, "sum, lambda at line 9"}};
+    const size_t width = 26;
+    struct code_name names[G_N_ELEMENTS(cases)];
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        names[i] = cases[i].name;
+    g_autoptr(GPtrArray) hints = short_name_hints(names, G_N_ELEMENTS(names), width, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = short_name(&names[i], width, 0, hints->pdata[i]);
+        CU_ASSERT_STRING_EQUAL(text, cases[i].text);
+    }
+}
+
 static void sorting_keeps_a_tree(void)
 {
     static const struct {
@@ -249,6 +274,7 @@ static void a_large_matrix_keeps_its_sum(void)
 CU_TestInfo unit_tests[] = {
     {"figures read with three digits and a unit", readable_units},
     {"names lose their least telling parts first", names_lose_their_least_telling_parts_first},
+    {"names keep what tells them apart", names_keep_what_tells_them_apart},
     {"sorting keeps a tree, with unknown cells last", sorting_keeps_a_tree},
     {"CSV is as written by hand", csv_is_as_written_by_hand},
     {"any text fits 100 columns and holds no escape", text_fits_and_holds_no_escape},

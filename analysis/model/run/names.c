@@ -1,5 +1,6 @@
 #include "analysis/model/run/names.h"
 
+#include "analysis/model/run/readable_names.h"
 #include "analysis/sheet/words.h"
 
 #include <string.h>
@@ -26,7 +27,8 @@ struct named_place place_of_function(const struct run *run, uint64_t function)
                                 .module = module ? without_folders(run_text(run, module->path)) : "",
                                 .module_kind = module && module->kind <= MODULE_SPOT
                                                    ? (enum module_kind)module->kind
-                                                   : MODULE_PROGRAM};
+                                                   : MODULE_PROGRAM,
+                                .run = run};
 }
 
 struct named_place place_of_code(const struct run *run, uint64_t code)
@@ -64,13 +66,57 @@ bool place_is_in_libc(const struct named_place *place)
     return false;
 }
 
+/* Its function may have been given another name than the table's. */
+static struct readable_name readable_name_of_place(const struct named_place *place)
+{
+    const struct functions_row *row =
+        place->run ? FIND_ROW(place->run, functions, .function = place->function_id) : NULL;
+    bool is_as_named = row && g_str_equal(run_text(place->run, row->name), place->function);
+    struct readable_name readable =
+        is_as_named ? readable_name_of_function(place->run, row) : readable_name_of_text(place->function);
+    bool is_definition =
+        is_as_named && place->line == row->line && g_str_equal(place->file, run_text(place->run, row->file));
+    if (!is_definition || !readable.line) {
+        readable.file = place->file;
+        readable.line = place->line;
+    }
+    return readable;
+}
+
+/* Clears the name. */
+static char *name_in_prose(struct code_name *name, bool with_remark)
+{
+    g_autofree char *text = words_function(name->text, NAME_COLUMNS_IN_PROSE),
+                    *remark = words_clean(name->remark, false);
+    code_name_clear(name);
+    return with_remark && *remark ? g_strconcat(text, ", ", remark, NULL) : g_steal_pointer(&text);
+}
+
+char *function_describe(const struct run *run, uint64_t code)
+{
+    struct named_place place = place_of_code(run, code);
+    struct readable_name readable = readable_name_of_place(&place);
+    return name_in_prose(&readable.name, true);
+}
+
+char *function_describe_briefly(const struct run *run, uint64_t code)
+{
+    struct named_place place = place_of_code(run, code);
+    struct readable_name readable = readable_name_of_place(&place);
+    g_autofree char *bare = short_name_without_parameters(readable.name.text);
+    code_name_clear(&readable.name);
+    return words_function(bare, NAME_COLUMNS_IN_PROSE);
+}
+
 char *place_describe(const struct named_place *place)
 {
-    g_autofree char *function = words_function(place->function, NAME_COLUMNS_IN_PROSE);
-    if (!*place->file || !place->line)
+    struct readable_name readable = readable_name_of_place(place);
+    bool has_line = *readable.file && readable.line;
+    g_autofree char *function = name_in_prose(&readable.name, !has_line);
+    if (!has_line)
         return g_steal_pointer(&function);
-    return g_strdup_printf("%s (%s:%" G_GUINT64_FORMAT ")", function, without_folders(place->file),
-                           place->line);
+    return g_strdup_printf("%s (%s:%" G_GUINT64_FORMAT ")", function, without_folders(readable.file),
+                           readable.line);
 }
 
 void row_set_place(struct sheet_row *row, const struct named_place *place)

@@ -13,6 +13,7 @@ struct named_place {
     uint64_t line;      /* 0 if unknown */
     const char *module; /* its file's name without folders */
     enum module_kind module_kind;
+    const struct run *run; /* NULL if it was not looked up in one */
 };
 
 struct named_place place_of_code(const struct run *run, uint64_t code);
@@ -28,6 +29,13 @@ const char *without_folders(const char *path);
 
 /* Whether it is in the C library or the loader. */
 bool place_is_in_libc(const struct named_place *place);
+
+/* The function that holds a code id, for use in a sentence: "solver::relax", "relax, parallel region at line
+ * 63", "triad, lambda at line 12". Free it with g_free. */
+char *function_describe(const struct run *run, uint64_t code);
+
+/* The same without parameters or a remark, for a sentence that gives the line itself: "relax", "triad". */
+char *function_describe_briefly(const struct run *run, uint64_t code);
 
 /* "force (lj.c:40)", or "force" without a line, shortened for use in a sentence. Free it with g_free. */
 char *place_describe(const struct named_place *place);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#define NAME_LETTERS 44
+#define NAME_LETTERS 56
 #define OBJECT_LETTERS 64
 #define TEXT_LETTERS 200
 #define TIP_LETTERS 400
@@ -96,13 +96,17 @@ static void write_issue_links(GString *out, const char *numbers)
         markup(out, "<a class='number' href='#issues/%s'>%s</a>", *number, *number);
 }
 
-void html_cell(GString *out, const struct sheet_row *row, size_t column)
+static size_t name_letters(enum figure_unit unit)
+{
+    return unit == UNIT_FUNCTION ? NAME_LETTERS : OBJECT_LETTERS;
+}
+
+static void write_cell(GString *out, const struct sheet_row *row, size_t column, const char *hint)
 {
     const struct sheet_cell *cell = &row->cells[column];
-    g_autofree char *words = words_of_cell(row, column,
-                                           cell->unit == UNIT_FUNCTION ? NAME_LETTERS
-                                           : words_names_code(cell)    ? OBJECT_LETTERS
-                                                                       : TEXT_LETTERS);
+    struct code_name name = words_name_in(cell);
+    g_autofree char *words = name.text ? short_name(&name, name_letters(cell->unit), 0, hint)
+                                       : words_of_cell(row, column, TEXT_LETTERS);
     g_autofree char *whole = words_clean(cell->text, false);
     g_autofree char *tip = words_cut(whole, TIP_LETTERS, false);
     g_autofree char *address =
@@ -121,6 +125,11 @@ void html_cell(GString *out, const struct sheet_row *row, size_t column)
         markup(out, "%s", words);
 }
 
+void html_cell(GString *out, const struct sheet_row *row, size_t column)
+{
+    write_cell(out, row, column, NULL);
+}
+
 struct table_layout {
     const struct sheet *sheet;
     const GArray *columns;
@@ -128,6 +137,7 @@ struct table_layout {
     int tree_column;
     int bar_column;     /* -1 if there is none */
     double longest_bar; /* the value that fills it */
+    GPtrArray *hints;   /* for each of `columns`, those of its rows */
 };
 
 static const char *column_class(enum figure_unit unit)
@@ -167,8 +177,9 @@ static void open_cell(GString *out, const struct table_layout *table, const stru
     g_string_append_c(out, '>');
 }
 
-static void write_row(GString *out, const struct table_layout *table, const struct sheet_row *row)
+static void write_row(GString *out, const struct table_layout *table, const GPtrArray *rows, size_t index)
 {
+    const struct sheet_row *row = rows->pdata[index];
     g_string_append(out, "<tr");
     html_row_keys(out, row);
     if (row->depth > 0)
@@ -181,7 +192,7 @@ static void write_row(GString *out, const struct table_layout *table, const stru
         if (i == 0 && row->help && cell_text(cell))
             html_term(out, cell->text, row->help);
         else if (!table->is_listing || (cell_is_known(cell) && cell->number != 0))
-            html_cell(out, row, column);
+            write_cell(out, row, column, ((GPtrArray *)table->hints->pdata[i])->pdata[index]);
         g_string_append(out, "</td>");
     }
     g_string_append(out, "</tr>\n");
@@ -230,8 +241,16 @@ void html_table(GString *out, const struct sheet *sheet, const GPtrArray *rows, 
     g_autoptr(GArray) columns = words_columns(sheet, rows);
     if (is_brief)
         keep_main_columns(columns, sheet, rows);
-    struct table_layout table = {sheet, columns, words_is_listing(sheet),
-                                 .tree_column = words_tree_column(sheet), .bar_column = -1};
+    g_autoptr(GPtrArray) hints = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH_ELEMENT (columns, const size_t, index)
+        g_ptr_array_add(hints,
+                        words_hints(rows, *index, name_letters(sheet_column_at(sheet, *index)->unit), 0));
+    struct table_layout table = {sheet,
+                                 columns,
+                                 words_is_listing(sheet),
+                                 .hints = hints,
+                                 .tree_column = words_tree_column(sheet),
+                                 .bar_column = -1};
     choose_bar(&table, rows);
 
     g_string_append_printf(out, "<div class='scroll%s'><table class='%s'>",
@@ -239,7 +258,7 @@ void html_table(GString *out, const struct sheet *sheet, const GPtrArray *rows, 
                            table.is_listing ? "listing" : "sortable");
     write_head(out, &table);
     g_string_append(out, "<tbody>\n");
-    FOR_EACH_IN (rows, const struct sheet_row, row)
-        write_row(out, &table, row);
+    for (size_t i = 0; i < rows->len; i++)
+        write_row(out, &table, rows, i);
     g_string_append(out, "</tbody></table></div>\n");
 }

@@ -3,6 +3,7 @@
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/absent_columns.h"
+#include "analysis/views/frame/shown_names.h"
 
 DECLARE_REGISTRY(spot_views, struct view);
 
@@ -93,5 +94,6 @@ struct sheet *view_make_sheet(const struct view *view, struct report *report, GE
     absent_columns_clear_cells(report, sheet, view->takes_all_runs);
     if (!sheet->warns_of_distortion && shows_times_of_code(sheet))
         view_note_full_mode(report, sheet, "Full mode distorts the times.");
+    shown_names_add(report, sheet);
     return sheet;
 }

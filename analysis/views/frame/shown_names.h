@@ -1,0 +1,8 @@
+/* Views fill sheets with the compiler's names of functions. This adds the ones that people are shown. */
+#pragma once
+
+#include "analysis/model/run/report.h"
+#include "analysis/sheet/sheet.h"
+
+/* For each UNIT_FUNCTION cell and flame graph of the sheet and its parts. */
+void shown_names_add(struct report *report, struct sheet *sheet);
