@@ -1,23 +1,33 @@
 #include "analysis/model/dependence/carried_values.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/model/dependence/dependences.h"
+#include "analysis/model/dependence/sightings.h"
 
-#define REGISTER_BITS 64
+/* A holder of a value is a register, or the stack slot that one of the loop's stores writes. */
+#define REGISTER_HOLDERS 64
+#define HOLDERS 128
 
-/* What a register holds at some point of a trip. */
-struct register_value {
-    uint64_t origins; /* the registers on whose values at the start of the trip it depends */
-    bool is_data;     /* it comes of more than counting */
+__extension__ typedef unsigned __int128 holder_set;
+
+struct held_value {
+    holder_set origins; /* the holders on whose values at the start of the trip it depends */
+    bool is_data;       /* it comes of more than counting */
 };
 
 struct trip_values {
-    struct register_value values[REGISTER_BITS];
-    uint64_t written, read_first, operands;
+    struct report *report;
+    const struct loop_body *body;
+    struct held_value values[HOLDERS];
+    uint64_t slot_stores[HOLDERS]; /* from REGISTER_HOLDERS on */
+    int holders;
+    holder_set written, read_first, operands;
+    bool computes_with_fixed_slot;
 };
 
-static uint64_t register_bit(int number)
+static holder_set holder_bit(int number)
 {
-    return UINT64_C(1) << number;
+    return (holder_set)1 << number;
 }
 
 static int compare_operations(const void *left, const void *right)
@@ -40,11 +50,41 @@ static GPtrArray *list_operations(const struct run *run, uint64_t function, uint
     return list;
 }
 
-static struct register_value combine_values(const struct trip_values *trip, uint64_t registers)
+static const struct body_access *find_access(const struct loop_body *body, uint64_t code)
 {
-    struct register_value result = {0};
-    for (int i = 0; i < REGISTER_BITS; i++)
-        if (registers & register_bit(i)) {
+    FOR_EACH_ACCESS (body, access)
+        if (access->code == code)
+            return access;
+    return NULL;
+}
+
+static bool uses_slot(const struct trip_values *trip, const struct operations_row *row, unsigned trait)
+{
+    return row->traits & trait && row->traits & OPERATION_LOCAL && !find_access(trip->body, row->code);
+}
+
+static holder_set slot_of_store(const struct trip_values *trip, uint64_t code)
+{
+    for (int i = REGISTER_HOLDERS; i < trip->holders; i++)
+        if (trip->slot_stores[i] == code)
+            return holder_bit(i);
+    return 0;
+}
+
+static holder_set slots_of_load(const struct trip_values *trip, const struct operations_row *row)
+{
+    holder_set slots = 0;
+    if (uses_slot(trip, row, OPERATION_LOADS))
+        FOR_EACH_ELEMENT (dependences_forwardings(trip->report, row->code), struct forwarding, forwarding)
+            slots |= slot_of_store(trip, forwarding->store);
+    return slots;
+}
+
+static struct held_value combine_values(const struct trip_values *trip, holder_set holders)
+{
+    struct held_value result = {0};
+    for (int i = 0; i < trip->holders; i++)
+        if (holders & holder_bit(i)) {
             result.origins |= trip->values[i].origins;
             result.is_data |= trip->values[i].is_data;
         }
@@ -52,28 +92,30 @@ static struct register_value combine_values(const struct trip_values *trip, uint
 }
 
 /* Returns the origins of what it computes or stores. */
-static uint64_t run_operation(struct trip_values *trip, const struct operations_row *row)
+static holder_set run_operation(struct trip_values *trip, const struct operations_row *row)
 {
-    bool loads_data = (row->traits & (OPERATION_LOADS | OPERATION_LOCAL)) == OPERATION_LOADS;
-    uint64_t inputs = row->reads | (loads_data ? row->addresses : 0);
-    struct register_value result = combine_values(trip, inputs);
+    bool loads_slot = uses_slot(trip, row, OPERATION_LOADS);
+    bool loads_data = row->traits & OPERATION_LOADS && !loads_slot;
+    holder_set slots = slots_of_load(trip, row), outputs = row->writes | slot_of_store(trip, row->code);
+    struct held_value result = combine_values(trip, row->reads | slots | (loads_data ? row->addresses : 0));
     /* A call changes registers whose old values mean nothing to it. */
     if (row->kind == OPERATION_CALL)
         result.origins = 0;
     result.is_data |= loads_data || (row->kind != OPERATION_MOVE && row->kind != OPERATION_INTEGER);
-    trip->read_first |= (row->reads | row->addresses) & ~trip->written;
+    trip->read_first |= (row->reads | row->addresses | slots) & ~trip->written;
     trip->operands |= row->kind >= OPERATION_ADD && row->kind <= OPERATION_EXTREME ? row->reads : 0;
-    trip->written |= row->writes;
-    for (int i = 0; i < REGISTER_BITS; i++)
-        if (row->writes & register_bit(i))
+    trip->computes_with_fixed_slot |= loads_slot && !slots && row->element_bytes;
+    trip->written |= outputs;
+    for (int i = 0; i < trip->holders; i++)
+        if (outputs & holder_bit(i))
             trip->values[i] = result;
     return result.origins;
 }
 
 /* After any number of trips. */
-static uint64_t all_origins(const struct trip_values *trip, uint64_t origins)
+static holder_set all_origins(const struct trip_values *trip, holder_set origins)
 {
-    for (uint64_t before = 0; before != origins;) {
+    for (holder_set before = 0; before != origins;) {
         before = origins;
         origins |= combine_values(trip, origins).origins;
     }
@@ -90,43 +132,59 @@ static const struct operations_row *busiest_operation(struct report *report, con
     return busiest ? FIND_ROW(report->run, operations, .code = busiest->code) : NULL;
 }
 
+/* The holders that the code around the loop sets afresh. */
+static holder_set find_restarted(const struct trip_values *trip, const GPtrArray *operations,
+                                 const GPtrArray *around)
+{
+    holder_set restarted = 0;
+    FOR_EACH_IN (around, struct operations_row, outer) {
+        restarted |= outer->writes & ~(outer->kind == OPERATION_MOVE ? 0 : outer->reads);
+        if (outer->traits & OPERATION_STORES)
+            FOR_EACH_IN (operations, struct operations_row, load)
+                if (load->traits & OPERATION_LOCAL &&
+                    sighted_dependences(trip->report, load->code, outer->code)->backs[0])
+                    restarted |= slots_of_load(trip, load);
+    }
+    return restarted;
+}
+
 struct carried_values carried_values_of(struct report *report, const struct program_loop *loop,
                                         const struct loop_body *body)
 {
     struct carried_values carried = {0};
     const struct operations_row *busiest = busiest_operation(report, loop, body);
-    if (!busiest)
+    if (!busiest || !busiest->machine_loop)
         return carried;
     g_autoptr(GPtrArray) operations = list_operations(report->run, loop->function, busiest->machine_loop);
-    g_autofree uint64_t *origins = g_new(uint64_t, operations->len);
-    struct trip_values trip = {0};
-    for (int i = 0; i < REGISTER_BITS; i++)
-        trip.values[i].origins = register_bit(i);
+    g_autofree holder_set *origins = g_new(holder_set, operations->len);
+    struct trip_values trip = {.report = report, .body = body, .holders = REGISTER_HOLDERS};
+    FOR_EACH_IN (operations, struct operations_row, row)
+        if (trip.holders < HOLDERS && uses_slot(&trip, row, OPERATION_STORES))
+            trip.slot_stores[trip.holders++] = row->code;
+    for (int i = 0; i < trip.holders; i++)
+        trip.values[i].origins = holder_bit(i);
     for (guint i = 0; i < operations->len; i++)
         origins[i] = run_operation(&trip, operations->pdata[i]);
 
-    uint64_t sums = 0;
-    for (int i = 0; i < REGISTER_BITS; i++) {
-        uint64_t sources = all_origins(&trip, trip.values[i].origins);
-        if (!(trip.read_first & trip.written & register_bit(i)) ||
+    holder_set sums = 0;
+    for (int i = 0; i < trip.holders; i++) {
+        holder_set sources = all_origins(&trip, trip.values[i].origins);
+        if (!(trip.read_first & trip.written & holder_bit(i)) ||
             !(trip.values[i].is_data || combine_values(&trip, sources).is_data))
             continue;
-        sums |= sources & register_bit(i);
-        carried.delayed += !(sources & register_bit(i));
+        sums |= sources & holder_bit(i);
+        carried.delayed += !(sources & holder_bit(i));
     }
     for (guint i = 0; i < operations->len; i++) {
         const struct operations_row *row = operations->pdata[i];
-        if (row->traits & OPERATION_STORES && all_origins(&trip, origins[i]) & sums)
-            FOR_EACH_ACCESS (body, access)
-                if (access->code == row->code && !access_stands_still(access))
-                    carried.recurrence = access;
+        const struct body_access *store = row->traits & OPERATION_STORES ? find_access(body, row->code) : NULL;
+        if (store && !access_stands_still(store) && all_origins(&trip, origins[i]) & sums)
+            carried.recurrence = store;
     }
     g_autoptr(GPtrArray) around = list_operations(report->run, loop->function, busiest->outer_loop);
-    uint64_t restarted = 0;
-    FOR_EACH_IN (around, struct operations_row, row)
-        restarted |= row->writes & ~(row->kind == OPERATION_MOVE ? 0 : row->reads);
+    carried.is_known = true;
     carried.has_sum = sums != 0;
-    carried.outlives_run = around->len > 0 && sums & ~restarted;
-    carried.has_fixed_operand = trip.operands & ~trip.written;
+    carried.outlives_run = around->len > 0 && sums & ~find_restarted(&trip, operations, around);
+    carried.has_fixed_operand = trip.operands & ~trip.written || trip.computes_with_fixed_slot;
     return carried;
 }

@@ -1,10 +1,11 @@
-/* What a loop hands from trip to trip in registers, where no address shows it. Counters and pointers that
+/* What a loop hands from trip to trip in registers and stack slots, which are no body_access. Counters and pointers that
  * only step on are left out. From the table `operations`, so only for hot loops. */
 #pragma once
 
 #include "analysis/model/dependence/loop_body.h"
 
 struct carried_values {
+    bool is_known;
     bool has_sum;           /* a value that is computed from its own last one */
     bool outlives_run;      /* the loop around does not start that afresh */
     bool has_fixed_operand; /* it computes with a floating-point value that it does not change */
@@ -12,6 +13,6 @@ struct carried_values {
     const struct body_access *recurrence; /* a store of the sum to one element after another, or NULL */
 };
 
-/* Of the copy of the loop that has the body's busiest access. All zero if that is unknown. */
+/* Of the copy of the loop that has the body's busiest access. */
 struct carried_values carried_values_of(struct report *report, const struct program_loop *loop,
                                         const struct loop_body *body);

@@ -12,6 +12,10 @@
 /* Mean run lengths and counts may be off by this factor. */
 #define TRIPS_TOLERANCE 2
 
+/* A gap of one element is also a row less all its other elements, and runs are not known to the element. So
+ * that way of splitting a gap counts only up to this share of a run. */
+#define FAR_SPLIT_SHARE 0.75
+
 struct offset_range {
     double low, high;
 };
@@ -92,8 +96,7 @@ static void split_gap(const struct gap_splitter *splitter, int place, double res
     for (int above = 0; above <= (floor(exact) != exact); above++) {
         double trips = floor(exact) + above;
         bool stays_nearest = is_nearest && fabs(trips - exact) <= 0.5;
-        /* The other way to split a gap of one element is a row less all its other elements. */
-        double limit = !stays_nearest && place > 0    ? stride->trips - 1
+        double limit = !stays_nearest && place > 0    ? FAR_SPLIT_SHARE * stride->trips
                        : stride->trips_is_lower_bound ? INFINITY
                                                       : stride->trips;
         distance.trips[level] = trips;

@@ -9,7 +9,6 @@ struct loop_band {
     struct report *report;
     const struct program_loop *inner;
     int last_level;
-    unsigned last_line;               /* of the inner loop */
     struct loop_body *body, *between; /* the inner loop, and all else in the outer one */
     struct carried_values carried;
 };
@@ -28,7 +27,6 @@ static struct loop_band band_open(struct report *report, const struct program_lo
     struct loop_band band = {.report = report,
                              .inner = inner,
                              .last_level = last_level_of(inner, outer),
-                             .last_line = loop_last_line(report, inner),
                              .body = loop_body_create(report, inner, NULL),
                              .between = loop_body_create(report, outer, inner)};
     band.carried = carried_values_of(report, inner, band.body);
@@ -103,7 +101,7 @@ static bool check_repeated_store(const struct loop_band *band, struct legality *
                                  const struct body_access *store)
 {
     bool is_scattered = store->group->pattern != PATTERN_STRIDED;
-    if (is_scattered ? store_follows_row_pointers(band->body, store) : count_returns(band, store, false) < 2)
+    if (is_scattered ? store_follows_row_pointers(band->report, band->body, store) : count_returns(band, store, false) < 2)
         return false;
     if (load_of_update(band->report, band->body, store) || (band->carried.has_sum && !is_scattered))
         return true;
@@ -111,12 +109,9 @@ static bool check_repeated_store(const struct loop_band *band, struct legality *
     return false;
 }
 
-/* The compiler may move a load or a store of the inner loop's own lines out of it. */
 static bool is_of_inner_lines(const struct loop_band *band, const struct body_access *access)
 {
-    const struct code_place *place = &access->member->place;
-    return place->line && place->line >= band->inner->place.line && place->line <= band->last_line &&
-           g_str_equal(place->file, band->inner->place.file);
+    return loop_holds_line(band->report, band->inner, &access->member->place);
 }
 
 static bool comes_after(const struct loop_band *band, const struct body_access *access)
@@ -124,8 +119,9 @@ static bool comes_after(const struct loop_band *band, const struct body_access *
     const struct code_place *place = &access->member->place, *inner = &band->inner->place;
     if (is_of_inner_lines(band, access))
         return access->writes;
+    /* The order of calls is not known, and this is the one that more often stands in the way. */
     if (access->group->loop->function != band->inner->function)
-        return access->writes && !band->body->accesses->len;
+        return access->writes;
     return place->line && g_str_equal(place->file, inner->file) ? place->line > inner->line
                                                                 : access->code > band->inner->code;
 }
@@ -251,7 +247,7 @@ static double rows_lag(const struct loop_band *band, const struct body_access *s
     const struct stride *strides = store->group->strides;
     double rows = distance->trips[1];
     double along = distance->trips[0] * fabs(strides[0].bytes) / access_source_step_bytes(band->report, store);
-    if (strides[1].bytes == 0)
+    if (strides[1].bytes == 0 && !access_joins_rows(store))
         return 1 + (access_stands_still(store) ? 0 : ceil(fabs(along)));
     return rows && !is_carried_outside(band, distance) ? 1 + ceil(fmax(-along / rows, 0)) : 0;
 }

@@ -31,6 +31,20 @@ static const struct body_access *find_writer(const struct loop_body *body, const
     return NULL;
 }
 
+/* Whether a load before an inner loop is the first of those that this hands on from trip to trip. */
+static bool fills_register(struct report *report, const struct body_access *load)
+{
+    FOR_EACH_IN (load->group->loop->children, struct program_loop, inner) {
+        if (!loop_holds_line(report, inner, &load->member->place))
+            continue;
+        g_autoptr(LoopBody) body = loop_body_create(report, inner, NULL);
+        struct carried_values carried = carried_values_of(report, inner, body);
+        if (carried.delayed || carried.recurrence)
+            return true;
+    }
+    return false;
+}
+
 static void check_pass_load(struct report *report, struct blocking_legality *result,
                             const struct loop_body *body, const struct body_access *load)
 {
@@ -42,7 +56,7 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     if (reach_bytes == 0 || (!is_in_innermost_loop(load) && !is_in_innermost_loop(store)))
         verdict = LEGAL_SEEMINGLY;
     else if (isnan(reach_bytes) && !is_in_innermost_loop(load))
-        verdict = access_stands_still(store) ? LEGAL_SEEMINGLY : LEGAL_NOT;
+        verdict = access_stands_still(store) || fills_register(report, load) ? LEGAL_SEEMINGLY : LEGAL_NOT;
     else if (isnan(reach_bytes))
         verdict = object_is_one_array(load->group->object) ||
                           legal_by_sightings(report, load, store, ANY_CARRIER, EITHER_FIRST) == LEGAL_NOT
@@ -73,13 +87,15 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
         /* Without the loop of the passes, what this one writes may come back as what it reads. */
         if (!passes && access->writes && !load_of_update(report, body, access))
             legality_object(&result.legality, LEGAL_UNSEEN, NULL, access);
-        if (access->writes && group_is_irregular(access->group) && !store_follows_row_pointers(body, access))
+        if (access->writes && group_is_irregular(access->group) && !store_follows_row_pointers(report, body, access))
             legality_object(&result.legality, LEGAL_NOT, NULL, access);
     }
     g_autoptr(LoopBody) own = loop_body_create(report, inner, NULL);
     const struct body_access *recurrence = carried_values_of(report, inner, own).recurrence;
-    if (recurrence)
-        legality_object(&result.legality, LEGAL_NOT, recurrence, recurrence);
+    if (recurrence) {
+        result.reach_bytes = fmax(result.reach_bytes, access_source_step_bytes(report, recurrence));
+        legality_object(&result.legality, LEGAL_IF_ADAPTED, recurrence, recurrence);
+    }
     return result;
 }
 

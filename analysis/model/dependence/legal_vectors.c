@@ -71,7 +71,7 @@ static void check_pair(struct report *report, struct vector_legality *result, co
     if (meetings.kind == MEETING_NEVER || meetings.kind == MEETING_UNIFORM || !other->reads)
         return;
     bool is_in_step = meetings.kind == MEETING_IN_STEP;
-    if (is_in_step && store_follows_row_pointers(body, store))
+    if (is_in_step && store_follows_row_pointers(report, body, store))
         return;
     enum legal verdict = legal_by_sightings(report, other, store, WITHIN_RUN, is_in_step ? STORE_FIRST : EITHER_FIRST);
     if (verdict == LEGAL_NOT && may_be_invariant(other) && access_moves(store)) {
@@ -115,14 +115,16 @@ struct vector_legality legality_of_vectors(struct report *report, const struct p
             result.invariant = invariant->group;
             result.invariant_code = invariant->code;
         }
-        if (store->group->pattern != PATTERN_STRIDED && !store_follows_row_pointers(body, store))
+        if (store->group->pattern != PATTERN_STRIDED && !store_follows_row_pointers(report, body, store))
             legality_object(&result.legality, LEGAL_UNSEEN, NULL, store);
         FOR_EACH_ACCESS (body, other)
             if (other != store || store->reads)
                 check_pair(report, &result, body, store, other);
     }
-    const struct body_access *recurrence = carried_values_of(report, loop, body).recurrence;
-    if (recurrence)
-        object_at(&result, LEGAL_NOT, recurrence, recurrence, 1);
+    struct carried_values carried = carried_values_of(report, loop, body);
+    if (carried.recurrence)
+        object_at(&result, LEGAL_NOT, carried.recurrence, carried.recurrence, 1);
+    if (!carried.is_known && body_moving_store(body))
+        legality_object(&result.legality, LEGAL_UNSEEN, NULL, NULL);
     return result;
 }

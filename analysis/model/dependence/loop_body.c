@@ -103,25 +103,48 @@ static bool is_wanted(const struct body_builder *builder, const struct code_plac
     return !builder->before_line || (place->line > builder->after_line && place->line < builder->before_line);
 }
 
-static bool is_rare_copy(const struct access_group *group, const struct group_member *member)
+/* An instruction that no sampled line and no burst caught has the object of all that is unnamed. */
+static bool is_located(const struct access_group *group)
 {
+    return group->traced > 0 && (group->object->kind != OBJECT_OTHER || group->pattern != PATTERN_UNKNOWN);
+}
+
+static bool is_rare_copy(const struct run *run, const struct access_group *group,
+                         const struct group_member *member)
+{
+    const struct codes_row *code = FIND_ROW(run, codes, .code = member->place.code);
+    bool is_peeled = code && code->repeating_loop != code->loop;
     FOR_EACH_IN (group->loop->groups, struct access_group, other) {
-        if (other->object != group->object && group->traced > 0)
+        if (other->object != group->object && is_located(group))
             continue;
+        /* A remainder loop of a trip or two moves by whole rows. */
+        bool is_remainder = other != group && group->strides[0].bytes == other->strides[1].bytes;
+        double share = is_peeled || is_remainder ? 1.0 / 2 : RARE_COPY_SHARE;
         FOR_EACH_ELEMENT (other->members, struct group_member, like)
-            if (member->accesses < RARE_COPY_SHARE * like->accesses &&
-                like->place.line == member->place.line && (like->traits & member->traits & TRAIT_WRITE ||
-                                                           !(member->traits & TRAIT_WRITE)))
+            if (member->accesses < share * like->accesses && like->place.line == member->place.line &&
+                (like->traits & TRAIT_WRITE || !(member->traits & TRAIT_WRITE)))
                 return true;
     }
     return false;
 }
 
-static bool is_stack_scalar(const struct access_group *group, const struct group_member *member)
+/* Unoptimised code keeps the counters of loops on the stack. */
+static bool is_on_line_of_loop(const struct program_loop *loop, const struct group_member *member)
+{
+    bool is_there = loop->is_loop && member->place.line == loop->place.line && loop->children->len > 0;
+    FOR_EACH_IN (loop->children, struct program_loop, child)
+        is_there |= member->place.line == child->place.line;
+    return is_there && member->place.line;
+}
+
+static bool is_stack_scalar(const struct run *run, const struct access_group *group, const struct group_member *member)
 {
     bool may_move = group->pattern != PATTERN_UNKNOWN && group->strides[0].bytes != 0;
     bool is_element = group->strides[0].bytes == 0 && fabs(group->strides[1].bytes) > 0;
-    return (group->object->kind == OBJECT_STACK || member->traits & TRAIT_STACK) && !may_move && !is_element;
+    const struct operations_row *operation = FIND_ROW(run, operations, .code = member->place.code);
+    bool is_local = group->object->kind == OBJECT_STACK || member->traits & TRAIT_STACK ||
+                    (!is_located(group) && (operation ? (operation->traits & OPERATION_LOCAL) != 0 : is_on_line_of_loop(group->loop, member)));
+    return is_local && !may_move && !is_element;
 }
 
 static void add_accesses(struct body_builder *builder, const struct program_loop *loop,
@@ -141,9 +164,9 @@ static void add_accesses(struct body_builder *builder, const struct program_loop
                 return;
             }
             if (member->traits & (TRAIT_PREFETCH | TRAIT_CALL) || !is_wanted(builder, &access.place) ||
-                is_stack_scalar(group, member) || is_rare_copy(group, member))
+                is_stack_scalar(builder->report->run, group, member) || is_rare_copy(builder->report->run, group, member))
                 continue;
-            body->is_partial |= access.writes && group->traced == 0;
+            body->is_partial |= access.writes && !is_located(group);
             g_array_append_val(body->accesses, access);
         }
     }
@@ -206,10 +229,16 @@ struct loop_body *loop_body_create(struct report *report, const struct program_l
     return builder.body;
 }
 
-unsigned loop_last_line(struct report *report, const struct program_loop *loop)
+static unsigned loop_last_line(struct report *report, const struct program_loop *loop)
 {
     const struct loops_row *row = loop->is_loop ? FIND_ROW(report->run, loops, .loop = loop->code) : NULL;
     return row ? (unsigned)row->last_line : 0;
+}
+
+bool loop_holds_line(struct report *report, const struct program_loop *loop, const struct code_place *place)
+{
+    return place->line && place->line >= loop->place.line && place->line <= loop_last_line(report, loop) &&
+           g_str_equal(place->file, loop->place.file);
 }
 
 struct loop_body *loop_body_between(struct report *report, const struct program_loop *first,

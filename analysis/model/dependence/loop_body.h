@@ -49,5 +49,5 @@ static inline bool access_moves(const struct body_access *access)
     return access->group->pattern == PATTERN_STRIDED && !access_stands_still(access);
 }
 
-/* The last line of the loop's body; 0 if unknown. */
-unsigned loop_last_line(struct report *report, const struct program_loop *loop);
+/* Whether a place is on the loop's lines. The compiler may have moved its code out of the loop. */
+bool loop_holds_line(struct report *report, const struct program_loop *loop, const struct code_place *place);

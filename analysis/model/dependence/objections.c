@@ -43,8 +43,13 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
                               const struct body_access *store, unsigned carriers, unsigned orders)
 {
     const struct dependences_row *all = sighted_dependences(report, load->code, 0);
-    double count = count_meetings(sighted_dependences(report, load->code, store->code), carriers, orders);
+    const struct dependences_row *row = sighted_dependences(report, load->code, store->code);
+    double count = count_meetings(row, carriers, orders);
     double looks = (double)all->looks, runs = (double)all->runs;
+    /* A strided load is astray only in the shortest runs, and at the start of a burst. */
+    if (load->group->pattern == PATTERN_STRIDED && (double)row->flows[CARRIER_UNCLEAR] <= STRAY_SHARE * looks &&
+        (double)row->overwrites[CARRIER_UNCLEAR] <= STRAY_SHARE * looks)
+        count = count_meetings(row, carriers & ~(1U << CARRIER_UNCLEAR), orders);
     if (count > STRAY_SHARE * runs)
         return LEGAL_NOT;
     bool is_in_outer_loop = load->group->loop->children->len > 0;
@@ -54,14 +59,19 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
     return was_followed && count + count_meetings(all, carriers, orders) == 0 ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
 }
 
-bool store_follows_row_pointers(const struct loop_body *body, const struct body_access *store)
+bool store_follows_row_pointers(struct report *report, const struct loop_body *body,
+                                const struct body_access *store)
 {
+    bool loads_pointers = false;
     if (object_is_one_array(store->group->object))
         return false;
-    FOR_EACH_ACCESS (body, access)
-        if (access->member->traits & TRAIT_LOADS_ADDRESS && access_moves(access))
-            return true;
-    return false;
+    FOR_EACH_ACCESS (body, load) {
+        const struct dependences_row *row = sighted_dependences(report, load->code, store->code);
+        if (row->backs[0] || row->backs[1])
+            return false;
+        loads_pointers |= load->reads && access_moves(load) && load->member->access_bytes >= sizeof(uint64_t);
+    }
+    return loads_pointers;
 }
 
 const struct body_access *load_of_update(struct report *report, const struct loop_body *body,

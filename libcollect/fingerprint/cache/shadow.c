@@ -6,28 +6,29 @@
 #include <string.h>
 
 #define CELL_BITS 12
-#define SHADOWED_SITES 1024
 #define PAIR_BITS 10
+#define STATE_BITS 10
+#define MAX_STATES (3 << STATE_BITS >> 2)
+#define WISH_BITS 13
 #define SHADOW_WORD_BYTES 8 /* a wider access has a cell for each of these */
 
 /* A load that a burst saw less often is in no loop. */
 #define REPEATED_LOOKS 3
 
-/* A site asks for a burst when this many batches have ended with it, times four for each that it has had. */
+/* An instruction asks for a burst when this many batches have ended with it, times four for each it has had. */
 #define WISHING_BATCHES 2
 #define MAX_WISHED_BURSTS 4
-#define WISHING_SITES 8192
 
 /* Times count the accesses of all bursts, so that what is older than this burst needs no clearing. */
 struct shadow_touch {
-    uint32_t site, time;
+    uint32_t state, time;
 };
 
 struct shadow_cell {
     uint32_t tag;
     uint32_t execution; /* of the writer */
     struct shadow_touch writer;
-    struct shadow_touch readers[2]; /* since then: the latest, and the latest of another site */
+    struct shadow_touch readers[2]; /* since then: the latest, and the latest of another instruction */
 };
 
 /* Equal steps between a load's addresses, or between the starts of their runs. */
@@ -36,15 +37,18 @@ struct shadow_run {
     uint32_t steps, began;
 };
 
-struct shadow_site {
-    uint32_t number; /* + 1, or 0 if it is not in use */
-    uint32_t source, executions, runs;
+/* Of an instruction, not of a site: a loop's first trip is often translated with the code before it. */
+struct shadow_state {
+    uint64_t code; /* 0 if it is not in use */
     struct shadow_run inner, outer;
+    uint32_t executions, runs;
+    uint16_t source;
+    bool reads;
     bool is_astray; /* its last step neither kept a stride nor ended a run */
 };
 
 struct shadow_pair {
-    uint32_t load, store; /* site numbers + 1 */
+    uint32_t load, store; /* numbers of states + 1 */
     uint32_t backs[NEAR_TRIPS], flows[CARRIERS], overwrites[CARRIERS];
 };
 
@@ -54,12 +58,11 @@ struct shadow_wish {
 
 struct shadow {
     struct sources *sources;
-    const struct trace_site *sites;
-    uint32_t now, burst_began;
+    uint32_t now, burst_began, state_count;
     struct shadow_cell cells[1 << CELL_BITS];
-    struct shadow_site states[SHADOWED_SITES];
+    struct shadow_state states[1 << STATE_BITS];
     struct shadow_pair pairs[1 << PAIR_BITS];
-    struct shadow_wish wishes[WISHING_SITES];
+    struct shadow_wish wishes[1 << WISH_BITS];
 };
 
 struct shadow *shadow_create(struct sources *sources)
@@ -77,32 +80,29 @@ static uint64_t scatter_bits(uint64_t value)
 
 static bool is_shadowed(const struct trace_site *site)
 {
-    return site->bytes && !site->in_library && !(site->traits & (TRAIT_PREFETCH | TRAIT_CALL));
+    return site->bytes && site->code && !site->in_library && !(site->traits & (TRAIT_PREFETCH | TRAIT_CALL));
 }
 
-/* NULL if another site has taken its place. */
-static struct shadow_site *state_of(struct shadow *shadow, uint32_t site)
+static struct shadow_wish *wish_of(struct shadow *shadow, uint64_t code)
 {
-    struct shadow_site *state = &shadow->states[site % SHADOWED_SITES];
-    return state->number == site + 1 ? state : NULL;
+    return &shadow->wishes[scatter_bits(code) >> (64 - WISH_BITS)];
 }
 
-static struct dependences_row *find_row(struct shadow *shadow, const struct shadow_site *load, uint64_t store)
+static struct dependences_row *find_row(struct shadow *shadow, const struct shadow_state *load, uint64_t store)
 {
     struct source *source = &shadow->sources->list[load->source];
-    struct dependences_key key = {shadow->sites[load->number - 1].code, store};
     if (load->executions < REPEATED_LOOKS)
         return NULL;
-    return sources_row(shadow->sources, source, TABLE_dependences, &key,
+    return sources_row(shadow->sources, source, TABLE_dependences, &(struct dependences_key){load->code, store},
                        load->executions + source_accesses(source));
 }
 
 static void book_pair(struct shadow *shadow, struct shadow_pair *pair)
 {
-    const struct shadow_site *load = state_of(shadow, pair->load - 1);
-    struct dependences_row *row = load ? find_row(shadow, load, shadow->sites[pair->store - 1].code) : NULL;
+    const struct shadow_state *load = &shadow->states[pair->load - 1];
+    struct dependences_row *row = find_row(shadow, load, shadow->states[pair->store - 1].code);
     /* A pair without room must not pass for none. */
-    if (load && !row)
+    if (!row)
         row = find_row(shadow, load, 0);
     for (int i = 0; row && i < NEAR_TRIPS; i++)
         row->backs[i] += pair->backs[i];
@@ -113,17 +113,16 @@ static void book_pair(struct shadow *shadow, struct shadow_pair *pair)
     *pair = (struct shadow_pair){0};
 }
 
-static void book_site(struct shadow *shadow, struct shadow_site *state)
+static void book_state(struct shadow *shadow, struct shadow_state *state)
 {
-    const struct trace_site *site = &shadow->sites[state->number - 1];
-    struct dependences_row *row = site->traits & TRAIT_READ ? find_row(shadow, state, 0) : NULL;
+    struct dependences_row *row = state->reads ? find_row(shadow, state, 0) : NULL;
     if (row) {
         row->looks += state->executions;
         row->runs += state->runs;
     }
-    struct shadow_wish *wish = &shadow->wishes[(state->number - 1) % WISHING_SITES];
+    struct shadow_wish *wish = wish_of(shadow, state->code);
     wish->bursts += state->executions >= REPEATED_LOOKS && wish->bursts < MAX_WISHED_BURSTS;
-    state->number = 0;
+    state->code = 0;
 }
 
 static struct shadow_pair *need_pair(struct shadow *shadow, uint32_t load, uint32_t store)
@@ -157,9 +156,10 @@ static bool follow_run(struct shadow_run *run, uint64_t address, uint32_t now)
     return true;
 }
 
-static void follow_load(struct shadow_site *state, uint64_t address, uint32_t now)
+static void follow_load(struct shadow_state *state, uint64_t address, uint32_t now)
 {
     uint64_t step = state->inner.step;
+    state->reads = true;
     if (follow_run(&state->inner, address, now)) {
         state->runs++;
         follow_run(&state->outer, address, now);
@@ -167,7 +167,7 @@ static void follow_load(struct shadow_site *state, uint64_t address, uint32_t no
     state->is_astray = step != state->inner.step;
 }
 
-static enum carrier carrier_of(const struct shadow_site *load, uint32_t earlier_time)
+static enum carrier carrier_of(const struct shadow_state *load, uint32_t earlier_time)
 {
     return earlier_time < load->outer.began   ? CARRIER_OUTER
            : load->is_astray                  ? CARRIER_UNCLEAR
@@ -185,59 +185,61 @@ static struct shadow_cell *need_cell(struct shadow *shadow, uint64_t address)
     return cell;
 }
 
-/* `counted` is the site that the access has last been paired with, so that a vector counts once. */
-static void read_cell(struct shadow *shadow, struct shadow_cell *cell, const struct access *access,
-                      const struct shadow_site *state, uint32_t *counted)
+/* `counted` is the state that the access has last been paired with, so that a vector counts once. */
+static void read_cell(struct shadow *shadow, struct shadow_cell *cell, uint32_t load, uint32_t *counted)
 {
-    if (cell->writer.time > shadow->burst_began && cell->writer.site != *counted) {
-        *counted = cell->writer.site;
-        struct shadow_pair *pair = need_pair(shadow, access->site_number, cell->writer.site);
-        const struct shadow_site *store = state_of(shadow, cell->writer.site);
-        /* An instruction that reads and writes has counted this execution already. */
-        uint32_t back = store ? store->executions - cell->execution - (store == state) : NEAR_TRIPS;
-        if (back < NEAR_TRIPS)
-            pair->backs[back]++;
-        pair->flows[carrier_of(state, cell->writer.time)]++;
-    }
-    /* The compiler uses a stack slot for one thing after another. */
-    if (access->site->traits & TRAIT_STACK)
+    uint32_t store = cell->writer.state;
+    if (cell->writer.time <= shadow->burst_began || store == *counted)
         return;
-    if (cell->readers[0].site != access->site_number)
-        cell->readers[1] = cell->readers[0];
-    cell->readers[0] = (struct shadow_touch){access->site_number, shadow->now};
+    *counted = store;
+    struct shadow_pair *pair = need_pair(shadow, load, store);
+    /* An instruction that reads and writes has counted this execution already. */
+    uint32_t back = shadow->states[store].executions - cell->execution - (store == load);
+    if (back < NEAR_TRIPS)
+        pair->backs[back]++;
+    pair->flows[carrier_of(&shadow->states[load], cell->writer.time)]++;
 }
 
-static void write_cell(struct shadow *shadow, struct shadow_cell *cell, const struct access *access,
-                       const struct shadow_site *state, uint32_t counted[2])
+static void note_reader(struct shadow_cell *cell, struct shadow_touch reader)
+{
+    if (cell->readers[0].state != reader.state)
+        cell->readers[1] = cell->readers[0];
+    cell->readers[0] = reader;
+}
+
+static void write_cell(struct shadow *shadow, struct shadow_cell *cell, uint32_t store, uint32_t counted[2])
 {
     for (int i = 0; i < 2 && cell->readers[i].time > shadow->burst_began; i++) {
         struct shadow_touch reader = cell->readers[i];
-        const struct shadow_site *load = state_of(shadow, reader.site);
-        if (load && reader.site != counted[i])
-            need_pair(shadow, reader.site, access->site_number)->overwrites[carrier_of(load, reader.time)]++;
-        counted[i] = reader.site;
+        enum carrier carrier = carrier_of(&shadow->states[reader.state], reader.time);
+        if (reader.state != counted[i])
+            need_pair(shadow, reader.state, store)->overwrites[carrier]++;
+        counted[i] = reader.state;
     }
-    *cell = (struct shadow_cell){cell->tag, state->executions, {access->site_number, shadow->now}, {{0}}};
+    *cell = (struct shadow_cell){cell->tag, shadow->states[store].executions, {store, shadow->now}, {{0}}};
 }
 
-static struct shadow_site *need_state(struct shadow *shadow, const struct selection *selection,
-                                      const struct access *access)
+static uint32_t need_state(struct shadow *shadow, const struct selection *selection, const struct access *access)
 {
-    struct shadow_site *state = &shadow->states[access->site_number % SHADOWED_SITES];
-    if (__builtin_expect(state->number != access->site_number + 1, 0)) {
-        if (state->number)
-            book_site(shadow, state);
-        *state = (struct shadow_site){.number = access->site_number + 1,
-                                      .source = sources_find(shadow->sources, selection, access)};
+    uint64_t code = access->site->code;
+    uint32_t number = (uint32_t)(scatter_bits(code) >> (64 - STATE_BITS));
+    for (; shadow->states[number].code; number = (number + 1) % (1 << STATE_BITS))
+        if (shadow->states[number].code == code)
+            return number;
+    if (shadow->state_count == MAX_STATES) {
+        shadow_end_burst(shadow);
+        number = (uint32_t)(scatter_bits(code) >> (64 - STATE_BITS));
     }
-    return state;
+    shadow->state_count++;
+    shadow->states[number] = (struct shadow_state){
+        .code = code, .source = (uint16_t)sources_find(shadow->sources, selection, access)};
+    return number;
 }
 
 bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch)
 {
-    uint32_t number = batch->tags[batch->count - 1].site;
-    const struct trace_site *site = &batch->sites[number];
-    struct shadow_wish *wish = &shadow->wishes[(number + site->to_original) % WISHING_SITES];
+    const struct trace_site *site = &batch->sites[batch->tags[batch->count - 1].site];
+    struct shadow_wish *wish = wish_of(shadow, site->code);
     if (!is_shadowed(site) || wish->bursts == MAX_WISHED_BURSTS ||
         ++wish->batches < WISHING_BATCHES << 2 * wish->bursts)
         return false;
@@ -245,17 +247,20 @@ bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch)
     return true;
 }
 
-__attribute__((flatten)) uint64_t shadow_consume(struct shadow *shadow, const struct selection *selection)
+uint64_t shadow_consume(struct shadow *shadow, const struct selection *selection)
 {
     uint64_t words = 0;
-    shadow->sites = selection->batch->sites;
     for (uint32_t i = 0; i < selection->batch->count; i++) {
         struct access access = unbundled_access(selection, i);
         const struct trace_site *site = access.site;
         words++;
+        /* The return must not seem to read what an earlier function kept in that slot. */
+        if (site->bytes && site->traits & TRAIT_CALL)
+            need_cell(shadow, access.address)->writer.time = 0;
         if (!is_shadowed(site))
             continue;
-        struct shadow_site *state = need_state(shadow, selection, &access);
+        uint32_t number = need_state(shadow, selection, &access);
+        struct shadow_state *state = &shadow->states[number];
         state->executions++;
         shadow->now++;
         if (site->traits & TRAIT_READ)
@@ -271,9 +276,12 @@ __attribute__((flatten)) uint64_t shadow_consume(struct shadow *shadow, const st
                 continue;
             struct shadow_cell *cell = need_cell(shadow, address);
             if (site->traits & TRAIT_READ)
-                read_cell(shadow, cell, &access, state, &writer);
+                read_cell(shadow, cell, number, &writer);
+            /* The compiler uses a stack slot for one thing after another. */
+            if ((site->traits & (TRAIT_READ | TRAIT_STACK)) == TRAIT_READ)
+                note_reader(cell, (struct shadow_touch){number, shadow->now});
             if (site->traits & TRAIT_WRITE)
-                write_cell(shadow, cell, &access, state, readers);
+                write_cell(shadow, cell, number, readers);
         }
     }
     return words;
@@ -286,9 +294,10 @@ void shadow_end_burst(struct shadow *shadow)
     for (struct shadow_pair *pair = shadow->pairs; pair < shadow->pairs + (1 << PAIR_BITS); pair++)
         if (pair->load)
             book_pair(shadow, pair);
-    for (struct shadow_site *state = shadow->states; state < shadow->states + SHADOWED_SITES; state++)
-        if (state->number)
-            book_site(shadow, state);
+    for (struct shadow_state *state = shadow->states; state < shadow->states + (1 << STATE_BITS); state++)
+        if (state->code)
+            book_state(shadow, state);
+    shadow->state_count = 0;
     if (shadow->now > UINT32_MAX / 2) {
         memset(shadow->cells, 0, sizeof shadow->cells);
         shadow->now = 0;

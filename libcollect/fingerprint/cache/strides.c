@@ -301,7 +301,9 @@ static uint64_t break_stride(struct strides *strides, const struct selection *se
     if (!access.site->bytes)
         return 0;
     uint32_t steps = selection->batch->may_have_gap && !is_new ? steps_over_gap(run, access.address) : 0;
-    if (steps && walk->gap_at != selection->first_entry) {
+    /* Rows that lie a few elements apart look like lost accesses. */
+    bool starts_row = access.address - walk->outer[0].last == (uint64_t)walk->outer[0].stride;
+    if (steps && !starts_row && walk->gap_at != selection->first_entry) {
         walk->gap_at = selection->first_entry;
         run->last = access.address;
         run->steps += steps;

@@ -44,17 +44,43 @@ static bool read_trip(const struct selection *selection, uint32_t *index, struct
     return false;
 }
 
-/* A trip is taken to begin with its lowest instruction. */
+static bool pushes_return_address(const struct trace_site *site)
+{
+    return site->bytes && (site->traits & (TRAIT_CALL | TRAIT_WRITE)) == (TRAIT_CALL | TRAIT_WRITE);
+}
+
+/* A trip is taken to begin with the lowest instruction outside the functions that it calls. The accesses from
+ * `from` up to `to` are one period of the loop. */
+static uint32_t find_trip_start(const struct selection *selection, uint32_t from, uint32_t to)
+{
+    struct access lowest = unbundled_access(selection, from);
+    uint64_t return_slot = 0;
+    for (uint32_t i = from; i < to; i++) {
+        struct access access = unbundled_access(selection, i);
+        if (pushes_return_address(access.site) && access.address > return_slot) {
+            return_slot = access.address;
+            lowest = access;
+        }
+    }
+    uint32_t first = lowest.index;
+    for (uint32_t i = first + 1; i < first + (to - from) && i < selection->batch->count; i++) {
+        struct access access = unbundled_access(selection, i);
+        if (return_slot) {
+            return_slot = access.address == return_slot ? 0 : return_slot;
+        } else if (access.site->bytes) {
+            lowest = access.site->code < lowest.site->code ? access : lowest;
+            return_slot = pushes_return_address(access.site) ? access.address : 0;
+        }
+    }
+    return lowest.index;
+}
+
 static bool find_trip(const struct selection *selection, uint32_t index, struct sampled_trip *trip)
 {
     struct sampled_trip next;
     if (!read_trip(selection, &index, &next))
         return false;
-    const struct access *lowest = &next.accesses[0].access;
-    for (unsigned i = 1; i < next.count; i++)
-        if (next.accesses[i].access.site->code < lowest->site->code)
-            lowest = &next.accesses[i].access;
-    index = lowest->index;
+    index = find_trip_start(selection, next.accesses[0].access.index, index);
     if (!read_trip(selection, &index, trip) || !read_trip(selection, &index, &next))
         return false;
     for (struct trip_access *each = trip->accesses; each < trip->accesses + trip->count; each++) {

@@ -468,6 +468,24 @@ static void test_sharing(void)
     rig_destroy(two);
 }
 
+/* Each look finds one column being walked again and again, and never the step to the next. */
+static void test_column_step_between_looks(void)
+{
+    static const uint64_t columns[] = {3, 9, 19, 26, 40, 52};
+    struct rig *rig = rig_create(false);
+    for (size_t look = 0; look < G_N_ELEMENTS(columns); look++) {
+        for (int repeat = 0; repeat < 20; repeat++)
+            sweep(rig, 0, 8 * columns[look], 500 * 4000, 4000);
+        rig_drain(rig);
+        cache_model_skim(rig->model, true);
+        cache_model_skim(rig->model, false);
+    }
+    rig_end_window(rig);
+    CU_ASSERT(RIG_SUM(rig, strides, row->level == 2 && row->stride == 8, row->steps) > 0);
+    ASSERT_NEAR(RIG_SUM(rig, strides, row->level == 2 && row->stride != 8, row->steps), 0, 0);
+    rig_destroy(rig);
+}
+
 CU_TestInfo unit_tests[] = {
     {"a short run equals a plain simulator", test_short_run_equals_plain_simulator},
     {"chosen accesses are those to sampled lines", test_chosen_accesses_are_those_to_sampled_lines},
@@ -479,6 +497,7 @@ CU_TestInfo unit_tests[] = {
     {"long mixtures follow a plain simulator", test_long_mixtures_follow_a_plain_simulator},
     {"every sample sees a column overflow the cache", test_every_sample_sees_a_column_overflow_the_cache},
     {"a column walk shows strides, conflicts and TLB misses", test_column_walk},
+    {"the step to the next column is found between looks", test_column_step_between_looks},
     {"masks, prefetches and streaming stores", test_masks_prefetches_and_streaming_stores},
     {"library accesses go to their caller and object", test_callers_and_objects},
     {"hot code finds room after much cold code", test_hot_code_finds_room_after_much_cold_code},

@@ -206,15 +206,6 @@ KERNEL iterates(double *x, double *y, matrix a, int n)
     }
 }
 
-/* The step to the next column comes once in 360,000 accesses. */
-KERNEL repeats_column(matrix a, matrix b, int n)
-{
-    FOR (column, 0, 12)
-        FOR (repeat, 0, 3 * n)
-            FOR (i, 0, n)
-                a[0][i] += 1e-3 * b[i][column];
-}
-
 #define REPEAT(call)    \
     FOR (round, 0, 12) \
     call
@@ -255,6 +246,5 @@ int main(void)
     REPEAT(normalizes(x, y, LONG));
     REPEAT(diffuses(x, y, LONG));
     REPEAT(iterates(x, y, a, N));
-    repeats_column(a, b, N);
     return 0;
 }

@@ -105,6 +105,8 @@ static void describe(struct x86_instruction *instruction, struct operand_access 
                   (access->traits & TRAIT_WRITE);
     if (pushes)
         access->address.displacement = -(int64_t)bytes;
+    if (pushes && decoded->z.meta.category == ZYDIS_CATEGORY_CALL)
+        access->traits |= TRAIT_CALL;
     if (instruction->flow == FLOW_REPEAT)
         access->traits |= TRAIT_STRING;
     if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
