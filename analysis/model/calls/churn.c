@@ -8,20 +8,21 @@
 /* A fault brings in this much at least. */
 #define SMALLEST_PAGE_BYTES 4096
 
-/* Huge pages take few faults, but in a second the kernel clears no fewer bytes of them than this. */
-#define SLOWEST_CLEARING_BYTES_PER_S 5e8
+/* Huge pages take few faults, but in a second the kernel clears about this much of them. */
+#define CLEARING_BYTES_PER_S 4e9
 
 /* How an instruction's accesses divide. */
 struct touched {
     double accesses;
-    double kept_accesses;               /* to globals, stacks and large allocations that are made once */
-    const struct allocation_site *site; /* of those that repeat, the one with most */
-    double site_accesses;
+    double kept_accesses;     /* to globals, stacks and large allocations that are made once */
+    double repeated_accesses; /* to large allocations that repeat */
+    double pages_s;           /* its part of churn.pages_s */
 };
 
 struct tracing {
     struct report *report;
     struct churn *churn;
+    GHashTable *objects; /* the allocation_site of each large one */
     GHashTable *touched; /* by the program's instruction */
     GHashTable *site_s;  /* by allocation_site.code */
     double refault_share, repeated_share;
@@ -38,33 +39,45 @@ static bool repeats(const struct allocation_site *site)
     return site && site->repeated_bytes > 0;
 }
 
-static GHashTable *find_touched(struct report *report)
+static const struct allocation_site *site_of_object(const struct tracing *tracing, uint64_t object)
 {
-    g_autoptr(GHashTable) sites = slots_create();
-    FOR_EACH_ROW (report->run, objects, object)
+    const struct allocation_site **site = FIND_SLOT(tracing->objects, object);
+    return site ? *site : NULL;
+}
+
+static struct touched *touched_by(const struct tracing *tracing, const struct touches_row *touch)
+{
+    return SLOT(tracing->touched, struct touched, touch->caller ? touch->caller : touch->code);
+}
+
+static void find_touched(const struct tracing *tracing)
+{
+    FOR_EACH_ROW (tracing->report->run, objects, object)
         if (object->path)
-            *SLOT(sites, const struct allocation_site *, object->object) =
-                allocation_site_at(report, 0, object->path);
-    GHashTable *all = slots_create();
-    FOR_EACH_ROW (report->run, touches, touch) {
-        struct touched *touched = SLOT(all, struct touched, touch->caller ? touch->caller : touch->code);
-        const struct allocation_site *site = *SLOT(sites, const struct allocation_site *, touch->object);
-        double accesses = (double)touch->accesses;
-        touched->accesses += accesses;
-        touched->kept_accesses += touch->object && !repeats(site) ? accesses : 0;
-        if (repeats(site) && accesses > touched->site_accesses) {
-            touched->site = site;
-            touched->site_accesses = accesses;
-        }
+            *SLOT(tracing->objects, const struct allocation_site *, object->object) =
+                allocation_site_at(tracing->report, 0, object->path);
+    FOR_EACH_ROW (tracing->report->run, touches, touch) {
+        struct touched *touched = touched_by(tracing, touch);
+        touched->accesses += (double)touch->accesses;
+        if (repeats(site_of_object(tracing, touch->object)))
+            touched->repeated_accesses += (double)touch->accesses;
+        else if (touch->object)
+            touched->kept_accesses += (double)touch->accesses;
     }
-    return all;
+}
+
+/* The sample's instruction, if that touches a large allocation that repeats; else NULL. */
+static struct touched *place_of_faults(const struct tracing *tracing, const struct side_sample *sample)
+{
+    struct touched *touched = FIND_SLOT(tracing->touched, sample->code);
+    return touched && touched->repeated_accesses > 0 ? touched : NULL;
 }
 
 /* The time of a sample that may have gone to faulting in memory that had been freed. */
 static double refault_s(const struct tracing *tracing, const struct side_sample *sample)
 {
     const struct touched *touched = FIND_SLOT(tracing->touched, sample->code);
-    bool is_placed = touched && touched->site;
+    bool is_placed = place_of_faults(tracing, sample);
     if (sample->work == LIBRARY_RELEASE || (sample->work == LIBRARY_OTHER && !is_placed) ||
         (sample->work != LIBRARY_ALLOCATE && !sample->row->page_faults))
         return 0;
@@ -79,7 +92,7 @@ static void find_shares(struct tracing *tracing)
 {
     struct report *report = tracing->report;
     const struct allocation_sites *sites = report_allocation_sites(report);
-    double faults = 0, fault_s = 0, suspect_s = 0, peak_bytes = 0;
+    double faults = 0, fault_s = 0, suspect_s = 0, placed_s = 0, peak_bytes = 0;
     FOR_EACH_ROW (report->run, threads, thread)
         faults += report_keeps(report, thread->rank, thread->thread) ? (double)thread->page_faults : 0;
     FOR_EACH_ROW (report->run, ranks, rank)
@@ -88,6 +101,7 @@ static void find_shares(struct tracing *tracing)
         bool is_fault =
             sample->work != LIBRARY_RELEASE && sample->work != LIBRARY_OTHER && sample->row->page_faults;
         suspect_s += refault_s(tracing, sample);
+        placed_s += place_of_faults(tracing, sample) ? refault_s(tracing, sample) : 0;
         fault_s += is_fault ? (double)sample->row->kernel_ns / 1e9 : refault_s(tracing, sample);
     }
     double repeated_bytes = sites->unnamed_bytes, calls = 0, repeated_calls = 0;
@@ -97,10 +111,9 @@ static void find_shares(struct tracing *tracing)
         repeated_calls += site->allocations * repeated_share_of(site);
     }
     tracing->repeated_share = share_or_zero(repeated_calls, calls);
-    double faulted_bytes = faults * SMALLEST_PAGE_BYTES;
-    if (ROW_COUNT(report->run, allocations))
-        faulted_bytes = fmax(faulted_bytes, fault_s * SLOWEST_CLEARING_BYTES_PER_S);
-    else
+    double faulted_bytes = fmax(faults * SMALLEST_PAGE_BYTES,
+                                fmin(placed_s * CLEARING_BYTES_PER_S, repeated_bytes + peak_bytes));
+    if (!ROW_COUNT(report->run, allocations))
         repeated_bytes = tracing->churn->release_code ? INFINITY : 0;
     double refaulted_bytes = peak_bytes > 0 ? fmin(fmax(faulted_bytes - peak_bytes, 0), repeated_bytes) : 0;
     tracing->refault_share =
@@ -127,13 +140,12 @@ static void find_release(struct churn *churn, const GArray *samples)
 static void add_sample(struct tracing *tracing, const struct side_sample *sample)
 {
     const struct samples_row *row = sample->row;
-    const struct touched *touched = FIND_SLOT(tracing->touched, sample->code);
-    const struct allocation_site *site = touched ? touched->site : NULL;
+    struct touched *touched = place_of_faults(tracing, sample);
+    const struct allocation_site *site = NULL;
     double pages_s = refault_s(tracing, sample) * tracing->refault_share, calls_s = 0;
     double user_s = (double)(row->time_ns - MIN(row->kernel_ns, row->time_ns)) / 1e9;
     tracing->churn->page_faults += pages_s > 0 ? (double)row->page_faults * tracing->refault_share : 0;
     if (sample->work == LIBRARY_RELEASE) {
-        site = NULL;
         pages_s = (double)row->kernel_ns / 1e9 * tracing->refault_share;
         calls_s = user_s * tracing->repeated_share;
     } else if (sample->work == LIBRARY_ALLOCATE) {
@@ -152,6 +164,8 @@ static void add_sample(struct tracing *tracing, const struct side_sample *sample
     *SLOT(tracing->churn->thread_s, double, row->thread) += pages_s + calls_s;
     if (site) {
         *SLOT(tracing->site_s, double, site->code) += pages_s + calls_s;
+    } else if (touched && sample->work != LIBRARY_ALLOCATE && sample->work != LIBRARY_RELEASE) {
+        touched->pages_s += pages_s;
     } else {
         tracing->unplaced_pages_s += pages_s;
         tracing->unplaced_calls_s += calls_s;
@@ -168,6 +182,13 @@ static int by_falling_time(const void *left, const void *right)
 static void list_sites(const struct tracing *tracing)
 {
     const GPtrArray *sites = report_allocation_sites(tracing->report)->list;
+    FOR_EACH_ROW (tracing->report->run, touches, touch) {
+        const struct allocation_site *site = site_of_object(tracing, touch->object);
+        const struct touched *touched = touched_by(tracing, touch);
+        if (repeats(site))
+            *SLOT(tracing->site_s, double, site->code) +=
+                touched->pages_s * share_or_zero((double)touch->accesses, touched->repeated_accesses);
+    }
     double bytes = 0, calls = 0;
     FOR_EACH_IN (sites, const struct allocation_site, site) {
         bytes += site->repeated_bytes;
@@ -192,9 +213,12 @@ static void *create_churn(struct report *report)
                             .sites = g_array_new(FALSE, FALSE, sizeof(struct churn_site))};
     if (!side_times_know_kernel(report))
         return churn;
-    g_autoptr(GHashTable) touched = find_touched(report);
+    g_autoptr(GHashTable) objects = slots_create();
+    g_autoptr(GHashTable) touched = slots_create();
     g_autoptr(GHashTable) site_s = slots_create();
-    struct tracing tracing = {.report = report, .churn = churn, .touched = touched, .site_s = site_s};
+    struct tracing tracing = {
+        .report = report, .churn = churn, .objects = objects, .touched = touched, .site_s = site_s};
+    find_touched(&tracing);
     find_release(churn, report_side_samples(report));
     find_shares(&tracing);
     FOR_EACH_ELEMENT (report_side_samples(report), const struct side_sample, sample)

@@ -90,14 +90,22 @@ static bool holds_subnormal(const uint8_t *value, const struct x86_instruction *
     return false;
 }
 
-/* The result of one that has yet to run is still what some other instruction left there. */
-static bool uses_subnormal(const ucontext_t *context, struct decoded *decoded, uintptr_t pc, bool has_run)
+/* It has no FLOPs unless it computes in single or double precision. */
+static struct x86_instruction arithmetic_of(struct decoded *decoded, uintptr_t pc)
 {
     struct x86_instruction instruction = {.pc = pc, .length = decoded->z.length};
     decoded->name = zydis.name_of(decoded->z.mnemonic);
     instruction_find_flops(&instruction, decoded);
-    if (!instruction.flops ||
-        (instruction.precision != PRECISION_SINGLE && instruction.precision != PRECISION_DOUBLE))
+    if (instruction.precision != PRECISION_SINGLE && instruction.precision != PRECISION_DOUBLE)
+        instruction.flops = 0;
+    return instruction;
+}
+
+/* The result of one that has yet to run is still what some other instruction left there. */
+static bool uses_subnormal(const ucontext_t *context, struct decoded *decoded, uintptr_t pc, bool has_run)
+{
+    struct x86_instruction instruction = arithmetic_of(decoded, pc);
+    if (!instruction.flops)
         return false;
     for (size_t i = 0; i < decoded->z.operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
@@ -122,15 +130,26 @@ static bool decode(struct decoded *decoded, uintptr_t pc, uintptr_t end)
         zydis.decode(&zydis.decoder, (const void *)pc, end - pc, &decoded->z, decoded->operands));
 }
 
-static bool decode_before(struct decoded *decoded, uintptr_t start, uintptr_t pc)
+/* An instruction may have overwritten its subnormal operand. Then it shows in the one that gave that. */
+static bool has_used_subnormal(const ucontext_t *context, uintptr_t start, uintptr_t pc)
 {
+    struct decoded decoded;
+    uintptr_t last = 0, second_last = 0;
     while (start < pc) {
-        bool is_valid = decode(decoded, start, pc);
-        start += is_valid ? decoded->z.length : 1;
-        if (is_valid && start == pc)
-            return true;
+        bool is_valid = decode(&decoded, start, pc);
+        second_last = last;
+        last = is_valid ? start : 0;
+        start += is_valid ? decoded.z.length : 1;
     }
-    return false;
+    if (!last)
+        return false;
+    if (uses_subnormal(context, &decoded, last, true))
+        return true;
+    const ZydisDecodedOperand *result = &decoded.operands[0];
+    if (!arithmetic_of(&decoded, last).flops || !(result->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
+        return false;
+    return second_last && decode(&decoded, second_last, pc) &&
+           uses_subnormal(context, &decoded, second_last, true);
 }
 
 bool translator_meets_subnormal(const ucontext_t *context)
@@ -148,6 +167,5 @@ bool translator_meets_subnormal(const ucontext_t *context)
         return false;
     struct decoded decoded;
     return (decode(&decoded, pc, end) && uses_subnormal(context, &decoded, pc, false)) ||
-           (decode_before(&decoded, start, pc) &&
-            uses_subnormal(context, &decoded, pc - decoded.z.length, true));
+           has_used_subnormal(context, start, pc);
 }
