@@ -1,0 +1,99 @@
+#include "analysis/model/program/call_text.h"
+
+#include "analysis/model/program/statements.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A longer loop is not read. */
+#define MOST_READ_LINES 200
+
+#define NUMBER_PATTERN "\\(?\\s*(-?\\s*[0-9]*\\.?[0-9]+|-?[0-9]+\\.)(?:[fFlL]|[dDeE]0|_\\w+)?\\s*\\)?"
+
+static const char *text_of_line(const struct run *run, uint64_t file, uint64_t line)
+{
+    return stored_line(&(struct stored_source){.run = run, .file = file}, line);
+}
+
+static const char *text_at(const struct run *run, uint64_t code)
+{
+    const struct codes_row *row = FIND_ROW(run, codes, .code = code);
+    const char *text = row ? text_of_line(run, row->file, row->line) : NULL;
+    return text ? text : "";
+}
+
+/* The first group of every match, ending with NULL. */
+static char **find_all(const char *pattern, const char *text)
+{
+    GPtrArray *found = g_ptr_array_new();
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (regex)
+        for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL))
+            g_ptr_array_add(found, g_match_info_fetch(match, 1));
+    g_ptr_array_add(found, NULL);
+    return (char **)g_ptr_array_free(found, FALSE);
+}
+
+char **call_texts(const struct run *run, uint64_t code, const char *function)
+{
+    g_autofree char *name = g_regex_escape_string(function, -1);
+    bool has_suffix = g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l");
+    g_autofree char *pattern =
+        g_strdup_printf("\\b(%s%s\\s*(\\((?:[^()]++|(?2))*\\)))", name, has_suffix ? "?" : "");
+    return find_all(pattern, text_at(run, code));
+}
+
+static double only_number(const char *pattern, const char *text)
+{
+    g_auto(GStrv) numbers = find_all(pattern, text);
+    return g_strv_length(numbers) == 1 ? g_ascii_strtod(numbers[0], NULL) : NAN;
+}
+
+double call_text_last_number(const char *call)
+{
+    return only_number(",\\s*" NUMBER_PATTERN "\\)$", call);
+}
+
+double call_text_fortran_exponent(const struct run *run, uint64_t code)
+{
+    const char *text = text_at(run, code), *power = strstr(text, "**");
+    if (!power || strstr(power + 1, "**"))
+        return NAN;
+    return only_number(
+        "\\*\\*\\s*(?|\\(\\s*(-?[0-9.]+)(?:[de]0|_\\w+)?\\s*\\)|([0-9.]++)(?:[de]0|_\\w+)?(?!\\w))", text);
+}
+
+/* By an assignment, a step, a declaration, a pointer to it, or as the argument of a Fortran call. */
+static bool may_change(const char *text, const char *variable)
+{
+    g_autofree char *pattern = g_strdup_printf(
+        "\\b%1$s\\s*((<<|>>|[-+*/"
+        "%%&|^])?=(?!=)|\\+\\+|--|:|\\{)|(\\+\\+|--|&|>>)\\s*%1$s\\b|\\b(call|read)\\b.*\\b%1$s\\b|"
+        "\\b(double|float|auto)\\b[^=;]*\\b%1$s\\b",
+        variable);
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool call_text_is_invariant(const struct run *run, const char *call, uint64_t loop)
+{
+    const struct loops_row *row = loop ? FIND_ROW(run, loops, .loop = loop) : NULL;
+    const char *arguments = strchr(call, '(');
+    if (!row || !row->line || row->last_line - row->line > MOST_READ_LINES || !arguments ||
+        g_regex_match_simple("\\w\\s*\\(|[\\[%&]|->|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)", arguments,
+                             G_REGEX_RAW, 0))
+        return false;
+    g_auto(GStrv) variables = find_all("(?<![\\w.])([a-z_]\\w*)", arguments);
+    bool holds_call = false;
+    for (uint64_t i = 0; i <= row->last_line - row->line; i++) {
+        const char *text = text_of_line(run, row->file, row->line + i);
+        if (!text)
+            return false;
+        holds_call |= strstr(text, call) != NULL;
+        for (char **variable = variables; *variable; variable++)
+            if (may_change(text, *variable))
+                return false;
+    }
+    return holds_call;
+}
