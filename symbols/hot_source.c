@@ -2,6 +2,7 @@
 
 #include "symbols/binary/source_files.h"
 #include "symbols/hot_code.h"
+#include "symbols/variable_rows.h"
 
 #include <sys/stat.h>
 
@@ -127,4 +128,5 @@ static bool keep_none(G_GNUC_UNUSED uint64_t *row, G_GNUC_UNUSED void *data)
 void hot_source_remove(struct run *run)
 {
     run_filter_rows(run, TABLE_source_lines, keep_none, NULL);
+    variable_rows_remove_texts(run);
 }

@@ -4,6 +4,7 @@
 #include "symbols/name_rows.h"
 #include "symbols/operation_rows.h"
 #include "symbols/runtime_samples.h"
+#include "symbols/variable_rows.h"
 
 #include <string.h>
 
@@ -144,6 +145,7 @@ void naming_fill_run(struct namer *namer, struct run *run)
     name_all_cells(namer, run);
     operation_rows_add(namer, run);
     name_all_cells(namer, run);
+    variable_rows_add(namer, run);
     runtime_samples_mark(run);
     note_unnamed_modules(run);
     run->named = true;

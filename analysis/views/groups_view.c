@@ -5,7 +5,7 @@ static const struct sheet_column columns[] = {
     LOOP_COLUMN,
     {"group", "Group", UNIT_INTEGER, SHOW_NEVER,
      "Its number in the loop: the instructions that walk one object alike."},
-    OBJECT_COLUMN,
+    OBJECT_COLUMNS,
     {"caller", "Caller", UNIT_FUNCTION, SHOW_IF_ROOM, "For library code, the program's call that led there."},
     {"function", "Function", UNIT_FUNCTION, SHOW_NEVER, "The function that holds the code."},
     {"file", "Source", UNIT_FILE, SHOW_USUALLY,
@@ -61,7 +61,7 @@ static void add_group(struct report *report, struct sheet *sheet, const struct a
         row_set_basis(row, BASIS_UNAVAILABLE);
         return;
     }
-    row_set_text(row, "object", group->object->name);
+    row_set_object(row, report, group->object, variable_of_group(report, group));
     row_set_text(row, "pattern", patterns[group->pattern]);
     row_set(row, "stride_bytes", shown_stride(group));
     row_set(row, "outer_stride_bytes", group->strides[1].bytes);

@@ -2,7 +2,7 @@
 #include "analysis/views/frame/view.h"
 
 static const struct sheet_column columns[] = {
-    OBJECT_COLUMN,
+    OBJECT_COLUMNS,
     {"file", "Source", UNIT_FILE, SHOW_IF_ROOM, "The file of the allocation, or of the global's definition."},
     {"line", "Line", UNIT_INTEGER, SHOW_IF_ROOM, "The line in that file."},
     {"bytes", "Size", UNIT_BYTES, SHOW_ALWAYS, "The most of it that one rank held at a time."},
@@ -36,7 +36,7 @@ static void add_object(struct report *report, struct sheet *sheet, const struct 
     if (!busiest)
         return;
     struct sheet_row *row = sheet_add_row(sheet);
-    row_set_text(row, "object", object->name);
+    row_set_object(row, report, object, variable_of_object(report, object));
     row_set_code_place(row, &object->site);
     row_set(row, "bytes", object->live_bytes);
     row_set_text(row, "loop", busiest->id);

@@ -5,9 +5,6 @@
 
 #include <dwarf.h>
 
-/* Bounds the recursion through damaged debug data. */
-#define MAX_DIE_DEPTH 256
-
 static GArray *span_array(void)
 {
     return g_array_new(FALSE, FALSE, sizeof(struct owned_span));

@@ -4,6 +4,9 @@
 #include "symbols/binary/debug_info.h"
 #include "symbols/binary/span.h"
 
+/* Bounds the recursion through damaged debug data. */
+#define MAX_DIE_DEPTH 256
+
 struct compilation_unit {
     Dwarf_Die die;   /* holds the lines and address ranges */
     Dwarf_Die split; /* holds the functions: the same, unless built with -gsplit-dwarf */
@@ -22,7 +25,7 @@ struct debug_info {
     GStringChunk *names;
     GHashTable *files;          /* libdw's pointer to a name, to ours */
     GHashTable *call_operators; /* for scope_names.c, by the address of their entries */
-    GHashTable *variables;      /* address to struct position; NULL until it is read */
+    GHashTable *variables;      /* address to Dwarf_Die; NULL until it is read */
 };
 
 struct die_walk {

@@ -67,25 +67,54 @@ static bool visit_variable(const struct die_walk *walk, Dwarf_Die *die)
             dwarf_getlocation_attr(&attribute, location, &indexed) == 0)
             dwarf_formaddr(&indexed, &address);
         if (address) {
-            struct position *position = g_new(struct position, 1);
-            *position = debug_info_declared_at(walk->info, *die);
-            g_hash_table_insert(walk->info->variables, GSIZE_TO_POINTER(address), position);
+            Dwarf_Die *entry = g_new(Dwarf_Die, 1);
+            *entry = *die;
+            g_hash_table_insert(walk->info->variables, GSIZE_TO_POINTER(address), entry);
         }
     }
     return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_subprogram ||
            tag == DW_TAG_lexical_block;
 }
 
-struct position declarations_of_variable(struct debug_info *info, uint64_t address)
+Dwarf_Die declarations_entry_of_variable(struct debug_info *info, uint64_t address)
 {
     if (!info)
-        return (struct position){0};
+        return (Dwarf_Die){0};
     if (!info->variables) {
         info->variables = g_hash_table_new_full(NULL, NULL, NULL, g_free);
         for (guint i = 0; i < info->units->len; i++)
             debug_info_walk(&(struct die_walk){.info = info, .visit = visit_variable},
                             debug_info_entries(info->units->pdata[i]), 0);
     }
-    const struct position *position = g_hash_table_lookup(info->variables, GSIZE_TO_POINTER(address));
-    return position ? *position : (struct position){0};
+    const Dwarf_Die *entry = g_hash_table_lookup(info->variables, GSIZE_TO_POINTER(address));
+    return entry ? *entry : (Dwarf_Die){0};
+}
+
+struct position declarations_of_variable(struct debug_info *info, uint64_t address)
+{
+    Dwarf_Die entry = declarations_entry_of_variable(info, address);
+    return entry.addr ? debug_info_declared_at(info, entry) : (struct position){0};
+}
+
+static void add_locals(GArray *locals, Dwarf_Die *parent, Dwarf_Die block, bool with_inlined, unsigned depth)
+{
+    Dwarf_Die child;
+    if (dwarf_hasattr(parent, DW_AT_low_pc) || dwarf_hasattr(parent, DW_AT_ranges))
+        block = *parent;
+    for (bool more = depth < MAX_DIE_DEPTH && dwarf_child(parent, &child) == 0; more;
+         more = dwarf_siblingof(&child, &child) == 0) {
+        int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter)
+            g_array_append_vals(locals, &(struct local_declaration){child, block}, 1);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_common_block ||
+                 (with_inlined && tag == DW_TAG_inlined_subroutine))
+            add_locals(locals, &child, block, with_inlined, depth + 1);
+    }
+}
+
+GArray *declarations_of_locals(Dwarf_Die scope, bool with_inlined)
+{
+    GArray *locals = g_array_new(FALSE, FALSE, sizeof(struct local_declaration));
+    add_locals(locals, &scope, scope, with_inlined, 0);
+    return locals;
 }

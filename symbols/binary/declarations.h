@@ -14,3 +14,15 @@ GArray *declarations_in_file(struct debug_info *info, uint64_t address, const ch
 
 /* Where the variable that starts at `address` is defined. The first call reads every unit. */
 struct position declarations_of_variable(struct debug_info *info, uint64_t address);
+
+/* Its entry, whose addr is NULL if there is none. */
+Dwarf_Die declarations_entry_of_variable(struct debug_info *info, uint64_t address);
+
+struct local_declaration {
+    Dwarf_Die entry;
+    Dwarf_Die block; /* the innermost one around it that has addresses */
+};
+
+/* A new array of the parameters and variables of a function or of an inlined copy, those of its blocks
+ * included. */
+GArray *declarations_of_locals(Dwarf_Die scope, bool with_inlined);

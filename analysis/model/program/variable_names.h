@@ -16,6 +16,14 @@ const char *variable_of_object(struct report *report, const struct data_object *
 /* What the group's loop calls its array, or else variable_of_object(). */
 const char *variable_of_group(struct report *report, const struct access_group *group);
 
+/* For people: "dvdx (lulesh.cc:1001)", with the line that gives the memory its name. `variable` is a name
+ * from one of the two above; for NULL it is the object's own. Never NULL itself. */
+const char *variable_label(struct report *report, const struct data_object *object, const char *variable);
+
+/* The variable that gets what the innermost call of a path allocates, and the line that says so. `place` may
+ * be NULL, and is left alone if there is no name. */
+const char *variable_of_allocation(struct report *report, uint64_t path, struct code_place *place);
+
 /* The index of loops.loop: "j". */
 const char *variable_loop_index(struct report *report, uint64_t loop);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/model/cache/memory_model.h"
+#include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/option_group.h"
 #include "analysis/sheet/sheet.h"
@@ -20,8 +21,15 @@
 #define WRITEBACKS_COLUMN(show) {"writebacks", "Write-backs", UNIT_COUNT, show, "Changed lines that left the cache."}
 #define WRITEBACK_UTILIZATION_COLUMN(show) {"writeback_utilization", "Write use", UNIT_RATIO, show, \
     "The share of written-back bytes that were changed."}
-#define OBJECT_COLUMN {"object", "Object", UNIT_TEXT, SHOW_ALWAYS, "A global's name, or where the memory was allocated."}
+#define OBJECT_COLUMNS \
+    {"object", "Object", UNIT_TEXT, SHOW_NEVER, "A global's name, or where the memory was allocated."}, \
+    {"variable", "Variable", UNIT_TEXT, SHOW_NEVER, "What the program calls it; empty if that is not known."}, \
+    {"data", "Data", UNIT_TEXT, SHOW_ALWAYS, "The variable with the place of its allocation, or else the object."}
 // clang-format on
+
+/* Sets OBJECT_COLUMNS. `variable` may be NULL. */
+void row_set_object(struct sheet_row *row, struct report *report, const struct data_object *object,
+                    const char *variable);
 
 /* Each sets those of its columns that the sheet has. */
 void row_set_traffic(struct sheet_row *row, struct report *report, const struct traffic *traffic);
