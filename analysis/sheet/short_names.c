@@ -148,7 +148,8 @@ static GPtrArray *words_in(const struct code_name *name)
 {
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(words, g_strdup(name->mark ? name->mark : ""));
-    for (const char *at = name->text; *at;) {
+    g_autofree char *text = words_clean(name->text, false);
+    for (const char *at = text; *at;) {
         size_t length = strcspn(at, " <>(){}[],:");
         if (length)
             g_ptr_array_add(words, g_strndup(at, length));

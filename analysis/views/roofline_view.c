@@ -106,15 +106,14 @@ static void note_above_roof(struct sheet *sheet, const struct run *run, const st
                             const struct platform *platform)
 {
     const struct roofline_point *point = placed->point;
-    g_autofree char *function = point->loop ? function_describe_briefly(run, point->loop->function) : NULL;
+    g_autofree char *name = point->scope == SCOPE_LOOP ? g_strdup(point->loop->id)
+                            : point->loop              ? function_describe_briefly(run, point->loop->function)
+                                                       : g_strdup("The program");
     sheet_add_note(
         sheet,
         "%s ran above its roof on %s. If the run was on that machine, either the roofs were measured under "
         "load or on fewer cores, or %s.",
-        point->scope == SCOPE_LOOP ? point->loop->id
-        : point->loop              ? function
-                                   : "The program",
-        platform->name, likely_cause(placed));
+        name, platform->name, likely_cause(placed));
 }
 
 /* The whole program's speed and intensity. `platform` may be NULL. */

@@ -48,16 +48,14 @@ line_of() {
 }
 
 @test "regions, and the lambdas and functors that a library runs, read as in the source; CSV keeps the symbol" {
-    local compiler name
+    local compiler
     for compiler in clang++ g++; do
         merged $compiler -O2 -fopenmp "$KERNELS"
         spot-report --view loops --top 0 spot.h5 >text
         spot-report --view loops -o page.html spot.h5
-        for name in "perform_triad, lambda at line $(line_of '(b[i] + scale)')" \
-            "Smooth, functor at line $(line_of 'operator()')" \
-            "relax, parallel region at line $(($(line_of '(a[i] + 4)') - 2))"; do
-            grep -qF ">$name<" page.html
-        done
+        grep -qF ">perform_triad, lambda at line $(line_of '(b[i] + scale)')<" page.html
+        grep -qF ">Smooth, functor at line $(line_of 'operator()')<" page.html
+        grep -qF ">relax, parallel region at line $(($(line_of '(a[i] + 4)') - 2))<" page.html
         grep -E " perform_both.*line $(line_of '(a[i] + 2)')" text
         grep -E " perform_both.*line $(line_of '(b[i] + 3)')" text
         lacks 'omp_' perform_triad <text

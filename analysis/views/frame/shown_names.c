@@ -68,8 +68,8 @@ static struct code_name common_name(const struct run *run, const GPtrArray *func
     struct code_name common = {0};
     FOR_EACH_IN (functions, const struct functions_row, function) {
         struct code_name name = readable_name_of_function(run, function).name;
-        bool differs =
-            common.text && (strcmp(name.text, common.text) || g_strcmp0(name.remark, common.remark));
+        bool differs = common.text &&
+                       (strcmp(name.text, common.text) != 0 || g_strcmp0(name.remark, common.remark) != 0);
         code_name_clear(&common);
         common = name;
         if (differs) {
