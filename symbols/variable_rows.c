@@ -159,6 +159,11 @@ static void name_allocations(struct variable_pass *pass)
 {
     FOR_EACH_ROW (pass->run, objects, object)
         queue_call(pass, object->path);
+    FOR_EACH_ROW (pass->run, allocations, row)
+        if (row->repeated_bytes && row->samples > 1)
+            queue_call(pass, row->path);
+    FOR_EACH_ROW (pass->run, small_touches, touch)
+        queue_call(pass, touch->path);
     for (int round = 0; round < MAX_WRAPPERS; round++) {
         g_autoptr(GArray) calls = pass->calls;
         pass->calls = g_array_new(FALSE, FALSE, sizeof(struct allocating_call));

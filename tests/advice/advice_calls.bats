@@ -21,7 +21,7 @@ example_line() {
 @test "an array that every step allocates is churn, and one that is touched once is not" {
     profile scratch fresh 30
     same "$(cell line kind=memory-churn <issues.csv)" "$(example_line scratch 'flux = NEW_ARRAY')"
-    cell evidence kind=memory-churn 'evidence= 30 times, 38.1 MiB each' 'advice=MALLOC_MMAP_MAX_=0' <issues.csv
+    cell evidence kind=memory-churn 'object=^flux$' 'evidence= 30 times, 38.1 MiB each' 'advice=MALLOC_MMAP_MAX_=0' <issues.csv
     holds "$(cell severity kind=memory-churn <issues.csv) <= 1.1 * $(metric kernel_share spot.h5)"
     profile scratch kept 4 30000000
     no_rows kind=memory-churn <issues.csv
@@ -31,7 +31,7 @@ example_line() {
     profile scratch small 200 300000
     same "$(cell line kind=memory-churn <issues.csv)" "$(example_line scratch 'near = NEW_ARRAY')"
     near "$(cell evidence kind=memory-churn <issues.csv | sed -E 's/.* about ([0-9.]+) M times, 24 B each.*/\1/')" 20 0.05
-    cell advice kind=memory-churn <issues.csv | lacks MALLOC_ 'local array'
+    cell advice kind=memory-churn 'object=^near$' <issues.csv | lacks MALLOC_ 'local array'
 }
 
 @test "a constant power and an unchanged argument in one loop are one issue" {

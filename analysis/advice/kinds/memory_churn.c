@@ -25,6 +25,9 @@
 #define NAMED_PART 0.9
 #define MOST_NAMED_SITES 8
 
+/* Of the costliest site's time: a site with this much is as good a place for the issue. */
+#define SIMILAR_TIME 0.3
+
 static const struct issue_kind kind;
 
 static const struct issue_example keeping = {
@@ -60,6 +63,23 @@ static char *name_sites(const struct run *run, const struct churn *churn)
         g_string_append_printf(names, " and those of %u more line%s", count - MOST_NAMED_SITES,
                                count > MOST_NAMED_SITES + 1 ? "s" : "");
     return g_string_free(names, FALSE);
+}
+
+static bool comes_before(const struct allocation_site *one, const struct allocation_site *other)
+{
+    int order = strcmp(one->file, other->file);
+    return order ? order < 0 : one->line < other->line;
+}
+
+/* Chance orders sites with similar times, so the first of those in the source speaks for all. */
+static const struct allocation_site *leading_site(const struct churn *churn)
+{
+    const struct churn_site *top = &g_array_index(churn->sites, struct churn_site, 0);
+    const struct allocation_site *leader = top->site;
+    FOR_EACH_ELEMENT (churn->sites, const struct churn_site, each)
+        if (each->time_s >= SIMILAR_TIME * top->time_s && comes_before(each->site, leader))
+            leader = each->site;
+    return leader;
 }
 
 static void place_at_site(struct issue *issue, struct report *report, const struct allocation_site *site)
@@ -139,7 +159,7 @@ static void find(struct report *report, struct issue_list *issues)
     issue->gain_high = fmin(MOST_SAVED * gain, (1 + gain) / 2);
     issue->basis = report_time_basis(report, churn->samples);
     if (churn->sites->len)
-        place_at_site(issue, report, g_array_index(churn->sites, struct churn_site, 0).site);
+        place_at_site(issue, report, leading_site(churn));
     else
         issue_set_user_site(issue, report,
                             user_site_of(report->run, churn->release_code, churn->release_path));
