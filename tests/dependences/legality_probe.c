@@ -41,8 +41,7 @@ static void print_copy(struct report *report, const struct program_loop *loop)
     FOR_EACH_IN (loop->groups, struct access_group, group)
         if (group->reads > 0 && group->strides[0].bytes > (column ? column->strides[0].bytes : 0))
             column = group;
-    printf(",%s,%g", column ? verdicts[legality_of_copy(report, column, loop->parent).verdict] : "",
-           column ? column->strides[2].bytes : 0);
+    printf(",%s", column ? verdicts[legality_of_copy(report, column, loop->parent).verdict] : "");
 }
 
 static void print_loop(struct report *report, const struct program_loop *loop)
@@ -81,7 +80,7 @@ int main(int argc, char **argv)
     report->runs = profile->runs;
     report->run = profile->runs->pdata[0];
     puts("function,line,forwarded,back,vectors,distance,invariant,accumulator,interchange,before,after,reorders,"
-         "third,rows,rows_lag,blocking,reach,fusion,lag,in_rows,copy,third_stride");
+         "third,rows,rows_lag,blocking,reach,fusion,lag,in_rows,copy");
     FOR_EACH_IN (report_memory(report)->loops, struct program_loop, loop)
         if (is_probed(loop))
             print_loop(report, loop);

@@ -184,6 +184,7 @@ struct carried_values carried_values_of(struct report *report, const struct prog
     g_autoptr(GPtrArray) around = list_operations(report->run, loop->function, busiest->outer_loop);
     carried.is_known = true;
     carried.has_sum = sums != 0;
+    carried.sum_registers = (uint64_t)sums;
     carried.outlives_run = around->len > 0 && sums & ~find_restarted(&trip, operations, around);
     carried.has_fixed_operand = trip.operands & ~trip.written || trip.computes_with_fixed_slot;
     return carried;

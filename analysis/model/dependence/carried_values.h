@@ -9,6 +9,7 @@ struct carried_values {
     bool has_sum;           /* a value that is computed from its own last one */
     bool outlives_run;      /* the loop around does not start that afresh */
     bool has_fixed_operand; /* it computes with a floating-point value that it does not change */
+    uint64_t sum_registers; /* as in the table */
     unsigned delayed;       /* other values, as when the compiler keeps a[i] to use it as a[i - 1] */
     const struct body_access *recurrence; /* a store of the sum to one element after another, or NULL */
 };

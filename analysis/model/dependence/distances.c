@@ -132,9 +132,11 @@ static void find_distances(const struct body_access *store, const struct body_ac
 }
 
 /* Few samples may all be from one run of the loop. */
-static bool strides_differ(const struct access_group *a, const struct access_group *b)
+static bool strides_differ(const struct body_access *a, const struct body_access *b)
 {
-    return a->strides[0].bytes != b->strides[0].bytes || islessgreater(a->strides[1].bytes, b->strides[1].bytes);
+    const struct stride *x = a->group->strides, *y = b->group->strides;
+    return x[0].bytes != y[0].bytes ||
+           (islessgreater(x[1].bytes, y[1].bytes) && access_joins_rows(a) == access_joins_rows(b));
 }
 
 struct meetings meetings_of(struct report *report, const struct body_access *store,
@@ -155,7 +157,7 @@ struct meetings meetings_of(struct report *report, const struct body_access *sto
         meetings.kind = meetings.gap_bytes == 0 ? MEETING_IN_STEP : MEETING_OTHER;
         return meetings;
     }
-    if (strides_differ(store->group, other->group))
+    if (strides_differ(store, other))
         return meetings;
     if (at_most_or_unknown(fabs(meetings.gap_bytes), access_extent_bytes(store)))
         find_distances(store, other, &meetings);

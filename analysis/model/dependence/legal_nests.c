@@ -119,6 +119,11 @@ static bool comes_after(const struct loop_band *band, const struct body_access *
     const struct code_place *place = &access->member->place, *inner = &band->inner->place;
     if (is_of_inner_lines(band, access))
         return access->writes;
+    /* Wherever the compiler has put it, the load of a sum's first value comes before the sum. */
+    const struct operations_row *operation = FIND_ROW(band->report->run, operations, .code = access->code);
+    if (access->reads && operation && operation->kind == OPERATION_MOVE &&
+        operation->writes & band->carried.sum_registers)
+        return false;
     /* The order of calls is not known, and this is the one that more often stands in the way. */
     if (access->group->loop->function != band->inner->function)
         return access->writes;

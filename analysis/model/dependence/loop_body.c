@@ -113,7 +113,9 @@ static bool is_rare_copy(const struct run *run, const struct access_group *group
                          const struct group_member *member)
 {
     const struct codes_row *code = FIND_ROW(run, codes, .code = member->place.code);
-    bool is_peeled = code && code->repeating_loop != code->loop;
+    bool is_peeled = code && code->loop && code->repeating_loop != code->loop;
+    if (is_peeled && !(member->traits & TRAIT_WRITE))
+        return true;
     FOR_EACH_IN (group->loop->groups, struct access_group, other) {
         if (other->object != group->object && is_located(group))
             continue;

@@ -131,6 +131,14 @@ static bool leave_stride(struct level *level, struct step_run *run, uint64_t add
     return false;
 }
 
+static bool may_be_lost_steps(uint64_t distance, int64_t stride)
+{
+    for (uint64_t steps = 1; steps <= TRACE_PASS_TRIPS; steps++)
+        if (distance == steps * (uint64_t)stride)
+            return true;
+    return false;
+}
+
 /* The starts of one level's runs are the addresses of the next. */
 static void start_run(struct walk *walk, uint64_t address)
 {
@@ -151,7 +159,8 @@ static void start_run(struct walk *walk, uint64_t address)
         if (!leave_stride(level, run, address))
             return;
         /* A run that stood still began where it ended, even if that was before the burst. */
-        if (run->stride == 0 && i + 1 < STRIDE_LEVELS && !level[1].has_start) {
+        if (run->stride == 0 && i + 1 < STRIDE_LEVELS && !level[1].has_start &&
+            !may_be_lost_steps(address - from, walk->levels[0].winner.stride)) {
             level[1].has_start = true;
             run[1].last = from;
         }

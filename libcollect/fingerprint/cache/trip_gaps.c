@@ -50,7 +50,7 @@ static bool pushes_return_address(const struct trace_site *site)
 }
 
 /* A trip is taken to begin with the lowest instruction outside the functions that it calls. The accesses from
- * `from` up to `to` are one period of the loop. */
+ * `from` up to `to` are one period of the loop. Returns the end of the part if no whole period follows. */
 static uint32_t find_trip_start(const struct selection *selection, uint32_t from, uint32_t to)
 {
     struct access lowest = unbundled_access(selection, from);
@@ -62,9 +62,11 @@ static uint32_t find_trip_start(const struct selection *selection, uint32_t from
             lowest = access;
         }
     }
-    uint32_t first = lowest.index;
-    for (uint32_t i = first + 1; i < first + (to - from) && i < selection->batch->count; i++) {
+    uint64_t first_code = lowest.site->code;
+    for (uint32_t i = lowest.index + 1; i < selection->batch->count; i++) {
         struct access access = unbundled_access(selection, i);
+        if (access.site->bytes && access.site->code == first_code)
+            return lowest.index;
         if (return_slot) {
             return_slot = access.address == return_slot ? 0 : return_slot;
         } else if (access.site->bytes) {
@@ -72,7 +74,7 @@ static uint32_t find_trip_start(const struct selection *selection, uint32_t from
             return_slot = pushes_return_address(access.site) ? access.address : 0;
         }
     }
-    return lowest.index;
+    return (uint32_t)selection->batch->count;
 }
 
 static bool find_trip(const struct selection *selection, uint32_t index, struct sampled_trip *trip)
@@ -151,7 +153,7 @@ static void book_gap(struct sources *sources, struct source *source, const struc
 unsigned trip_gaps_sample(struct sources *sources, const struct selection *selection, uint64_t random)
 {
     struct sampled_trip trip;
-    if (!find_trip(selection, (uint32_t)(random % (selection->batch->count / 2 + 1)), &trip))
+    if (selection->batch->may_have_gap || !find_trip(selection, (uint32_t)(random % (selection->batch->count / 2 + 1)), &trip))
         return 0;
     const struct trip_access *anchors[MAX_ANCHORS];
     unsigned anchor_count = choose_anchors(&trip, anchors), rows = 0;
