@@ -74,7 +74,7 @@ const char *short_name_find(const char *text, const char *part)
 {
     size_t depth = 0, length = strlen(part);
     for (const char *at = text; *at; at++) {
-        if (!depth && strncmp(at, part, length) == 0)
+        if (!depth && *at == *part && strncmp(at, part, length) == 0)
             return at;
         size_t skipped = *at == 'o' ? operator_length(at) : 0;
         if (skipped)

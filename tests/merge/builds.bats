@@ -54,7 +54,7 @@ line_of() {
         spot-report --view loops --top 0 spot.h5 >text
         spot-report --view loops -o page.html spot.h5
         grep -qF ">perform_triad, lambda at line $(line_of '(b[i] + scale)')<" page.html
-        grep -qF ">Smooth, functor at line $(line_of 'operator()')<" page.html
+        grep -qF ">Smooth, functor at line $(line_of 'operator()(long i)')<" page.html
         grep -qF ">relax, parallel region at line $(($(line_of '(a[i] + 4)') - 2))<" page.html
         grep -E " perform_both.*line $(line_of '(a[i] + 2)')" text
         grep -E " perform_both.*line $(line_of '(b[i] + 3)')" text
@@ -62,7 +62,7 @@ line_of() {
     done
     spot-report --view loops --format csv spot.h5 >table
     cell function <table | grep -Fx 'relax(double)._omp_fn.0'
-    shows spot.h5 "{f.name for f in inlined_frames if f.name.endswith('operator()')} == \
+    shows spot.h5 "{f.name for f in inlined_frames if 'operator()' in f.name and f.name[:5] != 'lib::'} == \
         {'Smooth::operator()', 'perform_triad::{lambda}::operator()', 'perform_both::{lambda}::operator()'}" True
 }
 

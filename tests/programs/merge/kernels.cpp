@@ -11,6 +11,14 @@ template <class Space> struct Range {
 };
 namespace detail
 {
+template <class Body> struct Adapter {
+    Body body;
+    void operator()(long index) const
+    {
+        body(index);
+    }
+};
+
 template <class Body, class Policy, class Space> struct ParallelFor {
     Body body;
     Policy policy;
@@ -18,7 +26,7 @@ template <class Body, class Policy, class Space> struct ParallelFor {
     {
         body(i);
     }
-    template <class P> __attribute__((noinline)) void execute_parallel() const
+    template <class P> void execute_parallel() const
     {
 #pragma omp parallel for
         for (long i = 0; i < policy.count; i++)
@@ -28,7 +36,7 @@ template <class Body, class Policy, class Space> struct ParallelFor {
 } // namespace detail
 template <class Body> void parallel_for(long count, const Body &body)
 {
-    detail::ParallelFor<Body, Range<Threads>, Threads>{body, {count}}
+    detail::ParallelFor<detail::Adapter<Body>, Range<Threads>, Threads>{{body}, {count}}
         .template execute_parallel<Range<Threads>>();
 }
 } // namespace lib
