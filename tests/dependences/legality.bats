@@ -3,17 +3,19 @@
 # bats file_tags=offline
 load ../lib/common
 
+PROBE=$SPOT_BUILD/tests/dependences/legality_probe
 LEVELS="O0 O1 O3"
 
 setup_file() {
     local level
     need_translator
+    [ -x "$PROBE" ] || skip "an installation has no probe"
     cd "$BATS_FILE_TMPDIR" || return
     for level in $LEVELS; do
         gcc "-$level" -g -o nests "$PROGRAMS/cache/dependences.c" -lm
         spotted SPOT_MODE=full SPOT_DIR="$level" ./nests
         spot-merge -q -o "$level.h5" "$level"
-        "$SPOT_BUILD/tests/dependences/legality_probe" "$level.h5" >"$level.csv"
+        "$PROBE" "$level.h5" >"$level.csv"
     done
 }
 
@@ -108,5 +110,5 @@ line_of() {
     gcc -O1 -g -o nests "$PROGRAMS/cache/dependences.c" -lm
     spotted SPOT_MODE=count ./nests
     spot-merge -q run_*.h5
-    "$SPOT_BUILD/tests/dependences/legality_probe" spot.h5 | lacks 'seemingly|adapted' 'wavefront'
+    "$PROBE" spot.h5 | lacks 'seemingly|adapted' 'wavefront'
 }

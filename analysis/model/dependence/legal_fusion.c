@@ -147,6 +147,10 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
     legality_check_body(&result.legality, between);
     check_arrays(&result, &early, &late);
     check_statements_between(&result.legality, between, second_body);
+    /* At the edge of its share, a thread would trail into elements that another has yet to compute. */
+    const struct functions_row *function = FIND_ROW(report->run, functions, .function = second->function);
+    if (result.lag > 0 && function && function->is_outlined)
+        result.legality.verdict = LEGAL_NOT;
     if (needs_finished_sum(&early, &late))
         legality_object(&result.legality, LEGAL_NOT, NULL, NULL);
     return result;

@@ -1,7 +1,7 @@
 #include "analysis/model/dependence/loop_body.h"
 
-#include "analysis/base/slots.h"
-#include "analysis/model/run/names.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/dependence/loop_calls.h"
 
 /* Every pair of accesses is compared. */
 #define MAX_BODY_ACCESSES 1024
@@ -10,85 +10,6 @@
 /* An instruction with this share of the accesses of a like one on its line is from a peeled trip or a
  * remainder loop. Its strides say nothing of the source. */
 #define RARE_COPY_SHARE 0.125
-
-struct body_call {
-    uint64_t site, function;
-    bool has_effects;
-};
-
-struct call_index {
-    GHashTable *by_loop;     /* struct program_loop -> GArray of struct body_call */
-    GHashTable *by_function; /* slots of the GPtrArray of its outermost struct program_loop */
-    GPtrArray *lists;        /* owns those */
-};
-
-static bool only_computes(const struct named_place *place)
-{
-    static const char *const modules[] = {"libm.", "libm-", "libmvec", "libimf", "libsvml", "libamdlibm",
-                                          "libgcc_s", "libquadmath", "ld-"};
-    for (size_t i = 0; i < G_N_ELEMENTS(modules); i++)
-        if (g_str_has_prefix(place->module, modules[i]))
-            return true;
-    return g_str_has_prefix(place->function, "_gfortran_pow_");
-}
-
-static void add_call(struct report *report, struct call_index *index, GHashTable *known, uint64_t site,
-                     uint64_t target)
-{
-    struct program_loop *loop = site && target ? memory_loop_of_code(report_memory(report), site) : NULL;
-    if (!loop || loop->in_library)
-        return;
-    struct named_place place = place_of_code(report->run, target);
-    bool *is_known = SLOT(known, bool, site, place.function_id);
-    if (*is_known || only_computes(&place))
-        return;
-    *is_known = true;
-    GArray *calls = g_hash_table_lookup(index->by_loop, loop);
-    if (!calls)
-        g_hash_table_insert(index->by_loop, loop, calls = g_array_new(FALSE, FALSE, sizeof(struct body_call)));
-    struct body_call call = {site, place.function_id, place.module_kind != MODULE_PROGRAM};
-    g_array_append_val(calls, call);
-}
-
-/* A call that is too rare for count windows may still be slow enough for a sample. */
-static void *build_call_index(struct report *report)
-{
-    const struct run *run = report->run;
-    struct call_index *index = g_new(struct call_index, 1);
-    *index = (struct call_index){g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                                 slots_create(),
-                                 g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
-    g_autoptr(GHashTable) known = slots_create();
-    FOR_EACH_ROW (run, calls, call)
-        add_call(report, index, known, call->site, call->target);
-    FOR_EACH_ROW (run, paths, path) {
-        const struct paths_row *parent = FIND_ROW(run, paths, .path = path->parent);
-        add_call(report, index, known, parent ? parent->code : 0, path->code);
-    }
-    FOR_EACH_IN (report_memory(report)->loops, struct program_loop, loop) {
-        GPtrArray **list = loop->parent ? NULL : SLOT(index->by_function, GPtrArray *, loop->function);
-        if (list && !*list)
-            g_ptr_array_add(index->lists, *list = g_ptr_array_new());
-        if (list)
-            g_ptr_array_add(*list, loop);
-    }
-    return index;
-}
-
-static void destroy_call_index(void *data)
-{
-    struct call_index *index = data;
-    g_hash_table_unref(index->by_loop);
-    g_hash_table_unref(index->by_function);
-    g_ptr_array_unref(index->lists);
-    g_free(index);
-}
-
-static const struct call_index *report_call_index(struct report *report)
-{
-    static const struct model_kind kind = {build_call_index, destroy_call_index};
-    return report_model(report, &kind);
-}
 
 struct body_builder {
     struct report *report;
@@ -179,9 +100,9 @@ static void add_loop(struct body_builder *builder, const struct program_loop *lo
 
 static void add_function(struct body_builder *builder, uint64_t function, const struct code_place *call)
 {
-    GPtrArray **loops = FIND_SLOT(report_call_index(builder->report)->by_function, function);
+    const GPtrArray *loops = function_outermost_loops(builder->report, function);
     if (loops)
-        FOR_EACH_IN (*loops, struct program_loop, loop)
+        FOR_EACH_IN (loops, struct program_loop, loop)
             add_loop(builder, loop, call);
 }
 
@@ -201,15 +122,16 @@ static void add_loop(struct body_builder *builder, const struct program_loop *lo
     add_accesses(builder, loop, call);
     FOR_EACH_IN (loop->children, struct program_loop, child)
         add_loop(builder, child, call);
-    const GArray *calls = g_hash_table_lookup(report_call_index(builder->report)->by_loop, loop);
+    const GArray *calls = loop_calls(builder->report, loop);
     if (!calls)
         return;
     FOR_EACH_ELEMENT (calls, struct body_call, each) {
         struct code_place place = call ? *call : code_place_of(builder->report->run, each->site);
         if (!is_wanted(builder, &place))
             continue;
-        body->has_effects |= each->has_effects;
-        if (!each->has_effects)
+        body->has_effects |= each->kind == CALLEE_WITH_EFFECTS;
+        body->is_partial |= each->kind == CALLEE_UNFOLLOWED;
+        if (each->kind == CALLEE_PROGRAM)
             add_function(builder, each->function, &place);
     }
 }

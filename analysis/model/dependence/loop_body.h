@@ -16,7 +16,7 @@ typedef struct loop_body {
     GArray *accesses; /* struct body_access; without the rare copies of an instruction that a compiler makes */
     GPtrArray *loops; /* the struct program_loop that hold them */
     bool has_effects; /* it calls a library, other than for mathematics: rand, I/O, MPI, memcpy */
-    bool is_partial;  /* it is too large to list, or has a store whose addresses no window saw */
+    bool is_partial;  /* it is too large to list, or has a store whose addresses are unknown */
 } LoopBody;
 
 /* With all loops inside it, but for `skipped`, which may be NULL, and what only that leads to. */

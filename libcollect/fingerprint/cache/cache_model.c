@@ -81,7 +81,7 @@ struct cache_model {
     struct shadow *shadow;
     struct sharing *sharing;
     struct burst stride_burst, hardware_burst, shadow_burst;
-    uint64_t burst_parts;
+    uint64_t burst_parts;   /* also what the search for dependences draws its random numbers from */
     uint64_t shadow_wishes; /* granted so far */
     uint64_t minor_wishes;  /* granted so far */
     uint64_t refused_lines; /* of the wishes since the last that was granted */
@@ -181,13 +181,13 @@ void cache_model_begin_window(struct cache_model *model, unsigned weight)
 }
 
 static void burst_start_if_due(struct cache_model *model, struct burst *burst, const struct burst_plan *plan,
-                               bool is_wanted)
+                               bool is_wanted, uint64_t *random)
 {
     uint64_t now = model->close_entries;
     if (now >= burst->next_at) {
         uint64_t pause = now / plan->growth < plan->longest_pause ? now / plan->growth : plan->longest_pause;
         /* A fixed pause could fall into step with the program. */
-        burst->next_at = now + plan->length + pause / 2 + next_random(model) % (pause + 1);
+        burst->next_at = now + plan->length + pause / 2 + id_mix(0, (*random)++) % (pause + 1);
         burst->left = plan->length;
     } else if (is_wanted && burst->left < plan->wanted_length) {
         burst->left = plan->wanted_length;
@@ -254,9 +254,9 @@ static void run_bursts(struct cache_model *model)
 {
     bool is_wanted = grant_wish(model) || model->look_begins;
     model->look_begins = false;
-    burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted);
-    burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted);
-    burst_start_if_due(model, &model->shadow_burst, &shadow_plan, is_wanted);
+    burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted, &model->random);
+    burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted, &model->random);
+    burst_start_if_due(model, &model->shadow_burst, &shadow_plan, is_wanted, &model->burst_parts);
     grant_shadow_wish(model);
     const struct selection *part = &model->part.selection;
     for (uint32_t next = 0; next < model->selection.batch->count && is_in_burst(model);) {
