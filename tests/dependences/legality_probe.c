@@ -29,7 +29,8 @@ static void print_forwarding(struct report *report, const struct program_loop *l
     FOR_EACH_IN (loop->groups, struct access_group, group)
         FOR_EACH_ELEMENT (group->members, struct group_member, member)
             FOR_EACH_ELEMENT (dependences_forwardings(report, member->place.code), struct forwarding, each)
-                if (each->share > most.share && memory_loop_of_code(report_memory(report), each->store) == loop)
+                if (each->share > most.share &&
+                    memory_loop_of_code(report_memory(report), each->store) == loop)
                     most = *each;
     printf(",%.2f,%u", most.share, most.back);
 }
@@ -52,8 +53,8 @@ static void print_loop(struct report *report, const struct program_loop *loop)
     printf("%s,%u", loop->place.function, loop->place.line);
     print_forwarding(report, loop);
     struct vector_legality vectors = legality_of_vectors(report, loop);
-    printf(",%s,%g,%d,%d", verdicts[vectors.legality.verdict], vectors.distance_trips, vectors.invariant != NULL,
-           vectors.accumulator != NULL);
+    printf(",%s,%g,%d,%d", verdicts[vectors.legality.verdict], vectors.distance_trips,
+           vectors.invariant != NULL, vectors.accumulator != NULL);
     struct interchange_legality swap = legality_of_interchange(report, loop, parent);
     printf(",%s,%u,%u,%d", verdicts[swap.legality.verdict], swap.lines_before[0], swap.lines_after[0],
            swap.reorders_sum);
@@ -79,7 +80,8 @@ int main(int argc, char **argv)
     struct report *report = report_create();
     report->runs = profile->runs;
     report->run = profile->runs->pdata[0];
-    puts("function,line,forwarded,back,vectors,distance,invariant,accumulator,interchange,before,after,reorders,"
+    puts("function,line,forwarded,back,vectors,distance,invariant,accumulator,interchange,before,after,"
+         "reorders,"
          "third,rows,rows_lag,blocking,reach,fusion,lag,in_rows,copy");
     FOR_EACH_IN (report_memory(report)->loops, struct program_loop, loop)
         if (is_probed(loop))

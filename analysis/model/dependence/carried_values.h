@@ -1,5 +1,5 @@
-/* What a loop hands from trip to trip in registers and stack slots, which are no body_access. Counters and pointers that
- * only step on are left out. From the table `operations`, so only for hot loops. */
+/* What a loop hands from trip to trip in registers and stack slots, which are no body_access. Counters and
+ * pointers that only step on are left out. From the table `operations`, so only for hot loops. */
 #pragma once
 
 #include "analysis/model/dependence/loop_body.h"

@@ -60,7 +60,8 @@ static void add_links(struct sightings *sightings, const struct gaps_row *row)
     double least = (double)row->least - (double)GAP_ZERO, most = (double)row->most - (double)GAP_ZERO;
     if (!row->code || !row->anchor || !row->trips)
         return;
-    add_link(sightings, row->code, (struct gap_link){row->anchor, row->is_within, true, {trips, least, most}});
+    add_link(sightings, row->code,
+             (struct gap_link){row->anchor, row->is_within, true, {trips, least, most}});
     add_link(sightings, row->anchor,
              (struct gap_link){row->code, row->is_within, false, {trips, -most, -least}});
 }

@@ -124,7 +124,8 @@ static void find_distances(const struct body_access *store, const struct body_ac
             continue;
         covered_bytes = fmax(covered_bytes, fabs(stride->bytes) * stride->trips);
         int place = splitter.levels++;
-        for (; place > 0 && fabs(splitter.strides[splitter.order[place - 1]].bytes) < fabs(stride->bytes); place--)
+        for (; place > 0 && fabs(splitter.strides[splitter.order[place - 1]].bytes) < fabs(stride->bytes);
+             place--)
             splitter.order[place] = splitter.order[place - 1];
         splitter.order[place] = level;
     }
@@ -146,8 +147,9 @@ struct meetings meetings_of(struct report *report, const struct body_access *sto
     if (!accesses_share_array(store, other))
         return meetings;
     struct sighted_gap gap = sighted_gap_within(report, other->code, store->code);
-    if (gap.trips == 0 && object_is_one_array(store->group->object) && store->group->loop == other->group->loop &&
-        sighted_in_trip(report, store->code) && sighted_in_trip(report, other->code))
+    if (gap.trips == 0 && object_is_one_array(store->group->object) &&
+        store->group->loop == other->group->loop && sighted_in_trip(report, store->code) &&
+        sighted_in_trip(report, other->code))
         return meetings;
     meetings.kind = MEETING_OTHER;
     if (!gap_is_constant(gap))

@@ -10,7 +10,8 @@ enum meeting {
     MEETING_OTHER    /* only what bursts saw can tell */
 };
 
-/* The store's trip less the other access's, at each level of their strides: negative if the store is first. */
+/* The store's trip less the other access's, at each level of their strides: negative if the store is first.
+ */
 struct trip_distance {
     double trips[STRIDE_LEVELS];
 };

@@ -30,7 +30,8 @@ static double lead_bytes(const struct fused_loop *loop, const struct body_access
 {
     bool has_store = body_moving_store(loop->body) != NULL;
     double lead = NAN, direction = direction_of(access);
-    FOR_EACH_ACCESS (loop->body, mark) {
+    FOR_EACH_ACCESS(loop->body, mark)
+    {
         if (!access_moves(mark) || (has_store ? !mark->writes : mark->group->object != access->group->object))
             continue;
         double gap = sighted_offset_gap_bytes(loop->report, access->code, mark->code);
@@ -50,8 +51,8 @@ static bool walk_alike(struct report *report, const struct body_access *a, const
     double steps = access_source_step_bytes(report, a) / access_source_step_bytes(report, b);
     bool are_dense = group_step_bytes(a->group) <= a->member->access_bytes &&
                      group_step_bytes(b->group) <= b->member->access_bytes;
-    bool have_rows = a->group->loop->parent && b->group->loop->parent && !access_joins_rows(a) &&
-                     !access_joins_rows(b);
+    bool have_rows =
+        a->group->loop->parent && b->group->loop->parent && !access_joins_rows(a) && !access_joins_rows(b);
     return access_moves(a) && access_moves(b) && direction_of(a) == direction_of(b) &&
            (steps == 1 || are_dense) && !(have_rows && islessgreater(x[1].bytes, y[1].bytes));
 }
@@ -60,11 +61,11 @@ static bool walk_alike(struct report *report, const struct body_access *a, const
 static bool is_swept_for_each_row(const struct fused_loop *loop, const struct body_access *access)
 {
     const struct stride *strides = access->group->strides;
-    FOR_EACH_ACCESS (loop->body, other)
-        if (strides[1].bytes == 0 && access_moves(other) &&
-            (fabs(other->group->strides[1].bytes) > 0 ||
-             (!strides[0].trips_is_lower_bound && access_joins_rows(other) && !access_joins_rows(access))))
-            return true;
+    FOR_EACH_ACCESS(loop->body, other)
+    if (strides[1].bytes == 0 && access_moves(other) &&
+        (fabs(other->group->strides[1].bytes) > 0 ||
+         (!strides[0].trips_is_lower_bound && access_joins_rows(other) && !access_joins_rows(access))))
+        return true;
     return false;
 }
 
@@ -73,7 +74,8 @@ static void set_lag(struct report *report, struct fusion_legality *result, const
 {
     const struct stride *strides = access->group->strides;
     bool is_counted = access_joins_rows(access) || none_or_unknown(fabs(strides[1].bytes));
-    double row_bytes = is_counted ? fabs(strides[0].bytes) * access_trips_per_run(access) : fabs(strides[1].bytes);
+    double row_bytes =
+        is_counted ? fabs(strides[0].bytes) * access_trips_per_run(access) : fabs(strides[1].bytes);
     result->is_in_rows = lag_bytes > row_bytes / 2 && access->group->loop->parent;
     result->lag = result->is_in_rows ? ceil(lag_bytes / row_bytes - (is_counted ? COUNTED_ROW_ERROR : 0))
                                      : ceil(lag_bytes / access_source_step_bytes(report, access));
@@ -84,21 +86,26 @@ static void check_arrays(struct fusion_legality *result, const struct fused_loop
 {
     struct report *report = first->report;
     double most_bytes = 0;
-    FOR_EACH_ACCESS (first->body, early) {
+    FOR_EACH_ACCESS(first->body, early)
+    {
         double early_lead = lead_bytes(first, early);
         if (!early->writes)
             early_lead -= first->carried.delayed * access_source_step_bytes(report, early);
-        FOR_EACH_ACCESS (second->body, late) {
+        FOR_EACH_ACCESS(second->body, late)
+        {
             if (!(early->writes || late->writes) || !accesses_share_array(early, late))
                 continue;
-            const struct body_access *reader = early->writes ? late : early, *writer = early->writes ? early : late;
+            const struct body_access *reader = early->writes ? late : early,
+                                     *writer = early->writes ? early : late;
             double lag_bytes = lead_bytes(second, late) - early_lead;
-            bool is_known = early->group->pattern != PATTERN_UNKNOWN && late->group->pattern != PATTERN_UNKNOWN &&
+            bool is_known = early->group->pattern != PATTERN_UNKNOWN &&
+                            late->group->pattern != PATTERN_UNKNOWN &&
                             object_is_one_array(early->group->object);
             if (!walk_alike(report, early, late) || is_swept_for_each_row(first, early) ||
                 is_swept_for_each_row(second, late))
                 legality_object(&result->legality, is_known ? LEGAL_NOT : LEGAL_UNSEEN, reader, writer);
-            else if (!is_known || at_least_or_unknown(fabs(lag_bytes), MAX_LAG_SHARE * early->group->object->bytes))
+            else if (!is_known ||
+                     at_least_or_unknown(fabs(lag_bytes), MAX_LAG_SHARE * early->group->object->bytes))
                 legality_object(&result->legality, LEGAL_UNSEEN, reader, writer);
             else if (lag_bytes > most_bytes) {
                 most_bytes = lag_bytes;
@@ -113,8 +120,8 @@ static void check_arrays(struct fusion_legality *result, const struct fused_loop
 static bool needs_finished_sum(const struct fused_loop *first, const struct fused_loop *second)
 {
     bool has_fixed_operand = second->carried.has_fixed_operand;
-    FOR_EACH_ACCESS (second->body, access)
-        has_fixed_operand |= access->reads && access_stands_still(access);
+    FOR_EACH_ACCESS(second->body, access)
+    has_fixed_operand |= access->reads && access_stands_still(access);
     return !body_moving_store(first->body) ||
            (first->carried.has_sum && !first->carried.recurrence && has_fixed_operand);
 }
@@ -123,11 +130,11 @@ static bool needs_finished_sum(const struct fused_loop *first, const struct fuse
 static void check_statements_between(struct legality *legality, const struct loop_body *between,
                                      const struct loop_body *body)
 {
-    FOR_EACH_ACCESS (between, outside)
-        FOR_EACH_ACCESS (body, inside)
-            if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
-                legality_object(legality, LEGAL_NOT, outside->writes ? inside : outside,
-                                outside->writes ? outside : inside);
+    FOR_EACH_ACCESS(between, outside)
+    FOR_EACH_ACCESS(body, inside)
+    if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
+        legality_object(legality, LEGAL_NOT, outside->writes ? inside : outside,
+                        outside->writes ? outside : inside);
 }
 
 struct fusion_legality legality_of_fusion(struct report *report, const struct program_loop *first,

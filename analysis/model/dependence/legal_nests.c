@@ -1,6 +1,7 @@
 /* Whether the trips of a loop and of one around it may run in another order. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/dependence/carried_values.h"
+#include "analysis/model/dependence/loop_calls.h"
 #include "analysis/model/dependence/objections.h"
 
 /* The loops from an innermost one out to some other. One level of strides may stand for several loops but
@@ -30,7 +31,14 @@ static struct loop_band band_open(struct report *report, const struct program_lo
                              .body = loop_body_create(report, inner, NULL),
                              .between = loop_body_create(report, outer, inner)};
     band.carried = carried_values_of(report, inner, band.body);
-    legality->verdict = band.body->accesses->len && inner->children->len == 0 ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
+    /* Any loop that runs between the outer one and the inner one's function may hold the call. */
+    bool may_hold_call = false;
+    FOR_EACH_IN (band.between->loops, struct program_loop, loop)
+        may_hold_call |= outer->function != inner->function && loop->is_loop && loop != outer &&
+                         loop->function != inner->function && loop_calls(report, loop);
+    band.last_level += may_hold_call;
+    legality->verdict =
+        band.body->accesses->len && inner->children->len == 0 ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
     legality_check_body(legality, band.body);
     legality_check_body(legality, band.between);
     if (band.carried.recurrence && band.carried.outlives_run)
@@ -101,7 +109,8 @@ static bool check_repeated_store(const struct loop_band *band, struct legality *
                                  const struct body_access *store)
 {
     bool is_scattered = store->group->pattern != PATTERN_STRIDED;
-    if (is_scattered ? store_follows_row_pointers(band->report, band->body, store) : count_returns(band, store, false) < 2)
+    if (is_scattered ? store_follows_row_pointers(band->report, band->body, store)
+                     : count_returns(band, store, false) < 2)
         return false;
     if (load_of_update(band->report, band->body, store) || (band->carried.has_sum && !is_scattered))
         return true;
@@ -134,15 +143,12 @@ static bool comes_after(const struct loop_band *band, const struct body_access *
 /* A work array or variable, which each trip of the outer loop fills anew. */
 static bool is_reused_by_band(const struct loop_band *band, const struct body_access *store)
 {
-    int loops = 0;
     const struct program_loop *loop = store->group->loop;
-    for (const struct program_loop *around = band->inner; around && loop; around = around->parent)
-        if (loop->parent == around)
-            loops = 1;
-    bool is_on_path = last_level_of(band->inner, loop) <= band->last_level && loop->children->len > 0;
-    int first = is_on_path ? 0 : loops;
-    int last = is_on_path ? band->last_level - last_level_of(band->inner, loop) : first;
-    for (int level = first; level <= MIN(last, STRIDE_LEVELS - 1); level++)
+    int first = 0, last = band->last_level - last_level_of(band->inner, loop);
+    /* In a loop beside the inner one, the first level is that loop's own. */
+    if (loop->children->len == 0)
+        first = last = loop->is_loop;
+    for (int level = first; level <= CLAMP(last, first, STRIDE_LEVELS - 1); level++)
         if (store->group->strides[level].bytes == 0)
             return true;
     return false;
@@ -150,9 +156,9 @@ static bool is_reused_by_band(const struct loop_band *band, const struct body_ac
 
 static bool is_updated_in_body(const struct loop_band *band, const struct body_access *load)
 {
-    FOR_EACH_ACCESS (band->body, store)
-        if (store->writes && load_of_update(band->report, band->body, store) == load)
-            return true;
+    FOR_EACH_ACCESS(band->body, store)
+    if (store->writes && load_of_update(band->report, band->body, store) == load)
+        return true;
     return false;
 }
 
@@ -168,8 +174,9 @@ static enum legal judge_splitting(const struct loop_band *band, const struct bod
         unsigned order = is_after ? STORE_FIRST : LOAD_FIRST;
         /* One element for each trip of the outer loop, as when a sum is cleared or scaled. */
         if (is_updated_in_body(band, inside))
-            return legal_by_sightings(report, inside, outside, WITHIN_RUNS, order) == LEGAL_NOT ? LEGAL_NOT
-                                                                                                : LEGAL_SEEMINGLY;
+            return legal_by_sightings(report, inside, outside, WITHIN_RUNS, order) == LEGAL_NOT
+                       ? LEGAL_NOT
+                       : LEGAL_SEEMINGLY;
         return judge_by_sightings(band, inside, outside, order);
     }
     if (outside->reads && inside->writes && !is_of_inner_lines(band, outside)) {
@@ -185,17 +192,18 @@ static enum legal judge_splitting(const struct loop_band *band, const struct bod
 
 static void check_between(const struct loop_band *band, struct legality *legality)
 {
-    FOR_EACH_ACCESS (band->between, outside) {
-        FOR_EACH_ACCESS (band->body, inside)
-            if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
-                legality_object(legality, judge_splitting(band, outside, inside),
-                                outside->writes ? inside : outside, outside->writes ? outside : inside);
+    FOR_EACH_ACCESS(band->between, outside)
+    {
+        FOR_EACH_ACCESS(band->body, inside)
+        if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
+            legality_object(legality, judge_splitting(band, outside, inside),
+                            outside->writes ? inside : outside, outside->writes ? outside : inside);
         if (!outside->writes || !comes_after(band, outside))
             continue;
-        FOR_EACH_ACCESS (band->between, load)
-            if (load->reads && !comes_after(band, load) && accesses_share_array(load, outside) &&
-                legal_by_sightings(band->report, load, outside, WITHIN_RUN, STORE_FIRST) == LEGAL_NOT)
-                legality_object(legality, LEGAL_NOT, load, outside);
+        FOR_EACH_ACCESS(band->between, load)
+        if (load->reads && !comes_after(band, load) && accesses_share_array(load, outside) &&
+            legal_by_sightings(band->report, load, outside, WITHIN_RUN, STORE_FIRST) == LEGAL_NOT)
+            legality_object(legality, LEGAL_NOT, load, outside);
     }
 }
 
@@ -219,25 +227,31 @@ struct interchange_legality legality_of_interchange(struct report *report, const
     struct legality *legality = &result.legality;
     struct loop_band band = band_open(report, inner, outer, legality);
     bool has_store = false;
-    FOR_EACH_ACCESS (band.body, store) {
+    FOR_EACH_ACCESS(band.body, store)
+    {
         if (!store->writes)
             continue;
         has_store = true;
         result.reorders_sum |= check_repeated_store(&band, legality, store);
-        FOR_EACH_ACCESS (band.body, other) {
+        FOR_EACH_ACCESS(band.body, other)
+        {
             struct meetings meetings = meetings_of(report, store, other);
             if (meetings.kind == MEETING_OTHER && other->reads)
-                legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other, store);
+                legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other,
+                                store);
             for (unsigned i = 0; i < meetings.count; i++)
-                legality_object(legality, judge_permutation(&band, store, &meetings.distances[i]), other, store);
+                legality_object(legality, judge_permutation(&band, store, &meetings.distances[i]), other,
+                                store);
         }
     }
     check_between(&band, legality);
-    FOR_EACH_ACCESS (band.between, store) {
+    FOR_EACH_ACCESS(band.between, store)
+    {
         has_store |= store->writes;
         if (!store->writes || is_of_inner_lines(&band, store))
             continue;
-        add_line(comes_after(&band, store) ? result.lines_after : result.lines_before, store->member->place.line);
+        add_line(comes_after(&band, store) ? result.lines_after : result.lines_before,
+                 store->member->place.line);
         legality_object(legality, LEGAL_IF_ADAPTED, NULL, store);
     }
     result.reorders_sum |= inner->work.flops > 0 && (!has_store || band.carried.outlives_run);
@@ -251,7 +265,8 @@ static double rows_lag(const struct loop_band *band, const struct body_access *s
 {
     const struct stride *strides = store->group->strides;
     double rows = distance->trips[1];
-    double along = distance->trips[0] * fabs(strides[0].bytes) / access_source_step_bytes(band->report, store);
+    double along =
+        distance->trips[0] * fabs(strides[0].bytes) / access_source_step_bytes(band->report, store);
     if (strides[1].bytes == 0 && !access_joins_rows(store))
         return 1 + (access_stands_still(store) ? 0 : ceil(fabs(along)));
     return rows && !is_carried_outside(band, distance) ? 1 + ceil(fmax(-along / rows, 0)) : 0;
@@ -266,15 +281,18 @@ struct rows_legality legality_of_rows_together(struct report *report, const stru
     struct loop_band band = band_open(report, loop, loop->parent, legality);
     if (band.carried.outlives_run)
         legality_object(legality, LEGAL_NOT, NULL, NULL);
-    FOR_EACH_ACCESS (band.body, store) {
+    FOR_EACH_ACCESS(band.body, store)
+    {
         if (!store->writes)
             continue;
         if (check_repeated_store(&band, legality, store))
             legality_object(legality, LEGAL_NOT, store, store);
-        FOR_EACH_ACCESS (band.body, other) {
+        FOR_EACH_ACCESS(band.body, other)
+        {
             struct meetings meetings = meetings_of(report, store, other);
             if (meetings.kind == MEETING_OTHER && other->reads)
-                legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other, store);
+                legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other,
+                                store);
             for (unsigned i = 0; i < meetings.count; i++) {
                 double lag = rows_lag(&band, store, &meetings.distances[i]);
                 result.lag = fmax(result.lag, lag);

@@ -17,17 +17,17 @@ static double distance_from_store(struct report *report, const struct loop_body 
                                   const struct body_access *load)
 {
     double nearest = NAN;
-    FOR_EACH_ACCESS (body, store)
-        if (store->writes && store->group->loop == load->group->loop)
-            nearest = fmin(nearest, fabs(sighted_offset_gap_bytes(report, load->code, store->code)));
+    FOR_EACH_ACCESS(body, store)
+    if (store->writes && store->group->loop == load->group->loop)
+        nearest = fmin(nearest, fabs(sighted_offset_gap_bytes(report, load->code, store->code)));
     return nearest;
 }
 
 static const struct body_access *find_writer(const struct loop_body *body, const struct body_access *load)
 {
-    FOR_EACH_ACCESS (body, store)
-        if (store->writes && accesses_share_array(store, load))
-            return store;
+    FOR_EACH_ACCESS(body, store)
+    if (store->writes && accesses_share_array(store, load))
+        return store;
     return NULL;
 }
 
@@ -72,7 +72,8 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
 struct blocking_legality legality_of_blocking(struct report *report, const struct program_loop *inner,
                                               const struct program_loop *passes)
 {
-    struct blocking_legality result = {.legality.verdict = loop_was_traced(inner) ? LEGAL_SEEMINGLY : LEGAL_UNSEEN};
+    struct blocking_legality result = {.legality.verdict =
+                                           loop_was_traced(inner) ? LEGAL_SEEMINGLY : LEGAL_UNSEEN};
     const struct program_loop *root = passes ? passes : inner;
     while (!passes && root->parent)
         root = root->parent;
@@ -81,13 +82,15 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
     /* A count window may have missed the call that leads there. */
     if (!g_ptr_array_find(body->loops, inner, NULL))
         legality_object(&result.legality, LEGAL_UNSEEN, NULL, NULL);
-    FOR_EACH_ACCESS (body, access) {
+    FOR_EACH_ACCESS(body, access)
+    {
         if (access->reads)
             check_pass_load(report, &result, body, access);
         /* Without the loop of the passes, what this one writes may come back as what it reads. */
         if (!passes && access->writes && !load_of_update(report, body, access))
             legality_object(&result.legality, LEGAL_UNSEEN, NULL, access);
-        if (access->writes && group_is_irregular(access->group) && !store_follows_row_pointers(report, body, access))
+        if (access->writes && group_is_irregular(access->group) &&
+            !store_follows_row_pointers(report, body, access))
             legality_object(&result.legality, LEGAL_NOT, NULL, access);
     }
     g_autoptr(LoopBody) own = loop_body_create(report, inner, NULL);
@@ -111,7 +114,8 @@ struct legality legality_of_copy(struct report *report, const struct access_grou
         struct body_access load = {reader, member, member->place.code, true, false, member->place};
         if (!(member->traits & TRAIT_READ))
             continue;
-        FOR_EACH_ACCESS (body, store) {
+        FOR_EACH_ACCESS(body, store)
+        {
             if (!store->writes || !accesses_share_array(store, &load))
                 continue;
             enum meeting kind =

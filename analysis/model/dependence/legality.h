@@ -57,7 +57,8 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
                                               const struct program_loop *passes);
 
 /* Running the body of `second` in the loop `first`; both are innermost. IF_ADAPTED: it must trail,
- * counting from the elements that the two store. What runs between them is looked at only within a function. */
+ * counting from the elements that the two store. What runs between them is looked at only within a function.
+ */
 struct fusion_legality {
     struct legality legality;
     double lag;      /* IF_ADAPTED: by this many */

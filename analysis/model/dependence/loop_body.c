@@ -10,6 +10,7 @@
 /* An instruction with this share of the accesses of a like one on its line is from a peeled trip or a
  * remainder loop. Its strides say nothing of the source. */
 #define RARE_COPY_SHARE 0.125
+#define SURE_COPY_SHARE 0.5 /* where its place or its stride says so too */
 
 struct body_builder {
     struct report *report;
@@ -42,7 +43,7 @@ static bool is_rare_copy(const struct run *run, const struct access_group *group
             continue;
         /* A remainder loop of a trip or two moves by whole rows. */
         bool is_remainder = other != group && group->strides[0].bytes == other->strides[1].bytes;
-        double share = is_peeled || is_remainder ? 1.0 / 2 : RARE_COPY_SHARE;
+        double share = is_peeled || is_remainder ? SURE_COPY_SHARE : RARE_COPY_SHARE;
         FOR_EACH_ELEMENT (other->members, struct group_member, like)
             if (member->accesses < share * like->accesses && like->place.line == member->place.line &&
                 (like->traits & TRAIT_WRITE || !(member->traits & TRAIT_WRITE)))
@@ -60,13 +61,15 @@ static bool is_on_line_of_loop(const struct program_loop *loop, const struct gro
     return is_there && member->place.line;
 }
 
-static bool is_stack_scalar(const struct run *run, const struct access_group *group, const struct group_member *member)
+static bool is_stack_scalar(const struct run *run, const struct access_group *group,
+                            const struct group_member *member)
 {
     bool may_move = group->pattern != PATTERN_UNKNOWN && group->strides[0].bytes != 0;
     bool is_element = group->strides[0].bytes == 0 && fabs(group->strides[1].bytes) > 0;
     const struct operations_row *operation = FIND_ROW(run, operations, .code = member->place.code);
     bool is_local = group->object->kind == OBJECT_STACK || member->traits & TRAIT_STACK ||
-                    (!is_located(group) && (operation ? (operation->traits & OPERATION_LOCAL) != 0 : is_on_line_of_loop(group->loop, member)));
+                    (!is_located(group) && (operation ? (operation->traits & OPERATION_LOCAL) != 0
+                                                      : is_on_line_of_loop(group->loop, member)));
     return is_local && !may_move && !is_element;
 }
 
@@ -87,7 +90,8 @@ static void add_accesses(struct body_builder *builder, const struct program_loop
                 return;
             }
             if (member->traits & (TRAIT_PREFETCH | TRAIT_CALL) || !is_wanted(builder, &access.place) ||
-                is_stack_scalar(builder->report->run, group, member) || is_rare_copy(builder->report->run, group, member))
+                is_stack_scalar(builder->report->run, group, member) ||
+                is_rare_copy(builder->report->run, group, member))
                 continue;
             body->is_partial |= access.writes && !is_located(group);
             g_array_append_val(body->accesses, access);

@@ -3,7 +3,8 @@
 
 #include "analysis/model/cache/memory_model.h"
 
-/* One instruction on one object. The scalars on the stack are none: like registers, they are the compiler's. */
+/* One instruction on one object. The scalars on the stack are none: like registers, they are the compiler's.
+ */
 struct body_access {
     const struct access_group *group;
     const struct group_member *member;
@@ -13,7 +14,8 @@ struct body_access {
 };
 
 typedef struct loop_body {
-    GArray *accesses; /* struct body_access; without the rare copies of an instruction that a compiler makes */
+    GArray
+        *accesses; /* struct body_access; without the rare copies of an instruction that a compiler makes */
     GPtrArray *loops; /* the struct program_loop that hold them */
     bool has_effects; /* it calls a library, other than for mathematics: rand, I/O, MPI, memcpy */
     bool is_partial;  /* it is too large to list, or has a store whose addresses are unknown */

@@ -18,10 +18,12 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
 
 static enum callee_kind kind_of_callee(const struct named_place *place)
 {
-    static const char *const harmless_modules[] = {"libm.",      "libm-",    "libmvec",     "libimf", "libsvml",
-                                                   "libamdlibm", "libgcc_s", "libquadmath", "ld-",    NULL};
-    static const char *const harmless[] = {"_gfortran_pow_", "omp_get_",          "GOMP_barrier",    "GOMP_loop_",
-                                           "__kmpc_barrier", "__kmpc_for_static", "__kmpc_dispatch", NULL};
+    static const char *const harmless_modules[] = {"libm.",   "libm-",      "libmvec",  "libimf",
+                                                   "libsvml", "libamdlibm", "libgcc_s", "libquadmath",
+                                                   "ld-",     NULL};
+    static const char *const harmless[] = {
+        "_gfortran_pow_", "omp_get_",          "GOMP_barrier",    "GOMP_loop_",
+        "__kmpc_barrier", "__kmpc_for_static", "__kmpc_dispatch", NULL};
     static const char *const unfollowed[] = {"memset", "__memset", "GOMP_parallel", "__kmpc_fork_call", NULL};
     if (starts_with_any(place->module, harmless_modules) || starts_with_any(place->function, harmless))
         return CALLEE_HARMLESS;

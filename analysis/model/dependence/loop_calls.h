@@ -5,7 +5,7 @@
 
 enum callee_kind {
     CALLEE_PROGRAM,
-    CALLEE_HARMLESS, /* it computes from its arguments, or shares out a loop's trips */
+    CALLEE_HARMLESS,   /* it computes from its arguments, or shares out a loop's trips */
     CALLEE_UNFOLLOWED, /* it may be harmless, but what it writes is not known */
     CALLEE_WITH_EFFECTS
 };

@@ -47,7 +47,8 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
     double count = count_meetings(row, carriers, orders);
     double looks = (double)all->looks, runs = (double)all->runs;
     /* A strided load is astray only in the shortest runs, and at the start of a burst. */
-    if (load->group->pattern == PATTERN_STRIDED && (double)row->flows[CARRIER_UNCLEAR] <= STRAY_SHARE * looks &&
+    if (load->group->pattern == PATTERN_STRIDED &&
+        (double)row->flows[CARRIER_UNCLEAR] <= STRAY_SHARE * looks &&
         (double)row->overwrites[CARRIER_UNCLEAR] <= STRAY_SHARE * looks)
         count = count_meetings(row, carriers & ~(1U << CARRIER_UNCLEAR), orders);
     if (count > STRAY_SHARE * runs)
@@ -56,7 +57,8 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
     bool has_runs = load->group->pattern == PATTERN_STRIDED && !access_joins_rows(load) && !is_in_outer_loop;
     bool was_followed = runs >= TELLING_RUNS || (is_in_outer_loop && looks >= TELLING_RUNS) ||
                         (looks >= TELLING_LOOKS && (!has_runs || carriers == WITHIN_RUN));
-    return was_followed && count + count_meetings(all, carriers, orders) == 0 ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
+    return was_followed && count + count_meetings(all, carriers, orders) == 0 ? LEGAL_SEEMINGLY
+                                                                              : LEGAL_UNSEEN;
 }
 
 bool store_follows_row_pointers(struct report *report, const struct loop_body *body,
@@ -65,7 +67,8 @@ bool store_follows_row_pointers(struct report *report, const struct loop_body *b
     bool loads_pointers = false;
     if (object_is_one_array(store->group->object))
         return false;
-    FOR_EACH_ACCESS (body, load) {
+    FOR_EACH_ACCESS(body, load)
+    {
         const struct dependences_row *row = sighted_dependences(report, load->code, store->code);
         if (row->backs[0] || row->backs[1])
             return false;
@@ -77,7 +80,8 @@ bool store_follows_row_pointers(struct report *report, const struct loop_body *b
 const struct body_access *load_of_update(struct report *report, const struct loop_body *body,
                                          const struct body_access *store)
 {
-    FOR_EACH_ACCESS (body, load) {
+    FOR_EACH_ACCESS(body, load)
+    {
         if (!load->reads || load->group->object != store->group->object)
             continue;
         struct sighted_gap gap = sighted_gap_within(report, load->code, store->code);
@@ -89,8 +93,8 @@ const struct body_access *load_of_update(struct report *report, const struct loo
 
 const struct body_access *body_moving_store(const struct loop_body *body)
 {
-    FOR_EACH_ACCESS (body, access)
-        if (access->writes && !access_stands_still(access))
-            return access;
+    FOR_EACH_ACCESS(body, access)
+    if (access->writes && !access_stands_still(access))
+        return access;
     return NULL;
 }

@@ -1,4 +1,5 @@
-/* What the judgements of legality.h share. Each starts from LEGAL_SEEMINGLY, and keeps the gravest objection. */
+/* What the judgements of legality.h share. Each starts from LEGAL_SEEMINGLY, and keeps the gravest objection.
+ */
 #pragma once
 
 #include "analysis/model/dependence/distances.h"
@@ -30,7 +31,8 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
 
 /* Whether a store without a stride goes through a table of pointers to rows, and so to a new element in
  * each trip. Any other may go through an index, which can repeat. */
-bool store_follows_row_pointers(struct report *report, const struct loop_body *body, const struct body_access *store);
+bool store_follows_row_pointers(struct report *report, const struct loop_body *body,
+                                const struct body_access *store);
 
 /* The load of what the store then changes, as in a[i] += x; NULL if there is none. */
 const struct body_access *load_of_update(struct report *report, const struct loop_body *body,

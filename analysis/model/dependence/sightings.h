@@ -1,4 +1,5 @@
-/* The tables `dependences` and `gaps`, for this folder. They tell of the code, so all ranks and threads count. */
+/* The tables `dependences` and `gaps`, for this folder. They tell of the code, so all ranks and threads
+ * count. */
 #pragma once
 
 #include "analysis/model/run/report.h"

@@ -15,7 +15,8 @@
 /* A load that a burst saw less often is in no loop. */
 #define REPEATED_LOOKS 3
 
-/* An instruction asks for a burst when this many batches have ended with it, times four for each it has had. */
+/* An instruction asks for a burst when this many batches have ended with it, times four for each it has had.
+ */
 #define WISHING_BATCHES 2
 #define MAX_WISHED_BURSTS 4
 
@@ -88,12 +89,14 @@ static struct shadow_wish *wish_of(struct shadow *shadow, uint64_t code)
     return &shadow->wishes[scatter_bits(code) >> (64 - WISH_BITS)];
 }
 
-static struct dependences_row *find_row(struct shadow *shadow, const struct shadow_state *load, uint64_t store)
+static struct dependences_row *find_row(struct shadow *shadow, const struct shadow_state *load,
+                                        uint64_t store)
 {
     struct source *source = &shadow->sources->list[load->source];
     if (load->executions < REPEATED_LOOKS)
         return NULL;
-    return sources_row(shadow->sources, source, TABLE_dependences, &(struct dependences_key){load->code, store},
+    return sources_row(shadow->sources, source, TABLE_dependences,
+                       &(struct dependences_key){load->code, store},
                        load->executions + source_accesses(source));
 }
 
@@ -219,7 +222,8 @@ static void write_cell(struct shadow *shadow, struct shadow_cell *cell, uint32_t
     *cell = (struct shadow_cell){cell->tag, shadow->states[store].executions, {store, shadow->now}, {{0}}};
 }
 
-static uint32_t need_state(struct shadow *shadow, const struct selection *selection, const struct access *access)
+static uint32_t need_state(struct shadow *shadow, const struct selection *selection,
+                           const struct access *access)
 {
     uint64_t code = access->site->code;
     uint32_t number = (uint32_t)(scatter_bits(code) >> (64 - STATE_BITS));

@@ -153,7 +153,8 @@ static void book_gap(struct sources *sources, struct source *source, const struc
 unsigned trip_gaps_sample(struct sources *sources, const struct selection *selection, uint64_t random)
 {
     struct sampled_trip trip;
-    if (selection->batch->may_have_gap || !find_trip(selection, (uint32_t)(random % (selection->batch->count / 2 + 1)), &trip))
+    if (selection->batch->may_have_gap ||
+        !find_trip(selection, (uint32_t)(random % (selection->batch->count / 2 + 1)), &trip))
         return 0;
     const struct trip_access *anchors[MAX_ANCHORS];
     unsigned anchor_count = choose_anchors(&trip, anchors), rows = 0;
@@ -165,7 +166,8 @@ unsigned trip_gaps_sample(struct sources *sources, const struct selection *selec
             if (each == anchor || (each->block != anchor->block && (is_lined_up || !keeps_pace)))
                 continue;
             is_lined_up |= each->block != anchor->block;
-            book_gap(sources, &sources->list[sources_find(sources, selection, &anchor->access)], each, anchor);
+            book_gap(sources, &sources->list[sources_find(sources, selection, &anchor->access)], each,
+                     anchor);
             rows++;
         }
     }

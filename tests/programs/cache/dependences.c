@@ -14,55 +14,56 @@ typedef double (*matrix)[N];
 
 KERNEL independent(double *a, const double *b, int n)
 {
-    FOR (i, 0, n)
-        a[i] += 0.5 * b[i];
+    FOR(i, 0, n)
+    a[i] += 0.5 * b[i];
 }
 
 KERNEL three_back(double *a, int n, int back)
 {
-    FOR (i, back, n)
-        a[i] = 0.5 * a[i - back] + 1;
+    FOR(i, back, n)
+    a[i] = 0.5 * a[i - back] + 1;
 }
 
 KERNEL reads_ahead(double *a, int n)
 {
-    FOR (i, 1, n)
-        a[i - 1] = 0.5 * a[i] + 1;
+    FOR(i, 1, n)
+    a[i - 1] = 0.5 * a[i] + 1;
 }
 
 KERNEL running_sum(double *a, const double *b, int n)
 {
     double sum = 0;
-    FOR (i, 0, n)
-        a[i] = sum = 0.5 * sum + b[i];
+    FOR(i, 0, n)
+    a[i] = sum = 0.5 * sum + b[i];
 }
 
 KERNEL histogram(int *bins, const int *keys, int n)
 {
-    FOR (i, 0, n)
-        bins[keys[i]]++;
+    FOR(i, 0, n)
+    bins[keys[i]]++;
 }
 
 KERNEL own_element(int *cost, const int *keys, int n)
 {
-    FOR (from, 0, n)
-        FOR (to, 0, n)
-            cost[to] = (cost[to] + cost[from] + keys[to]) & 1023;
+    FOR(from, 0, n)
+    FOR(to, 0, n)
+    cost[to] = (cost[to] + cost[from] + keys[to]) & 1023;
 }
 
 KERNEL transpose(matrix a, matrix b, int n)
 {
-    FOR (i, 0, n)
-        FOR (j, 0, n)
-            a[i][j] = b[j][i];
+    FOR(i, 0, n)
+    FOR(j, 0, n)
+    a[i][j] = b[j][i];
 }
 
 KERNEL column_sums(double *sums, matrix a, int n)
 {
-    FOR (j, 0, n) {
+    FOR(j, 0, n)
+    {
         sums[j] = j; /* clears */
-        FOR (i, 0, n)
-            sums[j] += a[i][j];
+        FOR(i, 0, n)
+        sums[j] += a[i][j];
         sums[j] *= 0.5; /* scales */
     }
 }
@@ -70,144 +71,147 @@ KERNEL column_sums(double *sums, matrix a, int n)
 KERNEL whole_sum(double *total, matrix a, int n)
 {
     double sum = 0;
-    FOR (j, 0, n)
-        FOR (i, 0, n)
-            sum += a[i][j];
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    sum += a[i][j];
     *total = sum;
 }
 
 KERNEL product(matrix c, matrix a, matrix b, int n)
 {
-    FOR (i, 0, 4)
-        FOR (j, 0, n)
-            FOR (k, 0, n)
-                c[i][j] += a[i][k] * b[k][j];
+    FOR(i, 0, 4)
+    FOR(j, 0, n)
+    FOR(k, 0, n)
+    c[i][j] += a[i][k] * b[k][j];
 }
 
 KERNEL wavefront(matrix a, int n)
 {
-    FOR (i, 1, n)
-        FOR (j, 1, n)
-            a[i][j] = 0.5 * (a[i][j - 1] + a[i - 1][j]);
+    FOR(i, 1, n)
+    FOR(j, 1, n)
+    a[i][j] = 0.5 * (a[i][j - 1] + a[i - 1][j]);
 }
 
 KERNEL skewed(matrix a, int n)
 {
-    FOR (j, 1, n)
-        FOR (i, 0, n - 2)
-            a[i][j] = 0.5 * a[i + 2][j - 1] + 1;
+    FOR(j, 1, n)
+    FOR(i, 0, n - 2)
+    a[i][j] = 0.5 * a[i + 2][j - 1] + 1;
 }
 
 KERNEL carved(matrix both, int n)
 {
-    FOR (j, 1, n)
-        FOR (i, 0, n - 1)
-            both[i][j] = both[N + i + 1][j - 1];
+    FOR(j, 1, n)
+    FOR(i, 0, n - 1)
+    both[i][j] = both[N + i + 1][j - 1];
 }
 
 KERNEL substitution(double *x, matrix a, int n)
 {
-    FOR (j, 0, n) {
-        FOR (k, 0, j)
-            x[j] -= 1e-3 * x[k] * a[k][j];
+    FOR(j, 0, n)
+    {
+        FOR(k, 0, j)
+        x[j] -= 1e-3 * x[k] * a[k][j];
         x[j] *= 0.5;
     }
 }
 
 KERNEL earlier_rows(matrix a, int n)
 {
-    FOR (j, 0, n)
-        FOR (k, 0, n - 1)
-            a[n - 1][j] -= 1e-3 * a[k][j];
+    FOR(j, 0, n)
+    FOR(k, 0, n - 1)
+    a[n - 1][j] -= 1e-3 * a[k][j];
 }
 
 KERNEL draws_numbers(matrix a, int n)
 {
-    FOR (j, 0, n)
-        FOR (i, 0, n)
-            a[i][j] = rand() % 8;
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    a[i][j] = rand() % 8;
 }
 
 KERNEL takes_cosines(matrix a, int n)
 {
-    FOR (j, 0, n)
-        FOR (i, 0, n)
-            a[i][j] = cos(a[i][j]);
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    a[i][j] = cos(a[i][j]);
 }
 
 KERNEL row_pointers(double **rows, int n)
 {
-    FOR (j, 0, 8)
-        FOR (i, 0, n)
-            rows[i][j] += j;
+    FOR(j, 0, 8)
+    FOR(i, 0, n)
+    rows[i][j] += j;
 }
 
 KERNEL fuses(double *a, double *b, double *c, int n)
 {
-    FOR (i, 0, n)
-        a[i] = b[i] + 1;
-    FOR (i, 0, n)
-        c[i] = 0.5 * a[i];
+    FOR(i, 0, n)
+    a[i] = b[i] + 1;
+    FOR(i, 0, n)
+    c[i] = 0.5 * a[i];
 }
 
 KERNEL needs_next(double *a, double *b, double *c, int n)
 {
-    FOR (i, 0, n)
-        a[i] = b[i] + 1;
-    FOR (i, 0, n - 2)
-        c[i] = 0.5 * a[i + 2];
+    FOR(i, 0, n)
+    a[i] = b[i] + 1;
+    FOR(i, 0, n - 2)
+    c[i] = 0.5 * a[i + 2];
 }
 
 KERNEL overwrites_last(double *a, double *b, int n)
 {
-    FOR (i, 1, n)
-        a[i] = b[i] - b[i - 1];
-    FOR (i, 1, n)
-        b[i] = 0.25 * a[i];
+    FOR(i, 1, n)
+    a[i] = b[i] - b[i - 1];
+    FOR(i, 1, n)
+    b[i] = 0.25 * a[i];
 }
 
 KERNEL needs_next_row(matrix a, matrix b, int n)
 {
-    FOR (i, 0, n)
-        FOR (j, 1, n)
-            a[i][j] = 0.5 * b[i][j];
-    FOR (i, 0, n - 1)
-        FOR (j, 1, n)
-            b[i][j] = a[i][j] + a[i + 1][j] + 1;
+    FOR(i, 0, n)
+    FOR(j, 1, n)
+    a[i][j] = 0.5 * b[i][j];
+    FOR(i, 0, n - 1)
+    FOR(j, 1, n)
+    b[i][j] = a[i][j] + a[i + 1][j] + 1;
 }
 
 KERNEL normalizes(double *a, double *b, int n)
 {
     double sum = 1;
-    FOR (i, 0, n)
-        sum += a[i] = fabs(b[i]) + 1;
-    FOR (i, 0, n)
-        b[i] = a[i] / sum;
+    FOR(i, 0, n)
+    sum += a[i] = fabs(b[i]) + 1;
+    FOR(i, 0, n)
+    b[i] = a[i] / sum;
 }
 
 KERNEL diffuses(double *a, double *b, int n)
 {
-    FOR (step, 0, n / 10000) {
-        FOR (i, 2, n - 2)
-            a[i] = 0.5 * (b[i - 2] + b[i + 2]);
-        FOR (i, 2, n - 2)
-            b[i] = a[i] + 1;
+    FOR(step, 0, n / 10000)
+    {
+        FOR(i, 2, n - 2)
+        a[i] = 0.5 * (b[i - 2] + b[i + 2]);
+        FOR(i, 2, n - 2)
+        b[i] = a[i] + 1;
     }
 }
 
 KERNEL iterates(double *x, double *y, matrix a, int n)
 {
-    FOR (step, 0, n / 50) {
-        FOR (i, 0, n)
-            FOR (j, 0, n)
-                y[i] += 1e-6 * a[i][j] * x[j];
-        FOR (i, 0, n)
-            x[i] = 0.5 * y[i];
+    FOR(step, 0, n / 50)
+    {
+        FOR(i, 0, n)
+        FOR(j, 0, n)
+        y[i] += 1e-6 * a[i][j] * x[j];
+        FOR(i, 0, n)
+        x[i] = 0.5 * y[i];
     }
 }
 
-#define REPEAT(call)    \
-    FOR (round, 0, 12) \
+#define REPEAT(call)  \
+    FOR(round, 0, 12) \
     call
 
 int main(void)
@@ -217,10 +221,10 @@ int main(void)
     matrix both = calloc(2 * N, sizeof *both);
     int *bins = calloc(LONG, sizeof *bins), *keys = calloc(LONG, sizeof *keys);
     static double *rows[LONG / 10];
-    FOR (i, 0, LONG)
-        keys[i] = rand() % 16;
-    FOR (i, 0, LONG / 10)
-        rows[i] = calloc(8 + rand() % 8, sizeof **rows);
+    FOR(i, 0, LONG)
+    keys[i] = rand() % 16;
+    FOR(i, 0, LONG / 10)
+    rows[i] = calloc(8 + rand() % 8, sizeof **rows);
     REPEAT(independent(x, y, LONG));
     REPEAT(three_back(x, LONG, 3));
     REPEAT(reads_ahead(x, LONG));
