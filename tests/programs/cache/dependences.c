@@ -3,7 +3,8 @@
 #include <stdlib.h>
 
 #define KERNEL static __attribute__((noipa)) void
-#define FOR(i, from, to) for (int i = from; i < (to); i++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is being declared
+#define FOR(i, from, to) for (int i = (from); i < (to); i++)
 
 enum {
     N = 200,
