@@ -1,6 +1,9 @@
 #include "analysis/advice/crossing.h"
 
+#include "analysis/advice/code/compiling.h"
+#include "analysis/advice/code/subscripts.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/program/variable_names.h"
 
 /* The level that crosses may be the second, around a short walk along a record's fields. */
 static double across_bytes(const struct access_group *group, double line_bytes)
@@ -15,10 +18,31 @@ const struct program_loop *crossing_inner_loop(const struct finding *finding,
     return group->loop->is_loop || !finding->nest->calling_loop ? group->loop : finding->nest->calling_loop;
 }
 
+/* The loop further out whose index is the access's fastest subscript; NULL if the source does not tell. */
+static const struct program_loop *along_by_text(const struct finding *finding,
+                                                const struct access_group *group)
+{
+    const char *text = variable_access_text(finding->report, group->place.code);
+    const char *own = variable_loop_index(finding->report, group->loop->code);
+    if (!text || !own || !subscripts_use(text, own))
+        return NULL;
+    bool is_fortran = compiling_of(finding->report, group->loop).is_fortran;
+    for (const struct program_loop *loop = group->loop->parent;
+         loop && !subscripts_run_along(text, own, is_fortran); loop = loop->parent) {
+        const char *index = variable_loop_index(finding->report, loop->code);
+        if (index && subscripts_run_along(text, index, is_fortran))
+            return loop;
+    }
+    return NULL;
+}
+
 static const struct program_loop *find_along(const struct finding *finding, const struct access_group *group,
                                              const struct crossing *crossing)
 {
     const struct program_loop *inner = crossing_inner_loop(finding, group), *parent = inner->parent;
+    const struct program_loop *named = along_by_text(finding, group);
+    if (named)
+        return named;
     const struct program_loop *counted =
         nests_loop_running(finding->nests, parent, group_steps(group) / crossing->column_steps);
     if (counted)
@@ -113,6 +137,31 @@ static bool offsets_cross_rows(const struct finding *finding, const struct group
     return true;
 }
 
+/* Where windows saw neither the next column nor a return to a line, the subscripts may still tell. */
+static bool text_crosses_rows(const struct finding *finding, const struct group_flow *flow,
+                              struct crossing *crossing)
+{
+    const struct access_group *group = flow->group;
+    const struct program_loop *along = along_by_text(finding, group);
+    if (!along || nests_iterations(finding->nests, group->loop) == 0)
+        return false;
+    double columns = nests_iterations(finding->nests, along);
+    *crossing = (struct crossing){.along_bytes = group_element_bytes(group),
+                                  .column_steps =
+                                      columns > 0 ? group_steps(group) / columns : group->strides[0].trips,
+                                  .row_steps = INFINITY,
+                                  .along = along};
+    return across_bytes(group, finding->target->line_bytes) > crossing->along_bytes;
+}
+
+bool crossing_in_cache(const struct finding *finding, const struct group_flow *flow,
+                       struct crossing *crossing)
+{
+    return flow->group->pattern == PATTERN_STRIDED && !flow_is_prefetch(flow) &&
+           across_bytes(flow->group, LINE_BYTES) >= LINE_BYTES &&
+           (crossing_by_strides(finding, flow, crossing) || text_crosses_rows(finding, flow, crossing));
+}
+
 bool crossing_wastes_lines(const struct finding *finding, const struct group_flow *flow,
                            struct crossing *crossing)
 {
@@ -120,7 +169,7 @@ bool crossing_wastes_lines(const struct finding *finding, const struct group_flo
     if (flow->group->pattern != PATTERN_STRIDED || flow_is_prefetch(flow) ||
         at_least_or_unknown(utilization, POOR_UTILIZATION) ||
         !(crossing_by_strides(finding, flow, crossing) || reuses_cross_rows(finding, flow, crossing) ||
-          offsets_cross_rows(finding, flow, crossing)))
+          offsets_cross_rows(finding, flow, crossing) || text_crosses_rows(finding, flow, crossing)))
         return false;
     /* Records that are only partly used stay so. */
     double lines_left = crossing->along_bytes / fmin(line_bytes, across_bytes(flow->group, line_bytes));
@@ -133,10 +182,11 @@ void crossing_describe(struct finding *finding, struct issue *issue, const struc
                        const struct crossing *crossing)
 {
     const struct access_group *group = flow->group;
-    issue_add_evidence(issue, "The inner loop steps %s at a time through %s, while %s walks along the lines.",
+    issue_add_evidence(issue, "In %s, %s steps %s at a time, while %s walks along the lines.",
+                       wording_loop(finding, crossing_inner_loop(finding, group)),
+                       wording_access(finding, group, 0),
                        AS_BYTES(across_bytes(group, finding->target->line_bytes)),
-                       finding_object(finding, group->object),
-                       crossing->along ? finding_loop(finding, crossing->along) : "a loop further out");
+                       crossing->along ? wording_loop(finding, crossing->along) : "a loop further out");
     if (crossing->wasted > 0)
         issue_add_evidence(issue,
                            "So %s of these accesses fetch a line into %s, and only %s of each line is used "
@@ -183,4 +233,34 @@ const struct group_flow *crossing_interchange_victim(const struct finding *findi
     }
     /* Short rows would stay in the cache whichever way they are walked. */
     return columns_bytes > BLOCK_FILL * finding->nests->levels[0].target.bytes ? harmed : NULL;
+}
+
+struct interchange_legality crossing_legality(const struct finding *finding, const struct group_flow *flow,
+                                              const struct crossing *crossing)
+{
+    const struct program_loop *inner = crossing_inner_loop(finding, flow->group);
+    const struct program_loop *along = crossing->along ? crossing->along : inner->parent;
+    return along ? legality_of_interchange(finding->report, flow->group->loop, along)
+                 : (struct interchange_legality){0};
+}
+
+static void advise_on_statements(struct finding *finding, struct issue *issue, const unsigned *lines,
+                                 const char *where)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new();
+    for (int i = 0; i < MAX_BETWEEN_LINES && lines[i]; i++)
+        g_ptr_array_add(numbers, (void *)wording_keep(finding, "%u", lines[i]));
+    if (numbers->len)
+        issue_add_advice(issue, "First move line%s %s out, into a loop of %s own %s the nest.",
+                         numbers->len > 1 ? "s" : "", wording_list(finding, numbers),
+                         numbers->len > 1 ? "their" : "its", where);
+}
+
+void crossing_add_legality(struct finding *finding, struct issue *issue, struct interchange_legality legal)
+{
+    advise_on_statements(finding, issue, legal.lines_before, "before");
+    advise_on_statements(finding, issue, legal.lines_after, "after");
+    if (legal.reorders_sum)
+        issue_add_advice(issue, "A sum then gets its terms in another order, which changes its rounding.");
+    wording_add_legality(finding, issue, &legal.legality);
 }

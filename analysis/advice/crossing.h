@@ -20,6 +20,10 @@ const struct program_loop *crossing_inner_loop(const struct finding *finding,
 bool crossing_by_strides(const struct finding *finding, const struct group_flow *flow,
                          struct crossing *crossing);
 
+/* By its strides or its subscripts, and with steps of a line or more. Leaves `wasted` at 0. */
+bool crossing_in_cache(const struct finding *finding, const struct group_flow *flow,
+                       struct crossing *crossing);
+
 /* Whether it crosses rows, and loses most of each line for it. */
 bool crossing_wastes_lines(const struct finding *finding, const struct group_flow *flow,
                            struct crossing *crossing);
@@ -32,3 +36,10 @@ void crossing_describe(struct finding *finding, struct issue *issue, const struc
 const struct group_flow *crossing_interchange_victim(const struct finding *finding,
                                                      const struct group_flow *flow,
                                                      const struct crossing *crossing);
+
+/* Whether the two loops may change places, as an interchange and tiles need. */
+struct interchange_legality crossing_legality(const struct finding *finding, const struct group_flow *flow,
+                                              const struct crossing *crossing);
+
+/* Adds what that takes to the advice. */
+void crossing_add_legality(struct finding *finding, struct issue *issue, struct interchange_legality legal);

@@ -16,17 +16,12 @@ bool exchange_mixes_fields(const struct sharing_pair *sharing)
            exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
 }
 
-bool exchange_is_contended(const struct sharing_pair *sharing)
-{
-    return sharing->contended > MOST * sharing->transfers;
-}
-
 /* The sum of a flow's pairs. Lines that the writer's caches have lost come from memory like any other. */
 static struct sharing_pair all_pairs(const struct finding *finding, const struct group_flow *flow)
 {
     struct sharing_pair sum = {0};
     FOR_EACH_IN (flow->group->sharings, struct sharing_pair, pair) {
-        if (!exchange_is_contended(pair) && pair->distance_bytes > finding->target->bytes)
+        if (demands_transfer_ns(pair, &finding->nests->cost_levels, finding->nests->prices) == 0)
             continue;
         sum.transfers += pair->transfers;
         sum.false_transfers += pair->false_transfers;
@@ -43,8 +38,8 @@ static bool is_handed_out_once(const struct finding *finding, const struct group
                                const struct sharing_pair *sum)
 {
     double lines = object_bytes(flow->group->object) / LINE_BYTES;
-    return !exchange_is_contended(sum) &&
-           sum->transfers < lines * (double)report_facts(finding->nests->report)->cores;
+    return !sharing_is_contended(sum) &&
+           sum->transfers < lines * (double)report_facts(finding->report)->cores;
 }
 
 static const struct sharing_pair *worst_pair(const struct group_flow *flow, exchange_part part)
@@ -73,8 +68,9 @@ struct issue *exchange_issue(struct finding *finding, exchange_part part, struct
         sum->transfers += these.transfers;
         sum->used_bytes += these.used_bytes;
         samples += pairs.samples;
-        double transfer_ns = exchange_is_contended(&pairs) ? CONTENDED_NS : TRANSFER_NS;
-        finding_blame(finding, flow, (struct relief){.wait_ns = these.transfers * transfer_ns});
+        double transfer_ns =
+            demands_transfer_ns(&pairs, &finding->nests->cost_levels, finding->nests->prices);
+        finding_blame(finding, flow, (struct relief){.sharing_ns = these.transfers * transfer_ns});
     }
     sum->worst = finding->lead ? worst_pair(finding->lead, part) : NULL;
     struct issue *issue = finding_issue(finding);
@@ -85,6 +81,7 @@ struct issue *exchange_issue(struct finding *finding, exchange_part part, struct
     if (sum->worst->taker_place.line && g_strcmp0(sum->worst->taker_place.file, issue->place.file) == 0)
         issue->place.line = sum->worst->taker_place.line;
     finding_rests_on(finding, issue, samples);
+    finding_edits_data(finding, issue);
     issue->cache_bytes = NAN;
     issue->fetches = sum->transfers;
     return issue;

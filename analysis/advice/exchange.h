@@ -19,6 +19,3 @@ struct exchange exchange_true_part(const struct sharing_pair *sharing);
 
 /* Whether the taker comes for bytes that nobody changed, and uses the few written ones only later. */
 bool exchange_mixes_fields(const struct sharing_pair *sharing);
-
-/* Whether the lines mostly go back and forth, rather than one way. */
-bool exchange_is_contended(const struct sharing_pair *sharing);

@@ -1,36 +1,20 @@
 #include "analysis/advice/finding.h"
 
-#include "analysis/model/run/names.h"
+#include "analysis/model/program/variable_names.h"
 
+#include <inttypes.h>
 #include <math.h>
-#include <stdarg.h>
-#include <string.h>
 
-#define MAX_NAMED_OBJECTS 3
-
-G_GNUC_PRINTF(2, 3) static const char *keep_text(struct finding *finding, const char *format, ...)
+double finding_judge(const struct nest_rule *rule, const struct loop_nests *nests, struct loop_nest *nest,
+                     const struct judged_level *level, struct finding_state *state)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return g_string_chunk_insert(finding->state->texts, text);
-}
-
-struct finding_state finding_judge(const struct cache_rule *rule, const struct loop_nests *nests,
-                                   struct loop_nest *nest, const struct judged_level *level,
-                                   struct issue_list *issues)
-{
-    struct finding_state state = {issues, rule->kind, .cost = nest->cost, .texts = g_string_chunk_new(256)};
     g_autoptr(GPtrArray) flows = g_ptr_array_new();
-    struct finding finding = {nests,          nest,        level,          &level->target,
-                              .flows = flows, .chance = 1, .state = &state};
-    g_autofree char *cache = cache_target_describe(&level->target);
-    finding.cache = keep_text(&finding, "the %s", cache);
+    g_autofree char *name = cache_target_describe(&level->target), *cache = g_strconcat("the ", name, NULL);
+    struct finding finding = {nests, nests->report, nest,        level,         &level->target,
+                              cache, flows,         .chance = 1, .state = state};
+    state->issue = NULL;
     rule->judge(&finding);
-    state.chance = finding.chance;
-    g_clear_pointer(&state.texts, g_string_chunk_free);
-    return state;
+    return finding.chance;
 }
 
 /* Takes `share` out of `left`, and returns what it took. */
@@ -41,50 +25,105 @@ static double take(double *left, double share)
     return taken;
 }
 
-static void relieve_other_levels(const struct finding *finding, const struct group_flow *flow,
-                                 struct relief relief, struct cost *cost)
+static void spare(struct finding *finding, const struct demands *spared, bool is_sure)
 {
-    for (size_t i = 0; i < finding->nests->level_count; i++) {
+    demands_add(&finding->state->spared, spared, 1);
+    demands_add(&finding->state->sure, spared, is_sure);
+    finding->state->is_sure |= is_sure;
+}
+
+void finding_spare(struct finding *finding, const struct demands *spared)
+{
+    spare(finding, spared, true);
+}
+
+void finding_recode(struct finding *finding, const struct program_loop *loop, const struct core_work *after)
+{
+    if (finding->state->recodes || finding->nest->is_recoded)
+        return;
+    const struct prices *prices = finding->nests->prices;
+    struct demands spared = {.core = core_work_times(&loop_code_of(finding->report, loop)->work, prices)};
+    demands_add(&spared, &(struct demands){.core = core_work_times(after, prices)}, -1);
+    finding_spare(finding, &spared);
+    finding->state->recodes = true;
+}
+
+void finding_rebuild(struct finding *finding, double share)
+{
+    struct demands spared = {0};
+    demands_add(&spared, &(struct demands){.core = finding->nest->left.core}, 1 - share);
+    spared.core.divide_ns = 0;
+    finding_spare(finding, &spared);
+    finding->state->recodes = finding->state->is_thorough = true;
+}
+
+/* What a fix does for the flow's group at every level. */
+static void relieve_group(const struct finding *finding, const struct group_flow *flow, struct relief relief,
+                          struct demands *spared)
+{
+    double conflicts = relief.reorders ? 1 : relief.conflicts;
+    spared->tlb_ns = take(&flow->delays->tlb_ns, relief.reorders ? 1 : relief.tlb_misses);
+    spared->conflict_ns = take(&flow->delays->conflict_ns, conflicts);
+    spared->aliasing_ns = take(&flow->delays->aliasing_ns, relief.conflicts);
+    for (size_t i = 0; relief.spares_nearer && i < flow->level->index; i++) {
         struct group_flow *same = nests_flow(finding->nests, flow->group, &finding->nests->levels[i]);
-        cost->wait_ns -= take(&same->tlb_misses, relief.reorders ? 1 : relief.tlb_misses) * TLB_MISS_NS;
-        same->is_reordered |= relief.reorders;
-        if (relief.reorders && relief.misses > 0)
-            cost->wait_ns -= take(&same->misses, relief.misses) * flow_miss_ns(same);
+        spared->lines[i].fetches += take(&same->fetches, relief.fetches);
+        spared->lines[i].writebacks += take(&same->writebacks, relief.writebacks);
+        spared->lines[i].misses[flow->miss_kind] += take(&same->misses, relief.fetches);
     }
+    for (size_t i = 0; relief.reorders && i < finding->nests->level_count; i++) {
+        struct group_flow *same = nests_flow(finding->nests, flow->group, &finding->nests->levels[i]);
+        same->is_reordered = true;
+        spared->lines[i].misses[flow->miss_kind] += take(&same->misses, relief.misses);
+    }
+}
+
+/* The model of the nest lacked them. */
+static void add_late_misses(struct finding *finding, const struct group_flow *flow, double misses,
+                            struct demands *spared)
+{
+    struct demands late = {0};
+    late.lines[flow->level->index].misses[flow->miss_kind] = misses;
+    demands_add(&finding->nest->first, &late, 1);
+    demands_add(&finding->nest->left, &late, 1);
+    demands_add(spared, &late, 1);
+    g_clear_pointer(&finding->nest->fit, time_fit_destroy);
 }
 
 void finding_blame(struct finding *finding, struct group_flow *flow, struct relief relief)
 {
     struct group_flow trial = *flow, *relieved = relief.is_tentative ? &trial : flow;
-    struct cost *cost = &finding->state->cost;
-    double before_ns = cost_ns(*cost) + relief.wait_ns;
-    finding->nest->whole_ns += relief.wait_ns;
-    double fetches = take(&relieved->fetches, relief.fetches);
-    double writebacks = take(&relieved->writebacks, relief.writebacks);
-    double misses = take(&relieved->misses, fmax(relief.fetches, relief.misses));
-    cost->compute_ns -= relief.compute_ns;
-    cost->stream_ns -= (fetches + WRITEBACK_COST * writebacks) * flow->level->costs.stream_ns;
-    cost->wait_ns -= misses * flow_miss_ns(flow);
+    struct demands spared = {.core.throughput_ns = relief.throughput_ns, .sharing_ns = relief.sharing_ns};
+    struct line_demands *lines = &spared.lines[flow->level->index];
+    lines->fetches = take(&relieved->fetches, relief.fetches);
+    lines->writebacks = take(&relieved->writebacks, relief.writebacks);
+    lines->misses[flow->miss_kind] = take(&relieved->misses, fmax(relief.fetches, relief.misses));
+    if (relief.late_misses > 0)
+        add_late_misses(finding, flow, relief.late_misses, &spared);
     if (!relief.is_tentative) {
-        relieve_other_levels(finding, flow, relief, cost);
+        relieve_group(finding, flow, relief, &spared);
         flow->has_cause |= relief.is_cause;
-        finding->nest->cost = *cost;
     }
+    spare(finding, &spared, !relief.is_tentative);
 
-    double saved_ns = before_ns - cost_ns(*cost);
-    finding->state->saved_ns += saved_ns;
-    finding->state->is_sure |= !relief.is_tentative;
-    finding->saved_fetches += fetches + relief.extra_fetches;
-    finding->saved_writebacks += writebacks;
+    double conflicts = relief.conflicts * flow->delays->conflicts;
+    finding->saved_fetches += lines->fetches + conflicts;
+    finding->saved_writebacks += lines->writebacks;
     if (!g_ptr_array_find(finding->flows, flow, NULL)) {
         g_ptr_array_add(finding->flows, flow);
         traffic_add(&finding->traffic, &flow->traffic);
     }
-    finding->traffic.fetches += relief.extra_fetches;
-    if (!finding->lead || saved_ns > finding->state->lead_ns) {
+    finding->traffic.fetches += conflicts;
+    double weight = nests_modelled_ns(finding->nests, &spared);
+    if (!finding->lead || weight > finding->state->lead_weight) {
         finding->lead = flow;
-        finding->state->lead_ns = saved_ns;
+        finding->state->lead_weight = weight;
     }
+}
+
+struct verdict finding_verdict(const struct finding *finding)
+{
+    return verdict_from_fit(nest_fit(finding->nests, finding->nest));
 }
 
 static const char *or_null(const char *text)
@@ -117,13 +156,21 @@ static struct code_place user_place(const struct run *run, const struct group_fl
     return call ? code_place_of(run, call) : place;
 }
 
+static void stand_at(const struct finding *finding, struct issue *issue, const struct program_loop *loop,
+                     const struct code_place *place, const struct access_group *group)
+{
+    set_place(&issue->place, loop, place);
+    finding->state->shown_loop = loop;
+    finding->state->shown_code = place->code;
+    const char *variable = group ? variable_of_group(finding->report, group) : NULL;
+    g_free(issue->object);
+    issue->object = g_strdup(variable || !group ? variable : group->object->name);
+}
+
 void finding_move(const struct finding *finding, struct issue *issue, const struct group_flow *flow)
 {
-    const struct access_group *group = flow->group;
-    struct code_place place = user_place(finding->nests->report->run, flow);
-    set_place(&issue->place, group->site_loop, &place);
-    g_free(issue->object);
-    issue->object = g_strdup(group->object->name);
+    struct code_place place = user_place(finding->report->run, flow);
+    stand_at(finding, issue, flow->group->site_loop, &place, flow->group);
 }
 
 void finding_rests_on(const struct finding *finding, struct issue *issue, double samples)
@@ -148,53 +195,25 @@ struct issue *finding_issue(struct finding *finding)
     return finding->state->issue = issue;
 }
 
-const char *finding_object(struct finding *finding, const struct data_object *object)
+struct issue *finding_code_issue(struct finding *finding, const struct program_loop *loop, uint64_t code,
+                                 const struct access_group *group)
 {
-    switch (object->kind) {
-    case OBJECT_STACK:
-    case OBJECT_ALLOCATION:
-    case OBJECT_MAPPING:
-        return keep_text(finding, "the %s", object->name);
-    default:
-        return object->name;
-    }
+    struct issue *issue = issue_add(finding->state->issues, finding->state->kind, 0);
+    struct code_place place = code_place_of(finding->report->run, code);
+    stand_at(finding, issue, loop, code && place.line ? &place : &loop->place, group);
+    issue->basis = basis_worst(loop->work.basis, BASIS_MODELLED);
+    return finding->state->issue = issue;
 }
 
-const char *finding_objects(struct finding *finding)
+void finding_mark(struct finding *finding, uint64_t code)
 {
-    g_autoptr(GPtrArray) objects = g_ptr_array_new();
-    if (finding->lead)
-        g_ptr_array_add(objects, finding->lead->group->object);
-    FOR_EACH_IN (finding->flows, struct group_flow, flow)
-        if (flow->traffic.fetches >= MIN_FLOW_SHARE * finding->traffic.fetches &&
-            !g_ptr_array_find(objects, flow->group->object, NULL))
-            g_ptr_array_add(objects, flow->group->object);
-
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < MIN(objects->len, MAX_NAMED_OBJECTS); i++)
-        g_string_append_printf(text, "%s%s",
-                               i == 0                  ? ""
-                               : i + 1 == objects->len ? " and "
-                                                       : ", ",
-                               finding_object(finding, objects->pdata[i]));
-    if (objects->len > MAX_NAMED_OBJECTS)
-        g_string_append_printf(text, " and %u more", objects->len - MAX_NAMED_OBJECTS);
-    return keep_text(finding, "%s", text->str);
+    finding->state->shown_code = code ? code : finding->state->shown_code;
 }
 
-const char *finding_place(struct finding *finding, const struct code_place *place)
+void finding_edits_data(const struct finding *finding, struct issue *issue)
 {
-    if (!*place->file || !place->line)
-        return keep_text(finding, "%.*s", (int)strcspn(place->function + !!*place->function, "(") + 1,
-                         place->function);
-    return keep_text(finding, "%s:%u", without_folders(place->file), place->line);
-}
-
-const char *finding_loop(struct finding *finding, const struct program_loop *loop)
-{
-    const char *place = finding_place(finding, &loop->place);
-    if (!loop->is_loop)
-        return keep_text(finding, "the code %s %s", loop->place.line ? "at" : "of", place);
-    return loop->place.line ? keep_text(finding, "the loop at %s", place)
-                            : keep_text(finding, "loop %s of %s", loop->id, place);
+    const struct data_object *object = finding->lead->group->object;
+    bool is_one_array =
+        object->kind == OBJECT_GLOBAL || object->kind == OBJECT_ALLOCATION || object->kind == OBJECT_MAPPING;
+    issue->edit = g_strdup_printf("%" PRIx64 " %s", object->id, is_one_array ? "" : issue->object);
 }

@@ -47,8 +47,9 @@ struct issue_kind {
      * paragraphs, and lines that start with four spaces are code. */
     const char *explanation;
     const struct issue_example *example; /* follows the explanation; may be NULL */
+    const struct issue_example *other_examples[2];
     long example_number;
-    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for those of cache_rule.h. */
+    /* Adds this kind's issues, or none if the profile lacks the evidence. NULL for those of nest_rule.h. */
     void (*find)(struct report *report, struct issue_list *issues);
 };
 #define REGISTER_ISSUE_KIND(object) REGISTER(spot_issue_kinds, object)
@@ -70,12 +71,13 @@ struct issue {
     enum basis basis;           /* BASIS_WEAK if the evidence is thin; BASIS_SAMPLED at first */
     struct issue_place place;
     struct issue_place other;      /* the second side, for fusion and sharing */
-    char *object;                  /* an array's global name or allocation site */
+    char *object;                  /* the array's variable, or else its allocation site */
     double cache_bytes;            /* the cache that the fetches are for; NAN if the issue is not about one */
     double fetches, saved_fetches; /* NAN likewise */
     GString *evidence;             /* what is wrong, in sentences with numbers */
     GString *advice; /* how to fix it, in sentences; lines that start with four spaces are code */
     bool needs_code; /* the advice is incomplete without its code */
+    char *edit;      /* issues of one kind with the same edit are folded into one; NULL if it is its own */
 };
 
 struct issue_list {

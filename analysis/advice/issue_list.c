@@ -1,8 +1,9 @@
 #include "analysis/advice/issue_list.h"
 
-#include "analysis/advice/cache_rule.h"
-#include "analysis/base/numbers.h"
+#include "analysis/advice/folding.h"
+#include "analysis/advice/nest_rule.h"
 
+#include <math.h>
 #include <string.h>
 
 DECLARE_REGISTRY(spot_issue_kinds, struct issue_kind);
@@ -13,15 +14,10 @@ static void issue_destroy(void *data)
     issue_place_set(&issue->place, NULL, NULL, NULL, 0);
     issue_place_set(&issue->other, NULL, NULL, NULL, 0);
     g_free(issue->object);
+    g_free(issue->edit);
     g_string_free(issue->evidence, TRUE);
     g_string_free(issue->advice, TRUE);
     g_free(issue);
-}
-
-static int by_gain(const void *left, const void *right)
-{
-    const struct issue *a = left, *b = right;
-    return compare_falling(a->gain, b->gain);
 }
 
 static void trim_end(GString *text)
@@ -38,15 +34,15 @@ static void *find_issues(struct report *report)
     for (size_t i = 0; kinds[i]; i++)
         if (kinds[i]->find)
             kinds[i]->find(report, list);
-    cache_rules_find(report, list);
+    nest_rules_find(report, list);
     for (guint i = list->issues->len; i-- > 0;) {
         struct issue *issue = list->issues->pdata[i];
         trim_end(issue->advice);
-        /* Cache rules have thresholds of their own, and leave the gain at 0 below them. */
+        /* Nest rules have thresholds of their own, and leave the gain at 0 below them. */
         if (!isfinite(issue->gain) || issue->gain <= 0 || (issue->kind->find && issue->gain < ISSUE_MIN_GAIN))
             g_ptr_array_remove_index(list->issues, i);
     }
-    sort_items(list->issues, by_gain);
+    folding_rank(list->issues);
     return list;
 }
 

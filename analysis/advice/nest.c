@@ -10,16 +10,27 @@ static double or_zero(double value)
     return isfinite(value) ? value : 0;
 }
 
-double cost_ns(struct cost cost)
+double nests_modelled_ns(const struct loop_nests *nests, const struct demands *demands)
 {
-    double powers = pow(fmax(cost.compute_ns, 0), OVERLAP) + pow(fmax(cost.stream_ns, 0), OVERLAP);
-    return pow(powers, 1 / OVERLAP) + fmax(cost.wait_ns, 0);
+    struct terms terms = demands_terms(demands, &nests->cost_levels, nests->prices),
+                 likely = terms_likely(&terms);
+    return terms_total_ns(&likely, NULL);
 }
 
-double flow_miss_ns(const struct group_flow *flow)
+const struct time_fit *nest_fit(const struct loop_nests *nests, struct loop_nest *nest)
 {
-    bool is_dependent = flow->nest->chases_pointers && group_is_irregular(flow->group);
-    return is_dependent ? flow->level->costs.latency_ns : flow->level->costs.miss_ns;
+    struct terms terms = demands_terms(&nest->first, &nests->cost_levels, nests->prices);
+    if (!nest->fit)
+        nest->fit =
+            time_fit_create(&terms, nests->prices, nests->is_timed && nests->is_of_run ? nest->own_ns : NAN,
+                            work_time_error(&nest->work));
+    return nest->fit;
+}
+
+double nest_share(const struct loop_nests *nests, const struct loop_nest *nest)
+{
+    return nests->is_timed ? share_or_zero(nest->own_ns / nest->threads, nests->thread_s * 1e9)
+                           : share_or_zero(nests_modelled_ns(nests, &nest->first), nests->modelled_ns);
 }
 
 bool flow_matters(const struct group_flow *flow)
@@ -36,30 +47,18 @@ bool nest_writes(const struct loop_nest *nest, const struct data_object *object)
     return false;
 }
 
-static struct judged_level make_level(const struct cache_target *target, size_t index, bool is_last)
-{
-    struct judged_level level = {.target = *target,
-                                 .ways = target->ways,
-                                 .is_nearest = index == 0,
-                                 .is_last = is_last,
-                                 .index = index};
-    /* Caches beyond the first pick their set by physical address, which a profile does not have. */
-    if (!level.ways && target->level == 1)
-        level.ways = target->hardware_ways;
-    level.target.ways = 0;
-    level.costs = is_last ? FROM_MEMORY : index == 0 ? FROM_SECOND_LEVEL : FROM_THIRD_LEVEL;
-    level.costs.stream_ns *= (double)target->line_bytes / LINE_BYTES;
-    return level;
-}
-
 static void choose_levels(struct loop_nests *nests)
 {
-    const struct cache_targets *targets = report_cache_targets(nests->report);
-    nests->level_count = targets->is_explicit ? 1 : targets->level_count;
-    for (size_t i = 0; i < nests->level_count; i++) {
-        bool is_last = i + 1 == nests->level_count;
-        nests->levels[i] = make_level(is_last ? &targets->chosen : &targets->levels[i], i, is_last);
-    }
+    const struct cost_levels *levels = &nests->cost_levels;
+    nests->cost_levels = cost_levels_of(nests->report, true);
+    nests->level_count = levels->count;
+    for (size_t i = 0; i < levels->count; i++)
+        nests->levels[i] = (struct judged_level){.target = levels->targets[i],
+                                                 .ways = levels->ways[i],
+                                                 .source = cost_levels_source(levels, i),
+                                                 .is_nearest = i == 0,
+                                                 .is_last = i + 1 == levels->count,
+                                                 .index = i};
 }
 
 static void count_iterations(struct loop_nests *nests)
@@ -143,6 +142,7 @@ static struct loop_nest *find_nest(struct loop_nests *nests, GHashTable *table, 
     nest->root = root;
     nest->code = is_call ? *(const uint64_t *)key : root->code;
     nest->in_library = is_call || root->in_library;
+    nest->loops = g_ptr_array_new();
     for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
         nest->flows[i] = g_ptr_array_new();
     g_ptr_array_add(nests->all, nest);
@@ -150,30 +150,45 @@ static struct loop_nest *find_nest(struct loop_nests *nests, GHashTable *table, 
     return nest;
 }
 
-static void add_work(struct loop_nest *nest, const struct code_work *work, double share)
+static void add_work(const struct loop_nests *nests, struct loop_nest *nest, const struct program_loop *loop,
+                     double share)
 {
-    double lanes = work->flop_instructions > 0 ? fmax(work->flops / work->flop_instructions, 1) : 1;
-    nest->time_s += share * or_zero(work->time_s);
-    nest->accesses += share * or_zero(work->accesses + work->prefetches);
-    nest->accessed_bytes += share * or_zero(work->accessed_bytes);
-    nest->cost.compute_ns +=
-        share * or_zero(work->instructions * INSTRUCTION_NS + work->prefetches * PREFETCH_NS +
-                        work->divide_flops / lanes * DIVIDE_NS);
+    nest->own_ns += share * loop_own_ns(nests->report, loop);
+    nest->accesses += share * or_zero(loop->work.accesses + loop->work.prefetches);
+    nest->accessed_bytes += share * or_zero(loop->work.accessed_bytes);
+    demands_add_core(&nest->first, nests->report, loop, share);
+    if (share == 0 || g_ptr_array_find(nest->loops, loop, NULL))
+        return;
+    work_add(&nest->work, &loop->work);
+    g_ptr_array_add(nest->loops, (void *)loop);
+    if (!nest->main || loop->work.instructions > or_zero(nest->main->work.instructions))
+        nest->main = loop;
 }
+
+/* A group's flows, one for each level. */
+struct group_flows {
+    struct group_flow at[MAX_TARGET_LEVELS];
+    struct group_delays delays;
+};
 
 static void add_flows(struct loop_nests *nests, struct loop_nest *nest, const struct access_group *group)
 {
-    struct group_flow *flows = g_new0(struct group_flow, nests->level_count);
+    struct group_flows *flows = g_new(struct group_flows, 1);
     g_hash_table_insert(nests->flows, (void *)group, flows);
+    flows->delays = demands_group_delays(nests->report, group, &nests->cost_levels);
+    demands_add_group(&nest->first, nests->report, group, &nests->cost_levels);
     for (size_t i = 0; i < nests->level_count; i++) {
-        struct group_flow *flow = &flows[i];
-        *flow = (struct group_flow){.group = group, .nest = nest, .level = &nests->levels[i]};
+        struct group_flow *flow = &flows->at[i];
+        *flow = (struct group_flow){.group = group,
+                                    .nest = nest,
+                                    .level = &nests->levels[i],
+                                    .delays = &flows->delays,
+                                    .miss_kind = demands_miss_kind(nests->report, group)};
         flow->has_cause = none_or_unknown(group->traced); /* its figures are a guess from other code */
         flow->traffic = group_traffic(group, &flow->level->target);
         flow->fetches = flow->traffic.fetches = or_zero(flow->traffic.fetches);
         flow->misses = flow->traffic.misses = or_zero(flow->traffic.misses);
         flow->writebacks = flow->traffic.writebacks = or_zero(flow->traffic.writebacks);
-        flow->tlb_misses = flow->level->is_last ? or_zero(group->tlb_misses[TLB_MODELS - 1]) : 0;
         g_ptr_array_add(nest->flows[i], flow);
         nest->fetches[i] += flow->fetches;
     }
@@ -193,27 +208,21 @@ static void add_loop(struct nest_sorter *sorter, const struct program_loop *loop
         if (group->caller.code && group->site_loop) {
             nest = find_nest(nests, nests->by_call, &group->caller.code, group->site_loop);
             double share = fmin(or_zero(group->accesses / loop->work.accesses), own_share);
-            add_work(nest, &loop->work, share);
+            add_work(nests, nest, loop, share);
             own_share -= share;
         }
         add_flows(nests, nest, group);
     }
-    add_work(own, &loop->work, own_share);
+    add_work(nests, own, loop, own_share);
 }
 
-static void price_flows(const struct loop_nests *nests, struct loop_nest *nest)
+static void finish_nest(struct loop_nests *nests, struct loop_nest *nest)
 {
     FOR_EACH_IN (nest->flows[0], struct group_flow, flow)
-        nest->chases_pointers |= flow->group->pattern == PATTERN_CHASED &&
-                                 flow->group->accesses > MIN_FLOW_SHARE * nest->fetches[0];
-    for (size_t i = 0; i < nests->level_count; i++)
-        FOR_EACH_IN (nest->flows[i], struct group_flow, flow) {
-            nest->cost.stream_ns +=
-                (flow->fetches + WRITEBACK_COST * flow->writebacks) * flow->level->costs.stream_ns;
-            nest->cost.wait_ns += flow->misses * flow_miss_ns(flow) + flow->tlb_misses * TLB_MISS_NS;
-        }
-    nest->first_cost = nest->cost;
-    nest->whole_ns = cost_ns(nest->cost);
+        nest->chases_pointers |=
+            flow->miss_kind == MISS_CHASED && flow->group->accesses > MIN_FLOW_SHARE * nest->fetches[0];
+    nest->left = nest->first;
+    nests->modelled_ns += nests_modelled_ns(nests, &nest->first);
 }
 
 /* An array that fits the cache, and of which each thread fetches each line about once in the whole run. */
@@ -239,6 +248,8 @@ static void nest_destroy(void *data)
     struct loop_nest *nest = data;
     for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
         g_ptr_array_unref(nest->flows[i]);
+    g_ptr_array_unref(nest->loops);
+    time_fit_destroy(nest->fit);
     position_destroy(nest->position);
     g_free(nest);
 }
@@ -250,6 +261,7 @@ struct loop_nests *nests_create(struct report *report)
     nests->report = report;
     nests->all = g_ptr_array_new_with_free_func(nest_destroy);
     nests->flows = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    nests->nothing = g_ptr_array_new();
     nests->iterations = slots_create();
     nests->calling_loops = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     nests->by_loop = g_hash_table_new(NULL, NULL);
@@ -257,6 +269,9 @@ struct loop_nests *nests_create(struct report *report)
     nests->messages = g_ptr_array_new_with_free_func((GDestroyNotify)position_destroy);
     nests->ranks = report->rank == EVERY_ID ? fmax((double)report_facts(report)->ranks, 1) : 1;
     nests->has_windows = report_facts(report)->mode != MODE_FULL;
+    nests->is_timed = report_is_timed(report);
+    nests->is_of_run = !report_cache_targets(report)->is_explicit;
+    nests->prices = report_prices(report);
     choose_levels(nests);
     count_iterations(nests);
 
@@ -266,7 +281,7 @@ struct loop_nests *nests_create(struct report *report)
     FOR_EACH_IN (memory->loops, struct program_loop, loop)
         add_loop(&sorter, loop);
     FOR_EACH_IN (nests->all, struct loop_nest, nest)
-        price_flows(nests, nest);
+        finish_nest(nests, nest);
     FOR_EACH_IN (memory->objects, struct data_object, object)
         for (size_t i = 0; i < nests->level_count; i++)
             mark_resident_flows(nests, object, i);
@@ -278,6 +293,7 @@ void nests_destroy(struct loop_nests *nests)
 {
     g_ptr_array_unref(nests->all);
     g_ptr_array_unref(nests->messages);
+    g_ptr_array_unref(nests->nothing);
     g_hash_table_unref(nests->calling_loops);
     g_hash_table_unref(nests->by_loop);
     g_hash_table_unref(nests->by_call);
@@ -289,6 +305,6 @@ void nests_destroy(struct loop_nests *nests)
 struct group_flow *nests_flow(const struct loop_nests *nests, const struct access_group *group,
                               const struct judged_level *level)
 {
-    struct group_flow *flows = g_hash_table_lookup(nests->flows, group);
-    return flows ? &flows[level->index] : NULL;
+    struct group_flows *flows = g_hash_table_lookup(nests->flows, group);
+    return flows ? &flows->at[level->index] : NULL;
 }

@@ -6,23 +6,16 @@
 
 #include "analysis/advice/position.h"
 #include "analysis/advice/thresholds.h"
-#include "analysis/model/cache/memory_model.h"
+#include "analysis/model/cost/verdict.h"
 #include "common/arrays.h"
 
 struct judged_level {
     struct cache_target target; /* fully associative */
     unsigned ways;              /* for conflicts; 0 if they cannot be told */
-    struct line_costs costs;    /* of a line that this cache lacks */
+    enum line_source source;    /* of a line that this cache lacks */
     bool is_nearest, is_last;   /* a cache that the user named is both */
     size_t index;
 };
-
-/* Computing and streaming overlap in part; waiting overlaps with neither. */
-struct cost {
-    double compute_ns, stream_ns, wait_ns;
-};
-
-double cost_ns(struct cost cost);
 
 struct group_flow {
     const struct access_group *group;
@@ -31,7 +24,8 @@ struct group_flow {
     struct traffic traffic;
     /* What is left once the issues found so far are fixed. */
     double fetches, misses, writebacks;
-    double tlb_misses; /* only at the last level */
+    struct group_delays *delays; /* likewise; the same for all levels */
+    enum miss_kind miss_kind;
     bool has_cause;    /* an issue explains it, and rules about its symptoms leave it alone */
     bool is_resident;  /* its array stays in this cache once it is there */
     bool is_reordered; /* an issue at some level changes the order of its accesses */
@@ -47,27 +41,38 @@ struct loop_nest {
     bool awaits_fusion; /* it is the first of two loops that could be one */
     bool in_library;
     bool chases_pointers;
-    double time_s;
+    bool is_recoded;                 /* an issue changes the instructions of its main loop */
+    GPtrArray *loops;                /* those with instructions in it */
+    const struct program_loop *main; /* the one with most; NULL if there is none */
+    double own_ns;                   /* measured, without the kernel's part */
+    struct code_work work;
     double threads;  /* that share that time in a rank; at least 1 */
     double accesses; /* prefetches included */
     double accessed_bytes;
-    double called_ns;       /* the computing in functions that its inner loops call */
-    struct cost cost;       /* what is left, as in a flow */
-    struct cost first_cost; /* before any fix */
-    double whole_ns;        /* that in all, with the costs that only rules can see */
+    double called_ns;     /* the computing in functions that its inner loops call */
+    struct demands first; /* before any fix */
+    struct demands left;  /* as in a flow */
+    double claimed;       /* the share of its time that its issues promise so far */
+    struct time_fit *fit; /* for nest_fit() */
     GPtrArray *flows[MAX_TARGET_LEVELS];
     double fetches[MAX_TARGET_LEVELS];
 };
 
 struct loop_nests {
     struct report *report;
+    const struct prices *prices;
+    struct cost_levels cost_levels;
     struct judged_level levels[MAX_TARGET_LEVELS];
     size_t level_count;
-    double ranks;     /* that the figures are summed over */
-    double thread_s;  /* all sampled time of the busiest thread number, over those ranks */
-    bool has_windows; /* only parts of the run were traced */
+    double ranks;       /* that the figures are summed over */
+    double thread_s;    /* all sampled time of the busiest thread number, over those ranks */
+    double modelled_ns; /* of all nests */
+    bool has_windows;   /* only parts of the run were traced */
+    bool is_timed;      /* the run's times can be trusted */
+    bool is_of_run;     /* the caches are the machine's, rather than one that the user named */
     GPtrArray *all;
     GPtrArray *messages;       /* the positions of MPI calls */
+    GPtrArray *nothing;        /* the groups and inner loops of calling loops */
     GHashTable *calling_loops; /* code -> loop */
     GHashTable *by_loop;       /* loop -> nest */
     GHashTable *by_call;       /* code of a call into a library -> nest */
@@ -89,8 +94,14 @@ double nests_iterations(const struct loop_nests *nests, const struct program_loo
 const struct program_loop *nests_loop_running(const struct loop_nests *nests, const struct program_loop *loop,
                                               double count);
 
-/* The time that one of the flow's misses makes the core wait. */
-double flow_miss_ns(const struct group_flow *flow);
+/* The time that the model gives for some demands, whatever was measured. */
+double nests_modelled_ns(const struct loop_nests *nests, const struct demands *demands);
+
+/* The model of the nest as it ran, beside its measured time if that can be compared. */
+const struct time_fit *nest_fit(const struct loop_nests *nests, struct loop_nest *nest);
+
+/* The share of the run that the nest takes. */
+double nest_share(const struct loop_nests *nests, const struct loop_nest *nest);
 
 /* Whether it has enough of its nest's fetches, first ones aside, to say anything about the nest. */
 bool flow_matters(const struct group_flow *flow);

@@ -26,12 +26,19 @@ static struct program_loop *need_loop(struct loop_nests *nests, uint64_t code)
     struct program_loop *loop = row ? g_hash_table_lookup(nests->calling_loops, &row->loop) : NULL;
     if (!row || loop)
         return loop;
+    loop = memory_loop_of_code(report_memory(report), code);
+    if (loop && loop->code == code)
+        return loop;
     struct named_place place = place_of_loop(report->run, code);
     loop = g_new(struct program_loop, 1);
     *loop = (struct program_loop){
         .id = (char *)loop_label(report, code),
         .code = code,
         .is_loop = true,
+        .depth = (unsigned)row->depth,
+        .function = row->function,
+        .children = nests->nothing,
+        .groups = nests->nothing,
         .place = {code, place.function, place.inlined, place.file, (unsigned)place.line}};
     g_hash_table_insert(nests->calling_loops, &loop->code, loop);
     const struct loops_row *parent = row->parent ? FIND_ROW(report->run, loops, .loop = row->parent) : NULL;
@@ -50,7 +57,7 @@ static void add_work_to_caller(const struct loop_nests *nests, const struct loop
     struct loop_nest *around =
         caller && caller->children->len == 0 ? g_hash_table_lookup(nests->by_loop, caller) : NULL;
     if (around && around != nest)
-        around->called_ns += nest->first_cost.compute_ns;
+        around->called_ns += nests_modelled_ns(nests, &(struct demands){.core = nest->first.core});
 }
 
 /* What the samples say of one nest, or of the whole run. */

@@ -12,9 +12,16 @@ static double iterations(const struct group_flow *flow)
 
 double prefetch_iteration_ns(const struct finding *finding, const struct group_flow *flow)
 {
-    struct cost cost = finding->nest->first_cost;
-    cost.wait_ns = 0;
-    return cost_ns(cost) / iterations(flow);
+    struct demands streaming = {.core = finding->nest->first.core};
+    for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
+        streaming.lines[i] = (struct line_demands){.fetches = finding->nest->first.lines[i].fetches,
+                                                   .writebacks = finding->nest->first.lines[i].writebacks};
+    return nests_modelled_ns(finding->nests, &streaming) / iterations(flow);
+}
+
+double prefetch_latency_ns(const struct finding *finding)
+{
+    return finding->nests->prices->ns[PRICE_L2_LATENCY + finding->level->source];
 }
 
 double prefetch_lead(const struct group_flow *flow)
@@ -31,6 +38,6 @@ double prefetch_lead(const struct group_flow *flow)
 
 long prefetch_distance(const struct finding *finding, const struct group_flow *flow)
 {
-    double needed = PREFETCH_MARGIN * finding->level->costs.latency_ns / prefetch_iteration_ns(finding, flow);
+    double needed = PREFETCH_MARGIN * prefetch_latency_ns(finding) / prefetch_iteration_ns(finding, flow);
     return lround(exp2(ceil(log2(fmin(fmax(needed, 2), MAX_PREFETCH_DISTANCE)))));
 }

@@ -15,7 +15,9 @@
 #define MIN_FLOW_SHARE 0.03    /* of the fetches or accesses: a group below it decides nothing */
 #define MIN_EVICTED_SHARE 0.08 /* of a nest's fetches, by arrays that could stay in the cache */
 #define MIN_FIRM_SAMPLES 30    /* sampled events; fewer make an issue weak */
-#define MIN_TIME_SAMPLES 100   /* timer signals in a run; with fewer, modelled times rank the issues */
+#define MIN_NEST_SHARE 0.002   /* of the run: a lighter nest gets no issue */
+#define NOTABLE_LEVEL_GAIN \
+    0.2 /* of a fix's gain: blocks are sized for the nearest cache that adds this much */
 
 /* --- Evidence --- */
 
@@ -60,38 +62,21 @@
 #define PREFETCH_MARGIN 2     /* times the latency: the lead to advise, as a loaded memory is slower */
 #define MAX_PREFETCH_DISTANCE 1024
 #define STREAM_PREFETCH_BYTES 1024
-#define MEMORY_BOUND 0.35  /* of a nest's time that is traffic, for it to be a hot spot */
+#define MEMORY_BOUND 0.45  /* of a nest's time that goes to bandwidth, for it to be a hot spot */
 #define HEAVY_EXCHANGE 0.3 /* of a nest's time that is transfers between threads, likewise */
 #define HEAVY_WRITING 0.65 /* write-backs for each line read, in a stream of writes */
 
-/* --- The cost model, in nanoseconds on one core of a current server --- */
+/* --- Fixes --- */
 
-#define OVERLAP 1.5 /* computing and streaming add up in this norm: 1 is no overlap, infinity a full one */
-#define VECTOR_SAVING 0.6 /* of the computing */
-#define INSTRUCTION_NS 0.1
-#define DIVIDE_NS 2.5
-#define PREFETCH_NS 0.2 /* with its address */
-#define TLB_MISS_NS 8
-#define TRANSFER_NS 12         /* a line from another core, in a stream */
-#define CONTENDED_NS 20        /* a line that cores fight over; store buffers hide part of the round trip */
-#define WRITEBACK_COST 0.7     /* of a fetch */
-#define CONFLICT_COST 2        /* of a miss: the set's other fills wait too */
-#define FOLLOWED_MISS_COST 0.5 /* of a fetch: a late prefetch where hardware fetches ahead too */
+#define HOT_SPOT_SAVING 0.25     /* of its bytes, that another algorithm is taken to spare */
+#define FOLLOWED_MISS_SHARE 0.25 /* of late prefetches that hurt where hardware fetches ahead too */
 
-/* The chance that a fix can be made at all, where the profile cannot tell. It scales the gain. */
-#define HOT_SPOT_CHANCE 0.25     /* only another algorithm helps */
-#define BESIDE_FUSION_CHANCE 0.5 /* what is left of that for the first loop of a fusion */
+/* The chance that a fix can be made and works, where the profile cannot tell. It scales the gain. */
+#define EXCHANGE_CHANCE 0.25     /* only another algorithm helps threads that need each other's data */
+#define BESIDE_FUSION_CHANCE 0.5 /* for a hot spot that is the first loop of a fusion */
 #define STENCIL_CHANCE 0.5       /* sweeps that reuse neighbours, which skewed tiles can often block */
 #define SEARCH_CHANCE 0.5        /* passes that only read, each after loading something that no window saw */
 #define REPETITION_CHANCE 0.2    /* plain sweeps, which are mostly time steps that depend on each other */
-#define FUSION_CHANCE 0.8
-
-struct line_costs {
-    double stream_ns;  /* any line, for the bandwidth that it takes */
-    double miss_ns;    /* more if nothing prefetched it; several such misses overlap */
-    double latency_ns; /* instead, if the next address depends on it */
-};
-
-#define FROM_SECOND_LEVEL ((struct line_costs){0.7, 0.7, 4})
-#define FROM_THIRD_LEVEL ((struct line_costs){1.5, 3, 15})
-#define FROM_MEMORY ((struct line_costs){6, 12, 90})
+#define UNPROVEN_CHANCE 0.5      /* a reordering whose dependences were not seen */
+#define RENUMBERING_CHANCE 0.7   /* indexed data is seldom brought into a perfect order */
+#define HINT_CHANCE 0.5          /* processors differ in what they make of prefetches and streaming stores */

@@ -3,6 +3,7 @@
 #include "analysis/base/numbers.h"
 
 #define MAX_ELEMENT_BYTES 8
+#define STORE_PREFERENCE 8
 #define MIN_TILED_ARRAYS 2
 #define MAX_TILED_ARRAYS 8
 
@@ -52,6 +53,32 @@ bool group_walks_an_array(const struct access_group *group)
         if (fabs(group->strides[level].bytes) > 0 && group->strides[level].share >= MOST)
             return !(group->traits & TRAIT_STACK);
     return false;
+}
+
+static bool has_member_on_line(const struct access_group *group, unsigned line)
+{
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member)
+        if (member->place.line == line)
+            return true;
+    return false;
+}
+
+const struct access_group *finding_main_group(const struct finding *finding, uint64_t code)
+{
+    unsigned line = code ? code_place_of(finding->report->run, code).line : 0;
+    const struct access_group *best = NULL;
+    double most = 0;
+    FOR_EACH_IN (finding->nest->main->groups, const struct access_group, group) {
+        double weight = group->accesses + STORE_PREFERENCE * group->writes;
+        weight *= group_walks_an_array(group) || group_is_irregular(group) ? 1 : MIN_FLOW_SHARE;
+        weight *= !line || has_member_on_line(group, line) ? 1 : MIN_FLOW_SHARE;
+        if (weight > (1 + MIN_FLOW_SHARE) * most &&
+            !(group->traits & TRAIT_STACK && group->strides[0].bytes == 0)) {
+            most = weight;
+            best = group;
+        }
+    }
+    return best;
 }
 
 double nest_irregular_share(const struct finding *finding)

@@ -74,6 +74,8 @@ struct sheet *explain_make_sheet(const struct report *report)
         g_ptr_array_add(sheet->leads, g_strdup(paragraphs[i]));
     if (kind->example)
         g_ptr_array_add(sheet->leads, issue_example_text(&kind->example->c, kind->example_number));
+    for (size_t i = 0; i < G_N_ELEMENTS(kind->other_examples) && kind->other_examples[i]; i++)
+        g_ptr_array_add(sheet->leads, issue_example_text(&kind->other_examples[i]->c, kind->example_number));
     return sheet;
 }
 

@@ -15,7 +15,7 @@
 #define VERDICT_MIN_GAIN 0.1
 #define NOTABLE_UNTRACED_SHARE 0.03
 
-#define SEVERITY_HELP "The share of the run's time that the fix should save: an estimate for ranking."
+#define SEVERITY_HELP "The share of the run's time that the fix should save, by the cost model."
 
 static const struct sheet_column columns[] = {
     {"issue", "Issue", UNIT_INTEGER, SHOW_NEVER, "The place in the list, worst first."},
@@ -26,7 +26,8 @@ static const struct sheet_column columns[] = {
     LOOP_COLUMN,
     FUNCTION_COLUMN,
     SOURCE_COLUMNS,
-    {"object", "Data", UNIT_TEXT, SHOW_IF_ROOM, "The array, by its global name or allocation site."},
+    {"object", "Data", UNIT_TEXT, SHOW_IF_ROOM,
+     "The array, by its variable's name, or else its allocation site."},
     {"fetches", "Fetches", UNIT_COUNT, SHOW_USUALLY,
      "Lines that the blamed accesses fetch, or take from other threads."},
     {"saved_fetches", "Fix saves", UNIT_COUNT, SHOW_USUALLY,
@@ -40,6 +41,9 @@ static const struct sheet_column columns[] = {
     {"other_file", "Other source", UNIT_TEXT, SHOW_NEVER, "Its source file."},
     {"other_line", "Other line", UNIT_INTEGER, SHOW_NEVER, "Its line."},
     BASIS_COLUMN,
+    {"severity_low", "At least", UNIT_RATIO, SHOW_USUALLY,
+     "The lower end of a range that should hold the gain four times in five."},
+    {"severity_high", "At most", UNIT_RATIO, SHOW_USUALLY, "Its upper end."},
     {0}};
 
 static const struct sheet_column page_columns[] = {
@@ -80,6 +84,8 @@ static void add_row(struct sheet *sheet, const struct issue *issue, guint number
     struct sheet_row *row = add_card(sheet, issue, number);
     row->group = issue_group_name(issue->kind->group);
     row_set_text(row, "class", issue_class_name(issue->kind->class));
+    row_set(row, "severity_low", issue->gain_low);
+    row_set(row, "severity_high", issue->gain_high);
     row_set_text(row, "object", issue->object);
     row_set(row, "fetches", round(issue->fetches));
     row_set(row, "saved_fetches", round(issue->saved_fetches));
@@ -181,7 +187,7 @@ static char *brief_advice(const struct issue *issue)
 
 static void add_page_row(struct sheet *section, const struct issue *issue, guint number)
 {
-    g_autofree char *advice = brief_advice(issue);
+    g_autofree char *advice = number == 1 ? g_strdup(issue->advice->str) : brief_advice(issue);
     guint same = 0;
     while (same < section->rows->len &&
            g_strcmp0(row_text(section->rows->pdata[same], "advice"), advice) != 0)

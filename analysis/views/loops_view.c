@@ -1,10 +1,12 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/time_basis.h"
+#include "analysis/model/cost/verdict.h"
 #include "analysis/model/run/spreads.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
 #define MINOR_TIME_SHARE 0.001
+#define DESCRIBED_TIME_SHARE 0.03
 
 static const struct sheet_column columns[] = {
     LOOP_COLUMN,
@@ -31,6 +33,10 @@ static const struct sheet_column columns[] = {
      "one build."},
     {"time_basis", "Basis of time", UNIT_TEXT, SHOW_NEVER, "How far time_s can be trusted."},
     {"counts_basis", "Basis of counts", UNIT_TEXT, SHOW_NEVER, "How far accesses and flops can be trusted."},
+    {"bound", "Bound by", UNIT_TEXT, SHOW_USUALLY, "The limit that accounts for its time, or unknown."},
+    {"explained", "Explained", UNIT_RATIO, SHOW_IF_ROOM,
+     "The share of its time, with its calls into libraries, that the limits account for."},
+    {"verdict", "Verdict", UNIT_TEXT, SHOW_NEVER, "The same in a sentence."},
     {0}};
 
 static void set_spread(struct report *report, struct sheet_row *row, const struct program_loop *loop)
@@ -46,6 +52,19 @@ static void set_address(const struct run *run, struct sheet_row *row, const stru
     const char *module = place_of_function(run, loop->function).module;
     g_autofree char *address = g_strdup_printf("%s+0x%x", module, code_offset(loop->code));
     row_set_text(row, "address", *module ? address : NULL);
+}
+
+static void set_verdict(struct report *report, struct sheet_row *row, const struct program_loop *loop)
+{
+    const struct verdict *verdict = verdict_of(report, loop);
+    if (!verdict)
+        return;
+    g_autofree char *sentence = verdict_describe(report, verdict);
+    row_set_text(row, "bound", limit_name(verdict->bound));
+    row_set(row, "explained", verdict->explained);
+    row_set_text(row, "verdict", sentence);
+    if (verdict->lead == loop && verdict->time_s >= DESCRIBED_TIME_SHARE * report_memory(report)->work.time_s)
+        sheet_add_note(row->sheet, "%s: %s", loop->id, sentence);
 }
 
 static void add_loops(struct report *report, struct sheet *sheet, const struct memory *memory,
@@ -65,6 +84,8 @@ static void add_loops(struct report *report, struct sheet *sheet, const struct m
         row_set(row, "time_s", loop->work.time_s);
         row_set_text(row, "time_basis", basis_name(report_time_basis(report, loop->work.samples)));
         set_spread(report, row, loop);
+        if (!owner)
+            set_verdict(report, row, loop);
         set_address(report->run, row, loop);
         row_set(row, "flops", loop->work.flops);
         row_set_text(row, "counts_basis", basis_name(loop->work.basis));

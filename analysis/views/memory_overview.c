@@ -1,12 +1,8 @@
 /* The cache model's part of the summary and of the default page. */
 #include "analysis/base/numbers.h"
-#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
-
-#define PAGE_LOOPS 5
-#define NOTABLE_TIME_SHARE 0.01
 
 /* Below this fetch ratio at the leading level, the caches serve the program. */
 #define RESIDENT_RATIO 0.002
@@ -120,47 +116,6 @@ static void add_levels(struct report *report, struct page *page)
             page, "The profile does not say what caches the machine has, so a common server's are assumed.");
 }
 
-static const struct sheet_column loop_columns[] = {
-    LOOP_COLUMN,
-    FUNCTION_COLUMN,
-    SOURCE_COLUMNS,
-    {"share", "Share", UNIT_RATIO, SHOW_ALWAYS,
-     "The loop's share of the computing time, without its inner loops."},
-    FETCH_RATIO_COLUMN(SHOW_ALWAYS),
-    MISS_RATIO_COLUMN(SHOW_IF_ROOM),
-    FETCH_UTILIZATION_COLUMN(SHOW_ALWAYS),
-    BASIS_COLUMN,
-    {0}};
-
-static void add_loops(struct report *report, struct page *page)
-{
-    const struct memory *memory = report_memory(report);
-    const struct cache_target *leading = report_leading_cache(report);
-    g_autofree char *title = memory->no_traffic
-                                 ? g_strdup("Hottest loops")
-                                 : g_strdup_printf("Hottest loops, with their fetches into %s",
-                                                   leading->level ? leading->name : "the target");
-    struct sheet *section = NULL;
-    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
-        double share = share_of(loop->work.time_s, memory->work.time_s);
-        if (below_or_unknown(share, NOTABLE_TIME_SHARE) || (section && section->rows->len == PAGE_LOOPS))
-            break;
-        if (!loop->is_loop)
-            continue;
-        if (!section)
-            section = page_add_section(page, ORDER_LOOPS, title, loop_columns, "loops");
-        struct traffic traffic = loop_traffic(loop, leading);
-        struct sheet_row *row = sheet_add_row(section);
-        row_set_text(row, "loop", loop->id);
-        row_set_code_place(row, &loop->place);
-        row_set(row, "share", share);
-        if (memory->no_traffic)
-            row_set_basis(row, report_time_basis(report, loop->work.samples));
-        else
-            row_set_traffic(row, report, &traffic);
-    }
-}
-
 static void add_to_page(struct report *report, struct page *page)
 {
     const struct memory *memory = report_memory(report);
@@ -170,7 +125,6 @@ static void add_to_page(struct report *report, struct page *page)
         page_add_caveat(page, "There are no cache figures. %s", memory->no_traffic);
     else
         add_levels(report, page);
-    add_loops(report, page);
 }
 
 static const struct overview_part memory_part = {ORDER_MEMORY, add_metrics, add_to_page};

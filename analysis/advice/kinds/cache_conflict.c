@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+#define NOTABLE_CONFLICTS 0.2 /* of the time */
+#define STAGGER_LINES 5       /* more than a stream's stores run behind its loads */
+
 static const struct issue_example example = {
     .c = {"double a[n][1024];", "double a[n][1024 + @N@];"},
     .fortran = {"real(8) :: a(1024, n)", "real(8) :: a(1024 + @N@, n)"},
@@ -26,37 +29,61 @@ static const struct issue_kind kind = {
     .example_number = 8,
 };
 
-static double conflict_fetches(const struct finding *finding, const struct group_flow *flow)
+/* Irregular accesses meet in sets by chance, and so does data that nearly fills the cache. */
+static bool overfills_sets(const struct group_flow *flow)
 {
-    struct cache_target with_sets = *finding->target;
-    with_sets.ways = finding->level->ways;
-    return group_traffic(flow->group, &with_sets).conflict_fetches;
+    return flow->group->pattern == PATTERN_STRIDED &&
+           flow->delays->conflicts > CONFLICT_RATIO * flow->group->accesses &&
+           flow->delays->conflicts > MOST * flow->traffic.fetches;
+}
+
+/* Only time that nothing else explains can show that this processor minds. */
+static bool suffers_from_aliasing(const struct finding *finding)
+{
+    return finding->nests->is_timed && finding->nests->is_of_run && finding->nest->first.aliasing_ns > 0 &&
+           finding_verdict(finding).shares[LIMIT_CONFLICTS] > NOTABLE_CONFLICTS;
+}
+
+static void describe_aliasing(struct finding *finding, struct issue *issue)
+{
+    issue_add_evidence(
+        issue,
+        "The loop walks %s side by side at the same offset in their pages, so their lines pick the same "
+        "set of %s, and loads are mistaken for earlier stores. It is slower than its traffic explains.",
+        wording_blamed_data(finding), finding->cache);
+    issue_add_advice(
+        issue,
+        "Stagger the arrays: start each %u bytes further into its allocation than the one before. Pad rows "
+        "whose length is a multiple of %s by as much.",
+        STAGGER_LINES * finding->target->line_bytes, AS_BYTES(MODELLED_PAGE_BYTES));
+    wording_show(finding, issue, NULL, &example,
+                 lround(STAGGER_LINES * LINE_BYTES / group_element_bytes(finding->lead->group)));
 }
 
 static void judge(struct finding *finding)
 {
     if (!finding->level->ways)
         return;
-    const struct line_costs *costs = &finding->level->costs;
+    bool aliases = suffers_from_aliasing(finding), overfills = false;
     FOR_EACH_FLOW (finding, flow) {
-        double conflicts = conflict_fetches(finding, flow);
-        /* Irregular accesses meet in sets by chance, and so does data that nearly fills the cache. */
-        if (flow->group->pattern == PATTERN_STRIDED && conflicts > CONFLICT_RATIO * flow->group->accesses &&
-            conflicts > MOST * flow->traffic.fetches)
-            finding_blame(
-                finding, flow,
-                (struct relief){.extra_fetches = conflicts,
-                                .wait_ns = conflicts * (costs->stream_ns + CONFLICT_COST * costs->miss_ns)});
+        overfills |= overfills_sets(flow);
+        if (overfills_sets(flow) || (aliases && flow->delays->aliasing_ns > 0))
+            finding_blame(finding, flow, (struct relief){.conflicts = 1});
     }
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
     finding_rests_on(finding, issue, finding->lead->group->traced);
     issue->basis = basis_worst(issue->basis, BASIS_MODELLED);
+    finding_edits_data(finding, issue);
+    if (!overfills) {
+        describe_aliasing(finding, issue);
+        return;
+    }
     issue_add_evidence(
         issue, "With %u ways, %s misses %s of the accesses to %s only because too many lines share a set.",
         finding->level->ways, finding->cache, AS_SHARE(finding->saved_fetches / finding->traffic.accesses),
-        finding_objects(finding));
+        wording_blamed_data(finding));
     const struct access_group *group = finding->lead->group;
     unsigned line_bytes = finding->target->line_bytes;
     long elements = lround(line_bytes / group_element_bytes(group));
@@ -65,9 +92,7 @@ static void judge(struct finding *finding)
         fmod(step_bytes, SET_SKIPPING_LINES * line_bytes) == 0) {
         issue_add_evidence(issue, "The stride is %.0f bytes, and addresses %s apart pick the same set.",
                            step_bytes, AS_BYTES(finding->target->total_bytes / finding->level->ways));
-        issue_add_advice(
-            issue, "Pad each row by %u bytes (%ld elements), or reorder the loops to walk along the rows.",
-            line_bytes, elements);
+        issue_add_advice(issue, "Pad each row by %u bytes (%ld elements).", line_bytes, elements);
     } else {
         issue_add_evidence(
             issue, "The loop uses more than %u rows or arrays side by side that lie a multiple of %s apart.",
@@ -76,7 +101,7 @@ static void judge(struct finding *finding)
             issue, "Pad each row or array by %u bytes (%ld elements), so that each starts in another set.",
             line_bytes, elements);
     }
-    issue_add_example(issue, &example, elements);
+    wording_show(finding, issue, NULL, &example, elements);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_CONFLICT, .levels = AT_EVERY_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_CONFLICT, .levels = AT_EVERY_LEVEL, .judge = judge);

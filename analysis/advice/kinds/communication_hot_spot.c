@@ -35,7 +35,7 @@ static struct exchange well_used_part(const struct sharing_pair *sharing)
 {
     struct exchange exchange = exchange_true_part(sharing);
     bool is_well_used = exchange.used_bytes >= POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
-    return is_well_used || exchange_is_contended(sharing) ? exchange : (struct exchange){0};
+    return is_well_used || sharing_is_contended(sharing) ? exchange : (struct exchange){0};
 }
 
 static void judge(struct finding *finding)
@@ -45,23 +45,23 @@ static void judge(struct finding *finding)
     if (!issue)
         return;
     /* Some exchange is the price of any parallel loop. */
-    bool is_heavy = exchange.transfers * TRANSFER_NS > HEAVY_EXCHANGE * cost_ns(finding->nest->first_cost);
-    finding->chance = is_heavy ? HOT_SPOT_CHANCE : 0;
+    bool is_heavy = finding_verdict(finding).shares[LIMIT_SHARING] > HEAVY_EXCHANGE;
+    finding->chance = is_heavy ? EXCHANGE_CHANCE : 0;
     issue->saved_fetches = NAN;
     issue_add_evidence(
         issue,
         "%s lines of %s move from the thread that writes them at %s to another that needs those bytes at %s.",
-        AS_COUNT(exchange.transfers), finding_objects(finding),
-        finding_place(finding, &exchange.worst->writer_place),
-        finding_place(finding, &exchange.worst->taker_place));
-    if (exchange_is_contended(exchange.worst))
+        AS_COUNT(exchange.transfers), wording_blamed_data(finding),
+        wording_place(finding, &exchange.worst->writer_place),
+        wording_place(finding, &exchange.worst->taker_place));
+    if (sharing_is_contended(exchange.worst))
         issue_add_advice(
             issue, "The threads keep updating the same values, so padding cannot help; only the algorithm "
                    "can. Let each thread work on a private copy, and combine the copies once.");
     else
         issue_add_advice(issue, "The data is really shared, so only the algorithm can help: let the thread "
                                 "that writes a part be the one that uses it.");
-    issue_add_example(issue, &example, 0);
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge);

@@ -29,7 +29,7 @@ static struct exchange sparse_part(const struct sharing_pair *sharing)
 {
     struct exchange exchange = exchange_true_part(sharing);
     bool is_sparse = exchange.used_bytes < POOR_UTILIZATION * LINE_BYTES * exchange.transfers;
-    return is_sparse && !exchange_is_contended(sharing) && !exchange_mixes_fields(sharing)
+    return is_sparse && !sharing_is_contended(sharing) && !exchange_mixes_fields(sharing)
                ? exchange
                : (struct exchange){0};
 }
@@ -46,11 +46,11 @@ static void judge(struct finding *finding)
     issue_add_evidence(issue,
                        "%s lines of %s move from the thread that writes them at %s to another at %s, and %s "
                        "of each carries data for it.",
-                       AS_COUNT(exchange.transfers), finding_objects(finding),
-                       finding_place(finding, &exchange.worst->writer_place),
-                       finding_place(finding, &exchange.worst->taker_place), AS_SHARE(utilization));
+                       AS_COUNT(exchange.transfers), wording_blamed_data(finding),
+                       wording_place(finding, &exchange.worst->writer_place),
+                       wording_place(finding, &exchange.worst->taker_place), AS_SHARE(utilization));
     issue_add_advice(issue, "Pack the values that are exchanged side by side.");
-    issue_add_example(issue, &example, 0);
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_COMMUNICATION, .levels = AT_LAST_LEVEL, .judge = judge);

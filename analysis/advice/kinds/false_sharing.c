@@ -57,9 +57,9 @@ static void judge(struct finding *finding)
     issue_add_evidence(issue,
                        "Threads take lines of %s from each other %s times for bytes that the other did not "
                        "write. One writes at %s, and another %s other bytes of the line at %s.",
-                       finding_objects(finding), AS_COUNT(exchange.transfers),
-                       finding_place(finding, &worst->writer_place), worst->taker_writes ? "writes" : "reads",
-                       finding_place(finding, &worst->taker_place));
+                       wording_blamed_data(finding), AS_COUNT(exchange.transfers),
+                       wording_place(finding, &worst->writer_place), worst->taker_writes ? "writes" : "reads",
+                       wording_place(finding, &worst->taker_place));
     unsigned line_bytes = finding->target->line_bytes;
     if (worst->taker_writes)
         issue_add_advice(issue,
@@ -70,7 +70,7 @@ static void judge(struct finding *finding)
         issue_add_advice(
             issue, "Split the written fields from those that other threads read, or pad them %u bytes apart.",
             line_bytes);
-    issue_add_example(issue, worst->taker_writes ? &writers : &readers, line_bytes);
+    wording_show(finding, issue, NULL, worst->taker_writes ? &writers : &readers, line_bytes);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_FALSE_SHARING, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_FALSE_SHARING, .levels = AT_LAST_LEVEL, .judge = judge);

@@ -1,5 +1,6 @@
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/program/variable_names.h"
 
 static const struct issue_example example = {
     .c = {"struct item { double used, other[7]; } a[n];\n"
@@ -65,6 +66,29 @@ static double packed_share(const struct finding *finding, const struct group_flo
     return groups_corrected_fetches(groups, finding->target) / flow->traffic.fetches;
 }
 
+/* Returns whether the record's fields are known. */
+static bool advise_on_fields(struct finding *finding, struct issue *issue)
+{
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    const struct access_group *lead = finding->lead->group;
+    g_ptr_array_add(groups, (void *)lead);
+    FOR_EACH_FLOW (finding, flow)
+        if (flow->group != lead && flow->group->object == lead->object &&
+            flow->group->accesses > MIN_FLOW_SHARE * lead->accesses)
+            g_ptr_array_add(groups, (void *)flow->group);
+    struct used_fields fields;
+    if (!variable_fields(finding->report, groups, &fields) || fields.used_bytes >= fields.record_bytes)
+        return false;
+    for (const char *const *name = fields.names; *name; name++)
+        g_ptr_array_add(names, (void *)wording_keep(finding, "`%s`", *name));
+    issue_add_evidence(issue, "It uses only %s of `%s`: %.0f of its %.0f bytes.",
+                       wording_list(finding, names), fields.record, fields.used_bytes, fields.record_bytes);
+    issue_add_advice(issue, "Move %s out of `%s`, into %s.", wording_list(finding, names), fields.record,
+                     names->len > 1 ? "arrays of their own" : "an array of its own");
+    return true;
+}
+
 static void judge(struct finding *finding)
 {
     if (nest_is_reordered(finding))
@@ -73,7 +97,11 @@ static void judge(struct finding *finding)
         if (wastes_lines(flow)) {
             double saved = 1 - packed_share(finding, flow);
             finding_blame(finding, flow,
-                          (struct relief){.fetches = saved, .writebacks = saved, .is_cause = true});
+                          (struct relief){.fetches = saved,
+                                          .writebacks = saved,
+                                          .tlb_misses = saved,
+                                          .is_cause = true,
+                                          .spares_nearer = finding->level->index == 1});
         }
     struct issue *issue = finding_issue(finding);
     if (!issue)
@@ -83,17 +111,20 @@ static void judge(struct finding *finding)
         discards ? utilization_of(finding->lead) : traffic_fetch_utilization(&finding->traffic);
     issue_add_evidence(
         issue, "The loop fetches %s of %s into %s and uses %s of it: %.0f bytes of each %u-byte line.",
-        AS_BYTES(finding->traffic.fetched_bytes), finding_objects(finding), finding->cache,
+        AS_BYTES(finding->traffic.fetched_bytes), wording_blamed_data(finding), finding->cache,
         AS_SHARE(utilization), utilization * finding->target->line_bytes, finding->target->line_bytes);
     double step_bytes = group_step_bytes(finding->lead->group);
     if (discards)
         issue_add_evidence(issue,
                            "It loads more into vector registers, but does too few FLOPs to need that.");
-    else if (step_bytes > 0)
-        issue_add_evidence(issue, "Its accesses lie %s apart.", AS_BYTES(step_bytes));
-    issue_add_advice(issue, "Store what this loop uses side by side: give those fields an array of their "
-                            "own, or group them and use smaller types.");
-    issue_add_example(issue, &example, 0);
+    finding_edits_data(finding, issue);
+    if (!advise_on_fields(finding, issue)) {
+        if (!discards && step_bytes > 0)
+            issue_add_evidence(issue, "Its accesses lie %s apart.", AS_BYTES(step_bytes));
+        issue_add_advice(issue, "Store what this loop uses side by side: give those fields an array of their "
+                                "own, or group them and use smaller types.");
+    }
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_FETCH_LAYOUT, .levels = AT_OUTER_LEVELS, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_FETCH_LAYOUT, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -3,6 +3,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/base/slots.h"
 #include "analysis/model/calls/time_basis.h"
+#include "analysis/model/cost/prices.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/facts.h"
 
@@ -16,8 +17,6 @@
 #define SMALL_CHUNK_S 5e-6
 /* An atomic update that nobody contends takes less than this. */
 #define UNCONTENDED_ATOMIC_S 10e-9
-/* What the cost model takes for one, where there are no native times. */
-#define MODELLED_ATOMIC_S 5e-9
 
 static const struct issue_kind kind;
 
@@ -206,14 +205,15 @@ static void model_atomics(struct report *report, struct issue_list *issues)
     if (report_lacks_thread(report))
         return;
     g_autoptr(GHashTable) costs = slots_create();
+    const double *ns = report_prices(report)->ns;
     double all_s = 0;
     FOR_EACH_ROW (report->run, instructions, instruction) {
         if (!report_keeps(report, instruction->rank, instruction->thread))
             continue;
-        all_s += instruction->instructions * INSTRUCTION_NS / 1e9;
+        all_s += instruction->instructions * ns[PRICE_INSTRUCTION] / 1e9;
         if (!(instruction->traits & TRAIT_ATOMIC))
             continue;
-        double time_s = instruction->executions * MODELLED_ATOMIC_S;
+        double time_s = instruction->executions * ns[PRICE_ATOMIC] / 1e9;
         all_s += time_s;
         add_cost(costs, report->run, instruction->code, time_s)->executions += instruction->executions;
     }
@@ -228,7 +228,7 @@ static void model_atomics(struct report *report, struct issue_list *issues)
         issue->basis = BASIS_MODELLED;
         issue_add_evidence(issue,
                            "Threads make %s atomic updates here, and each takes about %s even uncontended.",
-                           AS_COUNT(cost->executions), AS_SECONDS(MODELLED_ATOMIC_S));
+                           AS_COUNT(cost->executions), AS_SECONDS(ns[PRICE_ATOMIC] / 1e9));
         advise_private_copies(issue);
         issue_add_example(issue, &reduction, 0);
     }

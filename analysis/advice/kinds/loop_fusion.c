@@ -26,7 +26,7 @@ static const struct issue_kind kind = {
         "fetched only once. Fortran's array statements are such loops too.\n\n"
         "spot records which instruction touched each fetched line last. It reports two loops that run "
         "through the same data equally often and in the same direction, with little other data between "
-        "them and no MPI call. It cannot see whether dependences allow fusing them.\n\n"
+        "them and no MPI call. It works the lag out from the addresses that both use.\n\n"
         "Move the second body into the first loop. That is safe if iteration i of the second loop needs "
         "nothing that the first computes after its own iteration i, such as a finished sum. If it needs "
         "neighbours, let it trail by a row. If the loops must stay apart, call both on one cache-sized "
@@ -85,7 +85,8 @@ static bool can_fuse(const struct finding *finding, const struct group_flow *fir
                    nest_object_fetches(finding, second->nest, b->object);
 
     return ratio < UNEQUAL_PASSES && ratio > 1 / UNEQUAL_PASSES && comes_before(first, second) &&
-           !only_initializes(finding, first->nest) && !lie_apart(finding, first, second);
+           !only_initializes(finding, first->nest) && !lie_apart(finding, first, second) &&
+           legality_of_fusion(finding->report, a->loop, b->loop).legality.verdict != LEGAL_NOT;
 }
 
 static struct predecessor seen_predecessor(const struct finding *finding, const struct group_flow *second)
@@ -132,6 +133,23 @@ static struct predecessor find_predecessor(const struct finding *finding, const 
     return seen.share > MOST ? seen : (struct predecessor){0};
 }
 
+static void advise(struct finding *finding, struct issue *issue, const struct program_loop *first)
+{
+    const struct program_loop *second = finding->lead->group->loop;
+    struct fusion_legality legal = legality_of_fusion(finding->report, first, second);
+    bool by_rows = legal.is_in_rows && first->parent && second->parent;
+    issue_add_advice(issue, "Fuse %s and %s.", wording_loop(finding, by_rows ? first->parent : first),
+                     wording_loop(finding, by_rows ? second->parent : second));
+    if (legal.legality.verdict == LEGAL_IF_ADAPTED)
+        issue_add_advice(issue,
+                         "The second must trail the first by a lag of %.0f %s%s, and finish after it: "
+                         "without that the result "
+                         "changes, as %s.",
+                         legal.lag, legal.is_in_rows ? "row" : "element", legal.lag == 1 ? "" : "s",
+                         wording_dependence(finding, &legal.legality));
+    wording_add_legality(finding, issue, &legal.legality);
+}
+
 static void judge(struct finding *finding)
 {
     FOR_EACH_FLOW (finding, flow) {
@@ -142,7 +160,6 @@ static void judge(struct finding *finding)
         finding_blame(finding, flow,
                       (struct relief){.fetches = first.share, .writebacks = writebacks, .is_cause = true});
     }
-    finding->chance = FUSION_CHANCE;
     struct issue *issue = finding_issue(finding);
     struct predecessor first = issue ? find_predecessor(finding, finding->lead) : (struct predecessor){0};
     if (!first.flow)
@@ -151,21 +168,20 @@ static void judge(struct finding *finding)
     const struct program_loop *first_loop = first.flow->group->loop;
     finding_set_other(issue, first_loop, &first_loop->place);
     issue_add_evidence(issue, "The loop streams %s of %s into %s.", AS_BYTES(finding->traffic.fetched_bytes),
-                       finding_objects(finding), finding->cache);
+                       wording_blamed_data(finding), finding->cache);
     if (first.is_seen) {
         issue_add_evidence(issue,
                            "Just before, %s had used %s of those lines, but the cache could not keep them.",
-                           finding_loop(finding, first_loop), AS_SHARE(first.share));
+                           wording_loop(finding, first_loop), AS_SHARE(first.share));
     } else {
         issue->basis = BASIS_WEAK;
         issue_add_evidence(issue,
                            "Just before it, %s streams as much of that data. No trace window was long enough "
                            "to see that the lines are the same.",
-                           finding_loop(finding, first_loop));
+                           wording_loop(finding, first_loop));
     }
-    issue_add_advice(issue, "Fuse %s and %s, if no iteration of the second needs a later one of the first.",
-                     finding_loop(finding, first_loop), finding_loop(finding, finding->lead->group->loop));
-    issue_add_example(issue, &example, 0);
+    advise(finding, issue, first_loop);
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_FUSION, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_FUSION, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -1,4 +1,14 @@
+#include "analysis/advice/code/compiling.h"
+#include "analysis/advice/code/rewrite.h"
+#include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/crossing.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/program/variable_names.h"
+
+/* A copy must be used this often to pay for itself. */
+#define MIN_COPY_USES 8
+/* Another remedy must leave this much less time than an interchange to be preferred. */
+#define CLEARLY_FASTER 0.75
 
 static const struct issue_example example = {
     .c = {"for (j = 0; j < m; j++)\n"
@@ -11,6 +21,13 @@ static const struct issue_example example = {
                 "  do i = 1, n; call use(a(i, j))"},
 };
 
+static const struct issue_example copying = {
+    .c = {"for (i...) for (j...) use(i, a[j][k]);", "for (j...) column[j] = a[j][k];\n"
+                                                    "for (i...) for (j...) use(i, column[j]);"},
+    .fortran = {"do i...; do j...; call use(i, a(k, j))", "row = a(k, :)\n"
+                                                          "do i...; do j...; call use(i, row(j))"},
+};
+
 static const struct issue_kind kind = {
     .name = "loop-nesting",
     .title = "The loops are nested the wrong way round",
@@ -20,58 +37,252 @@ static const struct issue_kind kind = {
         "An array with several indices lies in memory row after row in C, and column after column in "
         "Fortran. If the inner loop runs over another index, each access lands in a different cache "
         "line. When the outer loop comes back for the next element of that line, the line is gone, so "
-        "it is fetched once for every element.\n\n"
-        "spot reports an inner loop that steps across lines while a loop around it steps along them, if "
-        "the lines are evicted in between and no other array would suffer from the opposite order. The "
-        "saving is the fetches beyond one for each line.\n\n"
+        "it is fetched once for every element. "
+        "Even a column that stays in the cache keeps the loop from using vectors.\n\n"
+        "spot reports an inner loop that steps across lines while a loop around it steps along them. It "
+        "works out "
+        "the time after each remedy that the dependences allow, and advises the best.\n\n"
         "Interchange the two loops, so that the innermost one runs over the last index in C or the "
-        "first in Fortran. A sum that the inner loop kept in a scalar becomes an array of sums. If "
-        "dependences forbid the interchange, transpose the array.",
+        "first in Fortran. A sum that the inner loop kept in a scalar becomes an array of sums. If the same "
+        "column "
+        "is walked again and again, copy it once. If dependences forbid both, keep a transposed copy.",
     .example = &example,
+    .other_examples = {&copying},
 };
 
-/* A flow that repeats one column while the outer loop walks along rows stands still after the interchange. */
-static void blame_repeated_columns(struct finding *finding, const struct crossing *crossing)
+enum remedy {
+    REMEDY_NONE,
+    REMEDY_INTERCHANGE,
+    REMEDY_COLUMN,
+    REMEDY_TRANSPOSE
+};
+
+struct nesting_plan {
+    enum remedy remedy;
+    struct crossing crossing;
+    struct interchange_legality legal;
+    struct core_work after;
+    double core_ns;
+};
+
+/* The same column, with no other loop between its runs. */
+static bool repeats_column(const struct group_flow *flow)
 {
-    struct group_flow *lead = finding->lead;
-    FOR_EACH_FLOW (finding, flow)
-        if (!flow->has_cause && flow->group->loop == lead->group->loop && crossing->level > 0 &&
-            group_stands_still(flow->group, crossing->level) &&
-            traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION)
-            finding_blame(finding, flow,
-                          (struct relief){.fetches = 1, .writebacks = 1, .is_cause = true, .reorders = true});
+    const struct access_group *group = flow->group;
+    return group->pattern == PATTERN_STRIDED && group_step_bytes(group) >= LINE_BYTES && group->writes == 0 &&
+           group->loop->parent && group_stands_still(group, 1) && group->strides[1].trips >= MIN_COPY_USES;
+}
+
+static bool crosses(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing)
+{
+    if (flow_matters(flow) && crossing_wastes_lines(finding, flow, crossing))
+        return true;
+    if (flow->group->accesses < MIN_FLOW_SHARE * finding->nest->accesses)
+        return false;
+    /* Steps longer than any record are those of a column, even if no window saw the next one. */
+    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES) {
+        *crossing = (struct crossing){
+            .wasted = flow_matters(flow) ? 1 - group_element_bytes(flow->group) / LINE_BYTES : 0};
+        return true;
+    }
+    return finding->level->is_nearest && finding->nests->is_timed && finding->nests->is_of_run &&
+           crossing_in_cache(finding, flow, crossing);
+}
+
+/* Whether the loop would keep adding into one element if `along` were innermost. */
+static bool makes_chain(const struct finding *finding, const struct group_flow *lead,
+                        const struct crossing *crossing)
+{
+    const char *index = variable_loop_index(finding->report, crossing->along->code);
+    FOR_EACH_IN (lead->group->loop->groups, const struct access_group, group) {
+        const char *text = variable_access_text(finding->report, group->place.code);
+        if (group->writes < MIN_FLOW_SHARE * lead->group->accesses || group->traits & TRAIT_STACK)
+            continue;
+        if (text && index ? !subscripts_use(text, index) && group->strides[0].bytes != 0
+                          : crossing->level > 0 && group_stands_still(group, crossing->level))
+            return true;
+    }
+    return false;
+}
+
+static void consider(const struct finding *finding, const struct program_loop *loop, enum remedy remedy,
+                     enum chain_fate chain, struct nesting_plan *plan)
+{
+    struct compiling compiling = compiling_of(finding->report, loop);
+    struct loop_shape shape = rewrite_shape(finding->report, loop);
+    bool has_sum = chain == CHAIN_COMES || (chain == CHAIN_STAYS && shape.has_ordered_sum);
+    bool is_vector =
+        compiling.vectorizes && shape.is_plain && !shape.has_choices && (!has_sum || compiling.reorders);
+    struct rewrite rewrite = {.vector_bytes = is_vector ? compiling.vector_bytes : 0,
+                              .chain = is_vector && chain == CHAIN_STAYS ? CHAIN_IN_VECTORS : chain};
+    struct core_work after = compiling.optimizes ? rewrite_work(finding->report, loop, rewrite)
+                                                 : loop_code_of(finding->report, loop)->work;
+    double core_ns = nests_modelled_ns(
+        finding->nests, &(struct demands){.core = core_work_times(&after, finding->nests->prices)});
+    if (plan->remedy == REMEDY_NONE || core_ns < CLEARLY_FASTER * plan->core_ns) {
+        plan->remedy = remedy;
+        plan->after = after;
+        plan->core_ns = core_ns;
+    }
+}
+
+static struct nesting_plan make_plan(const struct finding *finding, const struct group_flow *flow,
+                                     const struct crossing *crossing)
+{
+    const struct access_group *group = flow->group;
+    const struct program_loop *loop = group->loop;
+    struct nesting_plan plan = {.crossing = *crossing, .legal = crossing_legality(finding, flow, crossing)};
+    enum legal legal = plan.legal.legality.verdict;
+    bool has_along = crossing->along_bytes > 0;
+    if (has_along && crossing_interchange_victim(finding, flow, crossing) && !repeats_column(flow))
+        return plan;
+    bool may_interchange =
+        has_along && legal != LEGAL_NOT && !crossing_interchange_victim(finding, flow, crossing);
+    enum chain_fate chain =
+        may_interchange && crossing->along && makes_chain(finding, flow, crossing) ? CHAIN_COMES
+        : loop_code_of(finding->report, loop)->chains.longest.kind > CHAIN_COUNTER ? CHAIN_GOES
+                                                                                   : CHAIN_STAYS;
+    if (may_interchange && legal != LEGAL_UNSEEN)
+        consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
+    if (repeats_column(flow) &&
+        legality_of_copy(finding->report, group, loop->parent).verdict == LEGAL_SEEMINGLY)
+        consider(finding, loop, REMEDY_COLUMN, CHAIN_STAYS, &plan);
+    if (plan.remedy == REMEDY_NONE && has_along && group->writes == 0 &&
+        flow_passes(finding, flow) >= MIN_COPY_USES)
+        consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
+    if (plan.remedy == REMEDY_NONE && may_interchange)
+        consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
+    return plan;
+}
+
+/* The share of a flow's fetches that the plan for `lead` saves; negative if it does nothing for the flow. */
+static double saved_share(const struct finding *finding, const struct group_flow *lead,
+                          const struct nesting_plan *plan, const struct group_flow *flow)
+{
+    struct crossing crossing;
+    if (plan->remedy != REMEDY_INTERCHANGE)
+        return flow->group->object == lead->group->object && crosses(finding, flow, &crossing)
+                   ? crossing.wasted
+                   : -1;
+    /* A column that is repeated while the outer loop walks along rows stands still after the interchange. */
+    if (flow != lead && !flow->has_cause && flow->group->loop == lead->group->loop &&
+        plan->crossing.level > 0 && group_stands_still(flow->group, plan->crossing.level) &&
+        traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION)
+        return 1;
+    return crosses(finding, flow, &crossing) ? crossing.wasted : -1;
+}
+
+/* The plan that spares most lines and strided accesses, at all levels. */
+static struct nesting_plan find_plan(const struct finding *finding, struct group_flow **lead)
+{
+    struct nesting_plan best = {0};
+    struct crossing crossing;
+    double most = 0;
+    *lead = NULL;
+    FOR_EACH_FLOW (finding, flow) {
+        struct nesting_plan plan = crosses(finding, flow, &crossing) ? make_plan(finding, flow, &crossing)
+                                                                     : (struct nesting_plan){0};
+        if (plan.remedy == REMEDY_NONE)
+            continue;
+        double spared = 0;
+        FOR_EACH_FLOW (finding, other) {
+            double share = saved_share(finding, flow, &plan, other);
+            spared += share < 0 ? 0
+                                : share * (other->fetches + other->writebacks) +
+                                      MIN_FLOW_SHARE * other->group->accesses;
+        }
+        if (spared > most / CLEARLY_FASTER ||
+            (spared > most * CLEARLY_FASTER && plan.core_ns < best.core_ns)) {
+            best = plan;
+            most = spared;
+            *lead = flow;
+        }
+    }
+    return best;
+}
+
+static void blame_flows(struct finding *finding, struct group_flow *lead, const struct nesting_plan *plan)
+{
+    FOR_EACH_FLOW (finding, flow) {
+        double share = saved_share(finding, lead, plan, flow);
+        if (share >= 0)
+            finding_blame(
+                finding, flow,
+                (struct relief){
+                    .fetches = share, .writebacks = share, .misses = 1, .is_cause = true, .reorders = true});
+    }
     finding->lead = lead;
+}
+
+static void advise_interchange(struct finding *finding, struct issue *issue, const struct nesting_plan *plan)
+{
+    const struct program_loop *inner = crossing_inner_loop(finding, finding->lead->group),
+                              *along = plan->crossing.along;
+    if (!along)
+        issue_add_advice(issue, "Move the loop that picks the next element of each line inside %s.",
+                         wording_loop(finding, inner));
+    else if (along == inner->parent || along->function != inner->function)
+        issue_add_advice(issue, "Interchange %s and %s, so that the latter is innermost.",
+                         wording_loop(finding, inner), wording_loop(finding, along));
+    else
+        issue_add_advice(
+            issue, "Interchange the loops: move %s innermost, inside %s, and keep the others in their order.",
+            wording_loop(finding, along), wording_loop(finding, inner));
+    const struct chain *chain = &loop_code_of(finding->report, inner)->chains.longest;
+    if (chain->kind > CHAIN_COUNTER && !chain->is_through_memory)
+        issue_add_advice(issue,
+                         "If the inner loop keeps a running value in a scalar, that becomes an array.");
+    crossing_add_legality(finding, issue, plan->legal);
+    wording_show(finding, issue, along, &example, 0);
+}
+
+static void advise_copy(struct finding *finding, struct issue *issue, const struct nesting_plan *plan)
+{
+    const struct access_group *group = finding->lead->group;
+    const char *data = wording_data(finding, group),
+               *access = variable_access_text(finding->report, group->place.code)
+                             ? wording_access(finding, group, 0)
+                             : "the access that takes those steps";
+    if (plan->remedy == REMEDY_COLUMN) {
+        issue_add_evidence(issue, "Each trip of %s walks the same column again.",
+                           wording_loop(finding, group->loop->parent));
+        issue_add_advice(
+            issue,
+            "Copy that column of %s into a contiguous array once, just before %s, and read the copy in "
+            "place of %s. Nothing was seen to write the column in between.",
+            data, wording_loop(finding, group->loop->parent), access);
+    } else {
+        bool changes =
+            legality_of_copy(finding->report, group, finding->nest->root).verdict != LEGAL_SEEMINGLY;
+        issue_add_advice(issue, "Make a transposed copy of %s before the nest, and read it in place of %s.%s",
+                         data, access,
+                         changes ? " Wherever the loops store to the array, store to the copy too." : "");
+    }
+    if (plan->legal.legality.verdict == LEGAL_NOT && plan->crossing.along)
+        issue_add_advice(issue, "Do not interchange the loops: %s.",
+                         wording_dependence(finding, &plan->legal.legality));
+    wording_show(finding, issue, plan->crossing.along ? plan->crossing.along : group->loop->parent, &copying,
+                 0);
 }
 
 static void judge(struct finding *finding)
 {
-    struct crossing crossing;
-    FOR_EACH_FLOW (finding, flow)
-        if (flow_matters(flow) && crossing_wastes_lines(finding, flow, &crossing) &&
-            !crossing_interchange_victim(finding, flow, &crossing))
-            finding_blame(finding, flow,
-                          (struct relief){.fetches = crossing.wasted,
-                                          .writebacks = crossing.wasted,
-                                          .misses = 1,
-                                          .is_cause = true,
-                                          .reorders = true});
-    if (!finding->lead || !crossing_wastes_lines(finding, finding->lead, &crossing))
+    struct group_flow *lead;
+    struct nesting_plan plan = find_plan(finding, &lead);
+    if (!lead)
         return;
-    blame_repeated_columns(finding, &crossing);
+    blame_flows(finding, lead, &plan);
+    finding_recode(finding, lead->group->loop, &plan.after);
     struct issue *issue = finding_issue(finding);
-    crossing_describe(finding, issue, finding->lead, &crossing);
-    const char *inner = finding_loop(finding, crossing_inner_loop(finding, finding->lead->group));
-    if (crossing.along) {
-        finding_set_other(issue, crossing.along, &crossing.along->place);
-        issue_add_advice(issue, "Interchange %s and %s, so that the latter is innermost.", inner,
-                         finding_loop(finding, crossing.along));
-    } else {
-        issue_add_advice(
-            issue,
-            "Move the loop that picks the next element of each line inside %s, or transpose the array.",
-            inner);
-    }
-    issue_add_example(issue, &example, 0);
+    if (plan.crossing.wasted == 0)
+        finding_rests_on(finding, issue, lead->group->traced);
+    crossing_describe(finding, issue, lead, &plan.crossing);
+    if (plan.crossing.wasted == 0)
+        issue_add_evidence(issue, "The column stays in %s, but it is read one element at a time.",
+                           finding->cache);
+    if (plan.crossing.along)
+        finding_set_other(issue, plan.crossing.along, &plan.crossing.along->place);
+    (plan.remedy == REMEDY_INTERCHANGE ? advise_interchange : advise_copy)(finding, issue, &plan);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_NESTING, .levels = AT_EVERY_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_NESTING, .levels = AT_EVERY_LEVEL, .judge = judge);

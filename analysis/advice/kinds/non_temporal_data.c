@@ -74,8 +74,8 @@ static const struct group_flow *find_stream(const struct finding *finding, doubl
 static double refetched_share(const struct finding *finding, const struct group_flow *flow)
 {
     const struct data_object *object = flow->group->object;
-    double lines = (double)report_facts(finding->nests->report)->cores * object_bytes(object) /
-                   finding->target->line_bytes;
+    double lines =
+        (double)report_facts(finding->report)->cores * object_bytes(object) / finding->target->line_bytes;
     return 1 - lines / nest_object_fetches(finding, flow->nest, object);
 }
 
@@ -105,18 +105,20 @@ static void judge(struct finding *finding)
     struct issue *issue = is_hinted(stream->group->object) ? NULL : finding_issue(finding);
     if (!issue)
         return;
+    finding->chance = HINT_CHANCE;
     finding_set_other(issue, finding->lead->group->loop, &finding->lead->group->place);
     finding_move(finding, issue, stream);
     issue_add_evidence(
         issue,
         "The loop streams %s of %s through %s without reusing it there. That evicts %s (%s), which would "
         "fit, so that %s fetches %s lines again.",
-        AS_BYTES(stream->traffic.fetched_bytes), finding_object(finding, stream->group->object),
-        finding->cache, finding_objects(finding), AS_BYTES(small_bytes),
-        finding_place(finding, &finding->lead->group->place), AS_COUNT(finding->saved_fetches));
+        AS_BYTES(stream->traffic.fetched_bytes), wording_data(finding, stream->group), finding->cache,
+        wording_blamed_data(finding), AS_BYTES(small_bytes),
+        wording_place(finding, &finding->lead->group->place), AS_COUNT(finding->saved_fetches));
     issue_add_advice(
         issue, "Mark the stream as non-temporal, once for each line, or work through it in smaller pieces.");
-    issue_add_example(issue, &example, lround(STREAM_PREFETCH_BYTES / group_element_bytes(stream->group)));
+    wording_show(finding, issue, NULL, &example,
+                 lround(STREAM_PREFETCH_BYTES / group_element_bytes(stream->group)));
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_EVICTION, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_EVICTION, .levels = AT_LAST_LEVEL, .judge = judge);

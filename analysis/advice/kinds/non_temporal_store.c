@@ -74,7 +74,7 @@ static bool overwrites_lines(const struct finding *finding, const struct group_f
 
 static void judge(struct finding *finding)
 {
-    if (nest_reuses_well(finding) || nest_is_reordered(finding))
+    if (finding->nest->awaits_fusion || nest_reuses_well(finding) || nest_is_reordered(finding))
         return;
     FOR_EACH_FLOW (finding, flow)
         if (overwrites_lines(finding, flow)) /* tentative, since the loop stays a hot spot */
@@ -82,15 +82,16 @@ static void judge(struct finding *finding)
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
+    finding->chance = HINT_CHANCE;
     issue_add_evidence(issue,
                        "The loop overwrites %s as a stream, and nothing reads it while it is in %s. Each "
                        "store first fetches its line: %s, or %s of what the nest fetches.",
-                       finding_objects(finding), finding->cache, AS_BYTES(finding->traffic.fetched_bytes),
+                       wording_blamed_data(finding), finding->cache, AS_BYTES(finding->traffic.fetched_bytes),
                        AS_SHARE(finding->traffic.fetches / finding->nest->fetches[finding->level->index]));
     issue_add_advice(issue, "Write it with streaming (non-temporal) stores, which skip the fetch.");
-    bool has_intrinsics = report_facts(finding->nests->report)->processor->has_mm_intrinsics;
-    issue_add_example(
-        issue, has_intrinsics ? &example : &(struct issue_example){without_intrinsics, example.fortran}, 0);
+    bool has_intrinsics = report_facts(finding->report)->processor->has_mm_intrinsics;
+    wording_show(finding, issue, NULL,
+                 has_intrinsics ? &example : &(struct issue_example){without_intrinsics, example.fortran}, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_STREAMING, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_STREAMING, .levels = AT_LAST_LEVEL, .judge = judge);

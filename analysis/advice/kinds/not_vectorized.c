@@ -1,124 +1,20 @@
-#include "analysis/advice/issue.h"
+#include "analysis/advice/code/compiling.h"
+#include "analysis/advice/code/rewrite.h"
+#include "analysis/advice/code/subscripts.h"
+#include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
-#include "analysis/model/roofline/roofline.h"
-#include "analysis/model/run/facts.h"
-#include "analysis/model/run/platforms.h"
-#include "common/arrays.h"
+#include "analysis/model/program/statements.h"
+#include "analysis/model/program/variable_names.h"
 
-#define MIN_TIME_SHARE 0.05
-#define MAX_VECTOR_SHARE 0.1
-/* With fewer of its instructions computing, a loop is about something else. */
-#define MIN_ARITHMETIC_SHARE 0.2
-/* Above this share of accesses that are indexed or jump across lines, vectors would need gathers, and the
- * order of the accesses is the first thing to fix. */
-#define MAX_IRREGULAR_SHARE 0.2
-/* Vectors gain nothing for a loop that already draws this share of a bandwidth. */
-#define SATURATED_SHARE 0.5
-/* Stands in for the platform's memory roof: one core's GB/s on a common server. */
-#define TYPICAL_CORE_GBS 15.0
-/* Vectors of 4 to 16 elements rarely make a whole loop more than this much faster. */
-#define TYPICAL_SPEEDUP 2.5
-
-static const struct issue_kind kind;
+/* Where spot sees no obstacle, the compiler may have a good reason of its own. */
+#define UNKNOWN_OBSTACLE_CHANCE 0.6
 
 static const struct issue_example example = {
-    .c = {"for (i = 0; i < n; i++)",
-          "#pragma omp simd /* reduction(+ : sum) for a sum */\nfor (i = 0; i < n; i++)"},
-    .fortran = {"do i = 1, n", "!$omp simd ! reduction(+ : sum) for a sum\ndo i = 1, n"},
+    .c = {"for (i = 0; i < n; i++) sum += a[i] * b[i];", "#pragma omp simd reduction(+ : sum)\n"
+                                                         "for (i = 0; i < n; i++) sum += a[i] * b[i];"},
+    .fortran = {"do i = 1, n; total = total + a(i) * b(i)", "!$omp simd reduction(+ : total)\n"
+                                                            "do i = 1, n; total = total + a(i) * b(i)"},
 };
-
-struct walks {
-    double irregular; /* shares of the loop's accesses */
-    double fields;    /* those that step over other data within a line or two, as through structures */
-};
-
-static struct walks classify_accesses(const struct program_loop *loop, double line_bytes)
-{
-    struct walks walks = {0};
-    FOR_EACH_IN (loop->groups, const struct access_group, group) {
-        double share = group->accesses / loop->work.accesses;
-        double stride_bytes = group->pattern == PATTERN_STRIDED ? fabs(group->strides[0].bytes) : 0;
-        double step_bytes = stride_bytes / MAX(group->members->len, 1);
-        if (group->traits & TRAIT_ATOMIC || group_is_irregular(group) || step_bytes >= line_bytes)
-            walks.irregular += share;
-        else if (stride_bytes > group->access_bytes)
-            walks.fields += share;
-    }
-    return walks;
-}
-
-/* The most that any level's traffic takes of its bandwidth. */
-static double bandwidth_share(const struct placed_point *placed)
-{
-    const struct roofline_point *point = placed->point;
-    double most = 0;
-    for (const struct level_figures *level = placed->levels + 1; level < placed->levels + placed->level_count;
-         level++) {
-        bool is_assumed = level->roof == ROOF_DRAM && isnan(level->bandwidth_gbs);
-        double bandwidth_gbs = is_assumed ? TYPICAL_CORE_GBS * point->cores : level->bandwidth_gbs;
-        most = fmax(most, point->gflops / level->intensity / bandwidth_gbs);
-    }
-    return most;
-}
-
-static bool is_scalar_arithmetic(const struct code_work *work)
-{
-    enum precision precision = work_precision(work);
-    return (precision == PRECISION_SINGLE || precision == PRECISION_DOUBLE) &&
-           work->vector_flops <= MAX_VECTOR_SHARE * work->flops &&
-           work->flop_instructions >= MIN_ARITHMETIC_SHARE * work->instructions;
-}
-
-static void describe(struct issue *issue, const struct placed_point *placed, struct walks walks)
-{
-    const struct roofline_point *point = placed->point;
-    const struct program_loop *loop = point->loop;
-    const struct code_work *work = &point->work;
-    issue_place_set(&issue->place, loop->id, loop->place.function,
-                    *loop->place.file ? loop->place.file : NULL, loop->place.line);
-    issue->basis = basis_worst(placed->basis, BASIS_MODELLED);
-    issue_add_evidence(
-        issue, "The loop does %s of its %s FLOPs one at a time, and arithmetic is %s of its instructions.",
-        AS_SHARE(1 - work->vector_flops / work->flops), AS_COUNT(work->flops),
-        AS_SHARE(work->flop_instructions / work->instructions));
-    if (walks.fields > 0.5)
-        issue_add_advice(
-            issue, "If neighbouring iterations work on records, keep each field in an array of its own, so "
-                   "that one load fills a vector.");
-    issue_add_advice(issue,
-                     "Compile with -O3 %s, and ask the compiler what stops it (gcc "
-                     "-fopt-info-vec-missed, clang -Rpass-analysis=loop-vectorize).",
-                     placed->processor->native_flags);
-    if (work->divide_flops > 0 && !issue_is_in_fortran(issue))
-        issue_add_advice(issue, "sqrt needs -fno-math-errno.");
-    issue_add_advice(
-        issue, "If an iteration needs the result of the one before, work on several independent problems "
-               "side by side. If none does, say so, and compile with -fopenmp-simd:");
-    issue->needs_code = true;
-    issue_add_example(issue, &example, 0);
-}
-
-static void find(struct report *report, struct issue_list *issues)
-{
-    const GPtrArray *points = roofline_points(report);
-    const struct run_facts *facts = report_facts(report);
-    const struct code_work *all = &report_memory(report)->work;
-    FOR_EACH_IN (points, const struct roofline_point, point) {
-        double share = facts->mode == MODE_FULL ? point->work.instructions / all->instructions
-                                                : point->work.time_s / facts->sampled_s;
-        if (point->scope != SCOPE_LOOP || point->loop->in_library ||
-            below_or_unknown(share, MIN_TIME_SHARE) || !is_scalar_arithmetic(&point->work))
-            continue;
-        struct placed_point placed;
-        roofline_place(&placed, report, point, report_platform(report, 0));
-        struct walks walks = classify_accesses(point->loop, report_cache_targets(report)->chosen.line_bytes);
-        double drawn = bandwidth_share(&placed);
-        if (walks.irregular <= MAX_IRREGULAR_SHARE && drawn < SATURATED_SHARE)
-            describe(
-                issue_add(issues, &kind, share * (1 - drawn / SATURATED_SHARE) * (1 - 1 / TYPICAL_SPEEDUP)),
-                &placed, walks);
-    }
-}
 
 static const struct issue_kind kind = {
     .name = "not-vectorized",
@@ -127,15 +23,169 @@ static const struct issue_kind kind = {
     .group = GROUP_COMPUTE,
     .explanation =
         "One vector instruction computes on 2 to 16 numbers in the time that a scalar one takes for one. "
-        "Compilers vectorise a loop only if they are told which processor it is for and can prove its "
-        "iterations independent.\n\n"
-        "spot counts each loop's scalar and vector operations. It reports hot loops of the program that "
-        "are mostly scalar arithmetic, unless their accesses are irregular or memory bandwidth limits them "
-        "anyway. It cannot see whether the iterations are independent, and the gain is an estimate.\n\n"
-        "Compile with -O3 -march=native. Where pointers might overlap, or the loop adds up a sum, state "
-        "what is allowed:\n\n"
-        "    #pragma omp simd reduction(+ : sum)\n\n"
-        "Keep fields in separate arrays. For many small problems, vectorise across the problems.",
-    .find = find,
+        "A compiler uses them only if it can prove that the result stays the same. It must add "
+        "floating-point "
+        "numbers in their order, load a value again if a store might have changed it, and let sqrt set "
+        "errno.\n\n"
+        "spot reports an innermost loop with regular accesses that is scalar, or adds up a sum one element "
+        "at a time, "
+        "if neither its instructions nor its addresses show that a trip needs an earlier one. The gain is "
+        "what the "
+        "cost model gives for the same loop in vectors.\n\n"
+        "Remove the obstacle that the issue names. Allow a sum to be reordered, which changes its rounding. "
+        "Load a "
+        "value that does not change into a local variable. Keep fields in separate arrays. For many small "
+        "problems, "
+        "vectorise across the problems.",
+    .example = &example,
 };
-REGISTER_ISSUE_KIND(kind);
+
+struct obstacles {
+    struct loop_shape shape;
+    struct compiling compiling;
+    struct vector_legality legal;
+    bool has_sum, has_errno, has_fields;
+};
+
+/* A macro can hide the access, and leave only its neighbour on the line. */
+static bool invariant_has_text(const struct finding *finding, const struct vector_legality *legal)
+{
+    const char *text = variable_access_text(finding->report, legal->invariant_code);
+    const char *index = variable_loop_index(finding->report, finding->nest->main->code);
+    return text && !(index && subscripts_use(text, index));
+}
+
+static const char *name_invariant(struct finding *finding, const struct vector_legality *legal)
+{
+    if (invariant_has_text(finding, legal))
+        return wording_access(finding, legal->invariant, legal->invariant_code);
+    return wording_keep(finding, "the element of %s that stays the same",
+                        wording_data(finding, legal->invariant));
+}
+
+/* "x, y" from the lines of the loop's sums, or "..." unless they all tell. */
+static const char *name_sums(struct finding *finding, const struct chains *chains)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (unsigned i = 0; i < chains->sum_count; i++) {
+        struct code_place place =
+            code_place_of(finding->report->run, chains->sums[MIN(i, MAX_NAMED_SUMS - 1)]);
+        struct stored_source source = stored_source_of(finding->report->run, place.file);
+        g_autofree char *name = subscripts_summed_variable(stored_line(&source, place.line));
+        if (!name || i >= MAX_NAMED_SUMS)
+            return "...";
+        if (!g_ptr_array_find(names, wording_keep(finding, "%s", name), NULL))
+            g_ptr_array_add(names, (void *)wording_keep(finding, "%s", name));
+    }
+    g_ptr_array_add(names, NULL);
+    g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+    return *list && !chains_have(chains, CHAIN_EXTREME) ? wording_keep(finding, "%s", list) : "...";
+}
+
+static void describe(struct finding *finding, struct issue *issue, const struct obstacles *obstacles)
+{
+    const struct program_loop *loop = finding->nest->main;
+    const struct loop_code *code = loop_code_of(finding->report, loop);
+    double lanes = obstacles->compiling.vector_bytes / obstacles->shape.element_bytes;
+    if (obstacles->has_sum)
+        issue_add_evidence(
+            issue,
+            "The compiler must keep the order of a sum in %s, so each of its terms waits %s for the one "
+            "before. A vector could take %.0f at once.",
+            wording_loop(finding, loop), AS_SECONDS(finding->nests->prices->ns[PRICE_ADD_LATENCY] / 1e9),
+            lanes);
+    else
+        issue_add_evidence(
+            issue, "In %s, %s trips of %.0f instructions work on one element each. A vector holds %.0f.",
+            wording_loop(finding, loop), AS_COUNT(code->main->trips),
+            code->main->instructions / code->main->trips, lanes);
+    if (obstacles->legal.invariant)
+        issue_add_evidence(issue,
+                           "Every trip loads %s again, since one of the loop's stores might change it.",
+                           name_invariant(finding, &obstacles->legal));
+}
+
+static void advise_on_invariant(struct finding *finding, struct issue *issue,
+                                const struct vector_legality *legal)
+{
+    issue_add_advice(issue, "Hoist %s: load it into a local variable before the loop.",
+                     name_invariant(finding, legal));
+    if (legal->legality.verdict == LEGAL_IF_ADAPTED)
+        issue_add_advice(
+            issue,
+            "One trip does store to that element. Unless that store never changes its value, split the "
+            "loop after that trip, and load it again for the second part.");
+}
+
+static void advise(struct finding *finding, struct issue *issue, const struct obstacles *obstacles)
+{
+    const struct compiling *compiling = &obstacles->compiling;
+    const struct chains *chains = &loop_code_of(finding->report, finding->nest->main)->chains;
+    const char *directive = compiling->is_fortran ? "!$omp simd" : "#pragma omp simd";
+    const char *sums = name_sums(finding, chains);
+    bool needs_directive = obstacles->has_sum || !obstacles->legal.invariant || !compiling->vectorizes;
+    if (obstacles->legal.invariant)
+        advise_on_invariant(finding, issue, &obstacles->legal);
+    if (obstacles->has_fields)
+        issue_add_advice(
+            issue, "Keep each field that it uses in an array of its own, so that one load fills a vector.");
+    if (obstacles->legal.accumulator || (obstacles->has_sum && chains->longest.is_through_memory))
+        issue_add_advice(issue, "Add into a local variable, and store that after the loop.");
+    if (chains_have(chains, CHAIN_SUM) || chains_have(chains, CHAIN_EXTREME) ||
+        chains_have(chains, CHAIN_INTEGER_SUM))
+        issue_add_advice(issue, "Put `%s reduction(%s : %s)` before the loop%s.%s", directive,
+                         chains_have(chains, CHAIN_EXTREME) ? "min or max" : "+", sums,
+                         *sums == '.' ? ", naming each variable that it accumulates" : "",
+                         chains_have(chains, CHAIN_SUM) ? " That changes the rounding of the sum." : "");
+    else if (needs_directive)
+        issue_add_advice(issue, "Put `%s` before the loop, with its temporary variables private.", directive);
+    bool needs_flag = needs_directive && !compiling_has(compiling, BUILD_OPENMP_SIMD);
+    if (needs_flag || obstacles->has_errno)
+        issue_add_advice(issue, "%s %s%s%s.",
+                         compiling->build->features[BUILD_OPENMP_SIMD] == NOT_KNOWN ? "The build needs"
+                                                                                    : "Compile with",
+                         needs_flag ? "-fopenmp-simd" : "", needs_flag && obstacles->has_errno ? " and " : "",
+                         obstacles->has_errno ? "-fno-math-errno, which sqrt needs" : "");
+    wording_add_legality(finding, issue, &obstacles->legal.legality);
+    wording_show(finding, issue, NULL, &example, 0);
+}
+
+static void judge(struct finding *finding)
+{
+    const struct program_loop *loop = finding->nest->main;
+    struct obstacles obstacles = {.shape = rewrite_shape(finding->report, loop)};
+    const struct loop_shape *shape = &obstacles.shape;
+    if (finding->nest->is_recoded || !shape_suits_vectors(shape) ||
+        (shape->lanes > 1 && !shape->has_ordered_sum))
+        return;
+    obstacles.compiling = compiling_of(finding->report, loop);
+    obstacles.legal = legality_of_vectors(finding->report, loop);
+    obstacles.has_sum = shape->has_ordered_sum;
+    obstacles.has_errno = shape->checks_roots && !compiling_has(&obstacles.compiling, BUILD_NO_MATH_ERRNO);
+    obstacles.has_fields = shape->fields > MOST;
+    bool is_known =
+        obstacles.has_sum || obstacles.has_errno || obstacles.has_fields || obstacles.legal.invariant;
+    if (!obstacles.compiling.optimizes || obstacles.compiling.build->checks ||
+        obstacles.legal.legality.verdict == LEGAL_NOT ||
+        (!is_known && (!shape->has_floats || shape->has_choices)))
+        return;
+    struct core_work after = rewrite_work(
+        finding->report, loop,
+        (struct rewrite){.vector_bytes = obstacles.compiling.vector_bytes,
+                         .chain = CHAIN_IN_VECTORS,
+                         .single_share = shape->irregular + (obstacles.has_fields ? 0 : shape->fields)});
+    finding_recode(finding, loop, &after);
+    finding->chance = is_known && !shape->has_choices ? 1 : UNKNOWN_OBSTACLE_CHANCE;
+    struct issue *issue = finding_code_issue(finding, loop, 0,
+                                             obstacles.legal.invariant ? obstacles.legal.invariant
+                                                                       : finding_main_group(finding, 0));
+    uint64_t marked = obstacles.legal.invariant && invariant_has_text(finding, &obstacles.legal)
+                          ? obstacles.legal.invariant_code
+                      : obstacles.has_sum ? loop_code_of(finding->report, loop)->chains.longest.code
+                                          : 0;
+    finding_mark(finding, marked);
+    describe(finding, issue, &obstacles);
+    advise(finding, issue, &obstacles);
+}
+
+REGISTER_NEST_RULE(kind, .stage = STAGE_VECTORS, .levels = AT_NO_LEVEL, .judge = judge);

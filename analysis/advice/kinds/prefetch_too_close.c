@@ -31,17 +31,15 @@ static double lead_ns(const struct finding *finding, const struct group_flow *fl
 
 static void judge(struct finding *finding)
 {
-    double latency_ns = finding->level->costs.latency_ns;
+    double latency_ns = prefetch_latency_ns(finding);
     FOR_EACH_FLOW (finding, flow) {
         if (!flow_is_prefetch(flow) || !flow_matters(flow) ||
             at_least_or_unknown(lead_ns(finding, flow), TIMELY_LEAD * latency_ns))
             continue;
         /* Along a stride that hardware follows, a late prefetch does next to no harm. */
-        double miss_ns = flow->group->prefetched_share > MOST
-                             ? FOLLOWED_MISS_COST * finding->level->costs.stream_ns
-                             : flow_miss_ns(flow);
+        double hurting = flow->group->prefetched_share > MOST ? FOLLOWED_MISS_SHARE : 1;
         double exposed = 1 - lead_ns(finding, flow) / latency_ns;
-        finding_blame(finding, flow, (struct relief){.wait_ns = flow->fetches * miss_ns * exposed});
+        finding_blame(finding, flow, (struct relief){.late_misses = flow->fetches * hurting * exposed});
     }
     struct issue *issue = finding_issue(finding);
     if (!issue)
@@ -51,12 +49,12 @@ static void judge(struct finding *finding)
     issue_add_evidence(issue,
                        "The prefetch brings %s lines of %s into %s, but %s uses each about %.1f iterations "
                        "later. That is about %.0f ns, and a line takes about %.0f ns to arrive.",
-                       AS_COUNT(finding->traffic.fetches), finding_objects(finding), finding->cache,
-                       finding_place(finding, &lead->group->prefetch.use), prefetch_lead(lead),
+                       AS_COUNT(finding->traffic.fetches), wording_blamed_data(finding), finding->cache,
+                       wording_place(finding, &lead->group->prefetch.use), prefetch_lead(lead),
                        lead_ns(finding, lead), latency_ns);
     long distance = prefetch_distance(finding, lead);
     issue_add_advice(issue, "Prefetch %ld iterations ahead.", distance);
-    issue_add_example(issue, &example, distance);
+    wording_show(finding, issue, NULL, &example, distance);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -93,12 +93,12 @@ static void judge(struct finding *finding)
     issue_add_evidence(issue,
                        "The prefetch brings %s lines of %s into %s, which evicts %s of them unused. Then %s "
                        "fetches them again.",
-                       AS_COUNT(prefetch->traffic.fetches), finding_objects(finding), finding->cache,
+                       AS_COUNT(prefetch->traffic.fetches), wording_blamed_data(finding), finding->cache,
                        AS_SHARE(lost_share(finding, prefetch, finding->lead)),
-                       finding_place(finding, &finding->lead->group->place));
+                       wording_place(finding, &finding->lead->group->place));
     long distance = prefetch_distance(finding, finding->lead);
     issue_add_advice(issue, "Prefetch only %ld iterations ahead.", distance);
-    issue_add_example(issue, &example, distance);
+    wording_show(finding, issue, NULL, &example, distance);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_OUTER_LEVELS, .judge = judge);

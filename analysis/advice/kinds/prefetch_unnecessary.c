@@ -36,22 +36,24 @@ static void judge(struct finding *finding)
             at_least_or_unknown(flow->traffic.fetches, USEFUL_PREFETCHES * group->prefetches))
             continue;
         prefetches += group->prefetches;
+        /* Each takes a load's turn, and two instructions with its address. */
+        const double *ns = finding->nests->prices->ns;
         finding_blame(finding, flow,
-                      (struct relief){.compute_ns = (group->prefetches - flow->traffic.fetches) *
-                                                    (PREFETCH_NS + INSTRUCTION_NS)});
+                      (struct relief){.throughput_ns = (group->prefetches - flow->traffic.fetches) *
+                                                       fmax(ns[PRICE_LOAD], 2 * ns[PRICE_INSTRUCTION])});
     }
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
     finding_rests_on(finding, issue, finding->lead->group->traced);
     issue_add_evidence(issue, "Of %s prefetches of %s, %s find their line already in %s.",
-                       AS_COUNT(prefetches), finding_objects(finding),
+                       AS_COUNT(prefetches), wording_blamed_data(finding),
                        AS_SHARE(1 - finding->traffic.fetches / prefetches), finding->cache);
     issue_add_advice(issue, "Remove the prefetch.");
     if (finding->traffic.fetches > prefetches / finding->target->line_bytes * MOST)
         issue_add_advice(issue, "Or keep one for each line: one in %.0f of them.",
                          prefetches / finding->traffic.fetches);
-    issue_add_example(issue, &example, 0);
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_NEAREST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_PREFETCH, .levels = AT_NEAREST_LEVEL, .judge = judge);

@@ -39,6 +39,7 @@ static const struct issue_kind kind = {
         "are always used together. For long strides prefetch in software, or lay the data out so that "
         "the steps are short.",
     .example = &splitting,
+    .other_examples = {&prefetching},
     .example_number = 8,
 };
 
@@ -97,10 +98,7 @@ static void describe_streams(struct finding *finding, struct issue *issue)
     issue_add_advice(issue,
                      "Split the loop into several with at most %d streams each, or interleave the arrays.",
                      PREFETCHER_STREAMS / 4);
-    if (crosses && crossing.along && !crossing_interchange_victim(finding, finding->lead, &crossing))
-        issue_add_advice(issue, "Making %s innermost would leave a single stream.",
-                         finding_loop(finding, crossing.along));
-    issue_add_example(issue, &splitting, PREFETCHER_STREAMS / 4);
+    wording_show(finding, issue, NULL, &splitting, PREFETCHER_STREAMS / 4);
 }
 
 static void judge(struct finding *finding)
@@ -112,10 +110,12 @@ static void judge(struct finding *finding)
     if (!issue)
         return;
     const struct access_group *group = finding->lead->group;
+    finding->chance = HINT_CHANCE;
     issue_add_evidence(issue,
                        "The accesses to %s are regular, yet %s of their %s fetches into %s are misses that "
                        "no prefetcher hides.",
-                       finding_objects(finding), AS_SHARE(finding->traffic.misses / finding->traffic.fetches),
+                       wording_blamed_data(finding),
+                       AS_SHARE(finding->traffic.misses / finding->traffic.fetches),
                        AS_COUNT(finding->traffic.fetches), finding->cache);
     if (!steps_past_pages(finding, finding->lead)) {
         describe_streams(finding, issue);
@@ -127,7 +127,7 @@ static void judge(struct finding *finding)
     issue_add_advice(
         issue, "Prefetch %ld iterations ahead, or lay the data out so that this loop's steps are short.",
         distance);
-    issue_add_example(issue, &prefetching, distance);
+    wording_show(finding, issue, NULL, &prefetching, distance);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_PREFETCHER, .levels = AT_OUTER_LEVELS, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_PREFETCHER, .levels = AT_OUTER_LEVELS, .judge = judge);

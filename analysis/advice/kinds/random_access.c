@@ -35,6 +35,7 @@ static const struct issue_kind kind = {
         "in memory: by cell, along a space-filling curve, or by reverse Cuthill-McKee. If the order is "
         "random by design, sort batches of accesses by address range, or prefetch.",
     .example = &chasing,
+    .other_examples = {&indexing},
 };
 
 static bool misses_at_random(const struct group_flow *flow)
@@ -53,19 +54,25 @@ static void judge(struct finding *finding)
     FOR_EACH_FLOW (finding, flow)
         if (misses_at_random(flow)) {
             double unused = 1 - traffic_fetch_utilization(&flow->traffic);
-            finding_blame(
-                finding, flow,
-                (struct relief){.fetches = unused, .writebacks = unused, .misses = 1, .is_cause = true});
+            finding_blame(finding, flow,
+                          (struct relief){.fetches = unused,
+                                          .writebacks = unused,
+                                          .misses = 1,
+                                          .is_cause = true,
+                                          .reorders = true});
         }
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
     bool chases = finding->nest->chases_pointers;
-    issue_add_evidence(
-        issue, "%s %s in no regular order: %s of %s accesses miss %s, and %s of each line is used.",
-        chases ? "The code is chasing pointers through" : "The code is indexing", finding_objects(finding),
-        AS_SHARE(traffic_miss_ratio(&finding->traffic)), AS_COUNT(finding->traffic.accesses), finding->cache,
-        AS_SHARE(traffic_fetch_utilization(&finding->traffic)));
+    finding->chance = chases ? 1 : RENUMBERING_CHANCE;
+    finding_edits_data(finding, issue);
+    issue_add_evidence(issue,
+                       "%s %s in no regular order: %s of %s accesses miss %s, and %s of each line is used.",
+                       chases ? "The code is chasing pointers through" : "The code is indexing",
+                       wording_blamed_data(finding), AS_SHARE(traffic_miss_ratio(&finding->traffic)),
+                       AS_COUNT(finding->traffic.accesses), finding->cache,
+                       AS_SHARE(traffic_fetch_utilization(&finding->traffic)));
     if (chases) {
         issue_add_evidence(issue,
                            "Each address comes from the load before it, so the misses cannot overlap.");
@@ -74,13 +81,14 @@ static void judge(struct finding *finding)
     } else {
         issue_add_advice(issue,
                          "Sort the indices or renumber the data, so that consecutive accesses are "
-                         "neighbours. If the order is random by design, handle a batch at a time, grouped "
+                         "neighbours; that changes the order, and so the rounding, of sums. If the order is "
+                         "random by design, handle a batch at a time, grouped "
                          "into address ranges of %s, or prefetch %ld iterations ahead.",
                          AS_BYTES(BLOCK_FILL * finding->target->bytes),
                          prefetch_distance(finding, finding->lead));
     }
-    issue_add_example(issue, chases ? &chasing : &indexing, 0);
+    wording_show(finding, issue, NULL, chases ? &chasing : &indexing, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_RANDOM, .levels = AT_OUTER_LEVELS, .judges_libraries = true,
-                    .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_RANDOM, .levels = AT_OUTER_LEVELS, .judges_libraries = true,
+                   .judge = judge);

@@ -40,7 +40,8 @@ static void judge(struct finding *finding)
         return;
     struct crossing crossing;
     FOR_EACH_FLOW (finding, flow)
-        if (!flow->has_cause && flow_matters(flow) && crossing_wastes_lines(finding, flow, &crossing))
+        if (!flow->has_cause && flow_matters(flow) && crossing_wastes_lines(finding, flow, &crossing) &&
+            crossing_legality(finding, flow, &crossing).legality.verdict != LEGAL_NOT)
             finding_blame(finding, flow,
                           (struct relief){.fetches = crossing.wasted,
                                           .writebacks = crossing.wasted,
@@ -53,10 +54,15 @@ static void judge(struct finding *finding)
     const struct group_flow *harmed = crossing_interchange_victim(finding, finding->lead, &crossing);
     if (harmed)
         issue_add_evidence(issue, "An interchange would only move the problem to %s.",
-                           finding_object(finding, harmed->group->object));
+                           wording_data(finding, harmed->group));
     long side = nest_tile_side(finding, finding->lead);
-    issue_add_advice(issue, "Tile both loops, with tiles of %ld x %ld elements.", side, side);
-    issue_add_example(issue, &example, side);
+    issue_add_advice(issue, "Tile %s and %s, with tiles of %ld x %ld elements.",
+                     wording_loop(finding, crossing_inner_loop(finding, finding->lead->group)),
+                     crossing.along ? wording_loop(finding, crossing.along) : "the loop around it", side,
+                     side);
+    crossing_add_legality(finding, issue, crossing_legality(finding, finding->lead, &crossing));
+    wording_show(finding, issue, crossing.along, &example, side);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_TILING, .levels = AT_EVERY_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_TILING, .levels = AT_EVERY_LEVEL, .sizes_blocks = true,
+                   .judge = judge);

@@ -61,7 +61,8 @@ static bool has_both_losses(const struct finding *finding)
     FOR_EACH_FLOW (finding, flow)
         if (flow_matters(flow) && is_crossed(finding, flow, &crossing) &&
             flow_passes(finding, flow) > COUNT_TOLERANCE &&
-            (nest_moves_on(finding, flow) || holds_a_column(finding, flow)))
+            (nest_moves_on(finding, flow) || holds_a_column(finding, flow)) &&
+            crossing_legality(finding, flow, &crossing).legality.verdict != LEGAL_NOT)
             return true;
     return false;
 }
@@ -106,7 +107,9 @@ static void judge(struct finding *finding)
                      side, side);
     if (follows_interchange)
         issue_add_advice(issue, "The saving here comes on top of that of the interchange.");
-    issue_add_example(issue, &example, side);
+    crossing_add_legality(finding, issue, crossing_legality(finding, crossed, &crossing));
+    wording_show(finding, issue, finding->nest->root, &example, side);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_TILING_BOTH, .levels = AT_EVERY_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_TILING_BOTH, .levels = AT_EVERY_LEVEL, .sizes_blocks = true,
+                   .judge = judge);

@@ -64,7 +64,8 @@ static const struct issue_kind kind = {
         "Elimination applies a panel of pivots in one sweep. A stencil needs overlapping or skewed "
         "blocks.",
     .example = &strips,
-    .example_number = 2048,
+    .other_examples = {&panels},
+    .example_number = 64,
 };
 
 #define MIN_PANEL_ROWS 8
@@ -76,6 +77,7 @@ struct repeated_passes {
     double count;
     const struct program_loop *loop; /* that makes them; NULL if unknown */
     double chance;
+    struct blocking_legality legal;
 };
 
 /* Whether the loop that makes the passes also runs other code that would have to join the blocks. */
@@ -154,7 +156,11 @@ static bool returns_after_eviction(const struct finding *finding, const struct g
     passes->count = fetched_bytes / passes->returns.distance_bytes / finding->nests->ranks;
     passes->loop = returns_pass_loop(finding, flow, passes->count * finding->nests->ranks);
     passes->chance = chance_of_blocking(finding, flow, passes);
-    return passes->chance > 0;
+    if (passes->chance == 0)
+        return false;
+    passes->legal = legality_of_blocking(finding->report, flow->group->loop, passes->loop);
+    /* Panels of pivots keep the order in which each element is updated. */
+    return passes->legal.legality.verdict != LEGAL_NOT || pivot_row(finding, flow);
 }
 
 static long power_of_two_below(double value)
@@ -179,36 +185,49 @@ static long strip_length(const struct finding *finding)
     return power_of_two_below(FULLEST_CACHE * finding->target->bytes * own_share / element_bytes(lead));
 }
 
-static void advise(struct finding *finding, struct issue *issue)
+static void advise_panels(struct finding *finding, struct issue *issue, const struct group_flow *pivot)
+{
+    const struct stride *along = &pivot->group->strides[0];
+    double row_bytes = fmax(fabs(along->bytes) * along->trips, fabs(finding->lead->group->strides[1].bytes));
+    long rows = CLAMP(power_of_two_below(FULLEST_CACHE * finding->target->bytes / row_bytes), MIN_PANEL_ROWS,
+                      MAX_PANEL_ROWS);
+    issue_add_advice(
+        issue,
+        "Work in blocks of %ld pivots. First bring the rows of those pivots up to date with each other, as "
+        "now. Then take each other row once, and apply all %ld to it in their order.",
+        rows, rows);
+    wording_show(finding, issue, NULL, &panels, rows);
+}
+
+static void advise(struct finding *finding, struct issue *issue, const struct repeated_passes *passes)
 {
     const struct group_flow *pivot = pivot_row(finding, finding->lead);
     if (pivot) {
-        const struct stride *along = &pivot->group->strides[0];
-        double row_bytes =
-            fmax(fabs(along->bytes) * along->trips, fabs(finding->lead->group->strides[1].bytes));
-        long rows = CLAMP(power_of_two_below(FULLEST_CACHE * finding->target->bytes / row_bytes),
-                          MIN_PANEL_ROWS, MAX_PANEL_ROWS);
+        advise_panels(finding, issue, pivot);
+        return;
+    }
+    bool is_tiled = nest_held_row(finding);
+    long size = is_tiled ? nest_tile_side(finding, finding->lead) : strip_length(finding);
+    const char *how_many = finding->chance < 1 ? "several" : "all";
+    if (is_tiled)
         issue_add_advice(
-            issue, "Work in blocks of %ld pivots: prepare that many, then apply them all in one pass.", rows);
-        issue_add_example(issue, &panels, rows);
-    } else if (nest_held_row(finding)) {
-        long side = nest_tile_side(finding, finding->lead);
-        issue_add_advice(
-            issue, "Work in blocks of %ld x %ld elements, and do all passes over one block before the next.",
-            side, side);
-        issue_add_example(issue, &tiles, side);
-    } else {
-        long length = strip_length(finding);
+            issue, "Work in blocks of %ld x %ld elements, and do %s passes over one block before the next.",
+            size, size, how_many);
+    else
         issue_add_advice(
             issue,
             "Work in blocks of %ld elements of %.0f bytes, and do %s passes over one block before the next.",
-            length, element_bytes(finding->lead), finding->chance < 1 ? "several" : "all");
-        if (finding->chance < 1)
-            issue_add_advice(
-                issue, "This works only if a pass needs no more than nearby results of the one before. If "
-                       "it needs a global sum, or only repeats a benchmark, leave the loop as it is.");
-        issue_add_example(issue, &strips, length);
-    }
+            size, element_bytes(finding->lead), how_many);
+    if (passes->legal.legality.verdict == LEGAL_IF_ADAPTED)
+        issue_add_advice(
+            issue,
+            "As %s, each pass must stop %s short of where the pass before it stopped: skew the blocks.",
+            wording_dependence(finding, &passes->legal.legality), AS_BYTES(passes->legal.reach_bytes));
+    if (finding->chance < 1)
+        issue_add_advice(
+            issue, "If a pass needs a global sum, or only repeats a benchmark, leave the loop as it is.");
+    wording_add_legality(finding, issue, &passes->legal.legality);
+    wording_show(finding, issue, passes->loop, is_tiled ? &tiles : &strips, size);
 }
 
 static void describe(struct finding *finding, struct issue *issue, const struct repeated_passes *passes)
@@ -216,12 +235,12 @@ static void describe(struct finding *finding, struct issue *issue, const struct 
     issue_add_evidence(issue,
                        "The nest fetches %s of %s into %s, and %s of that it had fetched on an earlier pass. "
                        "Keeping the data from one pass to the next would take a cache of %s or more.",
-                       AS_BYTES(finding->traffic.fetched_bytes), finding_objects(finding), finding->cache,
+                       AS_BYTES(finding->traffic.fetched_bytes), wording_blamed_data(finding), finding->cache,
                        AS_SHARE(passes->returns.temporal), AS_BYTES(passes->returns.distance_bytes));
     if (passes->loop) {
         finding_set_other(issue, passes->loop, &passes->loop->place);
         issue_add_evidence(issue, "The passes are the iterations of %s.",
-                           finding_loop(finding, passes->loop));
+                           wording_loop(finding, passes->loop));
     }
 }
 
@@ -250,7 +269,8 @@ static void judge(struct finding *finding)
     if (!issue || !returns_after_eviction(finding, finding->lead, &passes))
         return;
     describe(finding, issue, &passes);
-    advise(finding, issue);
+    advise(finding, issue, &passes);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_BLOCKING, .levels = AT_OUTER_LEVELS, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_BLOCKING, .levels = AT_OUTER_LEVELS, .sizes_blocks = true,
+                   .judge = judge);

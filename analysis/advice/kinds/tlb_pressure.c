@@ -1,4 +1,4 @@
-#include "analysis/advice/crossing.h"
+#include "analysis/advice/walk.h"
 
 static const struct issue_example example = {
     .c = {"a = malloc(bytes);", "a = aligned_alloc(2 << 20, bytes);   /* a multiple of 2 MiB */\n"
@@ -35,13 +35,14 @@ static bool finishes_pages(const struct group_flow *flow)
 static void judge(struct finding *finding)
 {
     double misses = 0;
-    FOR_EACH_FLOW (finding, flow)
-        if (flow->tlb_misses > TLB_MISS_RATIO * flow->group->accesses &&
-            flow->tlb_misses * MODELLED_PAGE_BYTES > SPARSE_PAGES * flow->traffic.fetched_bytes &&
-            !finishes_pages(flow)) {
-            misses += flow->tlb_misses;
+    FOR_EACH_FLOW (finding, flow) {
+        double own = flow->group->tlb_misses[TLB_MODELS - 1];
+        if (flow->delays->tlb_ns > 0 && own > TLB_MISS_RATIO * flow->group->accesses &&
+            own * MODELLED_PAGE_BYTES > SPARSE_PAGES * flow->traffic.fetched_bytes && !finishes_pages(flow)) {
+            misses += own;
             finding_blame(finding, flow, (struct relief){.tlb_misses = 1});
         }
+    }
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
@@ -50,18 +51,16 @@ static void judge(struct finding *finding)
     issue->basis = basis_worst(issue->basis, BASIS_MODELLED);
     issue_add_evidence(
         issue, "Of %s accesses to %s, %s would miss a TLB of %u pages of %s, which reaches %s.",
-        AS_COUNT(finding->traffic.accesses + finding->lead->group->prefetches), finding_objects(finding),
+        AS_COUNT(finding->traffic.accesses + finding->lead->group->prefetches), wording_blamed_data(finding),
         AS_SHARE(misses / (finding->traffic.accesses + finding->lead->group->prefetches)),
         entries[TLB_MODELS - 1], AS_BYTES(MODELLED_PAGE_BYTES),
         AS_BYTES((double)entries[TLB_MODELS - 1] * MODELLED_PAGE_BYTES));
-    struct crossing crossing;
-    if (crossing_by_strides(finding, finding->lead, &crossing) && crossing.along &&
-        !crossing_interchange_victim(finding, finding->lead, &crossing))
-        issue_add_advice(issue, "Making %s innermost would finish each page at once.",
-                         finding_loop(finding, crossing.along));
-    issue_add_advice(issue, "Reorder the accesses or pack the data so that fewer pages are in use at a time, "
-                            "or use huge pages if the run had none.");
-    issue_add_example(issue, &example, 0);
+    issue->edit = g_strdup("huge pages");
+    issue_add_advice(
+        issue,
+        "If the run had no huge pages, set GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or madvise the array. "
+        "Or pack the data so that fewer pages are in use at a time.");
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_TLB, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_TLB, .levels = AT_LAST_LEVEL, .judge = judge);

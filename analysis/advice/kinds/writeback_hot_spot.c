@@ -42,13 +42,14 @@ static void judge(struct finding *finding)
     issue_add_evidence(issue,
                        "The %s streams through %s, and makes %s write back %s, of which it changed %s. It is "
                        "bound by memory bandwidth.",
-                       finding->nest->in_library ? "call" : "loop", finding_objects(finding), finding->cache,
-                       AS_BYTES(finding->traffic.written_bytes),
+                       finding->nest->in_library ? "call" : "loop", wording_blamed_data(finding),
+                       finding->cache, AS_BYTES(finding->traffic.written_bytes),
                        AS_SHARE(traffic_writeback_utilization(&finding->traffic)));
     issue_add_advice(issue, "Nothing is wrong with the order of these accesses. Only the algorithm can help: "
-                            "avoid copying, clearing or rescaling whole arrays, or use smaller types.");
-    issue_add_example(issue, &example, 0);
+                            "avoid copying, clearing or rescaling whole arrays, or use smaller types. "
+                            "The gain is that of moving a quarter fewer bytes.");
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_WRITEBACK_HOT_SPOT, .levels = AT_LAST_LEVEL,
-                    .judges_libraries = true, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_WRITEBACK_HOT_SPOT, .levels = AT_LAST_LEVEL, .judges_libraries = true,
+                   .judge = judge);

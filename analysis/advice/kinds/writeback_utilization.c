@@ -1,4 +1,4 @@
-#include "analysis/advice/cache_rule.h"
+#include "analysis/advice/wording.h"
 #include "analysis/base/numbers.h"
 
 static const struct issue_example example = {
@@ -61,10 +61,11 @@ static void judge(struct finding *finding)
         bool is_costly =
             (!flow->is_resident && (finding->level->is_last || !finding->level->is_nearest)) || taken > 0;
         if (is_costly && changed < WRITTEN_PART * used)
-            finding_blame(finding, flow,
-                          (struct relief){.writebacks = saved,
-                                          .wait_ns = saved * taken * WRITEBACK_COST * TRANSFER_NS,
-                                          .is_cause = true});
+            finding_blame(
+                finding, flow,
+                (struct relief){.writebacks = saved,
+                                .sharing_ns = saved * taken * finding->nests->prices->ns[PRICE_TRANSFER],
+                                .is_cause = true});
     }
     /* Another group may fetch the lines that this one changes. */
     FOR_EACH_FLOW (finding, flow)
@@ -73,18 +74,19 @@ static void judge(struct finding *finding)
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
+    finding_edits_data(finding, issue);
     finding_rests_on(finding, issue, finding->traffic.samples);
     issue_add_evidence(issue,
                        "The loop makes %s write %s of %s back, of which it changed %s. It uses %s of each "
                        "line, so the rest of that is only read.",
-                       finding->cache, AS_BYTES(finding->traffic.written_bytes), finding_objects(finding),
+                       finding->cache, AS_BYTES(finding->traffic.written_bytes), wording_blamed_data(finding),
                        AS_SHARE(traffic_writeback_utilization(&finding->traffic)),
                        AS_SHARE(used_share(finding, finding->lead)));
     issue_add_advice(
         issue,
         "Keep the written fields apart from those that are only read. That should save %s of %s write-backs.",
         AS_COUNT(finding->saved_writebacks), AS_COUNT(finding->traffic.writebacks));
-    issue_add_example(issue, &example, 0);
+    wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_CACHE_RULE(kind, .stage = STAGE_WRITE_LAYOUT, .levels = AT_EVERY_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_WRITE_LAYOUT, .levels = AT_EVERY_LEVEL, .judge = judge);

@@ -1,0 +1,61 @@
+#include "analysis/advice/code/subscripts.h"
+
+#include <glib.h>
+#include <string.h>
+
+static int count_uses(const char *access, const char *index)
+{
+    g_auto(GStrv) words = g_regex_split_simple("\\W+", access, 0, 0);
+    int count = 0;
+    for (char **word = words; *word; word++)
+        count += g_str_equal(*word, index);
+    return count;
+}
+
+bool subscripts_use(const char *access, const char *index)
+{
+    return count_uses(access, index) > 0;
+}
+
+/* Where the last group in brackets opens; NULL unless the access ends with one. */
+static const char *last_subscripts(const char *access, char open, char close)
+{
+    const char *at = access + strlen(access);
+    if (at == access || at[-1] != close)
+        return NULL;
+    for (int depth = 0; at-- > access;)
+        if ((depth += (*at == close) - (*at == open)) == 0)
+            return at;
+    return NULL;
+}
+
+bool subscripts_run_along(const char *access, const char *index, bool is_fortran)
+{
+    const char *at = is_fortran ? last_subscripts(access, '(', ')') : last_subscripts(access, '[', ']');
+    g_autoptr(GString) term = g_string_new(NULL);
+    for (int depth = 0; at && *++at;) {
+        bool ends_subscript = depth == 0 && strchr(",])", *at);
+        if (ends_subscript || (depth == 0 && strchr("+-", *at))) {
+            if (g_str_equal(term->str, index))
+                return count_uses(access, index) == 1;
+            if (ends_subscript)
+                break;
+            g_string_truncate(term, 0);
+        } else if (!g_ascii_isspace(*at)) {
+            depth += !!strchr("[(", *at) - !!strchr("])", *at);
+            g_string_append_c(term, *at);
+        }
+    }
+    return false;
+}
+
+char *subscripts_summed_variable(const char *line)
+{
+    g_autoptr(GRegex) sum =
+        g_regex_new("(?<![\\w.>%*])([A-Za-z_]\\w*)\\s*(?:[-+]=|=\\s*\\1\\s*[-+])", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!line || !g_regex_match(sum, line, 0, &match))
+        return NULL;
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    return g_match_info_next(match, NULL) ? NULL : g_steal_pointer(&name);
+}

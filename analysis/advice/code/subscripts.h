@@ -1,0 +1,15 @@
+/* What the text of an access, such as "a[i][j + 1]" or "u(i, j)", says of a loop's index. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether the index appears in it at all. */
+bool subscripts_use(const char *access, const char *index);
+
+/* Whether the index is a term by itself in the subscript that varies fastest in memory, and in no other term.
+ */
+bool subscripts_run_along(const char *access, const char *index, bool is_fortran);
+
+/* The plain variable that a line adds to, as in "s += x" or "s = s + x". NULL if `line` is NULL, or has no
+ * such statement or several. Free it with g_free. */
+char *subscripts_summed_variable(const char *line);

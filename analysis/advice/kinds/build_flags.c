@@ -1,0 +1,148 @@
+#include "analysis/advice/code/compiling.h"
+#include "analysis/advice/code/rewrite.h"
+#include "analysis/advice/walk.h"
+#include "analysis/base/numbers.h"
+#include "analysis/model/run/facts.h"
+
+/* A change of flags touches the whole program, so it must gain more than an edit. */
+#define MIN_FLAGS_GAIN 0.08
+
+/* Optimised code keeps about this share of the instructions that do not compute. */
+#define OPTIMIZED_SHARE 0.12
+/* A check is a comparison, a branch, and about one load of a bound. */
+#define CHECK_INSTRUCTIONS 3.5
+#define MIN_CHECKS 2 /* in a trip; any loop may have one test for an error */
+
+static const struct issue_example example = {
+    .c = {"cc -g -o app app.c", "cc -g -O3 -march=native -o app app.c"}};
+
+static const struct issue_kind kind = {
+    .name = "build-flags",
+    .title = "Other compiler flags would make it faster",
+    .class = CLASS_SLOWSPOT,
+    .group = GROUP_COMPUTE,
+    .explanation = "Without -O, compilers keep every variable in memory. With checks of bounds they test "
+                   "every index. At -O2, "
+                   "gcc vectorises few loops, and unless it is told the processor, any compiler uses only "
+                   "the narrow vectors "
+                   "that the oldest one has.\n\n"
+                   "spot reads the flags from the debug data, and the width of the vectors from the code. It "
+                   "works out what "
+                   "each hot loop would take with better flags, and reports the sum as one issue. A loop "
+                   "that waits for memory, "
+                   "or for its own results, gains nothing.\n\n"
+                   "Keep -g, which costs no time. A program that is built for one processor may not run on "
+                   "an older one, and "
+                   "its fused multiply-adds round differently.",
+    .example = &example,
+};
+
+static struct issue *start_issue(struct finding *finding, const struct program_loop *loop, const char *flags)
+{
+    struct issue *issue = finding_code_issue(finding, loop, 0, finding_main_group(finding, 0));
+    issue->edit = g_strdup(flags);
+    return issue;
+}
+
+static void judge_unoptimized(struct finding *finding, const struct program_loop *loop,
+                              const struct build *build)
+{
+    const struct code_work *work = &finding->nest->work;
+    double computing = work->flop_instructions / work->instructions;
+    finding_rebuild(finding, computing + OPTIMIZED_SHARE * (1 - computing));
+    struct issue *issue = start_issue(finding, loop, "-O3");
+    issue_add_evidence(issue,
+                       "The code was built without optimisation (%s), so it keeps every variable in memory.",
+                       build->level ? build->level : "no -O flag");
+    issue_add_advice(issue, "Compile with -O3, and keep -g.");
+}
+
+static double count_checks(const struct machine_body *body)
+{
+    double checks = 0;
+    FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation)
+        checks += operation->row->kind == OPERATION_BRANCH && operation->rare_turns == 0
+                      ? operation->executions
+                      : 0;
+    return checks;
+}
+
+static void judge_checked(struct finding *finding, const struct program_loop *loop,
+                          const struct compiling *compiling)
+{
+    const struct build *build = compiling->build;
+    const struct loop_code *code = loop_code_of(finding->report, loop);
+    double checks = code->main ? count_checks(code->main) / code->main->trips : 0;
+    if (checks < MIN_CHECKS)
+        return;
+    struct loop_shape shape = rewrite_shape(finding->report, loop);
+    struct core_work after = code->work;
+    if (compiling->vectorizes && shape_suits_vectors(&shape) && !shape.has_ordered_sum &&
+        legality_of_vectors(finding->report, loop).legality.verdict == LEGAL_SEEMINGLY)
+        after =
+            rewrite_work(finding->report, loop, (struct rewrite){.vector_bytes = compiling->vector_bytes});
+    double left =
+        fmax(1 - CHECK_INSTRUCTIONS * checks * code->main->trips / code->main->instructions, OPTIMIZED_SHARE);
+    after.instructions *= left;
+    after.loads *= 1 - code->local_accesses / (code->work.loads + code->work.stores);
+    finding_recode(finding, loop, &after);
+    struct issue *issue = start_issue(finding, loop, build->checks);
+    issue_add_evidence(issue, "The code was built with %s. Each trip of %s makes %.0f tests that never fail.",
+                       build->checks, wording_loop(finding, loop), checks);
+    issue_add_advice(issue, "Leave %s out of the build for production runs.", build->checks);
+}
+
+static void judge_vectors(struct finding *finding, const struct program_loop *loop,
+                          const struct compiling *compiling)
+{
+    struct loop_shape shape = rewrite_shape(finding->report, loop);
+    if (finding->nest->is_recoded || !shape_suits_vectors(&shape) || shape.has_ordered_sum)
+        return;
+    if (shape.lanes == 1) {
+        struct vector_legality legal = legality_of_vectors(finding->report, loop);
+        if (compiling->vectorizes || shape.has_choices || shape.checks_roots || shape.fields > MOST ||
+            legal.invariant || legal.legality.verdict != LEGAL_SEEMINGLY)
+            return;
+    } else if (compiling->is_native || shape.lanes * shape.element_bytes >= compiling->native_vector_bytes) {
+        return;
+    }
+    struct core_work after = rewrite_work(
+        finding->report, loop,
+        (struct rewrite){.vector_bytes = compiling->native_vector_bytes,
+                         .chain = CHAIN_IN_VECTORS,
+                         .single_share = shape.irregular + shape.fields,
+                         .fuses = !compiling->is_native && !compiling_has(compiling, BUILD_FUSES)});
+    finding_recode(finding, loop, &after);
+    const char *native = report_facts(finding->report)->processor->native_flags;
+    const char *flags = wording_keep(finding, "%s%s%s", compiling->vectorizes ? "" : "-O3",
+                                     compiling->vectorizes || compiling->is_native ? "" : " ",
+                                     compiling->is_native ? "" : native);
+    struct issue *issue = start_issue(finding, loop, flags);
+    issue_add_evidence(
+        issue, "As it was built, %s works on %.0f element%s at a time, where this processor could take %.0f.",
+        wording_loop(finding, loop), shape.lanes, shape.lanes > 1 ? "s" : "",
+        compiling->native_vector_bytes / shape.element_bytes);
+    issue_add_advice(issue, "Compile with %s.%s", flags,
+                     compiling->is_native
+                         ? ""
+                         : " Fused multiply-adds then change the rounding, and the program may not run on "
+                           "older processors.");
+}
+
+static void judge(struct finding *finding)
+{
+    const struct program_loop *loop = finding->nest->main;
+    if (none_or_unknown(finding->nest->work.instructions) ||
+        nest_share(finding->nests, finding->nest) < MIN_NEST_SHARE)
+        return;
+    struct compiling compiling = compiling_of(finding->report, loop);
+    if (!compiling.optimizes)
+        judge_unoptimized(finding, loop, compiling.build);
+    else if (compiling.build->checks)
+        judge_checked(finding, loop, &compiling);
+    else
+        judge_vectors(finding, loop, &compiling);
+}
+
+REGISTER_NEST_RULE(kind, .stage = STAGE_BUILD, .levels = AT_TIMED_CORE, .min_gain = MIN_FLAGS_GAIN,
+                   .judge = judge);

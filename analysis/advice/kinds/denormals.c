@@ -1,0 +1,71 @@
+#include "analysis/advice/code/compiling.h"
+#include "analysis/advice/walk.h"
+#include "analysis/model/calls/side_times.h"
+#include "analysis/model/run/facts.h"
+
+/* Of the nest's time. Many processors handle subnormal numbers at nearly full speed. */
+#define NOTABLE_SUBNORMALS 0.25
+
+static const struct issue_example example = {
+    .c = {"int main(void) {", "#include <pmmintrin.h>\n"
+                              "int main(void) {   /* and in each thread that exists already */\n"
+                              "    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);\n"
+                              "    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);"},
+    .fortran = {"program main", "program main\n"
+                                "  use ieee_arithmetic\n"
+                                "  call ieee_set_underflow_mode(gradual=.false.)"},
+};
+
+static const struct issue_kind kind = {
+    .name = "denormals",
+    .title = "The loop computes on subnormal numbers",
+    .class = CLASS_SLOWSPOT,
+    .group = GROUP_COMPUTE,
+    .explanation = "Numbers under 1e-38 in single precision, or 2e-308 in double, are subnormal, or "
+                   "denormal. Many processors "
+                   "take over a hundred cycles for each multiplication that meets one. They arise where a "
+                   "field decays to "
+                   "nothing, or ahead of a wave that spreads into zeros.\n\n"
+                   "spot looks at the registers in each time sample. It reports a loop in which it found "
+                   "such numbers, if the "
+                   "loop is much slower than its instructions and its traffic explain.\n\n"
+                   "Have the processor flush them to zero. That changes only values which are that small. Or "
+                   "start from a "
+                   "tiny background value in place of zero.",
+    .example = &example,
+};
+
+static void judge(struct finding *finding)
+{
+    const struct loop_nest *nest = finding->nest;
+    if (nest->first.subnormal_ns == 0 ||
+        finding_verdict(finding).shares[LIMIT_SUBNORMALS] < NOTABLE_SUBNORMALS)
+        return;
+    finding_spare(finding, &(struct demands){.subnormal_ns = nest->first.subnormal_ns});
+    const struct program_loop *loop = nest->main;
+    struct issue *issue =
+        finding_code_issue(finding, nest->in_library ? nest->root : loop, 0, finding_main_group(finding, 0));
+    struct demands normal = nest->first;
+    normal.subnormal_ns = 0;
+    issue->edit = g_strdup("flush");
+    issue_add_evidence(
+        issue,
+        "Samples found subnormal numbers in %s of the time of %s. It takes %s, where its instructions and "
+        "its traffic explain %s.",
+        AS_SHARE(side_times_of(finding->report, loop->code).subnormal_s / loop->work.time_s),
+        wording_loop(finding, loop), AS_SECONDS(nest->own_ns / 1e9),
+        AS_SECONDS(nests_modelled_ns(finding->nests, &normal) / 1e9));
+    issue_add_advice(
+        issue,
+        "Flush them to zero at the start of the program, before it makes threads: %s. Values under 1e-38 in "
+        "single precision, or 2e-308 in double, then become 0.",
+        compiling_of(finding->report, loop).is_fortran
+            ? "`call ieee_set_underflow_mode(.false.)`, from ieee_arithmetic"
+        : report_facts(finding->report)->processor->has_mm_intrinsics
+            ? "`_mm_setcsr(_mm_getcsr() | 0x8040)`, from xmmintrin.h"
+            : "set the flush-to-zero bit of the floating-point control register");
+    wording_show(finding, issue, NULL, NULL, 0);
+}
+
+REGISTER_NEST_RULE(kind, .stage = STAGE_SUBNORMALS, .levels = AT_TIMED_CORE, .judges_libraries = true,
+                   .judge = judge);

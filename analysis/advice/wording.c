@@ -1,0 +1,125 @@
+#include "analysis/advice/wording.h"
+
+#include "analysis/advice/finding.h"
+#include "analysis/base/arguments.h"
+#include "analysis/model/program/excerpt.h"
+#include "analysis/model/program/variable_names.h"
+#include "analysis/model/run/names.h"
+
+#include <string.h>
+
+#define MAX_LISTED_NAMES 3
+
+const char *wording_keep(struct finding *finding, const char *format, ...)
+{
+    g_autofree char *text = FORMAT_ARGUMENTS(format);
+    return g_string_chunk_insert_const(finding->state->texts, text);
+}
+
+const char *wording_data(struct finding *finding, const struct access_group *group)
+{
+    const char *variable = variable_of_group(finding->report, group);
+    const struct data_object *object = group->object;
+    if (variable || object->kind == OBJECT_GLOBAL)
+        return wording_keep(finding, "`%s`", variable ? variable : object->name);
+    bool needs_article =
+        object->kind == OBJECT_STACK || object->kind == OBJECT_ALLOCATION || object->kind == OBJECT_MAPPING;
+    return wording_keep(finding, "%s%s", needs_article ? "the " : "", object->name);
+}
+
+const char *wording_list(struct finding *finding, const GPtrArray *texts)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    guint listed = texts->len > MAX_LISTED_NAMES + 1 ? MAX_LISTED_NAMES : texts->len;
+    for (guint i = 0; i < listed; i++)
+        g_string_append_printf(list, "%s%s",
+                               i == 0                ? ""
+                               : i + 1 == texts->len ? " and "
+                                                     : ", ",
+                               (const char *)texts->pdata[i]);
+    if (listed < texts->len)
+        g_string_append_printf(list, " and %u more", texts->len - listed);
+    return wording_keep(finding, "%s", list->str);
+}
+
+const char *wording_blamed_data(struct finding *finding)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_ptr_array_add(names, (void *)wording_data(finding, finding->lead->group));
+    FOR_EACH_IN (finding->flows, struct group_flow, flow) {
+        if (flow->traffic.fetches < MIN_FLOW_SHARE * finding->traffic.fetches)
+            continue;
+        const char *name = wording_data(finding, flow->group); /* equal texts are one pointer */
+        if (!g_ptr_array_find(names, name, NULL))
+            g_ptr_array_add(names, (void *)name);
+    }
+    return wording_list(finding, names);
+}
+
+const char *wording_access(struct finding *finding, const struct access_group *group, uint64_t code)
+{
+    const char *text = variable_access_text(finding->report, code ? code : group->place.code);
+    return text ? wording_keep(finding, "`%s`", text) : wording_data(finding, group);
+}
+
+const char *wording_place(struct finding *finding, const struct code_place *place)
+{
+    g_autofree char *function =
+        *place->file && place->line ? NULL : function_describe(finding->report->run, place->code);
+    if (function)
+        return wording_keep(finding, "%s", function);
+    return wording_keep(finding, "%s:%u", without_folders(place->file), place->line);
+}
+
+const char *wording_loop(struct finding *finding, const struct program_loop *loop)
+{
+    const char *place = wording_place(finding, &loop->place);
+    if (!loop->is_loop)
+        return wording_keep(finding, "the code %s %s", loop->place.line ? "at" : "of", place);
+    const char *index = variable_loop_index(finding->report, loop->code);
+    if (index)
+        return wording_keep(finding, "the `%s` loop (%s)", index, place);
+    return loop->place.line ? wording_keep(finding, "the loop at %s", place)
+                            : wording_keep(finding, "loop %s of %s", loop->id, place);
+}
+
+const char *wording_dependence(struct finding *finding, const struct legality *legality)
+{
+    if (!legality->reader || !legality->write_code)
+        return "a trip depends on an earlier one";
+    struct code_place writer = code_place_of(finding->report->run, legality->write_code);
+    return wording_keep(finding, "%s reads what %s writes",
+                        wording_access(finding, legality->reader, legality->read_code),
+                        wording_place(finding, &writer));
+}
+
+void wording_add_legality(struct finding *finding, struct issue *issue, const struct legality *legality)
+{
+    if (legality->verdict == LEGAL_UNSEEN) {
+        finding->chance *= UNPROVEN_CHANCE;
+        issue_add_advice(issue,
+                         "spot could not see the dependences here: do this only if no element is then read "
+                         "before the write that it needs, or after one that it must precede.");
+    } else {
+        issue_add_advice(issue, "The addresses showed no %sdependence against it, though that is no proof.",
+                         legality->verdict == LEGAL_IF_ADAPTED ? "other " : "");
+    }
+}
+
+void wording_show(struct finding *finding, struct issue *issue, const struct program_loop *outer,
+                  const struct issue_example *example, long number)
+{
+    outer = outer ? outer : finding->state->shown_loop;
+    struct code_place marked = code_place_of(finding->report->run, finding->state->shown_code);
+    unsigned line =
+        marked.line && g_strcmp0(marked.file, issue->place.file) == 0 ? marked.line : issue->place.line;
+    const char *access = variable_access_text(finding->report, marked.code);
+    g_autofree char *lines = issue->place.file
+                                 ? excerpt_text(finding->report, outer && outer->is_loop ? outer->code : 0,
+                                                issue->place.file, line, access)
+                                 : NULL;
+    if (lines)
+        g_string_append_printf(issue->advice, "\n%s", lines);
+    else if (example)
+        issue_add_example(issue, example, number);
+}

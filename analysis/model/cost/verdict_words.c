@@ -1,0 +1,110 @@
+/* A verdict in sentences. */
+#include "analysis/base/numbers.h"
+#include "analysis/base/units.h"
+#include "analysis/model/calls/side_times.h"
+#include "analysis/model/cost/verdict.h"
+
+#define NOTABLE_LIMIT_SHARE 0.25
+
+static const struct {
+    const char *name, *phrase;
+} words[LIMIT_COUNT] = {
+    [LIMIT_UNKNOWN] = {"unknown", "a cause that was not found"},
+    [LIMIT_THROUGHPUT] = {"throughput", "instruction throughput"},
+    [LIMIT_DIVIDES] = {"divides", "divisions and square roots"},
+    [LIMIT_CHAIN] = {"dependency-chain", "a chain of dependent instructions"},
+    [LIMIT_BANDWIDTH + FROM_L2] = {"l2-bandwidth", "the bandwidth of the L2"},
+    [LIMIT_BANDWIDTH + FROM_L3] = {"l3-bandwidth", "the bandwidth of the L3"},
+    [LIMIT_BANDWIDTH + FROM_MEMORY] = {"memory-bandwidth", "memory bandwidth"},
+    [LIMIT_LATENCY] = {"miss-latency", "the latency of cache misses"},
+    [LIMIT_TLB] = {"tlb-misses", "TLB misses"},
+    [LIMIT_CONFLICTS] = {"cache-conflicts", "conflicts in the cache's sets"},
+    [LIMIT_SHARING] = {"sharing", "lines that move between cores"},
+    [LIMIT_SUBNORMALS] = {"denormals", "subnormal numbers"},
+    [LIMIT_KERNEL] = {"kernel", "the kernel"},
+    [LIMIT_CALLS] = {"calls", "calls into libraries"},
+};
+
+const char *limit_name(enum limit limit)
+{
+    return words[limit].name;
+}
+
+const char *limit_phrase(enum limit limit)
+{
+    return words[limit].phrase;
+}
+
+static void describe_bandwidth(GString *text, struct report *report, const struct verdict *verdict)
+{
+    struct cost_levels levels = cost_levels_of(report, false);
+    enum line_source source = (enum line_source)(verdict->bound - LIMIT_BANDWIDTH);
+    size_t level = 0;
+    while (level + 1 < levels.count && cost_levels_source(&levels, level) != source)
+        level++;
+    const struct line_demands *lines = &verdict->demands.lines[level];
+    const struct prices *prices = report_prices(report);
+    double line_bytes = levels.targets[level].line_bytes;
+    g_string_append_printf(
+        text, ", at %s for each thread",
+        READABLE((lines->fetches + lines->writebacks) * line_bytes / verdict->own_s, UNIT_BYTES_PER_SECOND));
+    double least_ns = (lines->fetches * prices->ns[PRICE_L2_STREAM + source] +
+                       lines->writebacks * prices->ns[PRICE_L2_WRITEBACK + source]) *
+                      line_bytes / LINE_BYTES;
+    if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
+        g_string_append_printf(text, ", or %.0f %% of the roof", 100 * least_ns / (verdict->own_s * 1e9));
+    g_string_append(text, "; only moving fewer bytes will help");
+}
+
+static void describe_chain(GString *text, const struct chain *chain)
+{
+    static const char *const kinds[] = {[CHAIN_COUNTER] = "index", [CHAIN_INTEGER_SUM] = "sum",
+                                        [CHAIN_SUM] = "sum",       [CHAIN_EXTREME] = "minimum or maximum",
+                                        [CHAIN_CHASE] = "load",    [CHAIN_RECURRENCE] = "result"};
+    if (chain->trip_ns > 0)
+        g_string_append_printf(text, ": each trip waits %s for the %s of the one before",
+                               READABLE(chain->trip_ns / 1e9, UNIT_SECONDS), kinds[chain->kind]);
+}
+
+static void describe_bound(GString *text, struct report *report, const struct verdict *verdict)
+{
+    struct side_times side = side_times_of(report, verdict->lead->code);
+    double instructions = verdict->demands.instructions;
+    if (verdict->bound >= LIMIT_BANDWIDTH && verdict->bound < LIMIT_LATENCY)
+        describe_bandwidth(text, report, verdict);
+    else if (verdict->bound == LIMIT_THROUGHPUT)
+        g_string_append_printf(text,
+                               ", at %.1f instructions in a nanosecond; only fewer or wider ones will help",
+                               instructions / (verdict->own_s * 1e9));
+    else if (verdict->bound == LIMIT_CHAIN)
+        describe_chain(text, &loop_code_of(report, verdict->lead)->chains.longest);
+    else if (verdict->bound == LIMIT_KERNEL && side.page_faults > 0)
+        g_string_append_printf(text, ", with %s page faults", READABLE(round(side.page_faults), UNIT_COUNT));
+    else if (verdict->bound == LIMIT_CALLS && side.busiest)
+        g_string_append_printf(text, ", mostly to %s", side.busiest);
+}
+
+char *verdict_describe(struct report *report, const struct verdict *verdict)
+{
+    GString *text = g_string_new(NULL);
+    if (verdict->bound == LIMIT_UNKNOWN) {
+        g_string_printf(
+            text, "The cause was not found: the limits that spot knows account for %.0f %% of the time.",
+            100 * verdict->explained);
+        if (verdict->branch_share >= NOTABLE_LIMIT_SHARE)
+            g_string_append(
+                text, " Its branches go both ways, and mispredictions would account for much of the rest.");
+        return g_string_free(text, FALSE);
+    }
+    g_string_printf(text, "Bound by %s", limit_phrase(verdict->bound));
+    describe_bound(text, report, verdict);
+    g_string_append_c(text, '.');
+    enum limit second = LIMIT_UNKNOWN;
+    for (enum limit limit = LIMIT_THROUGHPUT; limit < LIMIT_COUNT; limit++)
+        if (limit != verdict->bound && verdict->shares[limit] > verdict->shares[second])
+            second = limit;
+    if (verdict->shares[second] >= NOTABLE_LIMIT_SHARE)
+        g_string_append_printf(text, " About %.0f %% of the time goes to %s.", 100 * verdict->shares[second],
+                               limit_phrase(second));
+    return g_string_free(text, FALSE);
+}

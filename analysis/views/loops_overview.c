@@ -1,0 +1,92 @@
+/* The hottest loops and what limits them, on the default page. */
+#include "analysis/base/numbers.h"
+#include "analysis/model/calls/time_basis.h"
+#include "analysis/model/cost/verdict.h"
+#include "analysis/model/run/facts.h"
+#include "analysis/views/frame/memory_columns.h"
+#include "analysis/views/frame/overview.h"
+
+#define PAGE_LOOPS 5
+#define PAGE_VERDICTS 3
+#define NOTABLE_TIME_SHARE 0.01
+#define LEADING_LIMIT_SHARE 0.4 /* of the computing time, for a limit to describe the program */
+#define LIMIT_WEIGHT 0.09       /* puts it after any issue that is worth a verdict */
+
+static const struct sheet_column columns[] = {
+    LOOP_COLUMN,
+    FUNCTION_COLUMN,
+    SOURCE_COLUMNS,
+    {"share", "Share", UNIT_RATIO, SHOW_ALWAYS,
+     "The loop's share of the computing time, without its inner loops."},
+    {"bound", "Bound by", UNIT_TEXT, SHOW_ALWAYS, "The limit that accounts for its time, or unknown."},
+    FETCH_RATIO_COLUMN(SHOW_ALWAYS),
+    MISS_RATIO_COLUMN(SHOW_IF_ROOM),
+    FETCH_UTILIZATION_COLUMN(SHOW_USUALLY),
+    BASIS_COLUMN,
+    {0}};
+
+static void add_loop(struct report *report, struct sheet *section, const struct program_loop *loop)
+{
+    const struct memory *memory = report_memory(report);
+    struct traffic traffic = loop_traffic(loop, report_leading_cache(report));
+    struct sheet_row *row = sheet_add_row(section);
+    row_set_text(row, "loop", loop->id);
+    row_set_code_place(row, &loop->place);
+    row_set(row, "share", loop->work.time_s / memory->work.time_s);
+    if (memory->no_traffic)
+        row_set_basis(row, report_time_basis(report, loop->work.samples));
+    else
+        row_set_traffic(row, report, &traffic);
+    const struct verdict *verdict = verdict_of(report, loop);
+    if (!verdict)
+        return;
+    g_autofree char *sentence = verdict_describe(report, verdict);
+    row_set_text(row, "bound", limit_name(verdict->bound));
+    if (verdict->lead == loop && section->notes->len < PAGE_VERDICTS)
+        sheet_add_note(section, "%s: %s", loop->id, sentence);
+}
+
+static void add_leading_limit(struct report *report, struct page *page)
+{
+    const struct memory *memory = report_memory(report);
+    double times_s[LIMIT_COUNT] = {0};
+    FOR_EACH_IN (memory->loops, const struct program_loop, loop) {
+        const struct verdict *verdict = loop->in_library ? NULL : verdict_of(report, loop);
+        if (verdict && verdict->lead == loop)
+            times_s[verdict->bound] += verdict->time_s;
+    }
+    enum limit leading = LIMIT_THROUGHPUT;
+    for (enum limit limit = leading; limit < LIMIT_COUNT; limit++)
+        leading = times_s[limit] > times_s[leading] ? limit : leading;
+    double share = share_or_zero(times_s[leading], memory->work.time_s);
+    if (share >= LEADING_LIMIT_SHARE)
+        page_add_verdict(page, LIMIT_WEIGHT * share,
+                         "%s of the computing time is in code that is bound by %s.",
+                         READABLE(share, UNIT_RATIO), limit_phrase(leading));
+}
+
+static void add_to_page(struct report *report, struct page *page)
+{
+    const struct memory *memory = report_memory(report);
+    if (report_facts(report)->is_too_short)
+        return;
+    const struct cache_target *leading = report_leading_cache(report);
+    g_autofree char *title = memory->no_traffic
+                                 ? g_strdup("Hottest loops")
+                                 : g_strdup_printf("Hottest loops, with their fetches into %s",
+                                                   leading->level ? leading->name : "the target");
+    struct sheet *section = NULL;
+    FOR_EACH_IN (memory->loops, struct program_loop, loop) {
+        if (below_or_unknown(share_of(loop->work.time_s, memory->work.time_s), NOTABLE_TIME_SHARE) ||
+            (section && section->rows->len == PAGE_LOOPS))
+            break;
+        if (loop->is_loop && !section)
+            section = page_add_section(page, ORDER_LOOPS, title, columns, "loops");
+        if (loop->is_loop)
+            add_loop(report, section, loop);
+    }
+    add_leading_limit(report, page);
+}
+
+static const struct overview_part part = {.order = ORDER_LOOPS, .add_to_page = add_to_page};
+REGISTER_OVERVIEW(part);
