@@ -7,14 +7,8 @@
 #define NOTABLE_SUBNORMALS 0.25
 
 static const struct issue_example example = {
-    .c = {"int main(void) {", "#include <pmmintrin.h>\n"
-                              "int main(void) {   /* and in each thread that exists already */\n"
-                              "    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);\n"
-                              "    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);"},
-    .fortran = {"program main", "program main\n"
-                                "  use ieee_arithmetic\n"
-                                "  call ieee_set_underflow_mode(gradual=.false.)"},
-};
+    .c = {"u[i] = decay * u[i];", "u[i] = decay * u[i];\n"
+                                  "if (fabs(u[i]) < 1e-30) u[i] = 0;"}};
 
 static const struct issue_kind kind = {
     .name = "denormals",
