@@ -132,6 +132,15 @@ static const struct operations_row *busiest_operation(struct report *report, con
     return busiest ? FIND_ROW(report->run, operations, .code = busiest->code) : NULL;
 }
 
+/* Only bursts tell which load reads which slot. */
+static bool has_looks(struct report *report, const GPtrArray *operations)
+{
+    FOR_EACH_IN (operations, struct operations_row, row)
+        if (sighted_dependences(report, row->code, 0)->looks)
+            return true;
+    return false;
+}
+
 /* The holders that the code around the loop sets afresh. */
 static holder_set find_restarted(const struct trip_values *trip, const GPtrArray *operations,
                                  const GPtrArray *around)
@@ -161,6 +170,8 @@ struct carried_values carried_values_of(struct report *report, const struct prog
     FOR_EACH_IN (operations, struct operations_row, row)
         if (trip.holders < HOLDERS && uses_slot(&trip, row, OPERATION_STORES))
             trip.slot_stores[trip.holders++] = row->code;
+    if (trip.holders > REGISTER_HOLDERS && !has_looks(report, operations))
+        return carried;
     for (int i = 0; i < trip.holders; i++)
         trip.values[i].origins = holder_bit(i);
     for (guint i = 0; i < operations->len; i++)

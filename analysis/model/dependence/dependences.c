@@ -125,9 +125,14 @@ static const GArray *links_of(const struct sightings *sightings, uint64_t code)
     return found ? found->links : NULL;
 }
 
-bool sighted_in_trip(struct report *report, uint64_t code)
+double sighted_trips(struct report *report, uint64_t code)
 {
-    return links_of(report_sightings(report), code) != NULL;
+    const GArray *links = links_of(report_sightings(report), code);
+    double trips = 0;
+    if (links)
+        FOR_EACH_ELEMENT (links, struct gap_link, link)
+            trips = fmax(trips, link->gap.trips);
+    return trips;
 }
 
 static double gap_width(struct sighted_gap gap)

@@ -6,8 +6,10 @@
 /* An object with more blocks than this is a table whose rows were allocated one by one. */
 #define FEW_BLOCKS 16
 
-/* Bursts that have covered this many rows are taken to have found an array's ends. */
-#define TELLING_ROWS 32
+/* Bursts in which this many trips were sampled are taken to have come near both ends of an array. */
+#define TELLING_TRIPS 128
+/* So are those that began and ended this far apart in a walk whose whole length they saw. */
+#define TELLING_EXTENT_SHARE 0.75
 
 /* Mean run lengths and counts may be off by this factor. */
 #define TRIPS_TOLERANCE 2
@@ -38,8 +40,15 @@ double access_extent_bytes(const struct body_access *access)
 {
     struct offset_range range = range_of(access);
     const struct stride *strides = access->group->strides;
-    double row_bytes = fmax(fmax(fabs(strides[0].bytes), fabs(strides[1].bytes)), LINE_BYTES);
-    return range.high - range.low >= TELLING_ROWS * row_bytes ? range.high - range.low : NAN;
+    bool starts_over = strides[2].bytes == 0 || (strides[1].bytes == 0 && isnan(strides[2].bytes) &&
+                                                 (!access->group->loop->parent || access_joins_rows(access)));
+    double walked_bytes =
+        fmax(fabs(strides[0].bytes) * strides[0].trips, fabs(strides[1].bytes) * strides[1].trips);
+    double extent_bytes = range.high - range.low;
+    return (starts_over && extent_bytes > TELLING_EXTENT_SHARE * walked_bytes) ||
+                   access->sampled_trips >= TELLING_TRIPS
+               ? extent_bytes
+               : NAN;
 }
 
 bool accesses_share_array(const struct body_access *a, const struct body_access *b)
@@ -148,8 +157,7 @@ struct meetings meetings_of(struct report *report, const struct body_access *sto
         return meetings;
     struct sighted_gap gap = sighted_gap_within(report, other->code, store->code);
     if (gap.trips == 0 && object_is_one_array(store->group->object) &&
-        store->group->loop == other->group->loop && sighted_in_trip(report, store->code) &&
-        sighted_in_trip(report, other->code))
+        store->group->loop == other->group->loop && store->sampled_trips > 0 && other->sampled_trips > 0)
         return meetings;
     meetings.kind = MEETING_OTHER;
     if (!gap_is_constant(gap))

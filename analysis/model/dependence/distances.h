@@ -35,7 +35,7 @@ bool accesses_share_array(const struct body_access *a, const struct body_access 
 /* Whether the object is a single array, as far as is known, rather than a heap of small ones. */
 bool object_is_one_array(const struct data_object *object);
 
-/* From the lowest to the highest place at which bursts found the access; NAN if unknown. */
+/* From the lowest to the highest place at which bursts found the access; NAN if they were too few. */
 double access_extent_bytes(const struct body_access *access);
 
 /* Of the access's instruction in one run of its loop, by the counts; NAN if unknown. */

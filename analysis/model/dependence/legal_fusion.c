@@ -152,6 +152,8 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
     legality_check_body(&result.legality, first_body);
     legality_check_body(&result.legality, second_body);
     legality_check_body(&result.legality, between);
+    if (!early.carried.is_known)
+        legality_object(&result.legality, LEGAL_UNSEEN, NULL, NULL);
     check_arrays(&result, &early, &late);
     check_statements_between(&result.legality, between, second_body);
     /* At the edge of its share, a thread would trail into elements that another has yet to compute. */

@@ -111,7 +111,9 @@ struct legality legality_of_copy(struct report *report, const struct access_grou
     g_autoptr(LoopBody) body = loop_body_create(report, loop, NULL);
     legality.verdict = body->has_effects || body->is_partial ? LEGAL_UNSEEN : LEGAL_SEEMINGLY;
     FOR_EACH_ELEMENT (reader->members, struct group_member, member) {
-        struct body_access load = {reader, member, member->place.code, true, false, member->place};
+        struct body_access load = {reader,       member, member->place.code,
+                                   true,         false,  sighted_trips(report, member->place.code),
+                                   member->place};
         if (!(member->traits & TRAIT_READ))
             continue;
         FOR_EACH_ACCESS(body, store)

@@ -2,6 +2,7 @@
 
 #include "analysis/base/numbers.h"
 #include "analysis/model/dependence/loop_calls.h"
+#include "analysis/model/dependence/sightings.h"
 
 /* Every pair of accesses is compared. */
 #define MAX_BODY_ACCESSES 1024
@@ -94,6 +95,7 @@ static void add_accesses(struct body_builder *builder, const struct program_loop
                 is_rare_copy(builder->report->run, group, member))
                 continue;
             body->is_partial |= access.writes && !is_located(group);
+            access.sampled_trips = sighted_trips(builder->report, access.code);
             g_array_append_val(body->accesses, access);
         }
     }

@@ -10,6 +10,7 @@ struct body_access {
     const struct group_member *member;
     uint64_t code;
     bool reads, writes;
+    double sampled_trips;
     struct code_place place; /* in the function of the loop asked about: its own, or that of the call */
 };
 

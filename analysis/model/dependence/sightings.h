@@ -19,8 +19,8 @@ struct sighted_gap sighted_gap_within(struct report *report, uint64_t code, uint
 /* Between their offsets, in one block or in two; NAN unless it is constant. */
 double sighted_offset_gap_bytes(struct report *report, uint64_t code, uint64_t other);
 
-/* Whether any sampled trip had the instruction. */
-bool sighted_in_trip(struct report *report, uint64_t code);
+/* The sampled trips in which the instruction had a gap to some other. */
+double sighted_trips(struct report *report, uint64_t code);
 
 static inline bool gap_is_constant(struct sighted_gap gap)
 {

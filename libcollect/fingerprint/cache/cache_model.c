@@ -81,7 +81,8 @@ struct cache_model {
     struct shadow *shadow;
     struct sharing *sharing;
     struct burst stride_burst, hardware_burst, shadow_burst;
-    uint64_t burst_parts;   /* also what the search for dependences draws its random numbers from */
+    uint64_t burst_parts; /* also what the search for dependences draws its random numbers from */
+    uint64_t stride_debt;
     uint64_t shadow_wishes; /* granted so far */
     uint64_t minor_wishes;  /* granted so far */
     uint64_t refused_lines; /* of the wishes since the last that was granted */
@@ -232,17 +233,30 @@ static uint64_t seek_dependences(struct cache_model *model, const struct selecti
     return cost;
 }
 
-/* A loop that fetches nothing has no source to ask for it. Its strides are needed too. */
+/* A loop that fetches nothing has no source to ask for it. Its strides are needed too. Part of the
+ * allowance is kept for loops that have had no burst. */
 static void grant_shadow_wish(struct cache_model *model)
 {
-    if (model->shadow_burst.left ||
-        model->shadow_wishes >= FREE_WISHES + model->close_entries / ACCESSES_PER_WISH ||
-        !shadow_wants_burst(model->shadow, model->selection.batch))
+    uint64_t allowance = FREE_WISHES / 2 + model->close_entries / ACCESSES_PER_WISH;
+    if (model->shadow_burst.left || model->shadow_wishes >= allowance + FREE_WISHES ||
+        !shadow_wants_burst(model->shadow, model->selection.batch, model->shadow_wishes >= allowance))
         return;
     model->shadow_wishes++;
     model->shadow_burst.left = shadow_plan.wanted_length;
-    if (!model->stride_burst.left)
+    if (!model->stride_burst.left) {
         model->stride_burst.left = (SHADOW_COST + 1) * shadow_plan.wanted_length;
+        model->stride_debt += model->stride_burst.left;
+    }
+}
+
+/* What was spent outside their bursts shortens the next regular one, by half at most. */
+static void pay_stride_debt(struct cache_model *model)
+{
+    if (model->stride_burst.left != stride_plan.length)
+        return;
+    model->stride_burst.left -=
+        model->stride_debt < stride_plan.length / 2 ? model->stride_debt : stride_plan.length / 2;
+    model->stride_debt -= stride_plan.length - model->stride_burst.left;
 }
 
 static bool is_in_burst(const struct cache_model *model)
@@ -253,15 +267,17 @@ static bool is_in_burst(const struct cache_model *model)
 static void run_bursts(struct cache_model *model)
 {
     bool is_wanted = grant_wish(model) || model->look_begins;
-    model->look_begins = false;
     burst_start_if_due(model, &model->stride_burst, &stride_plan, is_wanted, &model->random);
     burst_start_if_due(model, &model->hardware_burst, &hardware_plan, is_wanted, &model->random);
-    burst_start_if_due(model, &model->shadow_burst, &shadow_plan, is_wanted, &model->burst_parts);
+    burst_start_if_due(model, &model->shadow_burst, &shadow_plan, model->look_begins, &model->burst_parts);
+    model->look_begins = false;
+    pay_stride_debt(model);
     grant_shadow_wish(model);
     const struct selection *part = &model->part.selection;
     for (uint32_t next = 0; next < model->selection.batch->count && is_in_burst(model);) {
         next = unbundle(&model->part, &model->selection, next);
         uint64_t cost = seek_dependences(model, part);
+        model->stride_debt += model->stride_burst.left ? 0 : cost;
         if (model->stride_burst.left &&
             burst_spend(&model->stride_burst, cost + strides_consume(model->strides, part)))
             strides_end_burst(model->strides);

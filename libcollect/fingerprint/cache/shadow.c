@@ -240,11 +240,11 @@ static uint32_t need_state(struct shadow *shadow, const struct selection *select
     return number;
 }
 
-bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch)
+bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch, bool only_first)
 {
     const struct trace_site *site = &batch->sites[batch->tags[batch->count - 1].site];
     struct shadow_wish *wish = wish_of(shadow, site->code);
-    if (!is_shadowed(site) || wish->bursts == MAX_WISHED_BURSTS ||
+    if (!is_shadowed(site) || wish->bursts >= (only_first ? 1 : MAX_WISHED_BURSTS) ||
         ++wish->batches < WISHING_BATCHES << 2 * wish->bursts)
         return false;
     wish->batches = 0;

@@ -10,8 +10,8 @@ struct shadow;
 struct shadow *shadow_create(struct sources *sources);
 
 /* Takes note of a batch outside its bursts. Returns whether that is in code which has run for long without
- * one. */
-bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch);
+ * one, and with `only_first` has never had any. */
+bool shadow_wants_burst(struct shadow *shadow, const struct trace_batch *batch, bool only_first);
 
 /* Takes a part from unbundle(). Returns the addresses that it looked up: several for a vector. */
 uint64_t shadow_consume(struct shadow *shadow, const struct selection *selection);
