@@ -98,6 +98,7 @@ line_of() {
     answers product blocking=seemingly
     answers diffuses blocking=adapted reach=16
     answers iterates blocking=not
+    answers rescales blocking=not
 }
 
 @test "a copy goes stale if the loop writes what it holds" {

@@ -69,6 +69,27 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     legality_object(&result->legality, verdict, load, store);
 }
 
+/* As a dot product in a solver: the next pass needs the sum over all blocks. */
+static void check_sums(struct report *report, struct legality *legality, const struct loop_body *body)
+{
+    const struct program_loop *checked = NULL;
+    FOR_EACH_ACCESS(body, load)
+    {
+        const struct program_loop *loop = load->group->loop;
+        if (legality->verdict == LEGAL_NOT || loop == checked || !load->reads || !access_moves(load) ||
+            !is_in_innermost_loop(load))
+            continue;
+        const struct body_access *store = find_writer(body, load);
+        if (!store)
+            continue;
+        checked = loop;
+        g_autoptr(LoopBody) own = loop_body_create(report, loop, NULL);
+        struct carried_values carried = carried_values_of(report, loop, own);
+        if (carried.has_sum && !carried.recurrence)
+            legality_object(legality, LEGAL_NOT, load, store);
+    }
+}
+
 struct blocking_legality legality_of_blocking(struct report *report, const struct program_loop *inner,
                                               const struct program_loop *passes)
 {
@@ -93,6 +114,7 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
             !store_follows_row_pointers(report, body, access))
             legality_object(&result.legality, LEGAL_NOT, NULL, access);
     }
+    check_sums(report, &result.legality, body);
     g_autoptr(LoopBody) own = loop_body_create(report, inner, NULL);
     const struct body_access *recurrence = carried_values_of(report, inner, own).recurrence;
     if (recurrence) {

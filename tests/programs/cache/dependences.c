@@ -211,6 +211,18 @@ KERNEL iterates(double *x, double *y, matrix a, int n)
     }
 }
 
+KERNEL rescales(double *a, int n)
+{
+    double scale = 1;
+    FOR(step, 0, n / 10000)
+    {
+        double sum = 1;
+        FOR(i, 0, n)
+        sum += a[i] = scale * a[i] + 1;
+        scale = 1 / sum;
+    }
+}
+
 #define REPEAT(call)  \
     FOR(round, 0, 12) \
     call
@@ -251,5 +263,6 @@ int main(void)
     REPEAT(normalizes(x, y, LONG));
     REPEAT(diffuses(x, y, LONG));
     REPEAT(iterates(x, y, a, N));
+    REPEAT(rescales(z, LONG));
     return 0;
 }
