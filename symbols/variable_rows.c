@@ -7,8 +7,6 @@
 
 /* Of the functions that hand an allocation on to each other. */
 #define MAX_WRAPPERS 8
-/* A library function that is known to give its caller the memory that it allocates. */
-#define HANDING_SYMBOL "alloc|memalign|^_Zn[wa]"
 #define SEVERAL_OBJECTS UINT64_MAX
 
 struct variable_pass {
@@ -117,6 +115,14 @@ static void name_hot_code(const struct variable_pass *pass)
     hot_code_destroy(hot);
 }
 
+/* Whether a library function is known to give its caller the memory that it allocates. */
+static bool is_allocator(const char *symbol)
+{
+    if (g_str_has_prefix(symbol, "_Z"))
+        return g_str_has_prefix(symbol, "_Znw") || g_str_has_prefix(symbol, "_Zna");
+    return strstr(symbol, "alloc") || strstr(symbol, "memalign");
+}
+
 /* Queues the program's innermost call on a path, unless the library that it calls keeps the memory to itself.
  */
 static void queue_call(const struct variable_pass *pass, uint64_t path)
@@ -127,8 +133,7 @@ static void queue_call(const struct variable_pass *pass, uint64_t path)
          path = row->parent) {
         const struct codes_row *code = FIND_ROW(pass->run, codes, .code = row->code);
         if (code && !code->in_system) {
-            returns_it |= g_regex_match_simple(HANDING_SYMBOL, callee, G_REGEX_RAW, 0) &&
-                          !g_str_has_prefix(callee, "_ZN");
+            returns_it |= is_allocator(callee);
             g_array_append_vals(pass->calls, &(struct allocating_call){row->code, row->parent, returns_it},
                                 1);
             return;

@@ -1,3 +1,4 @@
+#include "analysis/model/program/variable_names.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
@@ -27,6 +28,7 @@ static const struct sheet_column columns[] = {
     {"outer_stride_bytes", "Outer stride", UNIT_INTEGER, SHOW_NEVER,
      "Bytes from the start of one run of strides to the next."},
     {"instructions", "Instructions", UNIT_INTEGER, SHOW_NEVER, "Instructions in the group."},
+    {"fields", "Fields", UNIT_TEXT, SHOW_NEVER, "The fields of a record that it accesses."},
     {0}};
 
 /* Within a line, the copies of an unrolled loop look just like the fields of a record. */
@@ -34,6 +36,20 @@ static double shown_stride(const struct access_group *group)
 {
     double bytes = group->strides[0].bytes;
     return fabs(bytes) > LINE_BYTES ? copysign(group_step_bytes(group), bytes) : bytes;
+}
+
+static void describe_data(struct report *report, struct sheet_row *row, const struct access_group *group)
+{
+    row_set_text(row, "object", group->object->name);
+    row_set_text(row, "variable", variable_of_group(report, group));
+    row_set_text(row, "data", variable_group_label(report, group));
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, (void *)group);
+    struct used_fields fields;
+    if (variable_fields(report, alone, &fields)) {
+        g_autofree char *names = g_strjoinv(", ", (char **)fields.names);
+        row_printf(row, "fields", "%s of %s", names, fields.record);
+    }
 }
 
 static void add_group(struct report *report, struct sheet *sheet, const struct access_group *group,
@@ -61,7 +77,7 @@ static void add_group(struct report *report, struct sheet *sheet, const struct a
         row_set_basis(row, BASIS_UNAVAILABLE);
         return;
     }
-    row_set_object(row, report, group->object, variable_of_group(report, group));
+    describe_data(report, row, group);
     row_set_text(row, "pattern", patterns[group->pattern]);
     row_set(row, "stride_bytes", shown_stride(group));
     row_set(row, "outer_stride_bytes", group->strides[1].bytes);

@@ -1,3 +1,4 @@
+#include "analysis/model/program/variable_names.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
 
@@ -36,7 +37,9 @@ static void add_object(struct report *report, struct sheet *sheet, const struct 
     if (!busiest)
         return;
     struct sheet_row *row = sheet_add_row(sheet);
-    row_set_object(row, report, object, variable_of_object(report, object));
+    row_set_text(row, "object", object->name);
+    row_set_text(row, "variable", variable_of_object(report, object));
+    row_set_text(row, "data", variable_object_label(report, object));
     row_set_code_place(row, &object->site);
     row_set(row, "bytes", object->live_bytes);
     row_set_text(row, "loop", busiest->id);

@@ -23,8 +23,9 @@ enum effect_kind {
     EFFECT_PRODUCT, /* target = the product of the registers of value; a missing one is any number */
     EFFECT_CHOICE,  /* target = itself, or value */
     EFFECT_LOAD,    /* target = value + load_factor x the pointer at `address` */
-    EFFECT_STORE,   /* the pointer at `address` = value */
-    EFFECT_CALL     /* target = its result */
+    EFFECT_STORE,   /* the pointer at `address` = value + load_factor x itself */
+    EFFECT_CALL,    /* target = its result */
+    EFFECT_RETURN   /* the function's result is value */
 };
 
 struct register_effect {

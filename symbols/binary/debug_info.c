@@ -71,6 +71,7 @@ struct debug_info *debug_info_create(Dwarf *dwarf)
                                 g_string_chunk_new(4096),
                                 g_hash_table_new(NULL, NULL),
                                 g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                                g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
                                 NULL};
     Dwarf_Die die;
     for (Dwarf_CU *next = NULL; dwarf_get_units(dwarf, next, &next, NULL, NULL, &die, NULL) == 0;) {
@@ -93,6 +94,7 @@ void debug_info_destroy(struct debug_info *info)
     g_string_chunk_free(info->names);
     g_hash_table_destroy(info->files);
     g_hash_table_destroy(info->call_operators);
+    g_hash_table_destroy(info->members);
     g_clear_pointer(&info->variables, g_hash_table_destroy);
     g_free(info);
 }

@@ -25,6 +25,7 @@ struct debug_info {
     GStringChunk *names;
     GHashTable *files;          /* libdw's pointer to a name, to ours */
     GHashTable *call_operators; /* for scope_names.c, by the address of their entries */
+    GHashTable *members;        /* of records, likewise */
     GHashTable *variables;      /* address to Dwarf_Die; NULL until it is read */
 };
 
@@ -34,7 +35,7 @@ struct die_walk {
     bool (*visit)(const struct die_walk *walk, Dwarf_Die *die);
     struct debug_scope *parent;
     enum language language;
-    GArray *found;    /* struct owned_span, or struct declaration */
+    GArray *found;    /* struct owned_span, or a struct of declarations.h */
     const char *file; /* of the declarations */
 };
 

@@ -118,3 +118,34 @@ GArray *declarations_of_locals(Dwarf_Die scope, bool with_inlined)
     add_locals(locals, &scope, scope, with_inlined, 0);
     return locals;
 }
+
+static bool visit_member(const struct die_walk *walk, Dwarf_Die *die)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    if (dwarf_tag(die) != DW_TAG_member && dwarf_tag(die) != DW_TAG_inheritance)
+        return false;
+    if (dwarf_formudata(dwarf_attr(die, DW_AT_data_member_location, &attribute), &number) == 0)
+        g_array_append_vals(walk->found, &(struct member_declaration){*die, number}, 1);
+    else if (dwarf_formudata(dwarf_attr(die, DW_AT_data_bit_offset, &attribute), &number) == 0)
+        g_array_append_vals(walk->found, &(struct member_declaration){*die, number / 8}, 1);
+    return false;
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const struct member_declaration *a = left, *b = right;
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+const GArray *declarations_of_members(struct debug_info *info, Dwarf_Die *record)
+{
+    GArray *members = g_hash_table_lookup(info->members, record->addr);
+    if (!members) {
+        members = g_array_new(FALSE, FALSE, sizeof(struct member_declaration));
+        debug_info_walk(&(struct die_walk){info, visit_member, .found = members}, record, 0);
+        g_array_sort(members, compare_members);
+        g_hash_table_insert(info->members, record->addr, members);
+    }
+    return members;
+}

@@ -26,3 +26,12 @@ struct local_declaration {
 /* A new array of the parameters and variables of a function or of an inlined copy, those of its blocks
  * included. */
 GArray *declarations_of_locals(Dwarf_Die scope, bool with_inlined);
+
+struct member_declaration {
+    Dwarf_Die entry;
+    uint64_t offset; /* in bytes */
+};
+
+/* The members and base classes that take room in a record, by offset. `info` must not be NULL, and owns them.
+ */
+const GArray *declarations_of_members(struct debug_info *info, Dwarf_Die *record);

@@ -36,7 +36,7 @@ static bool is_indexed(const struct designator *designator)
 
 /* A load that is folded into arithmetic has the operator's column, and gfortran gives one for a whole
  * statement. */
-static const struct designator *find_pointed(const struct access_search *search, int at)
+static const struct designator *find_pointed(const struct access_search *search)
 {
     if (search->tokens->language == LANGUAGE_FORTRAN) {
         FOR_EACH_ELEMENT (search->designators, const struct designator, designator)
@@ -44,7 +44,8 @@ static const struct designator *find_pointed(const struct access_search *search,
                 return search->effect.writes ? designator : NULL;
         return NULL;
     }
-    if (at == NO_TOKEN || !search->place.position.column)
+    int at = token_exactly_at(search->tokens, search->place.position.line, search->place.position.column);
+    if (at == NO_TOKEN)
         return NULL;
     if (search->effect.writes)
         return token_assigns(search->tokens, at) ? designator_ending(search->designators, at - 1) : NULL;
@@ -68,7 +69,7 @@ static bool fits(const struct access_search *search, const struct referent *refe
         return false;
     /* An operator[] or an accessor hides the rest of the way. */
     if (shared < path->count && !designator->path.parts[shared - 1].subscripts &&
-        shared < data_path_holder(path))
+        shared < type_walk_holder(&referent->walk))
         return false;
     if (!is_indexed(designator) && path->language != LANGUAGE_FORTRAN && path->parts[0].subscripts)
         return false;
@@ -89,7 +90,7 @@ static struct found_access spell(const struct access_search *search, const struc
     }
     /* In a[i].norm(), the last brackets are no subscript. */
     if (referent && !referent->walk.offset.period)
-        holder = MIN(parts, data_path_holder(path));
+        holder = MIN(parts, type_walk_holder(&referent->walk));
     return (struct found_access){
         .name = data_path_spell(&designator->path, holder),
         .text = intern_and_free(designator_text(search->tokens, designator, parts, subscripts))};
@@ -111,7 +112,7 @@ static void offer(struct naming_choice *choice, struct found_access found, const
 static struct referent as_parameter(const struct referent *referent, const struct designator *designator)
 {
     struct referent renamed = *referent;
-    if (!referent->is_member && MIN(designator->path.count, data_path_holder(&referent->walk.path)) > 1)
+    if (!referent->is_member && MIN(designator->path.count, type_walk_holder(&referent->walk)) > 1)
         renamed.walk.path.parts[0].name = designator->path.parts[0].name;
     return renamed;
 }
@@ -139,7 +140,7 @@ static struct naming_choice choose_by_both(const struct access_search *search, b
 
 static unsigned sure_holder(const struct referent *referent)
 {
-    return MIN(data_path_holder(&referent->walk.path), referent->walk.sure_parts);
+    return MIN(type_walk_holder(&referent->walk), referent->walk.sure_parts);
 }
 
 /* Lower is better: an index that DWARF knows of tells two pointers into one block apart. */
@@ -189,7 +190,7 @@ static struct naming_choice choose_in_frame(struct access_search *search, bool i
     int at = token_at(search->tokens, search->place.position.line, search->place.position.column);
     g_autoptr(GArray) designators = designators_around(search->tokens, at);
     search->designators = designators;
-    search->pointed = find_pointed(search, at);
+    search->pointed = find_pointed(search);
     struct naming_choice choice = choose_by_both(search, false);
     if ((!choice.found.name || choice.is_disputed) && is_innermost && is_plain_assignment(search))
         return (struct naming_choice){spell(search, NULL, search->pointed), NULL, false};
@@ -199,6 +200,23 @@ static struct naming_choice choose_in_frame(struct access_search *search, bool i
         return choice;
     choice = choose_by_both(search, true);
     return choice.is_disputed ? (struct naming_choice){0} : choice;
+}
+
+/* In for (auto &p : particles), the array is not `p`. NULL unless `chosen` is such a cursor. */
+static const char *name_of_walked_array(const struct access_search *search, const struct referent *chosen)
+{
+    const struct data_path *path = &chosen->walk.path;
+    if (chosen->is_member || type_walk_holder(&chosen->walk) != 1 || path->parts[0].subscripts ||
+        !chosen->walk.record.addr)
+        return NULL;
+    FOR_EACH_ELEMENT (search->referents, const struct referent, referent) {
+        unsigned holder = type_walk_holder(&referent->walk);
+        if (holder && holder <= referent->walk.sure_parts &&
+            referent->walk.path.parts[holder - 1].subscripts &&
+            referent->walk.record.addr == chosen->walk.record.addr)
+            return data_path_spell(&referent->walk.path, holder);
+    }
+    return NULL;
 }
 
 /* Any referent tells the record, whichever gave the name. */
@@ -242,14 +260,17 @@ struct found_access find_access_name(struct name_finder *finder, struct binary *
          search.place = place_of_next_user(search.place)) {
         search.tokens = finder_tokens(finder, binary, address, search.place);
         struct naming_choice choice = choose_in_frame(&search, search.place.scope == innermost.scope);
-        if (choice.found.name && !choice.is_disputed &&
-            (!best.found.name || choice.found.text || !best.found.text))
+        if (choice.found.name && !choice.is_disputed) {
+            choice.found.text = choice.found.text ? choice.found.text : best.found.text;
             best = choice;
+        }
         if (choice.is_disputed || (best.found.name && !(best.referent && best.referent->is_member)))
             break;
     }
     if (!best.found.name)
         best = choose_by_types(&search, NULL);
+    const char *walked = best.referent ? name_of_walked_array(&search, best.referent) : NULL;
+    best.found.name = walked ? walked : best.found.name;
     add_record(&best.found, &search, best.referent, binary->debug_info, fields);
     return best.found;
 }

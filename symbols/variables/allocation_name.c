@@ -14,7 +14,7 @@ struct allocation_search {
     GArray *designators;
     GArray *referents;
     struct source_place place;
-    bool returns_it;
+    bool returns_it; /* otherwise the callee is a library, which may keep the memory inside an object */
 };
 
 static struct found_allocation given_to(const struct allocation_search *search,
@@ -188,21 +188,21 @@ static int new_before(const struct source_tokens *tokens, int at)
     return NO_TOKEN;
 }
 
-static struct found_allocation read_c_statement(const struct allocation_search *search, int at,
-                                                bool is_by_library)
+static struct found_allocation read_c_statement(const struct allocation_search *search, int at)
 {
     const struct source_tokens *tokens = search->tokens;
     if (token_is_among(tokens, at, "= "))
-        return search->returns_it || is_by_library ? follow_result(search, at + 1)
-                                                   : (struct found_allocation){0};
+        return follow_result(search, at + 1);
+    /* A container is copied. */
+    if (!search->returns_it && token_is_among(tokens, at - 1, "= ") && token_is_among(tokens, at + 1, "; "))
+        return follow_result(search, at);
     int word = called_word(tokens, at), fresh = new_before(tokens, word == NO_TOKEN ? at : word);
     if (fresh != NO_TOKEN && tokens->language == LANGUAGE_CXX)
-        return search->returns_it || is_by_library ? follow_result(search, fresh)
-                                                   : (struct found_allocation){0};
+        return follow_result(search, fresh);
     if (word == NO_TOKEN)
         return (struct found_allocation){0};
     const struct designator *owner = designator_owning(tokens, search->designators, word);
-    if (is_by_library && owner && owner->path.count > 1 &&
+    if (!search->returns_it && owner && owner->path.count > 1 &&
         owner->part_tokens[owner->path.count - 1] == word && token_is_among(tokens, word, GROWING_METHODS)) {
         struct designator container = *owner;
         struct found_allocation found = given_to(search, owner, --container.path.count);
@@ -210,7 +210,7 @@ static struct found_allocation read_c_statement(const struct allocation_search *
         return found;
     }
     if (is_constructed(tokens, word))
-        return is_by_library ? constructed(search, word) : (struct found_allocation){0};
+        return search->returns_it ? (struct found_allocation){0} : constructed(search, word);
     if (!search->returns_it && !is_allocator(tokens, word))
         return (struct found_allocation){0};
     const struct designator *out =
@@ -273,43 +273,52 @@ static struct found_allocation read_types(const struct allocation_search *search
                                                                          is_element ? "[]" : "", NULL))};
 }
 
+/* Without the text, an inlined function may be a wrapper. Its caller's variable then has the same value. */
+static struct found_allocation read_debug_data(struct allocation_search *search,
+                                               struct traced_function *function, uint64_t address, int at)
+{
+    g_autoptr(GArray) referents = search->referents = referents_of_result(function, address);
+    struct found_allocation found = {0};
+    if (search->place.scope->language == LANGUAGE_FORTRAN && at != NO_TOKEN)
+        found = read_fortran_statement(search, at);
+    if (found.name)
+        return found;
+    found = read_types(search);
+    Dwarf_Die entry = search->place.scope->die, result = type_of_entry(&entry);
+    if (search->place.scope->parent)
+        found.is_passed_on = at == NO_TOKEN;
+    else
+        found.is_passed_on = function->trace && type_leads_elsewhere(&result) &&
+                             register_trace_hands_on(function->trace, address);
+    return found;
+}
+
 struct found_allocation find_allocation_name(struct name_finder *finder, struct binary *binary,
                                              uint64_t address, bool returns_it)
 {
     struct source_place innermost = debug_info_place(binary->debug_info, address);
-    struct allocation_search search = {.place = place_for_user(innermost), .returns_it = returns_it};
-    bool is_by_library = !returns_it || search.place.scope != innermost.scope;
+    struct allocation_search search = {.place = place_for_user(innermost)};
+    search.returns_it = returns_it && search.place.scope == innermost.scope;
     struct found_allocation best = {.is_passed_on = true};
-    g_autoptr(GArray) referents = NULL;
     for (; search.place.scope && best.is_passed_on; search.place = place_of_next_user(search.place)) {
-        const struct source_tokens *tokens = search.tokens =
-            finder_tokens(finder, binary, address, search.place);
-        int at = token_at(tokens, search.place.position.line, search.place.position.column);
-        g_autoptr(GArray) designators = search.designators = designators_around(tokens, at);
-        bool is_fortran = search.place.scope->language == LANGUAGE_FORTRAN;
-        search.returns_it &= !is_by_library;
+        struct position position = search.place.position;
+        search.tokens = finder_tokens(finder, binary, address, search.place);
+        int at = token_at(search.tokens, position.line, position.column);
+        g_autoptr(GArray) designators = search.designators = designators_around(search.tokens, at);
         struct found_allocation found = {0};
-        if (at != NO_TOKEN && !is_fortran && search.place.position.column)
-            found = read_c_statement(&search, at, is_by_library);
-        if (!found.name && !found.is_passed_on) {
-            struct traced_function *function = referents ? NULL : finder_function(finder, binary, address);
-            if (function)
-                referents = referents_of_result(function, address);
-            search.referents = referents;
-            if (referents && at != NO_TOKEN && is_fortran)
-                found = read_fortran_statement(&search, at);
-            if (referents && !found.name)
-                found = read_types(&search);
-            /* Without the text, an inlined function may be a wrapper. */
-            found.is_passed_on = at == NO_TOKEN && search.place.scope->parent;
-        }
+        if (search.tokens->language != LANGUAGE_FORTRAN &&
+            token_exactly_at(search.tokens, position.line, position.column) != NO_TOKEN)
+            found = read_c_statement(&search, at);
+        struct traced_function *function =
+            found.name || found.is_passed_on ? NULL : finder_function(finder, binary, address);
+        if (function)
+            found = read_debug_data(&search, function, address, at);
         best.is_passed_on = found.is_passed_on;
         if (found.name) {
             best = found;
-            best.position = search.place.position;
+            best.position = position;
         }
         search.returns_it = true;
-        is_by_library = false;
     }
     best.is_passed_on &= innermost.scope != NULL;
     return best;

@@ -43,7 +43,7 @@ static int index_of_do(const struct source_tokens *tokens, int keyword)
 }
 
 /* A line may hold several loops, and a macro may hide one. */
-static int find_index_token(const struct source_tokens *tokens, const struct loop *loop)
+static int find_index_token(const struct source_tokens *tokens, const struct loop *loop, bool shares_line)
 {
     struct position position = loop->place.position;
     int pointed = token_at(tokens, position.line, position.column), heads = 0, only = NO_TOKEN;
@@ -59,9 +59,6 @@ static int find_index_token(const struct source_tokens *tokens, const struct loo
                 return only;
         }
     }
-    const struct loop *outer = loop->parent;
-    bool shares_line =
-        outer && outer->place.position.line == position.line && outer->place.position.file == position.file;
     return heads == 1 && !shares_line ? only : NO_TOKEN;
 }
 
@@ -84,17 +81,28 @@ static const char *declared_index(struct debug_info *info, const struct loop *lo
     return only;
 }
 
+static bool is_on_line_of(const struct source_tokens *tokens, int other, const char *name)
+{
+    g_autofree char *choice = g_strconcat(name, " ", NULL);
+    unsigned line = tokens->all[other].line;
+    for (int at = token_at(tokens, line, 0); at < tokens->count && tokens->all[at].line == line; at++)
+        if (token_is_among(tokens, at, choice))
+            return true;
+    return false;
+}
+
 const char *find_loop_index(struct name_finder *finder, struct binary *binary, const struct loop *loop)
 {
     if (!loop->place.scope || source_path_is_system(loop->place.position.file))
         return NULL;
     const struct source_tokens *tokens = finder_tokens(finder, binary, loop->head, loop->place);
+    bool shares_line = loop->parent && loop->parent->place.position.line == loop->place.position.line;
+    const char *declared = shares_line ? NULL : declared_index(binary->debug_info, loop);
     if (!tokens->count)
-        return loop->parent && loop->parent->place.position.line == loop->place.position.line
-                   ? NULL
-                   : declared_index(binary->debug_info, loop);
-    int index = find_index_token(tokens, loop);
-    if (index == NO_TOKEN)
+        return declared;
+    int index = find_index_token(tokens, loop, shares_line);
+    /* Otherwise the file has been edited. */
+    if (index == NO_TOKEN || (declared && !is_on_line_of(tokens, index, declared)))
         return NULL;
     g_autofree char *name = tokens_text(tokens, index, index);
     return intern_and_free(tokens->language == LANGUAGE_FORTRAN ? g_ascii_strdown(name, -1) : g_strdup(name));

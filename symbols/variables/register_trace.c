@@ -1,9 +1,7 @@
 /* Blocks are swept in reverse postorder until nothing changes. A value that comes round a loop is joined in
  * only while the value from before the loop stays the same, since it was derived from that. */
-#include "symbols/variables/register_trace.h"
-
 #include "profile/tables/ids.h"
-#include "symbols/loops/flow_graph.h"
+#include "symbols/variables/trace_state.h"
 
 #include <string.h>
 
@@ -11,149 +9,7 @@
 /* Of blocks times registers and slots. */
 #define MAX_STATE_CELLS (1 << 22)
 
-typedef const struct symbolic *state_cell;
-
-struct traced_block {
-    GArray *from;   /* the blocks that lead here; NULL if the entry does not */
-    int rank;       /* in `order` */
-    state_cell *in; /* `out` and `ahead`, the join of the edges that close no loop, follow it in memory */
-    state_cell *out, *ahead;
-};
-
-struct register_trace {
-    struct symbolic_pool *pool;
-    struct function_flow flow;
-    struct flow_graph *graph;
-    struct register_effect *effects;
-    struct traced_block *blocks;
-    GArray *order;
-    GHashTable *slots; /* address to cell */
-    size_t cells;
-    bool is_settled;
-    state_cell *entry, *state;
-    const struct symbolic *data; /* in a vector register */
-    int step;                    /* before which `state` holds */
-    GArray *result_stores;
-};
-
-static uint64_t origin_at(const struct register_trace *trace, size_t cell)
-{
-    return id_mix((uint64_t)trace->step, cell);
-}
-
-const struct symbolic *register_trace_value(const struct register_trace *trace, int number)
-{
-    return number >= 0 ? trace->state[number] : symbolic_number(trace->pool, 0, number == ANY_NUMBER);
-}
-
-const struct symbolic *register_trace_sum(const struct register_trace *trace, const struct register_sum *sum)
-{
-    const struct symbolic *total = symbolic_number(trace->pool, sum->constant, 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(sum->registers); i++)
-        if (sum->registers[i] != NO_REGISTER)
-            total = symbolic_add(trace->pool, total, sum->factors[i],
-                                 register_trace_value(trace, sum->registers[i]));
-    return total;
-}
-
-/* 0 if it is none. */
-static size_t slot_at(const struct register_trace *trace, const struct symbolic *address)
-{
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(trace->slots, address));
-}
-
-const struct symbolic *register_trace_load(const struct register_trace *trace, const struct symbolic *address)
-{
-    size_t slot = slot_at(trace, address);
-    return slot ? trace->state[slot]
-                : symbolic_load(trace->pool, address, id_mix(origin_at(trace, 0), address->step));
-}
-
-const struct symbolic *register_trace_result(const struct register_trace *trace)
-{
-    return symbolic_unknown(trace->pool, UNKNOWN_RESULT, origin_at(trace, 0));
-}
-
-static const struct symbolic *product_of(const struct register_trace *trace, const struct register_sum *sum)
-{
-    uint64_t factor = 1;
-    for (size_t i = 0; i < G_N_ELEMENTS(sum->registers); i++) {
-        const struct symbolic *value = register_trace_value(trace, sum->registers[i]);
-        factor *= MAX(
-            greatest_common_divisor(symbolic_period(value), (uint32_t)ABS((int64_t)(int32_t)value->constant)),
-            1);
-    }
-    return symbolic_add(trace->pool, symbolic_number(trace->pool, 0, 0), (int64_t)factor,
-                        symbolic_unknown(trace->pool, UNKNOWN_NUMBER, origin_at(trace, 0)));
-}
-
-static const struct symbolic *outcome_of(const struct register_trace *trace,
-                                         const struct register_effect *effect)
-{
-    if (effect->kind == EFFECT_NONE || effect->kind == EFFECT_CALL)
-        return effect->kind == EFFECT_CALL ? register_trace_result(trace) : NULL;
-    if (effect->kind == EFFECT_PRODUCT)
-        return product_of(trace, &effect->value);
-    const struct symbolic *value = register_trace_sum(trace, &effect->value);
-    if (effect->kind == EFFECT_CHOICE)
-        return symbolic_join(trace->pool, trace->state[effect->target], value, origin_at(trace, 0));
-    if (effect->kind == EFFECT_LOAD)
-        return symbolic_add(trace->pool, value, effect->load_factor,
-                            register_trace_load(trace, register_trace_sum(trace, &effect->address)));
-    return value;
-}
-
-static bool is_exact_in_frame(const struct symbolic *address)
-{
-    return address->count == 1 && !address->step && symbolic_is_in_frame(address);
-}
-
-static void write_slots(struct register_trace *trace, const struct register_effect *effect,
-                        const struct symbolic *stored)
-{
-    const struct symbolic *address = register_trace_sum(trace, &effect->address);
-    if (!is_exact_in_frame(address))
-        return;
-    for (int64_t at = -(address->constant & (POINTER_BYTES - 1)); at < effect->access_bytes;
-         at += POINTER_BYTES) {
-        size_t slot = slot_at(trace, symbolic_offset(trace->pool, address, at));
-        if (slot)
-            trace->state[slot] = stored && !at
-                                     ? stored
-                                     : symbolic_unknown(trace->pool, UNKNOWN_POINTER, origin_at(trace, slot));
-    }
-}
-
-static void take_step(struct register_trace *trace)
-{
-    const struct register_effect *effect = &trace->effects[trace->step];
-    const struct symbolic *outcome = outcome_of(trace, effect);
-    int stack = register_roles.stack_pointer;
-    if (effect->writes && trace->cells > TRACED_REGISTERS)
-        write_slots(trace, effect, effect->kind == EFFECT_STORE ? outcome : NULL);
-    uint64_t changed = effect->new_pointers | effect->new_numbers | effect->new_data;
-    for (int i = 0; i < TRACED_REGISTERS && changed >> i; i++) {
-        if (outcome && i == effect->target)
-            continue;
-        if (effect->new_data >> i & 1)
-            trace->state[i] = trace->data;
-        else if (changed >> i & 1)
-            trace->state[i] =
-                symbolic_unknown(trace->pool, effect->new_numbers >> i & 1 ? UNKNOWN_NUMBER : UNKNOWN_POINTER,
-                                 origin_at(trace, i));
-    }
-    if (outcome && effect->target >= 0)
-        trace->state[effect->target] =
-            outcome == trace->data ? symbolic_unknown(trace->pool, UNKNOWN_POINTER, origin_at(trace, 0))
-                                   : outcome;
-    /* Aligning the stack, or making room for an array of variable length, starts a new frame. */
-    if (!is_exact_in_frame(trace->state[stack]))
-        trace->state[stack] = symbolic_unknown(trace->pool, UNKNOWN_FRAME, origin_at(trace, stack));
-    trace->state[stack] = symbolic_offset(trace->pool, trace->state[stack], effect->stack_change_bytes);
-    trace->step++;
-}
-
-/* Into `state`, but not where `is_new` says so. */
+/* Joins into `state` the edges that close a loop, or else the others. Cells that are new stay as they are. */
 static void join_edges(struct register_trace *trace, int block, bool closing, const bool *is_new)
 {
     FOR_EACH_ELEMENT (trace->blocks[block].from, const int, from) {
@@ -189,7 +45,7 @@ static bool sweep_block(struct register_trace *trace, int number)
     memcpy(block->in, trace->state, bytes);
     for (trace->step = trace->graph->blocks[number].first_step;
          trace->step <= trace->graph->blocks[number].last_step;)
-        take_step(trace);
+        trace_take_step(trace);
     memcpy(block->out, trace->state, bytes);
     return true;
 }
@@ -299,14 +155,14 @@ const struct register_effect *register_trace_seek(struct register_trace *trace, 
         memcpy(trace->state, trace->blocks[block].in, trace->cells * sizeof(state_cell));
     }
     while (trace->step < step)
-        take_step(trace);
+        trace_take_step(trace);
     return &trace->effects[step];
 }
 
 /* NULL unless that step stores a pointer. */
 static const struct register_effect *seek_store(struct register_trace *trace, guint step)
 {
-    return trace->effects[step].kind == EFFECT_STORE
+    return trace->effects[step].kind == EFFECT_STORE && !trace->effects[step].load_factor
                ? register_trace_seek(trace, trace->graph->steps[step].span.start)
                : NULL;
 }
@@ -329,7 +185,7 @@ void register_trace_follow_spills(struct register_trace *trace, const GArray *ho
                                              ? register_trace_sum(trace, &effect->address)
                                              : NULL;
         size_t cell = TRACED_REGISTERS + g_hash_table_size(slots);
-        if (address && is_exact_in_frame(address) && cell * trace->order->len < MAX_STATE_CELLS &&
+        if (address && symbolic_is_frame_slot(address) && cell * trace->order->len < MAX_STATE_CELLS &&
             !g_hash_table_contains(slots, address) && !frame_home_at(homes, address))
             g_hash_table_insert(slots, (void *)address, GSIZE_TO_POINTER(cell));
     }
@@ -355,6 +211,17 @@ const struct symbolic *register_trace_at_entry(const struct register_trace *trac
     return trace->entry[number];
 }
 
+bool register_trace_hands_on(struct register_trace *trace, uint64_t address)
+{
+    const struct symbolic *result = register_trace_seek(trace, address) ? register_trace_result(trace) : NULL;
+    for (guint step = 0; result && step < trace->flow.steps->len; step++)
+        if (trace->effects[step].kind == EFFECT_RETURN &&
+            register_trace_seek(trace, trace->graph->steps[step].span.start) &&
+            register_trace_sum(trace, &trace->effects[step].value) == result)
+            return true;
+    return false;
+}
+
 const GArray *register_trace_result_stores(struct register_trace *trace)
 {
     if (trace->result_stores)
@@ -368,7 +235,7 @@ const GArray *register_trace_result_stores(struct register_trace *trace)
             continue;
         struct result_store store = {trace->graph->steps[step].span.start,
                                      register_trace_sum(trace, &effect->address), value};
-        if (!slot_at(trace, store.address))
+        if (!trace_slot_at(trace, store.address))
             g_array_append_val(trace->result_stores, store);
     }
     return trace->result_stores;

@@ -48,5 +48,8 @@ const struct symbolic *register_trace_load(const struct register_trace *trace,
 /* What the instruction returns, if it is a call. */
 const struct symbolic *register_trace_result(const struct register_trace *trace);
 
+/* Whether the function can return what the call at `address` returned. It moves the trace. */
+bool register_trace_hands_on(struct register_trace *trace, uint64_t address);
+
 /* All struct result_store of the function. It moves the trace. */
 const GArray *register_trace_result_stores(struct register_trace *trace);

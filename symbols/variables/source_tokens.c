@@ -170,6 +170,12 @@ int token_at(const struct source_tokens *tokens, unsigned line, unsigned column)
     return low < tokens->count && tokens->all[low].line == line ? low : NO_TOKEN;
 }
 
+int token_exactly_at(const struct source_tokens *tokens, unsigned line, unsigned column)
+{
+    int at = token_at(tokens, line, column);
+    return at != NO_TOKEN && column - tokens->all[at].column < tokens->all[at].length ? at : NO_TOKEN;
+}
+
 char *tokens_text(const struct source_tokens *tokens, int first, int last)
 {
     GString *text = g_string_new(NULL);

@@ -35,6 +35,9 @@ bool token_assigns(const struct source_tokens *tokens, int at);
  */
 int token_at(const struct source_tokens *tokens, unsigned line, unsigned column);
 
+/* The same, but only if the column is within it, which it seldom is in a file that has been edited. */
+int token_exactly_at(const struct source_tokens *tokens, unsigned line, unsigned column);
+
 /* From the first to the last, with one blank where the source has any space. To be freed. */
 char *tokens_text(const struct source_tokens *tokens, int first, int last);
 

@@ -73,3 +73,9 @@ static inline bool term_may_be_base(const struct term *term)
 int64_t symbolic_factor(const struct symbolic *value, const struct unknown *unknown);
 bool symbolic_has_base(const struct symbolic *value);
 bool symbolic_is_in_frame(const struct symbolic *value);
+
+/* Whether it is one fixed place in the frame. */
+static inline bool symbolic_is_frame_slot(const struct symbolic *address)
+{
+    return address->count == 1 && !address->step && symbolic_is_in_frame(address);
+}

@@ -1,10 +1,15 @@
 #include "symbols/variables/type_walk.h"
 
+#include "common/arrays.h"
+#include "symbols/binary/declarations.h"
+
 #include <dwarf.h>
 #include <string.h>
 
 /* Bounds the recursion through damaged debug data. */
 #define MAX_TYPE_DEPTH 24
+/* DWARF gives no size for an array descriptor. This is that of gfortran's smallest. */
+#define DESCRIPTOR_HEAD_BYTES 64
 /* As far as a[i - 8] lies before an array of doubles. */
 #define INDEX_BIAS_BYTES 64
 
@@ -54,6 +59,11 @@ uint64_t type_bytes(Dwarf_Die *type)
                : 0;
 }
 
+uint64_t type_room_bytes(Dwarf_Die *type)
+{
+    return is_descriptor(type) ? DESCRIPTOR_HEAD_BYTES : type_bytes(type);
+}
+
 bool type_leads_elsewhere(Dwarf_Die *type)
 {
     return tag_of(type) == DW_TAG_pointer_type || tag_of(type) == DW_TAG_reference_type ||
@@ -75,36 +85,23 @@ static bool is_librarys(struct debug_info *info, Dwarf_Die *entry)
     return source_path_is_system(debug_info_declared_at(info, *entry).file);
 }
 
-/* False for what takes no room in a record. */
-static bool member_offset(Dwarf_Die *member, uint64_t *offset)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number;
-    if (dwarf_tag(member) != DW_TAG_member && dwarf_tag(member) != DW_TAG_inheritance)
-        return false;
-    if (dwarf_formudata(dwarf_attr(member, DW_AT_data_member_location, &attribute), &number) == 0)
-        *offset = number;
-    else if (dwarf_formudata(dwarf_attr(member, DW_AT_data_bit_offset, &attribute), &number) == 0)
-        *offset = number / 8;
-    else
-        return false;
-    return true;
-}
-
 /* Of several at one offset, as an empty base class and a member are, it takes the largest. */
-static Dwarf_Die member_at(Dwarf_Die *record, uint64_t offset, uint64_t *start)
+static const struct member_declaration *member_at(struct debug_info *info, Dwarf_Die *record, uint64_t offset)
 {
-    Dwarf_Die member, found = {0};
-    uint64_t at, found_bytes = 0;
-    for (bool more = dwarf_child(record, &member) == 0; more; more = dwarf_siblingof(&member, &member) == 0) {
-        if (!member_offset(&member, &at) || at > offset || (found.addr && at < *start))
+    const GArray *members = declarations_of_members(info, record);
+    const struct member_declaration *found = NULL;
+    uint64_t found_bytes = 0;
+    for (guint i = members->len; i-- > 0;) {
+        struct member_declaration *member = &g_array_index(members, struct member_declaration, i);
+        if (found && member->offset < found->offset)
+            break;
+        if (member->offset > offset)
             continue;
-        Dwarf_Die type = type_of_entry(&member);
+        Dwarf_Die type = type_of_entry(&member->entry);
         uint64_t bytes = type_bytes(&type) ? type_bytes(&type) : UINT64_MAX;
-        if (offset - at < bytes && (!found.addr || at > *start || bytes >= found_bytes)) {
+        if (offset - member->offset < bytes && bytes > found_bytes) {
             found = member;
             found_bytes = bytes;
-            *start = at;
         }
     }
     return found;
@@ -148,6 +145,9 @@ static void note_record(struct type_walk *walk, struct debug_info *info)
 static void add_subscripts(struct type_walk *walk, unsigned count)
 {
     walk->is_indirect = true;
+    if (!walk->in_array)
+        walk->holder_parts = walk->path.count;
+    walk->in_array = true;
     if (walk->path.count)
         walk->path.parts[walk->path.count - 1].subscripts += count;
 }
@@ -179,10 +179,13 @@ static bool enter_element(struct type_walk *walk, struct debug_info *info)
 
 static bool enter_member(struct type_walk *walk, struct debug_info *info)
 {
-    uint64_t start = 0, offset = (uint64_t)walk->offset.bytes;
-    Dwarf_Die member =
-        offset < type_bytes(&walk->type) ? member_at(&walk->type, offset, &start) : (Dwarf_Die){0};
-    Dwarf_Die type = type_of_entry(&member);
+    uint64_t offset = (uint64_t)walk->offset.bytes;
+    const struct member_declaration *found =
+        offset < type_bytes(&walk->type) ? member_at(info, &walk->type, offset) : NULL;
+    if (!found)
+        return false;
+    uint64_t start = found->offset;
+    Dwarf_Die member = found->entry, type = type_of_entry(&member);
     if (!type.addr)
         return false;
     if (walk->offset.period) {
@@ -216,6 +219,8 @@ bool type_walk_follow(struct type_walk *walk, struct debug_info *info, struct da
     go_to_inner_type(walk);
     walk->offset = offset;
     walk->record = (Dwarf_Die){0};
+    walk->holder_parts = walk->path.count;
+    walk->in_array = false;
     walk->is_indirect = true;
     uint64_t bytes = type_bytes(&walk->type);
     bool is_within = (uint64_t)offset.bytes < bytes && (!offset.period || offset.period % bytes);
@@ -250,12 +255,10 @@ static bool covers(const struct field_search *search, uint64_t offset, uint64_t 
 static void add_fields(const struct field_search *search, Dwarf_Die *record, const char *prefix,
                        uint64_t start, int depth)
 {
-    Dwarf_Die member;
-    uint64_t offset;
-    for (bool more = dwarf_child(record, &member) == 0; more; more = dwarf_siblingof(&member, &member) == 0) {
-        if (!member_offset(&member, &offset))
-            continue;
-        Dwarf_Die type = type_of_entry(&member);
+    FOR_EACH_ELEMENT (declarations_of_members(search->info, record), const struct member_declaration,
+                      declared) {
+        uint64_t offset = declared->offset;
+        Dwarf_Die member = declared->entry, type = type_of_entry(&member);
         uint64_t bytes = is_descriptor(&type) ? sizeof(uint64_t) : type_bytes(&type);
         if (!covers(search, start + offset, bytes))
             continue;

@@ -14,6 +14,9 @@ struct data_offset {
 struct type_walk {
     struct data_path path;
     unsigned sure_parts; /* the rest holds only if an unknown index stays within the array that it seems to */
+    unsigned holder_parts; /* up to the last pointer, or else the first array behind it; 0 if it has passed
+                              neither */
+    bool in_array;         /* it has passed that array */
     Dwarf_Die type;
     struct data_offset offset; /* that is left within `type` */
     bool is_indirect;          /* it has passed a pointer or a subscript */
@@ -33,6 +36,9 @@ Dwarf_Die type_of_entry(Dwarf_Die *entry);
 /* 0 if unknown. */
 uint64_t type_bytes(Dwarf_Die *type);
 
+/* The same, but for an array descriptor the least that it takes. */
+uint64_t type_room_bytes(Dwarf_Die *type);
+
 /* Whether it is a pointer, a reference or a Fortran array descriptor. */
 bool type_leads_elsewhere(Dwarf_Die *type);
 
@@ -47,6 +53,12 @@ void type_walk_descend(struct type_walk *walk, struct debug_info *info, struct d
 
 /* The same for what its type points to. False unless the walk has ended on a pointer. */
 bool type_walk_follow(struct type_walk *walk, struct debug_info *info, struct data_offset offset);
+
+/* How many parts name the array or record that holds the data. */
+static inline unsigned type_walk_holder(const struct type_walk *walk)
+{
+    return walk->holder_parts ? walk->holder_parts : MIN(walk->path.count, 1);
+}
 
 /* "struct car", interned; NULL if the walk has no record. Appends the struct record_field that so many bytes
  * cover. */

@@ -1,12 +1,12 @@
 #include "analysis/model/program/variable_names.h"
 
-#include "analysis/model/run/names.h"
+#include "analysis/model/calls/allocation_sites.h"
 
 #include <string.h>
 
 /* Accesses agree on a name from this share on. */
 #define AGREEING_SHARE 0.75
-/* Where they do not, a group goes by its main array if that has this share. */
+/* A group goes by its main array. In a pool, that must have this share. */
 #define LEADING_SHARE 0.4
 /* The fields in use are known if those of this share of the accesses are. */
 #define KNOWN_FIELDS_SHARE 0.95
@@ -99,16 +99,8 @@ const char *variable_loop_index(struct report *report, uint64_t loop)
     return row ? known_text(report, row->name) : NULL;
 }
 
-const char *variable_of_allocation(struct report *report, uint64_t path, struct code_place *place)
+static const char *written_name(const struct report *report, const struct allocation_names_row *row)
 {
-    const struct allocation_names_row *row = naming_call(report->run, path);
-    if (!row)
-        return NULL;
-    if (place) {
-        *place = code_place_of(report->run, row->code);
-        place->file = run_text(report->run, row->file);
-        place->line = (unsigned)row->line;
-    }
     return known_text(report, row->text ? row->text : row->name);
 }
 
@@ -184,16 +176,14 @@ static const char *find_object_name(struct report *report, const struct data_obj
         if (global && global->bytes && !strchr(run_text(run, global->name), '.'))
             return known_text(report, global->name);
     }
-    uint64_t path = path_of(run, object);
-    const struct allocation_names_row *named = naming_call(run, path);
+    const struct allocation_names_row *named = naming_call(run, path_of(run, object));
     if (named && !named->is_passed_on)
-        return variable_of_allocation(report, path, NULL);
+        return written_name(report, named);
     g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(struct name_vote));
     FOR_EACH_IN (object->groups, const struct access_group, group)
         add_votes(report, votes, group);
     const char *agreed = object->kind == OBJECT_STACK ? NULL : agreed_name(votes, object, AGREEING_SHARE);
-    return agreed || !named || has_other_caller(report, named) ? agreed
-                                                               : variable_of_allocation(report, path, NULL);
+    return agreed || !named || has_other_caller(report, named) ? agreed : written_name(report, named);
 }
 
 const char *variable_of_object(struct report *report, const struct data_object *object)
@@ -206,31 +196,62 @@ const char *variable_of_object(struct report *report, const struct data_object *
     return name;
 }
 
+/* NULL unless the group is on small allocations that all come from one line. */
+static const struct allocation_site *small_site(struct report *report, const struct access_group *group)
+{
+    if (group->object->id)
+        return NULL;
+    g_autoptr(GArray) codes = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member)
+        g_array_append_val(codes, member->place.code);
+    return allocation_site_touched_by(report, (const uint64_t *)codes->data, codes->len);
+}
+
 const char *variable_of_group(struct report *report, const struct access_group *group)
 {
     g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(struct name_vote));
     add_votes(report, votes, group);
-    const char *name = agreed_name(votes, group->object, AGREEING_SHARE);
-    if (!name && !is_pool(group->object))
-        name = variable_of_object(report, group->object);
-    return name ? name : agreed_name(votes, group->object, LEADING_SHARE);
+    const char *name = agreed_name(votes, group->object, is_pool(group->object) ? LEADING_SHARE : 0);
+    if (name || !is_pool(group->object))
+        return name ? name : variable_of_object(report, group->object);
+    const struct allocation_site *site = small_site(report, group);
+    return site ? site->variable : NULL;
 }
 
-const char *variable_label(struct report *report, const struct data_object *object, const char *variable)
+static const char *label_at(struct report *report, const char *variable, const char *file, uint64_t line)
+{
+    g_autofree char *label = g_strdup_printf("%s (%s:%u)", variable, without_folders(file), (unsigned)line);
+    return g_string_chunk_insert_const(store_of(report)->texts, label);
+}
+
+static const char *label_of(struct report *report, const struct data_object *object, const char *variable)
 {
     if (!variable || lies_within(variable, object->name) || lies_within(object->name, variable))
         return variable ? variable : object->name;
-    struct code_place site = {0};
-    uint64_t path = path_of(report->run, object);
-    const struct allocation_names_row *named = naming_call(report->run, path);
+    const char *scope_end = object->kind == OBJECT_GLOBAL ? g_strrstr(object->name, "::") : NULL;
+    if (scope_end && strcmp(scope_end + strlen("::"), variable) == 0)
+        return object->name;
+    const struct allocation_names_row *named = naming_call(report->run, path_of(report->run, object));
+    /* The object's own name tells the callers of one line apart. */
     if (named && !named->is_passed_on &&
-        !(has_other_caller(report, named) && named->code == object->site.code))
-        variable_of_allocation(report, path, &site);
+        !(named->code == object->site.code && has_other_caller(report, named)))
+        return label_at(report, variable, run_text(report->run, named->file), named->line);
     const char *at = strstr(object->name, " at ");
-    g_autofree char *label =
-        site.line ? g_strdup_printf("%s (%s:%u)", variable, without_folders(site.file), site.line)
-                  : g_strdup_printf("%s (%s)", variable, at ? at + strlen(" at ") : object->name);
+    g_autofree char *label = g_strdup_printf("%s (%s)", variable, at ? at + strlen(" at ") : object->name);
     return g_string_chunk_insert_const(store_of(report)->texts, label);
+}
+
+const char *variable_object_label(struct report *report, const struct data_object *object)
+{
+    return label_of(report, object, variable_of_object(report, object));
+}
+
+const char *variable_group_label(struct report *report, const struct access_group *group)
+{
+    const char *variable = variable_of_group(report, group);
+    const struct allocation_site *site = variable ? small_site(report, group) : NULL;
+    return site && site->line ? label_at(report, variable, site->file, site->line)
+                              : label_of(report, group->object, variable);
 }
 
 static int compare_offsets(const void *left, const void *right)

@@ -13,16 +13,14 @@ const char *variable_access_text(struct report *report, uint64_t code);
 /* A global's name, or the variable that an allocation's line gives it to. */
 const char *variable_of_object(struct report *report, const struct data_object *object);
 
-/* What the group's loop calls its array, or else variable_of_object(). */
+/* What the group's loop calls its array, or else variable_of_object(). Where one allocating line made several
+ * arrays, it is the one with most accesses. */
 const char *variable_of_group(struct report *report, const struct access_group *group);
 
-/* For people: "dvdx (lulesh.cc:1001)", with the line that gives the memory its name. `variable` is a name
- * from one of the two above; for NULL it is the object's own. Never NULL itself. */
-const char *variable_label(struct report *report, const struct data_object *object, const char *variable);
-
-/* The variable that gets what the innermost call of a path allocates, and the line that says so. `place` may
- * be NULL, and is left alone if there is no name. */
-const char *variable_of_allocation(struct report *report, uint64_t path, struct code_place *place);
+/* For people: "dvdx (lulesh.cc:1001)", with the line that gives the memory its name; without a variable, the
+ * object's own name. Never NULL. */
+const char *variable_object_label(struct report *report, const struct data_object *object);
+const char *variable_group_label(struct report *report, const struct access_group *group);
 
 /* The index of loops.loop: "j". */
 const char *variable_loop_index(struct report *report, uint64_t loop);

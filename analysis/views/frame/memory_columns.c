@@ -29,14 +29,6 @@ void row_set_traffic(struct sheet_row *row, struct report *report, const struct 
     row_set_basis(row, traffic->basis);
 }
 
-void row_set_object(struct sheet_row *row, struct report *report, const struct data_object *object,
-                    const char *variable)
-{
-    row_set_text(row, "object", object->name);
-    row_set_text(row, "variable", variable);
-    row_set_text(row, "data", variable_label(report, object, variable));
-}
-
 void row_set_code_place(struct sheet_row *row, const struct code_place *place)
 {
     row_set_place(row, &(struct named_place){.function = place->function,

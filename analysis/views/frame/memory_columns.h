@@ -2,7 +2,6 @@
 #pragma once
 
 #include "analysis/model/cache/memory_model.h"
-#include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/run/option_group.h"
 #include "analysis/sheet/sheet.h"
@@ -26,10 +25,6 @@
     {"variable", "Variable", UNIT_TEXT, SHOW_NEVER, "What the program calls it; empty if that is not known."}, \
     {"data", "Data", UNIT_TEXT, SHOW_ALWAYS, "The variable with the place of its allocation, or else the object."}
 // clang-format on
-
-/* Sets OBJECT_COLUMNS. `variable` may be NULL. */
-void row_set_object(struct sheet_row *row, struct report *report, const struct data_object *object,
-                    const char *variable);
 
 /* Each sets those of its columns that the sheet has. */
 void row_set_traffic(struct sheet_row *row, struct report *report, const struct traffic *traffic);

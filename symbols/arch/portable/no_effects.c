@@ -1,4 +1,4 @@
-/* Without a decoder no register is traced, and only allocations get names. */
+/* Without a decoder no register is traced, and only source text gives names. */
 #include "symbols/arch/effects.h"
 
 #include <glib.h>

@@ -160,6 +160,22 @@ static void follow_arithmetic(struct register_effect *effect, const ZydisDecoded
     }
 }
 
+/* A pointer that has been spilled is advanced where it lies. */
+static void follow_update(struct register_effect *effect, ZydisMnemonic mnemonic,
+                          const ZydisDecodedOperand *by)
+{
+    if (mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC)
+        set_to(
+            effect, EFFECT_SET, NO_REGISTER,
+            (struct register_sum){{NO_REGISTER, NO_REGISTER}, {0}, mnemonic == ZYDIS_MNEMONIC_INC ? 1 : -1});
+    else if (mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB)
+        combine(effect, NO_REGISTER, zero, mnemonic == ZYDIS_MNEMONIC_ADD ? 1 : -1, by);
+    if (effect->kind == EFFECT_SET) {
+        effect->kind = EFFECT_STORE;
+        effect->load_factor = 1;
+    }
+}
+
 static void follow(struct register_effect *effect, const ZydisDecodedInstruction *instruction,
                    const ZydisDecodedOperand *operands, uint64_t next)
 {
@@ -171,6 +187,9 @@ static void follow(struct register_effect *effect, const ZydisDecodedInstruction
     case ZYDIS_MNEMONIC_CALL:
         *effect = (struct register_effect){EFFECT_CALL, GENERAL(RAX), .new_pointers = call_clobbered,
                                            .new_data = VECTOR_REGISTERS};
+        break;
+    case ZYDIS_MNEMONIC_RET:
+        set_to(effect, EFFECT_RETURN, NO_REGISTER, times(GENERAL(RAX), 1));
         break;
     case ZYDIS_MNEMONIC_PUSH:
     case ZYDIS_MNEMONIC_POP:
@@ -209,6 +228,8 @@ static void follow(struct register_effect *effect, const ZydisDecodedInstruction
     default:
         if (instruction->operand_count_visible && wide_register(first) != NO_REGISTER)
             follow_arithmetic(effect, instruction, operands, next);
+        else if (effect->writes && effect->access_bytes == POINTER_BYTES)
+            follow_update(effect, instruction->mnemonic, &operands[1]);
     }
 }
 

@@ -19,7 +19,7 @@ struct grid {
     double *rho, *flux;
 };
 
-double weights[LENGTH]; /* weights */
+double weights[LENGTH];
 volatile int side = SIDE;
 
 APART void *checked(size_t bytes)

@@ -49,7 +49,7 @@ program names
   allocate (speed(n, n)) ! speed
   allocate (work(n, n)) ! work
   allocate (cells(n * n)) ! cells
-  allocate (first(1000 + n), second(2000 + n))
+  allocate (first(1000 + n), second(2000 + n)) ! first,second
   call random_number(first)
   call random_number(second)
   m%density = 1
