@@ -3,6 +3,8 @@
 
 #include "symbols/variables/finder_parts.h"
 
+#include <string.h>
+
 struct access_search {
     struct register_effect effect;
     const struct symbolic *address;
@@ -71,7 +73,8 @@ static bool fits(const struct access_search *search, const struct referent *refe
     if (shared < path->count && !designator->path.parts[shared - 1].subscripts &&
         shared < type_walk_holder(&referent->walk))
         return false;
-    if (!is_indexed(designator) && path->language != LANGUAGE_FORTRAN && path->parts[0].subscripts)
+    if (!is_indexed(designator) && path->language != LANGUAGE_FORTRAN && path->parts[0].subscripts &&
+        !referent->walk.record.addr)
         return false;
     if (search->effect.writes)
         return designator->is_assigned;
@@ -176,8 +179,9 @@ static bool is_plain_assignment(const struct access_search *search)
     if (!target || !search->effect.writes || !is_indexed(target) || symbolic_is_in_frame(search->address) ||
         !symbolic_period(search->address))
         return false;
+    /* A lone call may be a macro. */
     if (search->tokens->language != LANGUAGE_FORTRAN)
-        return true;
+        return !target->has_call || target->path.count > 1;
     /* An array section may be built in a temporary. */
     for (int at = target->first; at < target->last; at++)
         if (token_is_among(search->tokens, at, ": "))
@@ -202,19 +206,21 @@ static struct naming_choice choose_in_frame(struct access_search *search, bool i
     return choice.is_disputed ? (struct naming_choice){0} : choice;
 }
 
-/* In for (auto &p : particles), the array is not `p`. NULL unless `chosen` is such a cursor. */
-static const char *name_of_walked_array(const struct access_search *search, const struct referent *chosen)
+/* In for (auto &p : particles), the array is not `p`. NULL unless the choice is such a cursor. */
+static const char *name_of_walked_array(const struct access_search *search,
+                                        const struct naming_choice *choice)
 {
-    const struct data_path *path = &chosen->walk.path;
-    if (chosen->is_member || type_walk_holder(&chosen->walk) != 1 || path->parts[0].subscripts ||
-        !chosen->walk.record.addr)
+    const struct referent *chosen = choice->referent;
+    if (!chosen || chosen->is_member || type_walk_holder(&chosen->walk) != 1 || !chosen->walk.record.addr ||
+        (choice->found.text ? strpbrk(choice->found.text, "[(") != NULL : !chosen->base->step))
         return NULL;
     FOR_EACH_ELEMENT (search->referents, const struct referent, referent) {
-        unsigned holder = type_walk_holder(&referent->walk);
-        if (holder && holder <= referent->walk.sure_parts &&
-            referent->walk.path.parts[holder - 1].subscripts &&
-            referent->walk.record.addr == chosen->walk.record.addr)
-            return data_path_spell(&referent->walk.path, holder);
+        const struct type_walk *walk = &referent->walk;
+        unsigned holder = type_walk_holder(walk);
+        if (holder && holder <= walk->sure_parts && walk->path.parts[holder - 1].subscripts &&
+            !referent->base->step && walk->record.addr == chosen->walk.record.addr &&
+            !data_path_shared(&walk->path, &chosen->walk.path))
+            return data_path_spell(&walk->path, holder);
     }
     return NULL;
 }
@@ -269,7 +275,7 @@ struct found_access find_access_name(struct name_finder *finder, struct binary *
     }
     if (!best.found.name)
         best = choose_by_types(&search, NULL);
-    const char *walked = best.referent ? name_of_walked_array(&search, best.referent) : NULL;
+    const char *walked = name_of_walked_array(&search, &best);
     best.found.name = walked ? walked : best.found.name;
     add_record(&best.found, &search, best.referent, binary->debug_info, fields);
     return best.found;

@@ -96,6 +96,15 @@ GArray *designators_around(const struct source_tokens *tokens, int at)
     int first = 0, last = NO_TOKEN;
     if (at != NO_TOKEN)
         tokens_find_statement(tokens, at, &first, &last);
+    for (int head_end = first; head_end <= last; head_end++) {
+        if (!token_is_among(tokens, head_end, ") ") ||
+            !token_is_among(tokens, tokens->all[head_end].partner - 1, "for "))
+            continue;
+        if (head_end < at)
+            first = head_end + 1;
+        else
+            last = head_end;
+    }
     struct designator designator;
     for (at = first; at <= last; at++)
         if (parse(tokens, at, &designator))

@@ -12,7 +12,8 @@ struct designator {
     bool is_assigned, is_read;
 };
 
-/* A new array of the struct designator in the statement around a token, each before those inside it. */
+/* A new array of the struct designator in the statement around a token, each before those inside it. The head
+ * of a `for` is a statement of its own. */
 GArray *designators_around(const struct source_tokens *tokens, int at);
 
 /* The one that a token belongs to, not counting what lies between its brackets; else NULL. */

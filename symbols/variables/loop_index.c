@@ -1,8 +1,13 @@
 #include "symbols/binary/declarations.h"
+#include "symbols/binary/source_text.h"
+#include "symbols/binary/symbol_name.h"
 #include "symbols/variables/finder_parts.h"
 
 #include <dwarf.h>
 #include <string.h>
+
+/* How far above a line of its body the head of a loop is looked for. */
+#define MAX_BODY_TOKENS 4000
 
 static bool has_word_between(const struct source_tokens *tokens, int word, int first, int last)
 {
@@ -42,6 +47,37 @@ static int index_of_do(const struct source_tokens *tokens, int keyword)
     return token_is_word(tokens, at) && token_is_among(tokens, at + 1, "= ") ? at : NO_TOKEN;
 }
 
+/* The `for` of the innermost loop whose body holds a token. A body without braces is taken to be one
+ * statement. */
+static int enclosing_for(const struct source_tokens *tokens, int inside)
+{
+    for (int at = inside; at >= MAX(inside - MAX_BODY_TOKENS, 0); at--) {
+        if (!token_is_among(tokens, at, "for while ") || !token_is_among(tokens, at + 1, "( "))
+            continue;
+        int first, last, body = tokens->all[at + 1].partner + 1;
+        if (!body || body == tokens->count)
+            break;
+        tokens_find_statement(tokens, body, &first, &last);
+        if (inside <= (token_is_among(tokens, last, "{ ") ? tokens->all[last].partner : last))
+            return token_is_among(tokens, at, "for ") ? at : NO_TOKEN;
+    }
+    return NO_TOKEN;
+}
+
+/* gcc often gives the test of an OpenMP loop a line of its body. */
+static int index_of_shared_loop(const struct source_tokens *tokens, const struct loop *loop, int inside)
+{
+    unsigned line = loop->place.position.line;
+    int head = source_text_lacks_loop(tokens->lines, line, line) ? enclosing_for(tokens, inside) : NO_TOKEN;
+    unsigned head_line = head == NO_TOKEN ? 0 : tokens->all[head].line;
+    if (head_line < 2 || (loop->parent && loop->parent->place.position.line >= head_line))
+        return NO_TOKEN;
+    return g_regex_match_simple("^\\s*#\\s*pragma\\s+omp\\b(?!.*collapse).*\\bfor\\b",
+                                tokens->lines->pdata[head_line - 2], G_REGEX_RAW, 0)
+               ? index_of_for(tokens, head + 1)
+               : NO_TOKEN;
+}
+
 /* A line may hold several loops, and a macro may hide one. */
 static int find_index_token(const struct source_tokens *tokens, const struct loop *loop, bool shares_line)
 {
@@ -59,10 +95,20 @@ static int find_index_token(const struct source_tokens *tokens, const struct loo
                 return only;
         }
     }
+    if (!heads && pointed != NO_TOKEN && tokens->language != LANGUAGE_FORTRAN)
+        return index_of_shared_loop(tokens, loop, pointed);
     return heads == 1 && !shares_line ? only : NO_TOKEN;
 }
 
-/* The only integer that is declared on the loop's line, in a block that holds the loop. */
+static bool is_integer(Dwarf_Die *type)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word encoding;
+    return type->addr && dwarf_formudata(dwarf_attr(type, DW_AT_encoding, &attribute), &encoding) == 0 &&
+           (encoding == DW_ATE_signed || encoding == DW_ATE_unsigned);
+}
+
+/* The only integer that is declared on the loop's line, in a block of its own. */
 static const char *declared_index(struct debug_info *info, const struct loop *loop)
 {
     g_autoptr(GArray) locals = declarations_of_locals(loop->place.scope->die, false);
@@ -73,22 +119,11 @@ static const char *declared_index(struct debug_info *info, const struct loop *lo
         if (!name || !g_ascii_isalpha(*name) || dwarf_tag(&local->entry) != DW_TAG_variable ||
             debug_info_declared_at(info, local->entry).line != loop->place.position.line)
             continue;
-        if ((only && only != name) || !type.addr || dwarf_tag(&type) != DW_TAG_base_type ||
-            local->block.addr == loop->place.scope->die.addr)
+        if ((only && only != name) || !is_integer(&type) || local->block.addr == loop->place.scope->die.addr)
             return NULL;
         only = name;
     }
     return only;
-}
-
-static bool is_on_line_of(const struct source_tokens *tokens, int other, const char *name)
-{
-    g_autofree char *choice = g_strconcat(name, " ", NULL);
-    unsigned line = tokens->all[other].line;
-    for (int at = token_at(tokens, line, 0); at < tokens->count && tokens->all[at].line == line; at++)
-        if (token_is_among(tokens, at, choice))
-            return true;
-    return false;
 }
 
 const char *find_loop_index(struct name_finder *finder, struct binary *binary, const struct loop *loop)
@@ -98,11 +133,17 @@ const char *find_loop_index(struct name_finder *finder, struct binary *binary, c
     const struct source_tokens *tokens = finder_tokens(finder, binary, loop->head, loop->place);
     bool shares_line = loop->parent && loop->parent->place.position.line == loop->place.position.line;
     const char *declared = shares_line ? NULL : declared_index(binary->debug_info, loop);
+    /* In a parallel region, the line may be one of the body, which declares something else. */
+    Dwarf_Die function = loop->place.scope->die;
     if (!tokens->count)
-        return declared;
+        return symbol_name_outlined_suffix(dwarf_diename(&function)) ||
+                       dwarf_hasattr(&function, DW_AT_artificial)
+                   ? NULL
+                   : declared;
     int index = find_index_token(tokens, loop, shares_line);
     /* Otherwise the file has been edited. */
-    if (index == NO_TOKEN || (declared && !is_on_line_of(tokens, index, declared)))
+    if (index == NO_TOKEN ||
+        (declared && !source_text_has_name(tokens->lines, loop->place.position.line, declared)))
         return NULL;
     g_autofree char *name = tokens_text(tokens, index, index);
     return intern_and_free(tokens->language == LANGUAGE_FORTRAN ? g_ascii_strdown(name, -1) : g_strdup(name));

@@ -117,7 +117,7 @@ struct source_tokens *source_tokens_read(const GPtrArray *lines, const char *pat
             scan(&scanner, line, line, number);
     }
     struct source_tokens *tokens = g_new(struct source_tokens, 1);
-    *tokens = (struct source_tokens){.language = language, .count = (int)scanner.tokens->len};
+    *tokens = (struct source_tokens){.language = language, .lines = lines, .count = (int)scanner.tokens->len};
     tokens->all = (struct source_token *)g_array_free(scanner.tokens, FALSE);
     return tokens;
 }

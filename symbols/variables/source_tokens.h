@@ -18,6 +18,7 @@ struct source_token {
 /* Each Fortran statement ends with a ";". */
 struct source_tokens {
     enum language language;
+    const GPtrArray *lines;
     struct source_token *all;
     int count;
 };

@@ -224,7 +224,9 @@ bool type_walk_follow(struct type_walk *walk, struct debug_info *info, struct da
     walk->is_indirect = true;
     uint64_t bytes = type_bytes(&walk->type);
     bool is_within = (uint64_t)offset.bytes < bytes && (!offset.period || offset.period % bytes);
-    if (is_array || (is_pointer && !is_descriptor(&walk->type) && !(is_record(&walk->type) && is_within))) {
+    /* A reference that moves from one record to the next is as good as a pointer. */
+    if (is_array || (is_record(&walk->type) ? !is_within && (is_pointer || offset.period)
+                                            : is_pointer && !is_descriptor(&walk->type))) {
         add_subscripts(walk, 1);
         if (!enter_element(walk, info))
             return true;

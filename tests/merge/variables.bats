@@ -37,12 +37,12 @@ indices() {
     profiles show spot.h5 "'\n'.join({f'{a.line} {b.name}' for a in loops for b in loop_indices if a.loop == b.loop})"
 }
 
-# has_indices ENDING INDEX...: those loops have their index, and every index is the one that its line counts with.
+# has_indices ENDING INDEX...: those loops have their index, and every index is that of the last head up to its line.
 has_indices() {
     local found line index
     found=$(indices)
     while read -r line index; do
-        sed -n "${line}p" "$NAMES.$1" | grep -E "(for \(\w+|do) $index ="
+        head -n "$line" "$NAMES.$1" | grep -E '^ *(for|do) ' | tail -n 1 | grep -E "(for \(\w+|do) &?$index [=:]"
     done <<<"$(some <<<"$found")"
     for index in "${@:2}"; do
         grep -w "$index" <<<"$found"
@@ -53,12 +53,13 @@ check_c() {
     profile "$1" c "${@:2}"
     names_groups c 'multiply|advance|omp_outlined|count_red|shift|filter'
     same "$(view groups | cell fields function=count_red variable=cars | sort -u)" 'model, colour of struct car'
-    has_indices c b row
+    has_indices c b cell row
 }
 
 check_cxx() {
     profile "$1" cpp "${@:2}"
-    names_groups cpp 'move|omp_outlined|dot|scale'
+    names_groups cpp 'move|omp_outlined|dot|scale|drift'
+    same "$(view groups | cell fields 'function=drift.*' 'object=allocation at.*' | sed 's/.* of //' | sort -u)" 'struct Body'
     has_indices cpp node k
 }
 
@@ -71,7 +72,6 @@ check_fortran() {
 
 @test "gcc: arrays, members, rows and fields have the names that their lines use" {
     check_c gcc -O2
-    has_indices c cell
     check_c gcc -O3 -funroll-loops
     same "$(view groups | cell variable 'function=advance.*' object=weights | sort -u)" weights
     shows spot.h5 "{'kin[a][b]', 'score[b][t]', 'order[column]', 'cars[i].model'} - {a.text for a in access_names}" 'set()'
@@ -79,7 +79,6 @@ check_fortran() {
 
 @test "clang: the same" {
     check_c clang -O3
-    has_indices c cell
 }
 
 @test "g++: vectors, accessors, smart pointers and lambdas" {

@@ -62,6 +62,16 @@ APART void scale(std::unique_ptr<float[]> &owned, const float *plain, int n)
         twice(i);
 }
 
+struct Body {
+    double place, pace, spare[6];
+};
+
+APART void drift(std::vector<Body> &bodies)
+{
+    for (Body &body : bodies)
+        body.place += body.pace;
+}
+
 int main()
 {
     int n = length;
@@ -71,10 +81,12 @@ int main()
     std::vector<double> right(n, 1.0);              /* right */
     std::unique_ptr<float[]> owned(new float[n]()); /* owned */
     float *plain = new float[n]();                  /* plain */
+    std::vector<Body> bodies(n);                    /* bodies */
     double total = 0;
     for (int round = 0; round < 3; round++) {
         move(domain, force, n);
         scale(owned, plain, n);
+        drift(bodies);
         total += dot(left, right) + owned[round];
         left[round] = total;
     }
