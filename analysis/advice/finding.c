@@ -78,18 +78,6 @@ static void relieve_group(const struct finding *finding, const struct group_flow
     }
 }
 
-/* The model of the nest lacked them. */
-static void add_late_misses(struct finding *finding, const struct group_flow *flow, double misses,
-                            struct demands *spared)
-{
-    struct demands late = {0};
-    late.lines[flow->level->index].misses[flow->miss_kind] = misses;
-    demands_add(&finding->nest->first, &late, 1);
-    demands_add(&finding->nest->left, &late, 1);
-    demands_add(spared, &late, 1);
-    g_clear_pointer(&finding->nest->fit, time_fit_destroy);
-}
-
 void finding_blame(struct finding *finding, struct group_flow *flow, struct relief relief)
 {
     struct group_flow trial = *flow, *relieved = relief.is_tentative ? &trial : flow;
@@ -98,8 +86,6 @@ void finding_blame(struct finding *finding, struct group_flow *flow, struct reli
     lines->fetches = take(&relieved->fetches, relief.fetches);
     lines->writebacks = take(&relieved->writebacks, relief.writebacks);
     lines->misses[flow->miss_kind] = take(&relieved->misses, fmax(relief.fetches, relief.misses));
-    if (relief.late_misses > 0)
-        add_late_misses(finding, flow, relief.late_misses, &spared);
     if (!relief.is_tentative) {
         relieve_group(finding, flow, relief, &spared);
         flow->has_cause |= relief.is_cause;

@@ -1,6 +1,7 @@
 #include "analysis/advice/nest.h"
 
 #include "analysis/advice/placing.h"
+#include "analysis/advice/prefetch.h"
 #include "analysis/base/numbers.h"
 #include "analysis/base/slots.h"
 #include "analysis/model/run/facts.h"
@@ -221,6 +222,13 @@ static void finish_nest(struct loop_nests *nests, struct loop_nest *nest)
     FOR_EACH_IN (nest->flows[0], struct group_flow, flow)
         nest->chases_pointers |=
             flow->miss_kind == MISS_CHASED && flow->group->accesses > MIN_FLOW_SHARE * nest->fetches[0];
+    /* A cache that the user names is not the one that ran, so its gains are not held to this core's latencies. */
+    if (!nests->is_of_run)
+        nest->first.core.chain_ns = 0;
+    for (size_t i = 0; i < nests->level_count; i++)
+        FOR_EACH_IN (nest->flows[i], struct group_flow, flow)
+            if (flow->group->prefetches > 0)
+                nest->first.lines[i].misses[flow->miss_kind] += flow->misses = prefetch_late_lines(nests, flow);
     nest->left = nest->first;
     nests->modelled_ns += nests_modelled_ns(nests, &nest->first);
 }

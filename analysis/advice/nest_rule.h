@@ -91,7 +91,6 @@ struct relief {
     double writebacks; /* shares likewise */
     double tlb_misses;
     double conflicts;   /* and aliasing */
-    double late_misses; /* a number of prefetches that come too late, which only the rule can see */
     double sharing_ns, throughput_ns;
     bool is_tentative;  /* the fix may be impossible, so later rules still see the whole flow */
     bool is_cause;      /* sets has_cause */

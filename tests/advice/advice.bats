@@ -21,6 +21,11 @@ grep -qsw avx2 /proc/cpuinfo || VECTORS=
 # The cases of a kind take turns with these builds. bench/accuracy/advice/score can try them all.
 BUILDS=("gcc -O2" "clang -O3 $VECTORS" "gcc -O3 $VECTORS" "clang -O2")
 
+# figure_of COLUMN KIND: of its first issue in the flawed version.
+figure_of() {
+    cell "$1" "kind=^$2\$" <flawed.csv | head -n 1
+}
+
 # check_kind KIND [COLUMN=REGEX...]: the patterns must hold for the issue in every case.
 check_kind() {
     local kind=$1 turn=$((${#1} % 2 * 2)) file
@@ -35,8 +40,12 @@ check_kind() {
         is_found "$kind"
         is_gone "$kind"
         cell kind "kind=^$kind\$" 'file=programs/advice/' 'line=^[1-9]' 'object=.' 'evidence=[0-9]' \
-            'advice=(?s)before:.*after:' "$@" <flawed.csv
-        [[ $file != *.f90 ]] || no_rows "kind=^$kind\$" 'advice=for \(|\[i\]' <flawed.csv
+            'advice=\n +[0-9]+  ' "$@" <flawed.csv
+        no_rows "kind=^$kind\$" 'file=.' 'advice=before:|use\(' <flawed.csv
+        holds "0 < $(figure_of severity "$kind") && $(figure_of severity_high "$kind") <= 1"
+        holds "$(figure_of severity_low "$kind") <= $(figure_of severity "$kind")"
+        holds "$(figure_of severity "$kind") <= $(figure_of severity_high "$kind")"
+        holds "$(cell severity 'class=slowspot|opportunity' <flawed.csv | paste -sd+) <= 1"
     done
 }
 
@@ -53,11 +62,11 @@ check_kind() {
 }
 
 @test "loop-nesting" {
-    check_kind loop-nesting 'other_line=^[1-9]' 'advice=^Interchange the loop at .* and the loop at'
+    check_kind loop-nesting 'other_line=^[1-9]' 'advice=^Interchange the (`\w+` loop .* and the `\w+` loop|loops: move the `\w+` loop)'
 }
 
 @test "random-access" {
-    check_kind random-access 'evidence=chasing pointers through the allocation|indexing values'
+    check_kind random-access 'evidence=chasing pointers through `|indexing `values`'
 }
 
 @test "prefetch-too-close" {
@@ -93,7 +102,7 @@ check_kind() {
 }
 
 @test "non-temporal-data" {
-    check_kind non-temporal-data 'object=keys|entries' 'evidence=evicts (table|model)'
+    check_kind non-temporal-data 'object=keys|entries' 'evidence=evicts `(table|model)`'
 }
 
 @test "non-temporal-store" {

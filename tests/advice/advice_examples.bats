@@ -53,7 +53,7 @@ figure() {
     [[ $(kinds columns fill) == loop-nesting* ]]
     same "$(kinds columns fill --cache 64K)" loop-nesting
     near "$(cell saved_fetches kind=nesting <issues.csv)" "20000 * 112 * 15 / 16" $TOLERANCE
-    cell kind 'line=^16$' 'other_line=^14$' 'object=array-init.c:24' 'evidence=448 B' <issues.csv
+    cell kind 'line=^16$' 'other_line=^14$' 'object=^table$' 'evidence=448 B' <issues.csv
     is_free_of . columns fill --cache 64M
 }
 
@@ -89,7 +89,8 @@ figure() {
     for version in structures split fused; do
         profile quantum-register $version 131072 10
     done
-    [[ $(kinds structures gates --cache 256K) == fetch-utilization\ fetch-utilization* ]]
+    [[ $(kinds structures gates --cache 256K) == fetch-utilization?( loop-fusion) ]]
+    cell kind kind=utilization 'evidence=only `state` of `struct node`.*also helps in 2 more places' <issues.csv
     [[ $(kinds split gates --cache 256K) == loop-fusion* ]]
     cell kind kind=fusion 'line=^41$' 'other_line=^38$' <issues.csv
     is_free_of 'fusion|utilization' fused gates --cache 256K

@@ -23,9 +23,7 @@ static const struct issue_kind kind = {
                    "spot looks at the registers in each time sample. It reports a loop in which it found "
                    "such numbers, if the "
                    "loop is much slower than its instructions and its traffic explain.\n\n"
-                   "Have the processor flush them to zero. That changes only values which are that small. Or "
-                   "start from a "
-                   "tiny background value in place of zero.",
+                   "Have the processor flush them to zero. That changes only values which are that small. Or cut such values off yourself.",
     .example = &example,
 };
 
@@ -55,9 +53,7 @@ static void judge(struct finding *finding)
         "single precision, or 2e-308 in double, then become 0.",
         compiling_of(finding->report, loop).is_fortran
             ? "`call ieee_set_underflow_mode(.false.)`, from ieee_arithmetic"
-        : report_facts(finding->report)->processor->has_mm_intrinsics
-            ? "`_mm_setcsr(_mm_getcsr() | 0x8040)`, from xmmintrin.h"
-            : "set the flush-to-zero bit of the floating-point control register");
+        : report_facts(finding->report)->processor->flush_to_zero);
     wording_show(finding, issue, NULL, NULL, 0);
 }
 

@@ -80,9 +80,8 @@ static bool crosses(const struct finding *finding, const struct group_flow *flow
     if (flow->group->accesses < MIN_FLOW_SHARE * finding->nest->accesses)
         return false;
     /* Steps longer than any record are those of a column, even if no window saw the next one. */
-    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES) {
-        *crossing = (struct crossing){
-            .wasted = flow_matters(flow) ? 1 - group_element_bytes(flow->group) / LINE_BYTES : 0};
+    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES && traffic_fetch_ratio(&flow->traffic) > MOST) {
+        *crossing = (struct crossing){.wasted = 1 - group_element_bytes(flow->group) / LINE_BYTES};
         return true;
     }
     return finding->level->is_nearest && finding->nests->is_timed && finding->nests->is_of_run &&

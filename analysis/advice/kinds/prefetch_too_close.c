@@ -1,4 +1,5 @@
 #include "analysis/advice/prefetch.h"
+#include "analysis/advice/returns.h"
 #include "analysis/base/numbers.h"
 
 static const struct issue_example example = {
@@ -24,23 +25,11 @@ static const struct issue_kind kind = {
     .example_number = 32,
 };
 
-static double lead_ns(const struct finding *finding, const struct group_flow *flow)
-{
-    return prefetch_lead(flow) * prefetch_iteration_ns(finding, flow);
-}
-
 static void judge(struct finding *finding)
 {
-    double latency_ns = prefetch_latency_ns(finding);
-    FOR_EACH_FLOW (finding, flow) {
-        if (!flow_is_prefetch(flow) || !flow_matters(flow) ||
-            at_least_or_unknown(lead_ns(finding, flow), TIMELY_LEAD * latency_ns))
-            continue;
-        /* Along a stride that hardware follows, a late prefetch does next to no harm. */
-        double hurting = flow->group->prefetched_share > MOST ? FOLLOWED_MISS_SHARE : 1;
-        double exposed = 1 - lead_ns(finding, flow) / latency_ns;
-        finding_blame(finding, flow, (struct relief){.late_misses = flow->fetches * hurting * exposed});
-    }
+    FOR_EACH_FLOW (finding, flow)
+        if (flow_is_prefetch(flow) && flow_matters(flow) && flow->misses > 0)
+            finding_blame(finding, flow, (struct relief){.misses = 1});
     struct issue *issue = finding_issue(finding);
     if (!issue)
         return;
@@ -51,8 +40,8 @@ static void judge(struct finding *finding)
                        "later. That is about %.0f ns, and a line takes about %.0f ns to arrive.",
                        AS_COUNT(finding->traffic.fetches), wording_blamed_data(finding), finding->cache,
                        wording_place(finding, &lead->group->prefetch.use), prefetch_lead(lead),
-                       lead_ns(finding, lead), latency_ns);
-    long distance = prefetch_distance(finding, lead);
+                       prefetch_lead_ns(finding->nests, lead), prefetch_latency_ns(finding->nests, lead));
+    long distance = prefetch_distance(finding->nests, lead);
     issue_add_advice(issue, "Prefetch %ld iterations ahead.", distance);
     wording_show(finding, issue, NULL, &example, distance);
 }

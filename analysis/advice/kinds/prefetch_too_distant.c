@@ -1,4 +1,5 @@
 #include "analysis/advice/prefetch.h"
+#include "analysis/advice/returns.h"
 #include "analysis/base/numbers.h"
 
 static const struct issue_example example = {
@@ -96,7 +97,7 @@ static void judge(struct finding *finding)
                        AS_COUNT(prefetch->traffic.fetches), wording_blamed_data(finding), finding->cache,
                        AS_SHARE(lost_share(finding, prefetch, finding->lead)),
                        wording_place(finding, &finding->lead->group->place));
-    long distance = prefetch_distance(finding, finding->lead);
+    long distance = prefetch_distance(finding->nests, finding->lead);
     issue_add_advice(issue, "Prefetch only %ld iterations ahead.", distance);
     wording_show(finding, issue, NULL, &example, distance);
 }

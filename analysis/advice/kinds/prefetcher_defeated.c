@@ -121,7 +121,7 @@ static void judge(struct finding *finding)
         describe_streams(finding, issue);
         return;
     }
-    long distance = prefetch_distance(finding, finding->lead);
+    long distance = prefetch_distance(finding->nests, finding->lead);
     issue_add_evidence(issue, "They lie %s apart, and a prefetcher stays within a page of %s.",
                        AS_BYTES(group_jump_bytes(group)), AS_BYTES(MODELLED_PAGE_BYTES));
     issue_add_advice(

@@ -1,4 +1,5 @@
 #include "analysis/advice/prefetch.h"
+#include "analysis/advice/returns.h"
 
 #include <math.h>
 
@@ -85,7 +86,7 @@ static void judge(struct finding *finding)
                          "random by design, handle a batch at a time, grouped "
                          "into address ranges of %s, or prefetch %ld iterations ahead.",
                          AS_BYTES(BLOCK_FILL * finding->target->bytes),
-                         prefetch_distance(finding, finding->lead));
+                         prefetch_distance(finding->nests, finding->lead));
     }
     wording_show(finding, issue, NULL, chases ? &chasing : &indexing, 0);
 }

@@ -52,6 +52,7 @@ static const struct profiled_processor processors[] = {
         .extended_bytes = 10,
         .native_flags = "-march=native",
         .wide_flags = "-march=native -mprefer-vector-width=256",
+        .flush_to_zero = "`_mm_setcsr(_mm_getcsr() | 0x8040)`, an SSE intrinsic",
         .has_mm_intrinsics = true,
         .target_of_flags = x86_64_target,
     },
@@ -63,6 +64,7 @@ static const struct profiled_processor processors[] = {
         .extended_bytes = 16,
         .native_flags = "-mcpu=native",
         .wide_flags = "-mcpu=native",
+        .flush_to_zero = "set bit 24 of the register FPCR",
         .target_of_flags = aarch64_target,
     },
 };

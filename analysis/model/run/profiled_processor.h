@@ -19,6 +19,7 @@ struct profiled_processor {
     unsigned extended_bytes;      /* of a number in PRECISION_EXTENDED */
     const char *native_flags;     /* make GCC and clang compile for the processor that they run on */
     const char *wide_flags;       /* and use its wider vectors */
+    const char *flush_to_zero;    /* how a C program has subnormal numbers taken for 0 */
     bool has_mm_intrinsics;       /* such as _mm_stream_pd */
     struct build_target (*target_of_flags)(const char *const *flags); /* which end with NULL */
 };
