@@ -24,7 +24,9 @@ static bool is_bound_by_bandwidth(const struct finding *finding)
     struct verdict verdict = finding_verdict(finding);
     double own_ns = nests_modelled_ns(finding->nests, &nest->first);
     double share = verdict.shares[LIMIT_BANDWIDTH + FROM_MEMORY] + verdict.shares[LIMIT_BANDWIDTH + FROM_L3];
-    return verdict.bound != LIMIT_UNKNOWN && share * own_ns >= MEMORY_BOUND * (own_ns + nest->called_ns);
+    return verdict.bound != LIMIT_UNKNOWN &&
+           share * own_ns >=
+               (finding->nests->is_of_run ? MEMORY_BOUND : NAMED_CACHE_BOUND) * (own_ns + nest->called_ns);
 }
 
 struct issue *hot_spot_issue(struct finding *finding)

@@ -18,14 +18,28 @@ double nests_modelled_ns(const struct loop_nests *nests, const struct demands *d
     return terms_total_ns(&likely, NULL);
 }
 
+static struct prices nest_prices(const struct loop_nests *nests, const struct loop_nest *nest)
+{
+    return nests->is_of_run ? prices_for_threads(nests->report, nest->threads) : *nests->prices;
+}
+
 const struct time_fit *nest_fit(const struct loop_nests *nests, struct loop_nest *nest)
 {
-    struct terms terms = demands_terms(&nest->first, &nests->cost_levels, nests->prices);
-    if (!nest->fit)
-        nest->fit =
-            time_fit_create(&terms, nests->prices, nests->is_timed && nests->is_of_run ? nest->own_ns : NAN,
-                            work_time_error(&nest->work));
-    return nest->fit;
+    if (nest->fit)
+        return nest->fit;
+    struct prices prices = nest_prices(nests, nest);
+    struct terms terms = demands_terms(&nest->first, &nests->cost_levels, &prices);
+    return nest->fit =
+               time_fit_create(&terms, &prices, nests->is_timed && nests->is_of_run ? nest->own_ns : NAN,
+                               work_time_error(&nest->work));
+}
+
+struct saving nest_saving(const struct loop_nests *nests, struct loop_nest *nest, const struct demands *after,
+                          bool is_thorough)
+{
+    struct prices prices = nest_prices(nests, nest);
+    struct terms terms = demands_terms(after, &nests->cost_levels, &prices);
+    return time_fit_saving(nest_fit(nests, nest), &terms, is_thorough);
 }
 
 double nest_share(const struct loop_nests *nests, const struct loop_nest *nest)
@@ -222,13 +236,15 @@ static void finish_nest(struct loop_nests *nests, struct loop_nest *nest)
     FOR_EACH_IN (nest->flows[0], struct group_flow, flow)
         nest->chases_pointers |=
             flow->miss_kind == MISS_CHASED && flow->group->accesses > MIN_FLOW_SHARE * nest->fetches[0];
-    /* A cache that the user names is not the one that ran, so its gains are not held to this core's latencies. */
+    /* A cache that the user names is not the one that ran, so its gains are not held to this core's
+     * latencies. */
     if (!nests->is_of_run)
-        nest->first.core.chain_ns = 0;
+        nest->first.core.chain_ns = nest->first.core.branch_ns = 0;
     for (size_t i = 0; i < nests->level_count; i++)
         FOR_EACH_IN (nest->flows[i], struct group_flow, flow)
             if (flow->group->prefetches > 0)
-                nest->first.lines[i].misses[flow->miss_kind] += flow->misses = prefetch_late_lines(nests, flow);
+                nest->first.lines[i].misses[flow->miss_kind] += flow->misses =
+                    prefetch_late_lines(nests, flow);
     nest->left = nest->first;
     nests->modelled_ns += nests_modelled_ns(nests, &nest->first);
 }
@@ -279,7 +295,12 @@ struct loop_nests *nests_create(struct report *report)
     nests->has_windows = report_facts(report)->mode != MODE_FULL;
     nests->is_timed = report_is_timed(report);
     nests->is_of_run = !report_cache_targets(report)->is_explicit;
-    nests->prices = report_prices(report);
+    nests->prices = &nests->own_prices;
+    nests->own_prices = *report_prices(report);
+    /* A cache that the user names stands for a full node's, where write-backs take their turn on the bus. */
+    if (!nests->is_of_run)
+        nests->own_prices.ns[PRICE_MEMORY_WRITEBACK] =
+            SHARED_WRITEBACK * nests->own_prices.ns[PRICE_MEMORY_STREAM];
     choose_levels(nests);
     count_iterations(nests);
 

@@ -61,6 +61,7 @@ struct loop_nest {
 struct loop_nests {
     struct report *report;
     const struct prices *prices;
+    struct prices own_prices;
     struct cost_levels cost_levels;
     struct judged_level levels[MAX_TARGET_LEVELS];
     size_t level_count;
@@ -99,6 +100,10 @@ double nests_modelled_ns(const struct loop_nests *nests, const struct demands *d
 
 /* The model of the nest as it ran, beside its measured time if that can be compared. */
 const struct time_fit *nest_fit(const struct loop_nests *nests, struct loop_nest *nest);
+
+/* As time_fit_saving(). */
+struct saving nest_saving(const struct loop_nests *nests, struct loop_nest *nest, const struct demands *after,
+                          bool is_thorough);
 
 /* The share of the run that the nest takes. */
 double nest_share(const struct loop_nests *nests, const struct loop_nest *nest);

@@ -72,11 +72,11 @@ static bool set_gain(const struct loop_nests *nests, struct loop_nest *nest,
                      const struct finding_state *state, const struct rule_result *result)
 {
     struct demands after = less(&nest->first, &state->spared);
-    struct terms terms = demands_terms(&after, &nests->cost_levels, nests->prices);
-    struct saving saving = time_fit_saving(nest_fit(nests, nest), &terms, state->is_thorough);
-    double own_ns = nests_modelled_ns(nests, &nest->first), share = nest_share(nests, nest);
-    if (below_or_unknown(saving.likely * own_ns,
-                         fmax(MIN_NEST_GAIN * (own_ns + nest->called_ns), MIN_SAVED_NS)))
+    struct saving saving = nest_saving(nests, nest, &after, state->is_thorough);
+    double saved_ns = saving.likely * nests_modelled_ns(nests, &nest->first), share = nest_share(nests, nest);
+    if (below_or_unknown(
+            saved_ns,
+            fmax(MIN_NEST_GAIN * (nests_modelled_ns(nests, &nest->left) + nest->called_ns), MIN_SAVED_NS)))
         return false;
     double likely = fmin(saving.likely * result->chance, 1 - nest->claimed);
     nest->claimed += likely;

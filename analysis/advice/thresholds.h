@@ -7,8 +7,9 @@
 #define MIN_OPPORTUNITY_GAIN 0.03 /* more, since taking one means redesign */
 #define MIN_HOT_SPOT_GAIN 0.005   /* less for a stream that makes HOT_SPOT_FETCHES of all traffic, since */
 #define HOT_SPOT_FETCHES 0.04     /* bandwidth gets scarcer as more cores share it */
-#define MIN_SAVED_NS 5e4       /* less is noise, such as the dynamic linker in a program that does nothing */
-#define MIN_NEST_GAIN 0.08     /* of the nest's own time: less is lost in the cost model's error */
+#define MIN_SAVED_NS 5e4 /* less is noise, such as the dynamic linker in a program that does nothing */
+#define MIN_NEST_GAIN \
+    0.06 /* of the nest's time after earlier fixes: less is lost in the cost model's error */
 #define MIN_LOOP_WEIGHT 0.05   /* a lighter inner loop belongs to the nest around it */
 #define SMALL_BODY 100         /* accesses in one run of an inner loop: so does a shorter one */
 #define MIN_NEST_ACCESSES 30   /* a nest with fewer is not judged */
@@ -62,12 +63,15 @@
 #define PREFETCH_MARGIN 2     /* times the latency: the lead to advise, as a loaded memory is slower */
 #define MAX_PREFETCH_DISTANCE 1024
 #define STREAM_PREFETCH_BYTES 1024
-#define MEMORY_BOUND 0.45  /* of a nest's time that goes to bandwidth, for it to be a hot spot */
+#define MEMORY_BOUND 0.45 /* of a nest's time that goes to bandwidth, for it to be a hot spot */
+#define NAMED_CACHE_BOUND \
+    0.2                    /* the same for a cache that the user names, behind which memory may be slower */
 #define HEAVY_EXCHANGE 0.3 /* of a nest's time that is transfers between threads, likewise */
 #define HEAVY_WRITING 0.65 /* write-backs for each line read, in a stream of writes */
 
 /* --- Fixes --- */
 
+#define SHARED_WRITEBACK 0.7     /* of the time of a fetch, on a saturated bus */
 #define HOT_SPOT_SAVING 0.25     /* of its bytes, that another algorithm is taken to spare */
 #define FOLLOWED_MISS_SHARE 0.25 /* of late prefetches that hurt where hardware fetches ahead too */
 

@@ -42,17 +42,34 @@ const char *wording_list(struct finding *finding, const GPtrArray *texts)
     return wording_keep(finding, "%s", list->str);
 }
 
+/* Equal texts from wording_keep() are one pointer. */
+static void add_name(GPtrArray *names, const char *name)
+{
+    if (!g_ptr_array_find(names, name, NULL))
+        g_ptr_array_add(names, (void *)name);
+}
+
+/* Arrays from one line of allocation are one object, and only their accesses tell them apart. */
+static void add_names_of(struct finding *finding, GPtrArray *names, const struct access_group *group)
+{
+    const char *own = variable_of_group(finding->report, group);
+    add_name(names, wording_data(finding, group));
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member) {
+        const char *name = group->object->live_bytes > group->object->bytes
+                               ? variable_of_code(finding->report, member->place.code)
+                               : NULL;
+        if (own && name && member->accesses > MIN_FLOW_SHARE * group->accesses)
+            add_name(names, wording_keep(finding, "`%s`", name));
+    }
+}
+
 const char *wording_blamed_data(struct finding *finding)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_ptr_array_add(names, (void *)wording_data(finding, finding->lead->group));
-    FOR_EACH_IN (finding->flows, struct group_flow, flow) {
-        if (flow->traffic.fetches < MIN_FLOW_SHARE * finding->traffic.fetches)
-            continue;
-        const char *name = wording_data(finding, flow->group); /* equal texts are one pointer */
-        if (!g_ptr_array_find(names, name, NULL))
-            g_ptr_array_add(names, (void *)name);
-    }
+    add_names_of(finding, names, finding->lead->group);
+    FOR_EACH_IN (finding->flows, struct group_flow, flow)
+        if (flow->traffic.fetches >= MIN_FLOW_SHARE * finding->traffic.fetches)
+            add_names_of(finding, names, flow->group);
     return wording_list(finding, names);
 }
 
@@ -97,9 +114,10 @@ void wording_add_legality(struct finding *finding, struct issue *issue, const st
 {
     if (legality->verdict == LEGAL_UNSEEN) {
         finding->chance *= UNPROVEN_CHANCE;
-        issue_add_advice(issue,
-                         "spot could not see the dependences here: do this only if no element is then read "
-                         "before the write that it needs, or after one that it must precede.");
+        issue_add_advice(
+            issue,
+            "spot could not see all dependences here: do this only if every element and every sum is still "
+            "complete when it is read, and not yet overwritten.");
     } else {
         issue_add_advice(issue, "The addresses showed no %sdependence against it, though that is no proof.",
                          legality->verdict == LEGAL_IF_ADAPTED ? "other " : "");

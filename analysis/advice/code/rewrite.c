@@ -165,7 +165,13 @@ struct core_work rewrite_work(struct report *report, const struct program_loop *
         work.loads *= 1 + singles + crossings;
         work.stores *= 1 + singles + crossings;
     }
-    /* The loop's other copies, such as its remainder, stay. */
-    work.instructions += fmax(code->work.instructions - code->main->instructions, 0);
+    /* Its other copies change alike, but for the remainders. */
+    double copies = share_or_zero(code->busy_instructions, code->main->instructions);
+    double *const figures[] = {&work.instructions, &work.loads, &work.stores,   &work.arithmetic,
+                               &work.shuffles,     &work.trips, &work.divide_ns};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        *figures[i] *= copies;
+    work.chain_ns *= rewrite.chain == CHAIN_STAYS ? 1 : copies;
+    work.instructions += fmax(code->work.instructions - code->busy_instructions, 0);
     return work;
 }

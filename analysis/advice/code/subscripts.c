@@ -49,13 +49,15 @@ bool subscripts_run_along(const char *access, const char *index, bool is_fortran
     return false;
 }
 
-char *subscripts_summed_variable(const char *line)
+char **subscripts_summed_variables(const char *line)
 {
     g_autoptr(GRegex) sum =
-        g_regex_new("(?<![\\w.>%*])([A-Za-z_]\\w*)\\s*(?:[-+]=|=\\s*\\1\\s*[-+])", 0, 0, NULL);
+        g_regex_new("(?<![\\w.>%*])([A-Za-z_]\\w*)\\s*(?:[-+]=|=\\s*\\1\\s*[-+])", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    if (!line || !g_regex_match(sum, line, 0, &match))
-        return NULL;
-    g_autofree char *name = g_match_info_fetch(match, 1);
-    return g_match_info_next(match, NULL) ? NULL : g_steal_pointer(&name);
+    GPtrArray *names = g_ptr_array_new();
+    for (g_regex_match(sum, line ? line : "", 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(names, g_match_info_fetch(match, 1));
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, FALSE);
 }

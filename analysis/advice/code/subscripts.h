@@ -10,6 +10,6 @@ bool subscripts_use(const char *access, const char *index);
  */
 bool subscripts_run_along(const char *access, const char *index, bool is_fortran);
 
-/* The plain variable that a line adds to, as in "s += x" or "s = s + x". NULL if `line` is NULL, or has no
- * such statement or several. Free it with g_free. */
-char *subscripts_summed_variable(const char *line);
+/* The plain variables that a line adds to, as in "s += x" or "s = s + x", ending with NULL. `line` may be
+ * NULL. Free them with g_strfreev. */
+char **subscripts_summed_variables(const char *line);

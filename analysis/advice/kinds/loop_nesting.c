@@ -54,7 +54,8 @@ enum remedy {
     REMEDY_NONE,
     REMEDY_INTERCHANGE,
     REMEDY_COLUMN,
-    REMEDY_TRANSPOSE
+    REMEDY_TRANSPOSE,
+    REMEDY_LAYOUT
 };
 
 struct nesting_plan {
@@ -80,7 +81,8 @@ static bool crosses(const struct finding *finding, const struct group_flow *flow
     if (flow->group->accesses < MIN_FLOW_SHARE * finding->nest->accesses)
         return false;
     /* Steps longer than any record are those of a column, even if no window saw the next one. */
-    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES && traffic_fetch_ratio(&flow->traffic) > MOST) {
+    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES &&
+        traffic_fetch_ratio(&flow->traffic) > MOST) {
         *crossing = (struct crossing){.wasted = 1 - group_element_bytes(flow->group) / LINE_BYTES};
         return true;
     }
@@ -93,12 +95,17 @@ static bool makes_chain(const struct finding *finding, const struct group_flow *
                         const struct crossing *crossing)
 {
     const char *index = variable_loop_index(finding->report, crossing->along->code);
-    FOR_EACH_IN (lead->group->loop->groups, const struct access_group, group) {
-        const char *text = variable_access_text(finding->report, group->place.code);
-        if (group->writes < MIN_FLOW_SHARE * lead->group->accesses || group->traits & TRAIT_STACK)
+    FOR_EACH_FLOW (finding, flow) {
+        const struct access_group *group = flow->group;
+        if (group->loop != lead->group->loop || group->writes < MIN_FLOW_SHARE * lead->group->accesses ||
+            group->traits & TRAIT_STACK || group->strides[0].bytes == 0)
             continue;
-        if (text && index ? !subscripts_use(text, index) && group->strides[0].bytes != 0
-                          : crossing->level > 0 && group_stands_still(group, crossing->level))
+        const char *text = variable_access_text(finding->report, group->place.code);
+        bool has_stride = crossing->level > 0 && !isnan(group->strides[crossing->level].bytes);
+        /* A loop that no burst saw step is the one that makes the passes over the array. */
+        if (text && index ? !subscripts_use(text, index)
+            : has_stride  ? group_stands_still(group, crossing->level)
+                         : crossing->along != group->loop->parent && flow_passes(finding, flow) > MANY_PASSES)
             return true;
     }
     return false;
@@ -110,8 +117,8 @@ static void consider(const struct finding *finding, const struct program_loop *l
     struct compiling compiling = compiling_of(finding->report, loop);
     struct loop_shape shape = rewrite_shape(finding->report, loop);
     bool has_sum = chain == CHAIN_COMES || (chain == CHAIN_STAYS && shape.has_ordered_sum);
-    bool is_vector =
-        compiling.vectorizes && shape.is_plain && !shape.has_choices && (!has_sum || compiling.reorders);
+    bool is_vector = (compiling.vectorizes || shape.lanes > 1) && shape.is_plain && !shape.has_choices &&
+                     (!has_sum || compiling.reorders);
     struct rewrite rewrite = {.vector_bytes = is_vector ? compiling.vector_bytes : 0,
                               .chain = is_vector && chain == CHAIN_STAYS ? CHAIN_IN_VECTORS : chain};
     struct core_work after = compiling.optimizes ? rewrite_work(finding->report, loop, rewrite)
@@ -123,6 +130,16 @@ static void consider(const struct finding *finding, const struct program_loop *l
         plan->after = after;
         plan->core_ns = core_ns;
     }
+}
+
+/* Whether the whole program would gain from swapping the array's subscripts. */
+static bool is_mostly_crossed(const struct finding *finding, const struct data_object *object)
+{
+    double across = 0, along = 0;
+    FOR_EACH_IN (object->groups, const struct access_group, group)
+        *(group_step_bytes(group) >= finding->target->line_bytes ? &across : &along) +=
+            group_stands_still(group, 0) ? 0 : group->accesses * group->access_bytes;
+    return along < MOST * across;
 }
 
 static struct nesting_plan make_plan(const struct finding *finding, const struct group_flow *flow,
@@ -151,6 +168,9 @@ static struct nesting_plan make_plan(const struct finding *finding, const struct
         consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
     if (plan.remedy == REMEDY_NONE && may_interchange)
         consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
+    if (plan.remedy == REMEDY_NONE && has_along && crossing->wasted > 0 &&
+        is_mostly_crossed(finding, group->object))
+        consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
     return plan;
 }
 
@@ -250,6 +270,11 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
             "Copy that column of %s into a contiguous array once, just before %s, and read the copy in "
             "place of %s. Nothing was seen to write the column in between.",
             data, wording_loop(finding, group->loop->parent), access);
+    } else if (plan->remedy == REMEDY_LAYOUT) {
+        issue_add_advice(
+            issue,
+            "Store %s transposed: swap the two subscripts, in its declaration and wherever it is used.",
+            data);
     } else {
         bool changes =
             legality_of_copy(finding->report, group, finding->nest->root).verdict != LEGAL_SEEMINGLY;

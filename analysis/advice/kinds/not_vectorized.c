@@ -71,11 +71,12 @@ static const char *name_sums(struct finding *finding, const struct chains *chain
         struct code_place place =
             code_place_of(finding->report->run, chains->sums[MIN(i, MAX_NAMED_SUMS - 1)]);
         struct stored_source source = stored_source_of(finding->report->run, place.file);
-        g_autofree char *name = subscripts_summed_variable(stored_line(&source, place.line));
-        if (!name || i >= MAX_NAMED_SUMS)
+        g_auto(GStrv) summed = subscripts_summed_variables(stored_line(&source, place.line));
+        for (char **name = summed; *name; name++)
+            if (!g_ptr_array_find(names, wording_keep(finding, "%s", *name), NULL))
+                g_ptr_array_add(names, (void *)wording_keep(finding, "%s", *name));
+        if (!*summed || i >= MAX_NAMED_SUMS || names->len > chains->sum_count)
             return "...";
-        if (!g_ptr_array_find(names, wording_keep(finding, "%s", name), NULL))
-            g_ptr_array_add(names, (void *)wording_keep(finding, "%s", name));
     }
     g_ptr_array_add(names, NULL);
     g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);

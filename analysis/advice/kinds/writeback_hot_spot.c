@@ -28,7 +28,9 @@ static bool mostly_writes(const struct finding *finding)
 {
     double fetches = 0, writebacks = 0;
     FOR_EACH_FLOW (finding, flow) {
-        fetches += flow->group->reads > 0 ? flow->fetches : 0;
+        /* A copying instruction is a read and a write at both ends. */
+        bool is_copied_to = flow->group->traits & TRAIT_STRING && flow->writebacks > 0;
+        fetches += flow->group->reads > 0 && !is_copied_to ? flow->fetches : 0;
         writebacks += flow->writebacks;
     }
     return writebacks > HEAVY_WRITING * fetches;

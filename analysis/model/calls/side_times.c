@@ -127,6 +127,9 @@ static void *create_model(struct report *report)
             g_array_append_val(model->samples, sample);
         if (sample.code && (sample.work || row->kernel_ns || row->subnormal_ns))
             add_to_loop(model, function_times, run, &sample);
+        /* The library's own loop has its parts too. */
+        if (sample.work && (row->kernel_ns || row->subnormal_ns))
+            add_to_loop(model, function_times, run, &(struct side_sample){.row = row, .code = row->code});
     }
     return model;
 }

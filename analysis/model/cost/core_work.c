@@ -5,6 +5,7 @@
 #include "common/arrays.h"
 
 #define MISPREDICTION_CYCLES 15
+#define BUSY_COPY_SHARE 0.3 /* of the main copy's instructions; a remainder has fewer */
 #define SHUFFLE_CYCLES 0.5
 #define SINGLE_DIVIDE_SHARE 0.75 /* of the time for a double, for a float */
 #define SINGLE_ROOT_SHARE 0.5
@@ -114,6 +115,10 @@ static struct loop_code read_loop(struct report *report, const struct program_lo
             if (operation->loop == loop)
                 add_operation(&code, operation, prices);
     }
+    FOR_EACH_IN (bodies, const struct machine_body, body)
+        if (code.main && body->loop == loop && body->is_loop && !body->has_inner_loops &&
+            body->instructions >= BUSY_COPY_SHARE * code.main->instructions)
+            code.busy_instructions += body->instructions;
     return code;
 }
 

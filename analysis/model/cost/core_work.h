@@ -37,6 +37,7 @@ struct loop_code {
     struct core_work work;
     const struct machine_body *main; /* the innermost copy with most instructions; NULL if it has none */
     struct chains chains;            /* of that */
+    double busy_instructions;        /* of that, and of the copies that run about as much */
     double calls;
     double local_accesses; /* to slots of the stack, and constants */
 };

@@ -7,7 +7,7 @@
 /* The core's limits overlap almost fully, and those of the memory less well with the core's. Each pair adds
  * up in one of these norms, where 1 would be no overlap and infinity a full one. */
 #define CORE_NORM 4
-#define MEMORY_NORM 2
+#define MEMORY_NORM 1.5
 
 #define LOOKAHEAD_INSTRUCTIONS 300 /* misses further apart than this do not overlap */
 #define NEAR_TLB_CYCLES 2          /* for a page that only the second TLB holds */
@@ -24,7 +24,7 @@
  */
 #define FEW_WAYS_MODEL 2
 #define ALIASED_SHARE 0.4
-#define ALIASING_CYCLES 0.8
+#define ALIASING_CYCLES 1
 
 struct cost_levels cost_levels_of(struct report *report, bool heeds_choice)
 {

@@ -16,6 +16,9 @@
 /* The standard error of the logarithm of the time of code that was never run. */
 #define NEW_CODE_ERROR 0.3
 
+/* A term that would have to be more standard errors too low than this is not the cause. */
+#define MOST_DEVIATIONS 1.5
+
 /* Processors differ in whether aliasing costs anything. */
 #define ALIASING_CHANCE 0.3
 
@@ -86,7 +89,7 @@ static double factor_of(enum term term, const struct draw *draw, double spread)
     case TERM_ALIASING:
         return draw->uniform[term] < ALIASING_CHANCE ? exp(spread * draw->normal[term]) : 0;
     default:
-        return exp(spread * draw->normal[term]);
+        return exp(spread * fmin(draw->normal[term], MOST_DEVIATIONS));
     }
 }
 

@@ -47,6 +47,41 @@ double work_time_error(const struct code_work *work)
     return hypot(1 / sqrt(fmax(work->samples, 1)), or_else(count_error, 0));
 }
 
+struct prices prices_for_threads(struct report *report, double threads)
+{
+    const struct run_facts *facts = report_facts(report);
+    return prices_on_cores(report, threads * (double)facts->ranks / (double)MAX(facts->nodes, 1));
+}
+
+struct thread_shares {
+    double time_ns, busiest_ns;
+};
+
+static void *share_loops_among_threads(struct report *report)
+{
+    GHashTable *loops = slots_create();
+    g_autoptr(GHashTable) thread_times = slots_create();
+    FOR_EACH_ROW (report->run, samples, sample) {
+        if (sample->activity != ACTIVITY_WORK)
+            continue;
+        uintptr_t loop = (uintptr_t)memory_loop_of_code(report_memory(report), sample->code);
+        struct thread_shares *shares = SLOT(loops, struct thread_shares, loop);
+        shares->time_ns += (double)sample->time_ns;
+        shares->busiest_ns = fmax(shares->busiest_ns, *SLOT(thread_times, double, loop, sample->thread) +=
+                                                      (double)sample->time_ns);
+    }
+    return loops;
+}
+
+/* Those of a rank that run it. */
+static double loop_threads(struct report *report, const struct program_loop *loop)
+{
+    static const struct model_kind kind = {share_loops_among_threads, (GDestroyNotify)g_hash_table_unref};
+    const struct thread_shares *shares =
+        SLOT(report_model(report, &kind), struct thread_shares, (uintptr_t)loop);
+    return or_else(share_of(shares->time_ns, shares->busiest_ns), 1);
+}
+
 /* The bandwidths of all levels are one path, and so are misses and the translations that they wait for. */
 static double family_share(const struct verdict *verdict, enum limit limit)
 {
@@ -120,15 +155,16 @@ static struct verdict judge(struct report *report, const struct program_loop *lo
     double time_s = sum.work.time_s + sum.calls_s;
     if (time_s < MIN_LOOP_SAMPLES * facts->sampled_s / facts->samples)
         return (struct verdict){0};
-    const struct prices *prices = report_prices(report);
-    struct terms terms = demands_terms(&sum.demands, &sum.levels, prices);
-    struct time_fit *fit = time_fit_create(&terms, prices, sum.own_ns, work_time_error(&sum.work));
+    struct prices prices = prices_for_threads(report, loop_threads(report, sum.lead));
+    struct terms terms = demands_terms(&sum.demands, &sum.levels, &prices);
+    struct time_fit *fit = time_fit_create(&terms, &prices, sum.own_ns, work_time_error(&sum.work));
     struct verdict verdict = verdict_from_fit(fit);
     time_fit_destroy(fit);
     verdict.time_s = time_s;
     verdict.own_s = sum.own_ns / 1e9;
     verdict.demands = sum.demands;
     verdict.lead = sum.lead;
+    verdict.prices = prices;
     for (enum limit limit = 0; limit < LIMIT_COUNT; limit++)
         verdict.shares[limit] *= verdict.own_s / time_s;
     verdict.branch_share *= verdict.own_s / time_s;

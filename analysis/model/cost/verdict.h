@@ -36,12 +36,16 @@ struct verdict {
     double time_s;       /* of the loop, with its calls into libraries */
     double own_s;        /* the part of that in its own instructions */
     struct demands demands;
+    struct prices prices;
     const struct program_loop *lead; /* of the loops that are judged together, the one with most time */
 };
 
 /* The time in a loop's own instructions, without the kernel's; and its standard error as a share of it. */
 double loop_own_ns(struct report *report, const struct program_loop *loop);
 double work_time_error(const struct code_work *work);
+
+/* For code that so many threads of each rank run at once. */
+struct prices prices_for_threads(struct report *report, double threads);
 
 /* Whether the run's times can be set beside the model's. */
 bool report_is_timed(struct report *report);

@@ -1,8 +1,11 @@
 /* A verdict in sentences. */
 #include "analysis/base/numbers.h"
 #include "analysis/base/units.h"
+#include "analysis/model/calls/allocation_sites.h"
 #include "analysis/model/calls/side_times.h"
 #include "analysis/model/cost/verdict.h"
+#include "analysis/model/program/variable_names.h"
+#include "common/arrays.h"
 
 #define NOTABLE_LIMIT_SHARE 0.25
 
@@ -43,7 +46,7 @@ static void describe_bandwidth(GString *text, struct report *report, const struc
     while (level + 1 < levels.count && cost_levels_source(&levels, level) != source)
         level++;
     const struct line_demands *lines = &verdict->demands.lines[level];
-    const struct prices *prices = report_prices(report);
+    const struct prices *prices = &verdict->prices;
     double line_bytes = levels.targets[level].line_bytes;
     g_string_append_printf(
         text, ", at %s for each thread",
@@ -54,6 +57,46 @@ static void describe_bandwidth(GString *text, struct report *report, const struc
     if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
         g_string_append_printf(text, ", or %.0f %% of the roof", 100 * least_ns / (verdict->own_s * 1e9));
     g_string_append(text, "; only moving fewer bytes will help");
+}
+
+static void describe_blocks(GString *text, struct report *report, const struct access_group *group)
+{
+    g_autofree uint64_t *codes = g_new(uint64_t, group->members->len);
+    for (guint i = 0; i < group->members->len; i++)
+        codes[i] = g_array_index(group->members, struct group_member, i).place.code;
+    const struct allocation_site *site = allocation_site_touched_by(report, codes, group->members->len);
+    if (site && site->line)
+        g_string_append_printf(text, ", about %s blocks of %s that are allocated one by one at %s:%u",
+                               READABLE(site->allocations, UNIT_COUNT),
+                               READABLE(round(site->bytes / site->allocations), UNIT_BYTES),
+                               without_folders(site->file), site->line);
+}
+
+/* Names the array with most fetches beyond the first level, if they matter. */
+static void describe_data(GString *text, struct report *report, const struct verdict *verdict)
+{
+    struct cost_levels levels = cost_levels_of(report, false);
+    const struct access_group *busiest = NULL;
+    double memory_share = 0, most_ns = 0;
+    for (enum limit limit = LIMIT_BANDWIDTH; limit <= LIMIT_CONFLICTS; limit++)
+        memory_share += verdict->shares[limit];
+    FOR_EACH_IN (verdict->lead->groups, const struct access_group, group) {
+        struct demands demands = {0};
+        demands_add_group(&demands, report, group, &levels);
+        struct terms terms = demands_terms(&demands, &levels, &verdict->prices);
+        if (terms_total_ns(&terms, NULL) > most_ns) {
+            most_ns = terms_total_ns(&terms, NULL);
+            busiest = group;
+        }
+    }
+    const char *variable =
+        busiest && memory_share >= NOTABLE_LIMIT_SHARE ? variable_of_group(report, busiest) : NULL;
+    if (!variable)
+        return;
+    g_string_append_printf(text, " The data that costs most is `%s`", variable);
+    if (busiest->object->kind == OBJECT_OTHER)
+        describe_blocks(text, report, busiest);
+    g_string_append_c(text, '.');
 }
 
 static void describe_chain(GString *text, const struct chain *chain)
@@ -106,5 +149,6 @@ char *verdict_describe(struct report *report, const struct verdict *verdict)
     if (verdict->shares[second] >= NOTABLE_LIMIT_SHARE)
         g_string_append_printf(text, " About %.0f %% of the time goes to %s.", 100 * verdict->shares[second],
                                limit_phrase(second));
+    describe_data(text, report, verdict);
     return g_string_free(text, FALSE);
 }

@@ -52,9 +52,9 @@ static GPtrArray *list_operations(const struct run *run, uint64_t function, uint
 
 static const struct body_access *find_access(const struct loop_body *body, uint64_t code)
 {
-    FOR_EACH_ACCESS(body, access)
-    if (access->code == code)
-        return access;
+    FOR_EACH_ACCESS (body, access)
+        if (access->code == code)
+            return access;
     return NULL;
 }
 
@@ -126,9 +126,9 @@ static const struct operations_row *busiest_operation(struct report *report, con
                                                       const struct loop_body *body)
 {
     const struct body_access *busiest = NULL;
-    FOR_EACH_ACCESS(body, access)
-    if (access->group->loop == loop && (!busiest || access->member->accesses > busiest->member->accesses))
-        busiest = access;
+    FOR_EACH_ACCESS (body, access)
+        if (access->group->loop == loop && (!busiest || access->member->accesses > busiest->member->accesses))
+            busiest = access;
     return busiest ? FIND_ROW(report->run, operations, .code = busiest->code) : NULL;
 }
 

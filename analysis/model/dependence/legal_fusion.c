@@ -30,8 +30,7 @@ static double lead_bytes(const struct fused_loop *loop, const struct body_access
 {
     bool has_store = body_moving_store(loop->body) != NULL;
     double lead = NAN, direction = direction_of(access);
-    FOR_EACH_ACCESS(loop->body, mark)
-    {
+    FOR_EACH_ACCESS (loop->body, mark) {
         if (!access_moves(mark) || (has_store ? !mark->writes : mark->group->object != access->group->object))
             continue;
         double gap = sighted_offset_gap_bytes(loop->report, access->code, mark->code);
@@ -61,11 +60,11 @@ static bool walk_alike(struct report *report, const struct body_access *a, const
 static bool is_swept_for_each_row(const struct fused_loop *loop, const struct body_access *access)
 {
     const struct stride *strides = access->group->strides;
-    FOR_EACH_ACCESS(loop->body, other)
-    if (strides[1].bytes == 0 && access_moves(other) &&
-        (fabs(other->group->strides[1].bytes) > 0 ||
-         (!strides[0].trips_is_lower_bound && access_joins_rows(other) && !access_joins_rows(access))))
-        return true;
+    FOR_EACH_ACCESS (loop->body, other)
+        if (strides[1].bytes == 0 && access_moves(other) &&
+            (fabs(other->group->strides[1].bytes) > 0 ||
+             (!strides[0].trips_is_lower_bound && access_joins_rows(other) && !access_joins_rows(access))))
+            return true;
     return false;
 }
 
@@ -86,13 +85,11 @@ static void check_arrays(struct fusion_legality *result, const struct fused_loop
 {
     struct report *report = first->report;
     double most_bytes = 0;
-    FOR_EACH_ACCESS(first->body, early)
-    {
+    FOR_EACH_ACCESS (first->body, early) {
         double early_lead = lead_bytes(first, early);
         if (!early->writes)
             early_lead -= first->carried.delayed * access_source_step_bytes(report, early);
-        FOR_EACH_ACCESS(second->body, late)
-        {
+        FOR_EACH_ACCESS (second->body, late) {
             if (!(early->writes || late->writes) || !accesses_share_array(early, late))
                 continue;
             const struct body_access *reader = early->writes ? late : early,
@@ -117,24 +114,26 @@ static void check_arrays(struct fusion_legality *result, const struct fused_loop
 }
 
 /* Which value an operand is cannot be seen, so any that the second loop holds fixed may be the sum. */
-static bool needs_finished_sum(const struct fused_loop *first, const struct fused_loop *second)
+static enum legal judge_finished_sum(const struct fused_loop *first, const struct fused_loop *second)
 {
     bool has_fixed_operand = second->carried.has_fixed_operand;
-    FOR_EACH_ACCESS(second->body, access)
-    has_fixed_operand |= access->reads && access_stands_still(access);
-    return !body_moving_store(first->body) ||
-           (first->carried.has_sum && !first->carried.recurrence && has_fixed_operand);
+    FOR_EACH_ACCESS (second->body, access)
+        has_fixed_operand |= access->reads && access_stands_still(access);
+    if (!body_moving_store(first->body))
+        return has_fixed_operand || body_moving_store(second->body) ? LEGAL_NOT : LEGAL_UNSEEN;
+    return first->carried.has_sum && !first->carried.recurrence && has_fixed_operand ? LEGAL_NOT
+                                                                                     : LEGAL_SEEMINGLY;
 }
 
 /* Such as the update of a boundary. */
 static void check_statements_between(struct legality *legality, const struct loop_body *between,
                                      const struct loop_body *body)
 {
-    FOR_EACH_ACCESS(between, outside)
-    FOR_EACH_ACCESS(body, inside)
-    if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
-        legality_object(legality, LEGAL_NOT, outside->writes ? inside : outside,
-                        outside->writes ? outside : inside);
+    FOR_EACH_ACCESS (between, outside)
+        FOR_EACH_ACCESS (body, inside)
+            if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
+                legality_object(legality, LEGAL_NOT, outside->writes ? inside : outside,
+                                outside->writes ? outside : inside);
 }
 
 struct fusion_legality legality_of_fusion(struct report *report, const struct program_loop *first,
@@ -160,7 +159,6 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
     const struct functions_row *function = FIND_ROW(report->run, functions, .function = second->function);
     if (result.lag > 0 && function && function->is_outlined)
         result.legality.verdict = LEGAL_NOT;
-    if (needs_finished_sum(&early, &late))
-        legality_object(&result.legality, LEGAL_NOT, NULL, NULL);
+    legality_object(&result.legality, judge_finished_sum(&early, &late), NULL, NULL);
     return result;
 }

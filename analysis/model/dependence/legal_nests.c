@@ -12,6 +12,7 @@ struct loop_band {
     int last_level;
     struct loop_body *body, *between; /* the inner loop, and all else in the outer one */
     struct carried_values carried;
+    bool copies_work_arrays; /* the fix gives each trip of the outer loop its own */
 };
 
 static int last_level_of(const struct program_loop *inner, const struct program_loop *outer)
@@ -156,10 +157,20 @@ static bool is_reused_by_band(const struct loop_band *band, const struct body_ac
 
 static bool is_updated_in_body(const struct loop_band *band, const struct body_access *load)
 {
-    FOR_EACH_ACCESS(band->body, store)
-    if (store->writes && load_of_update(band->report, band->body, store) == load)
-        return true;
+    FOR_EACH_ACCESS (band->body, store)
+        if (store->writes && load_of_update(band->report, band->body, store) == load)
+            return true;
     return false;
+}
+
+/* Whether each trip of the outer loop fills the array before one of the two reads it. */
+static bool meet_in_work_array(const struct loop_band *band, const struct body_access *outside,
+                               const struct body_access *inside)
+{
+    bool is_after = comes_after(band, outside);
+    const struct body_access *first = is_after ? inside : outside;
+    return first->writes && !first->reads &&
+           (is_after ? inside->group->strides[1].bytes == 0 : is_reused_by_band(band, outside));
 }
 
 /* To get a loop of its own, a statement must not be needed by an earlier one in a later trip. */
@@ -168,6 +179,8 @@ static enum legal judge_splitting(const struct loop_band *band, const struct bod
 {
     struct report *report = band->report;
     bool is_after = comes_after(band, outside), is_in_sibling = outside->group->loop->children->len == 0;
+    if (band->copies_work_arrays && meet_in_work_array(band, outside, inside))
+        return LEGAL_SEEMINGLY;
     if (outside->writes && is_reused_by_band(band, outside))
         return LEGAL_NOT;
     if (outside->writes && inside->reads) {
@@ -192,18 +205,17 @@ static enum legal judge_splitting(const struct loop_band *band, const struct bod
 
 static void check_between(const struct loop_band *band, struct legality *legality)
 {
-    FOR_EACH_ACCESS(band->between, outside)
-    {
-        FOR_EACH_ACCESS(band->body, inside)
-        if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
-            legality_object(legality, judge_splitting(band, outside, inside),
-                            outside->writes ? inside : outside, outside->writes ? outside : inside);
+    FOR_EACH_ACCESS (band->between, outside) {
+        FOR_EACH_ACCESS (band->body, inside)
+            if ((outside->writes || inside->writes) && accesses_share_array(outside, inside))
+                legality_object(legality, judge_splitting(band, outside, inside),
+                                outside->writes ? inside : outside, outside->writes ? outside : inside);
         if (!outside->writes || !comes_after(band, outside))
             continue;
-        FOR_EACH_ACCESS(band->between, load)
-        if (load->reads && !comes_after(band, load) && accesses_share_array(load, outside) &&
-            legal_by_sightings(band->report, load, outside, WITHIN_RUN, STORE_FIRST) == LEGAL_NOT)
-            legality_object(legality, LEGAL_NOT, load, outside);
+        FOR_EACH_ACCESS (band->between, load)
+            if (load->reads && !comes_after(band, load) && accesses_share_array(load, outside) &&
+                legal_by_sightings(band->report, load, outside, WITHIN_RUN, STORE_FIRST) == LEGAL_NOT)
+                legality_object(legality, LEGAL_NOT, load, outside);
     }
 }
 
@@ -227,14 +239,12 @@ struct interchange_legality legality_of_interchange(struct report *report, const
     struct legality *legality = &result.legality;
     struct loop_band band = band_open(report, inner, outer, legality);
     bool has_store = false;
-    FOR_EACH_ACCESS(band.body, store)
-    {
+    FOR_EACH_ACCESS (band.body, store) {
         if (!store->writes)
             continue;
         has_store = true;
         result.reorders_sum |= check_repeated_store(&band, legality, store);
-        FOR_EACH_ACCESS(band.body, other)
-        {
+        FOR_EACH_ACCESS (band.body, other) {
             struct meetings meetings = meetings_of(report, store, other);
             if (meetings.kind == MEETING_OTHER && other->reads)
                 legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other,
@@ -245,8 +255,7 @@ struct interchange_legality legality_of_interchange(struct report *report, const
         }
     }
     check_between(&band, legality);
-    FOR_EACH_ACCESS(band.between, store)
-    {
+    FOR_EACH_ACCESS (band.between, store) {
         has_store |= store->writes;
         if (!store->writes || is_of_inner_lines(&band, store))
             continue;
@@ -279,21 +288,21 @@ struct rows_legality legality_of_rows_together(struct report *report, const stru
         return result;
     struct legality *legality = &result.legality;
     struct loop_band band = band_open(report, loop, loop->parent, legality);
+    band.copies_work_arrays = true;
     if (band.carried.outlives_run)
         legality_object(legality, LEGAL_NOT, NULL, NULL);
-    FOR_EACH_ACCESS(band.body, store)
-    {
+    FOR_EACH_ACCESS (band.body, store) {
         if (!store->writes)
             continue;
         if (check_repeated_store(&band, legality, store))
             legality_object(legality, LEGAL_NOT, store, store);
-        FOR_EACH_ACCESS(band.body, other)
-        {
+        FOR_EACH_ACCESS (band.body, other) {
             struct meetings meetings = meetings_of(report, store, other);
             if (meetings.kind == MEETING_OTHER && other->reads)
                 legality_object(legality, judge_by_sightings(&band, other, store, EITHER_FIRST), other,
                                 store);
-            for (unsigned i = 0; i < meetings.count; i++) {
+            for (unsigned i = 0; i < meetings.count && (other->reads || store->group->strides[1].bytes != 0);
+                 i++) {
                 double lag = rows_lag(&band, store, &meetings.distances[i]);
                 result.lag = fmax(result.lag, lag);
                 if (meetings.distances[i].trips[0] &&

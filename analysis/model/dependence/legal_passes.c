@@ -17,17 +17,17 @@ static double distance_from_store(struct report *report, const struct loop_body 
                                   const struct body_access *load)
 {
     double nearest = NAN;
-    FOR_EACH_ACCESS(body, store)
-    if (store->writes && store->group->loop == load->group->loop)
-        nearest = fmin(nearest, fabs(sighted_offset_gap_bytes(report, load->code, store->code)));
+    FOR_EACH_ACCESS (body, store)
+        if (store->writes && store->group->loop == load->group->loop)
+            nearest = fmin(nearest, fabs(sighted_offset_gap_bytes(report, load->code, store->code)));
     return nearest;
 }
 
 static const struct body_access *find_writer(const struct loop_body *body, const struct body_access *load)
 {
-    FOR_EACH_ACCESS(body, store)
-    if (store->writes && accesses_share_array(store, load))
-        return store;
+    FOR_EACH_ACCESS (body, store)
+        if (store->writes && accesses_share_array(store, load))
+            return store;
     return NULL;
 }
 
@@ -73,8 +73,7 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
 static void check_sums(struct report *report, struct legality *legality, const struct loop_body *body)
 {
     const struct program_loop *checked = NULL;
-    FOR_EACH_ACCESS(body, load)
-    {
+    FOR_EACH_ACCESS (body, load) {
         const struct program_loop *loop = load->group->loop;
         if (legality->verdict == LEGAL_NOT || loop == checked || !load->reads || !access_moves(load) ||
             !is_in_innermost_loop(load))
@@ -103,8 +102,7 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
     /* A count window may have missed the call that leads there. */
     if (!g_ptr_array_find(body->loops, inner, NULL))
         legality_object(&result.legality, LEGAL_UNSEEN, NULL, NULL);
-    FOR_EACH_ACCESS(body, access)
-    {
+    FOR_EACH_ACCESS (body, access) {
         if (access->reads)
             check_pass_load(report, &result, body, access);
         /* Without the loop of the passes, what this one writes may come back as what it reads. */
@@ -138,8 +136,7 @@ struct legality legality_of_copy(struct report *report, const struct access_grou
                                    member->place};
         if (!(member->traits & TRAIT_READ))
             continue;
-        FOR_EACH_ACCESS(body, store)
-        {
+        FOR_EACH_ACCESS (body, store) {
             if (!store->writes || !accesses_share_array(store, &load))
                 continue;
             enum meeting kind =

@@ -88,16 +88,15 @@ static void check_pair(struct report *report, struct vector_legality *result, co
 static const struct body_access *find_invariant(struct report *report, const struct loop_body *body)
 {
     const struct body_access *found = NULL;
-    FOR_EACH_ACCESS(body, load)
-    {
+    FOR_EACH_ACCESS (body, load) {
         bool is_updated = false, shares_array = false;
         if (!may_be_invariant(load))
             continue;
-        FOR_EACH_ACCESS(body, store)
-        if (store->writes && accesses_share_array(store, load)) {
-            shares_array = true;
-            is_updated |= meetings_of(report, store, load).kind == MEETING_UNIFORM;
-        }
+        FOR_EACH_ACCESS (body, store)
+            if (store->writes && accesses_share_array(store, load)) {
+                shares_array = true;
+                is_updated |= meetings_of(report, store, load).kind == MEETING_UNIFORM;
+            }
         if (!is_updated && (!found || shares_array))
             found = load;
     }
@@ -110,8 +109,7 @@ struct vector_legality legality_of_vectors(struct report *report, const struct p
     g_autoptr(LoopBody) body = loop_body_create(report, loop, NULL);
     result.legality.verdict = loop_was_traced(loop) ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
     legality_check_body(&result.legality, body);
-    FOR_EACH_ACCESS(body, store)
-    {
+    FOR_EACH_ACCESS (body, store) {
         if (!store->writes)
             continue;
         const struct body_access *invariant = result.invariant ? NULL : find_invariant(report, body);
@@ -121,9 +119,9 @@ struct vector_legality legality_of_vectors(struct report *report, const struct p
         }
         if (store->group->pattern != PATTERN_STRIDED && !store_follows_row_pointers(report, body, store))
             legality_object(&result.legality, LEGAL_UNSEEN, NULL, store);
-        FOR_EACH_ACCESS(body, other)
-        if (other != store || store->reads)
-            check_pair(report, &result, body, store, other);
+        FOR_EACH_ACCESS (body, other)
+            if (other != store || store->reads)
+                check_pair(report, &result, body, store, other);
     }
     struct carried_values carried = carried_values_of(report, loop, body);
     if (carried.recurrence)

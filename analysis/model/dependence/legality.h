@@ -69,8 +69,8 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
                                           const struct program_loop *second);
 
 /* For an innermost loop whose trips need each other: what the runs of it, the trips of its parent, need of
- * each other. SEEMINGLY: nothing, so several can advance side by side. IF_ADAPTED: each must stay `lag` trips
- * behind the one before. */
+ * each other. SEEMINGLY: nothing, so several can advance side by side, each with its own work arrays.
+ * IF_ADAPTED: each must stay `lag` trips behind the one before. */
 struct rows_legality {
     struct legality legality;
     double lag;

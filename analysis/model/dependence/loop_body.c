@@ -32,6 +32,16 @@ static bool is_located(const struct access_group *group)
     return group->traced > 0 && (group->object->kind != OBJECT_OTHER || group->pattern != PATTERN_UNKNOWN);
 }
 
+/* The line at the edge of an array may count for the small blocks beside it. */
+static bool is_stray(const struct access_group *group, const struct group_member *member)
+{
+    FOR_EACH_IN (group->loop->groups, struct access_group, other)
+        FOR_EACH_ELEMENT (other->members, struct group_member, same)
+            if (same->place.code == member->place.code && member->accesses < RARE_COPY_SHARE * same->accesses)
+                return true;
+    return false;
+}
+
 static bool is_rare_copy(const struct run *run, const struct access_group *group,
                          const struct group_member *member)
 {
@@ -92,7 +102,8 @@ static void add_accesses(struct body_builder *builder, const struct program_loop
             }
             if (member->traits & (TRAIT_PREFETCH | TRAIT_CALL) || !is_wanted(builder, &access.place) ||
                 is_stack_scalar(builder->report->run, group, member) ||
-                is_rare_copy(builder->report->run, group, member))
+                is_rare_copy(builder->report->run, group, member) ||
+                (group->object->kind == OBJECT_OTHER && is_stray(group, member)))
                 continue;
             body->is_partial |= access.writes && !is_located(group);
             access.sampled_trips = sighted_trips(builder->report, access.code);

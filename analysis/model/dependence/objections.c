@@ -67,8 +67,7 @@ bool store_follows_row_pointers(struct report *report, const struct loop_body *b
     bool loads_pointers = false;
     if (object_is_one_array(store->group->object))
         return false;
-    FOR_EACH_ACCESS(body, load)
-    {
+    FOR_EACH_ACCESS (body, load) {
         const struct dependences_row *row = sighted_dependences(report, load->code, store->code);
         if (row->backs[0] || row->backs[1])
             return false;
@@ -80,8 +79,7 @@ bool store_follows_row_pointers(struct report *report, const struct loop_body *b
 const struct body_access *load_of_update(struct report *report, const struct loop_body *body,
                                          const struct body_access *store)
 {
-    FOR_EACH_ACCESS(body, load)
-    {
+    FOR_EACH_ACCESS (body, load) {
         if (!load->reads || load->group->object != store->group->object)
             continue;
         struct sighted_gap gap = sighted_gap_within(report, load->code, store->code);
@@ -93,8 +91,8 @@ const struct body_access *load_of_update(struct report *report, const struct loo
 
 const struct body_access *body_moving_store(const struct loop_body *body)
 {
-    FOR_EACH_ACCESS(body, access)
-    if (access->writes && !access_stands_still(access))
-        return access;
+    FOR_EACH_ACCESS (body, access)
+        if (access->writes && !access_stands_still(access))
+            return access;
     return NULL;
 }
