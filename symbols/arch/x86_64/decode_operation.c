@@ -92,6 +92,8 @@ static enum operation_kind kind_of(const struct decoded_operation *decoded)
     case ZYDIS_CATEGORY_CALL:
         return OPERATION_CALL;
     case ZYDIS_CATEGORY_X87_ALU:
+        if (STARTS_WITH(name, "fld", "fst", "fxch"))
+            return OPERATION_MOVE;
         return arithmetic_kind(name + 1) == OPERATION_KINDS ? OPERATION_INTEGER : arithmetic_kind(name + 1);
     default:
         break;
@@ -109,7 +111,8 @@ static enum operation_kind kind_of(const struct decoded_operation *decoded)
                     "align", "palignr", "pack", "movhl", "movlh", "movhp", "movlp", "movsh", "movsl",
                     "psrldq", "pslldq"))
         return OPERATION_SHUFFLE;
-    return STARTS_WITH(name, "mov", "broadcast", "pbroadcast", "push", "gather", "pgather") ||
+    return STARTS_WITH(name, "mov", "broadcast", "pbroadcast", "push", "gather", "pgather", "scatter",
+                       "pscatter", "maskmov", "pmaskmov") ||
                    g_str_equal(name, "pop")
                ? OPERATION_MOVE
                : OPERATION_INTEGER;
@@ -159,22 +162,56 @@ static uint64_t from_last(const struct decoded_operation *decoded, int back)
     return 0;
 }
 
+/* The registers that are one of its inputs and no other: x + x and x + x * y add nothing to x, but scale it.
+ */
+static uint64_t single_inputs(const struct decoded_operation *decoded)
+{
+    uint64_t once = 0, twice = 0;
+    for (int i = 0; i < decoded->instruction.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &decoded->operands[i];
+        bool is_merged =
+            operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE && !STARTS_WITH(decoded->name, "fm", "fnm");
+        if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            operand->encoding == ZYDIS_OPERAND_ENCODING_MASK || is_merged ||
+            !(operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ))
+            continue;
+        twice |= once & register_bit(operand->reg.value);
+        once |= register_bit(operand->reg.value);
+    }
+    return once & ~twice;
+}
+
+static uint64_t address_summands(const ZydisDecodedOperandMem *memory)
+{
+    uint64_t base = register_bit(memory->base), index = register_bit(memory->index);
+    return memory->scale > 1 ? base & ~index : base ^ index;
+}
+
+static uint64_t summand_of_fma(const struct decoded_operation *decoded)
+{
+    const char *name = decoded->name;
+    /* The last digit is the number of the operand that is added. */
+    return strstr(name, "sub") ? 0
+                               : from_last(decoded, strstr(name, "231")   ? 2
+                                                    : strstr(name, "132") ? 1
+                                                                          : 0);
+}
+
 static uint64_t marked_registers(const struct decoded_operation *decoded, const struct operations_row *row)
 {
     const char *name = decoded->name;
     switch (row->kind) {
     case OPERATION_INTEGER:
-        if (!STARTS_WITH(name, "add", "padd", "sub", "psub", "inc", "dec", "lea") ||
-            (g_str_equal(name, "lea") && decoded->operands[1].mem.scale > 1))
+        if (g_str_equal(name, "lea"))
+            return address_summands(&decoded->operands[1].mem);
+        if (!STARTS_WITH(name, "add", "padd", "sub", "psub", "inc", "dec"))
             return 0;
-        return STARTS_WITH(name, "sub", "psub") ? from_last(decoded, 1) : row->reads;
+        __attribute__((fallthrough));
     case OPERATION_ADD:
-        return STARTS_WITH(name, "sub") ? from_last(decoded, 1) : row->reads;
-    case OPERATION_FMA: /* the last digit is the number of the operand that is added */
-        return strstr(name, "msub") ? 0
-                                    : from_last(decoded, strstr(name, "231")   ? 2
-                                                         : strstr(name, "132") ? 1
-                                                                               : 0);
+        return single_inputs(decoded) &
+               (STARTS_WITH(name, "sub", "psub") ? from_last(decoded, 1) : UINT64_MAX);
+    case OPERATION_FMA:
+        return single_inputs(decoded) & summand_of_fma(decoded);
     case OPERATION_DIVIDE:
     case OPERATION_INTEGER_DIVIDE:
         return from_last(decoded, 0);
@@ -185,8 +222,9 @@ static uint64_t marked_registers(const struct decoded_operation *decoded, const 
 
 static bool only_clears(const struct decoded_operation *decoded)
 {
-    return STARTS_WITH(decoded->name, "xor", "pxor", "sub", "psub", "pcmpeq") && from_last(decoded, 0) &&
-           from_last(decoded, 0) == from_last(decoded, 1);
+    return (STARTS_WITH(decoded->name, "xor", "pxor", "psub", "pcmpeq") ||
+            g_str_equal(decoded->name, "sub")) &&
+           from_last(decoded, 0) && from_last(decoded, 0) == from_last(decoded, 1);
 }
 
 static unsigned vector_bytes_of(const struct decoded_operation *decoded)
@@ -225,6 +263,9 @@ bool operation_decode(struct binary *binary, uint64_t address, struct operations
             add_memory(&decoded, &decoded.operands[i], row);
         else if (decoded.operands[i].type == ZYDIS_OPERAND_TYPE_REGISTER)
             add_register(&decoded.operands[i], row);
+    /* These fill one half of a register, and keep the other. */
+    if (STARTS_WITH(ZydisMnemonicGetString(decoded.instruction.mnemonic), "movhp", "movlp", "movlh"))
+        row->reads |= row->writes;
     row->vector_bytes = vector_bytes_of(&decoded);
     row->element_bytes =
         row->kind >= OPERATION_ADD && row->kind <= OPERATION_EXTREME ? float_bytes(decoded.name) : 0;
