@@ -13,6 +13,8 @@ EXTRA_DIST += %D%/profiles %D%/programs %D%/run %D%/batch/slurm-cluster %D%/work
 include %D%/lib/local.mk
 include %D%/collector/fingerprint/local.mk
 include %D%/collector/paths/local.mk
+include %D%/cost/local.mk
+include %D%/advice/local.mk
 include %D%/fuzz/local.mk
 include %D%/keeper/local.mk
 include %D%/merge/local.mk
