@@ -1,5 +1,5 @@
-/* All of spot-report, on a real profile with edits to its tables. Random bytes would seldom get past a view's
- * first look-up, so an input is a `struct choice` of options, followed by any number of `struct edit`.
+/* All of spot-report, on real profiles with edits to their tables. Random bytes would seldom get past a
+ * view's first look-up, so an input is a `struct choice` of options, followed by any number of `struct edit`.
  * With FUZZ_KEEP=FILE it prints the command and writes the edited profile, to replay with spot-report. */
 #include "analysis/views/frame/view.h"
 #include "profile/file/profile_file.h"
@@ -27,7 +27,8 @@ struct edit {
 
 enum shape {
     SHAPE_FOLDED = 1 << 0,
-    SHAPE_TWO_RUNS = 1 << 1
+    SHAPE_TWO_RUNS = 1 << 1,
+    SHAPE_CAUSES = 1 << 2 /* the profile with machine code, dependences, prices, builds and names */
 };
 
 enum action {
@@ -55,7 +56,7 @@ static const char *const texts[] = {"",
 
 int report_main(int argc, char **argv);
 
-static struct profile *kept, *edited;
+static struct profile *halo, *causes, *edited;
 
 /* Stands in for reading files. */
 struct profile *combine_files(G_GNUC_UNUSED const char *const *paths, G_GNUC_UNUSED size_t count,
@@ -111,9 +112,20 @@ static bool change_row(uint64_t *row, void *data)
     return change->action != DROP_TABLE && !(change->action == DROP_ROW && is_chosen);
 }
 
-static void apply(struct run *run, const struct edit *edit)
+/* Half of the edits go to the tables that only the advice on loops reads. */
+static enum table_id table_of(const struct edit *edit, unsigned shape)
 {
-    enum table_id table = edit->table % TABLE_COUNT;
+    static const enum table_id of_causes[] = {
+        TABLE_operations,   TABLE_operations,    TABLE_operations,       TABLE_dependences,
+        TABLE_gaps,         TABLE_prices,        TABLE_processors,       TABLE_builds,
+        TABLE_access_names, TABLE_access_fields, TABLE_allocation_names, TABLE_loop_indices,
+        TABLE_allocations,  TABLE_small_touches};
+    return shape & SHAPE_CAUSES && edit->table % 2 ? of_causes[edit->table / 2 % G_N_ELEMENTS(of_causes)]
+                                                   : (enum table_id)(edit->table / 2 % TABLE_COUNT);
+}
+
+static void apply(struct run *run, enum table_id table, const struct edit *edit)
+{
     size_t rows = run->tables[table].rows, cells = table_schemas[table].row_cells;
     struct change change = {.action = edit->action % ACTION_COUNT,
                             .cell = edit->cell % cells,
@@ -136,6 +148,7 @@ static void apply(struct run *run, const struct edit *edit)
 /* NULL if a reader would refuse it. */
 static struct profile *edit_profile(unsigned shape, const struct edit *edits, size_t count)
 {
+    const struct profile *kept = shape & SHAPE_CAUSES ? causes : halo;
     struct profile *profile = profile_create();
     if (shape & SHAPE_TWO_RUNS)
         run_add(profile_run(profile, "other", ""), kept->runs->pdata[0]);
@@ -144,7 +157,7 @@ static struct profile *edit_profile(unsigned shape, const struct edit *edits, si
     if (shape & SHAPE_FOLDED)
         run_fold(run, run);
     for (size_t i = 0; i < count; i++)
-        apply(run, &edits[i]);
+        apply(run, table_of(&edits[i], shape), &edits[i]);
     if (run_check(run, NULL))
         profile_sort(profile);
     else
@@ -193,7 +206,9 @@ int LLVMFuzzerInitialize(G_GNUC_UNUSED int *argc, G_GNUC_UNUSED char ***argv)
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     g_setenv("NO_COLOR", "1", TRUE);
     g_autoptr(GError) error = NULL;
-    kept = profile_read(KEPT_PROFILE, &error);
+    halo = profile_read(KEPT_PROFILES "/format-1.h5", &error);
+    g_assert_no_error(error);
+    causes = profile_read(KEPT_PROFILES "/format-2-causes.h5", &error);
     g_assert_no_error(error);
     return 0;
 }
@@ -226,7 +241,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
                           MIN((size - sizeof *choice) / sizeof(struct edit), MAX_EDITS));
     if (!edited)
         return 0;
-    size_t index = choice->view % (view_list()->len + 1);
+    /* The default page runs the cost model and all rules, so it gets half of the tries on their profile. */
+    size_t index = choice->view % ((view_list()->len + 1) * (choice->shape & SHAPE_CAUSES ? 2 : 1));
     const struct view *view = index < view_list()->len ? view_list()->pdata[index] : NULL;
     const char *format = formats[choice->format % G_N_ELEMENTS(formats)];
     const char *words[] = {"spot-report",

@@ -13,7 +13,7 @@ fuzz/objects/%.o: %.c
 	@$(MKDIR_P) $(@D)
 	$(AM_V_GEN)$(FUZZ_CC) $(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link $(FUZZ_CFLAGS) $(FUZZ_EXTRAS) -DFUZZING -MMD -MP -I. \
 		$(AM_CPPFLAGS) $(CPPFLAGS) $(GLIB_CFLAGS) $(HDF5_CFLAGS) $(HWLOC_CFLAGS) $(DW_CFLAGS) $(JANSSON_CFLAGS) \
-		-DKEPT_PROFILE='"$(abs_srcdir)/tests/profiles/format-1.h5"' -c -o $@ $<
+		-DKEPT_PROFILES='"$(abs_srcdir)/tests/profiles"' -c -o $@ $<
 -include $(shell find fuzz/objects -name '*.d' 2>/dev/null)
 
 $(FUZZERS:%=fuzz/%): fuzz/%: fuzz/objects/tests/fuzz/fuzz_%.o
@@ -24,7 +24,8 @@ fuzz/platform: $(call fuzz_objects,$(platform_libplatform_a_SOURCES))
 fuzz/quantities: fuzz/objects/common/quantity.o
 fuzz/tables: $(call fuzz_objects,$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES))
 fuzz/views: $(call fuzz_objects,$(bin_spot_report_SOURCES) $(nodist_bin_spot_report_SOURCES) \
-	$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES) $(platform_libplatform_a_SOURCES))
+	$(profile_libprofile_a_SOURCES) $(common_libcommon_a_SOURCES) $(platform_libplatform_a_SOURCES) \
+	symbols/binary/source_path.c symbols/binary/symbol_name.c)
 # Tracing comparisons helps with parsers, but would only slow the views down.
 fuzz/objects/analysis/%.o: FUZZ_EXTRAS = -fno-sanitize-coverage=trace-cmp
 fuzz/objects/analysis/cli/spot_report.o: FUZZ_EXTRAS = -Dmain=report_main

@@ -41,6 +41,11 @@ static void print_seed(void)
 {
     struct run *run = random_run(1, 0, 2);
     ADD_ROW(run, loops, .loop = 1, .parent = 2);
+    for (enum table_id table = TABLE_codes; table < TABLE_COUNT; table++)
+        if (table_schemas[table].policy.is_from_binary && !run->tables[table].rows) {
+            g_autofree uint64_t *row = g_new0(uint64_t, table_schemas[table].row_cells);
+            run_add_row(run, table, row);
+        }
     g_autoptr(GString) packed = g_string_new(NULL);
     run_pack(run, true, packed);
     fwrite(packed->str, 1, packed->len, stdout);
