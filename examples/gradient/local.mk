@@ -1,0 +1,2 @@
+PROGRAMS += gradient/gradient
+gradient/gradient: NEEDED_FLAGS = -O3
