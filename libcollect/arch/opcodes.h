@@ -8,6 +8,9 @@
 /* Enough to hold any call that is recognised. */
 #define OPCODES_LOOK_BACK_BYTES 7
 
+/* And any stub. */
+#define OPCODES_STUB_BYTES 16
+
 /* At most one is set, and neither if there is no such instruction. */
 struct destination {
     uintptr_t address;

@@ -16,6 +16,9 @@ struct cursor {
  * A failed cursor if there is none. */
 struct cursor cursor_in_module(const struct module *module, uintptr_t address, unsigned flags);
 
+/* The same for at most `bytes` of code. It also fails if the program has made any of them unreadable. */
+struct cursor cursor_over_code(const struct module *module, uintptr_t address, size_t bytes);
+
 static inline bool cursor_has_more(const struct cursor *cursor)
 {
     return !cursor->failed && cursor->at < cursor->end;

@@ -11,7 +11,7 @@ uintptr_t linkage_read_slot(const struct module *module, uintptr_t slot)
 
 uintptr_t linkage_follow_stub(const struct module *module, uintptr_t address)
 {
-    struct cursor code = cursor_in_module(module, address, PF_R | PF_X);
+    struct cursor code = cursor_over_code(module, address, OPCODES_STUB_BYTES);
     if (code.failed)
         return 0;
     uintptr_t slot = opcodes_stub_slot(code.at, code.end);

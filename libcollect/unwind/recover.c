@@ -20,7 +20,8 @@ static struct seen_call call_before(uintptr_t return_address)
     const struct module *module = modules_find_known(return_address);
     if (!module)
         return (struct seen_call){0};
-    struct cursor segment = cursor_in_module(module, return_address - OPCODES_LOOK_BACK_BYTES, PF_R | PF_X);
+    struct cursor segment =
+        cursor_over_code(module, return_address - OPCODES_LOOK_BACK_BYTES, OPCODES_LOOK_BACK_BYTES);
     struct cursor code = cursor_take(&segment, OPCODES_LOOK_BACK_BYTES);
     if (code.failed)
         return (struct seen_call){0};

@@ -31,7 +31,7 @@ static struct cursor function_around(uintptr_t address)
     struct frame_description description;
     if (!module || !eh_frame_find(module, address, &description))
         return (struct cursor){.failed = true};
-    struct cursor code = cursor_in_module(module, description.start, PF_R | PF_X);
+    struct cursor code = cursor_over_code(module, description.start, description.code_bytes);
     return cursor_take(&code, description.code_bytes);
 }
 

@@ -41,8 +41,10 @@ static bool limits_memory(long resource, long limit)
 /* These two are inlined, so that each named wrapper is left with its own case. */
 static inline __attribute__((always_inline)) void before_call(long number, long a, long b, long c, long d)
 {
-    if (number == SYS_mprotect || number == SYS_pkey_mprotect)
+    if (number == SYS_mprotect)
         code_before_change((const void *)a, b, (int)c);
+    else if (number == SYS_pkey_mprotect) /* a signal handler may read under no key but the default */
+        code_before_change((const void *)a, b, (int)c & ~PROT_READ);
     else if ((number == SYS_seccomp && installs_filter(a, b, c)) ||
              (number == SYS_prctl && confines(a, b, c)))
         lifecycle_withdraw(

@@ -1,9 +1,9 @@
 /* Finds waiting that no runtime reports, as in a statically linked libgomp, by the instruction at a sample.
  */
 #include "libcollect/arch/opcodes.h"
-#include "libcollect/base/dynamic.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/parts.h"
+#include "libcollect/unwind/cursor.h"
 
 /* The hint is slow, so nearly all samples of a spinning thread come just after it. A program makes system
  * calls through libc, but the runtime has its own for sleeping and waking. */
@@ -12,9 +12,8 @@ static bool has_just_waited(uintptr_t pc)
     const struct module *module = modules_find_known(pc);
     if (!module || (module->kind != MODULE_PROGRAM && module->kind != MODULE_OPENMP))
         return false;
-    const ElfW(Phdr) *segment = dynamic_segment(module->bias, module->headers, module->header_count, pc - 1);
-    return segment && (segment->p_flags & PF_R) && (segment->p_flags & PF_X) &&
-           opcodes_wait_before((const uint8_t *)(module->bias + segment->p_vaddr), (const uint8_t *)pc);
+    struct cursor code = cursor_over_code(module, pc - OPCODES_LOOK_BACK_BYTES, OPCODES_LOOK_BACK_BYTES);
+    return (uintptr_t)code.end == pc && opcodes_wait_before(code.at, code.end);
 }
 
 static void take_sample(struct thread *thread, const struct sample *sample)
