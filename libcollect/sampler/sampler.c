@@ -136,8 +136,10 @@ static struct samples_row *record(struct thread *thread, const ucontext_t *conte
     struct samples_row *row = add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
     uint64_t kernel_ns = is_own ? 0 : (uint64_t)(kernel_share(thread, now) * (double)(time_ns - held_ns));
     add_kernel_time(thread, row, kernel_ns, now);
-    if (!kernel_ns && translation.meets_subnormal(context))
-        row->subnormal_ns += time_ns - held_ns;
+    /* Where the kernel keeps exact times, or ticks faster than the timer, most samples have some of both. */
+    uint64_t user_ns = excess(time_ns - held_ns, kernel_ns);
+    if (user_ns && translation.meets_subnormal(context))
+        row->subnormal_ns += user_ns;
     FOR_EACH_REGISTERED (collector_parts, part)
         if ((*part)->sample)
             (*part)->sample(thread, &sample);

@@ -1,13 +1,12 @@
 #include "libcollect/fingerprint/cache/strides.h"
 
+#include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/fingerprint/cache/unbundle.h"
 #include "libcollect/heap/small_blocks.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 #define WALKS 2048
 
@@ -170,12 +169,10 @@ static void start_run(struct walk *walk, uint64_t address)
 /* The memory may have been unmapped since the access, so the kernel does the reading. */
 static bool read_value(uint64_t address, size_t bytes, uint64_t *value)
 {
-    int saved_errno = errno;
     *value = 0;
     struct iovec here = {value, bytes}, there = {(void *)address, bytes};
-    bool is_read = process_vm_readv(getpid(), &here, 1, &there, 1, 0) == (ssize_t)bytes;
-    errno = saved_errno;
-    return is_read;
+    long tid = KERNEL(gettid); /* the first thread may have ended */
+    return KERNEL(process_vm_readv, tid, &here, 1, &there, 1, 0) == (long)bytes;
 }
 
 /* A load chases if the value at its last address is a pointer to its next one, or an index of it. */

@@ -200,6 +200,13 @@ setup_file() {
     [ "$(counted_flops)" -ge 1000000 ]
 }
 
+@test "code may be executed but not read" { scene code hide-code; }
+
+@test "the operand of an instruction that is jumped over stays untouched" {
+    scene code leave-pages-alone
+    grep -qx '0 pages present' native
+}
+
 @test "errno, the rounding mode and x87 state survive" { scene code keep-state; }
 @test "no floating-point exception is raised" { scene code trap-inexact; }
 @test "the flag for checking alignment is set" { scene code check-alignment; }

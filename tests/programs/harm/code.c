@@ -6,8 +6,10 @@
 #include <fcntl.h>
 #include <fenv.h>
 #include <iconv.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
@@ -295,6 +297,40 @@ static void copy_backwards(void)
     printf("%u\n", sum);
 }
 
+/* Has no unwind data, and a page of its own. Once it has underflowed, it jumps from afar over a product with
+ * `*never_read`, so that samples land just behind that. */
+void jump_over_operand(const double *never_read);
+__asm__(".text\n.balign 4096\njump_over_operand:\n"
+        "mov $3, %eax; movq %rax, %xmm0; mulsd %xmm0, %xmm0; mov $100000, %ecx\n"
+        "1: imul %rax, %rax; add $12345, %rax; rol $17, %rax; test $1, %al; jz 2f; jnz 2f\n"
+        ".skip 64, 0x90; mulsd (%rdi), %xmm0\n"
+        "2: dec %ecx; jnz 1b; ret\n.balign 4096");
+
+/* Nobody serves the second page, so whoever reads it waits for ever. */
+static void leave_pages_alone(void)
+{
+    double *shared = mmap(NULL, 4096, PROT_READ, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    double *unserved = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    int faults = (int)syscall(SYS_userfaultfd, 0);
+    ioctl(faults, UFFDIO_API, &(struct uffdio_api){.api = UFFD_API});
+    ioctl(faults, UFFDIO_REGISTER,
+          &(struct uffdio_register){{(uintptr_t)unserved, 4096}, UFFDIO_REGISTER_MODE_MISSING, 0});
+    FOR_SECONDS (0.1)
+        jump_over_operand(shared);
+    unsigned char state = 1;
+    mincore(shared, 4096, &state);
+    printf("%d pages present\n", state & 1);
+    FOR_SECONDS (state & 1 ? 0 : 0.1)
+        jump_over_operand(unserved);
+}
+
+static void hide_code(void)
+{
+    printf("%d\n", mprotect((void *)jump_over_operand, 4096, PROT_EXEC));
+    FOR_SECONDS (0.1)
+        jump_over_operand(NULL);
+}
+
 int main(int argc, char **argv)
 {
     return play((struct scene[]){{"generate", generate},
@@ -314,6 +350,8 @@ int main(int argc, char **argv)
                                  {"trap-inexact", trap_inexact},
                                  {"check-alignment", check_alignment},
                                  {"copy-backwards", copy_backwards},
+                                 {"leave-pages-alone", leave_pages_alone},
+                                 {"hide-code", hide_code},
                                  {0}},
                 argv[argc > 1]);
 }

@@ -6,11 +6,12 @@
 #include "libcollect/arch/x86_64/instructions/instruction.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/fingerprint/code/translator.h"
-#include "libcollect/state/modules.h"
+#include "libcollect/unwind/cursor.h"
 
 #include <cpuid.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/prctl.h>
 #include <sys/uio.h>
 
 #define MXCSR_MET_SUBNORMAL 0x12 /* as an operand, or by underflow */
@@ -58,7 +59,21 @@ static void read_vector(uint8_t *value, const ucontext_t *context, ZydisRegister
     copy_saved(value + 32, area, XSAVE_ZMM_TOPS, number, 32);
 }
 
-/* The kernel does the reading, since the instruction may not have run, and its address may be anything. */
+/* The instruction may not have run, and its address may be anything. So the kernel does the reading, and only
+ * of a page that is present: a fault would place the page, or wait for the program's own userfaultfd. A
+ * seccomp filter may kill for the question. */
+static void read_if_present(struct iovec value, uintptr_t address)
+{
+    size_t offset = address % SMALLEST_PAGE_BYTES;
+    uint8_t state = 0;
+    if (KERNEL(prctl, PR_GET_SECCOMP) != 0 || KERNEL(mincore, address - offset, 1, &state) != 0 ||
+        !(state & 1))
+        return;
+    struct iovec there = {(void *)address, MIN(value.iov_len, SMALLEST_PAGE_BYTES - offset)};
+    long tid = KERNEL(gettid); /* the first thread may have ended */
+    KERNEL(process_vm_readv, tid, &value, 1, &there, 1, 0);
+}
+
 static void read_operand(struct iovec value, const ucontext_t *context, struct address address)
 {
     static const int places[GPR_COUNT] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP,
@@ -69,10 +84,8 @@ static void read_operand(struct iovec value, const ucontext_t *context, struct a
         at += (uintptr_t)context->uc_mcontext.gregs[places[address.base]];
     if (address.index != NO_GPR)
         at += (uintptr_t)context->uc_mcontext.gregs[places[address.index]] * address.scale;
-    struct iovec there = {(void *)at, value.iov_len};
-    long pid = KERNEL(getpid);
     if (address.segment == BASE_NONE && !address.is_32_bit)
-        KERNEL(process_vm_readv, pid, &value, 1, &there, 1, 0);
+        read_if_present(value, at);
 }
 
 static bool holds_subnormal(const uint8_t *value, const struct x86_instruction *instruction)
@@ -130,15 +143,40 @@ static bool decode(struct decoded *decoded, uintptr_t pc, uintptr_t end)
         zydis.decode(&zydis.decoder, (const void *)pc, end - pc, &decoded->z, decoded->operands));
 }
 
-/* An instruction may have overwritten its subnormal operand. Then it shows in the one that gave that. */
+/* By the low four bits of a conditional jump's opcode. */
+static bool meets_condition(const ucontext_t *context, unsigned condition)
+{
+    greg_t flags = context->uc_mcontext.gregs[REG_EFL];
+    bool carry = flags & ZYDIS_CPUFLAG_CF, zero = flags & ZYDIS_CPUFLAG_ZF, sign = flags & ZYDIS_CPUFLAG_SF;
+    bool overflow = flags & ZYDIS_CPUFLAG_OF, parity = flags & ZYDIS_CPUFLAG_PF, less = sign != overflow;
+    const bool holds[] = {overflow, carry, zero, carry || zero, sign, parity, less, less || zero};
+    return holds[condition / 2] != condition % 2;
+}
+
+/* Where the instruction has jumped, if the flags allow that it has; else 0. */
+static uintptr_t jump_target(const ucontext_t *context, const struct decoded *decoded, uintptr_t pc)
+{
+    ZydisInstructionCategory category = decoded->z.meta.category;
+    bool may_have_jumped =
+        category == ZYDIS_CATEGORY_UNCOND_BR ||
+        (category == ZYDIS_CATEGORY_COND_BR && meets_condition(context, decoded->z.opcode % 16));
+    return may_have_jumped && decoded->z.raw.imm[0].is_relative
+               ? pc + decoded->z.length + (uintptr_t)decoded->z.raw.imm[0].value.s
+               : 0;
+}
+
+/* An instruction may have overwritten its subnormal operand. Then it shows in the one that gave that. Those
+ * that were jumped over do not count: that is how a program avoids such numbers. */
 static bool has_used_subnormal(const ucontext_t *context, uintptr_t start, uintptr_t pc)
 {
     struct decoded decoded;
-    uintptr_t last = 0, second_last = 0;
+    uintptr_t last = 0, second_last = 0, skipped_until = 0;
     while (start < pc) {
         bool is_valid = decode(&decoded, start, pc);
+        uintptr_t target = is_valid ? jump_target(context, &decoded, start) : 0;
+        skipped_until = target <= pc ? MAX(skipped_until, target) : skipped_until;
         second_last = last;
-        last = is_valid ? start : 0;
+        last = is_valid && start >= skipped_until ? start : 0;
         start += is_valid ? decoded.z.length : 1;
     }
     if (!last)
@@ -159,11 +197,11 @@ bool translator_meets_subnormal(const ucontext_t *context)
         return false;
     uintptr_t pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
     const struct module *module = modules_find_known(pc);
-    if (!module || pc < module->text_low || pc >= module->text_high)
+    if (!module || pc < module->text_low)
         return false;
     uintptr_t start = MAX(pc - LOOK_BACK_BYTES, module->text_low);
-    uintptr_t end = MIN(pc + ZYDIS_MAX_INSTRUCTION_LENGTH, module->text_high);
-    if (!kernel_can_read(start & -sizeof(uint64_t)) || !kernel_can_read((end - 1) & -sizeof(uint64_t)))
+    uintptr_t end = (uintptr_t)cursor_over_code(module, start, pc - start + ZYDIS_MAX_INSTRUCTION_LENGTH).end;
+    if (end <= pc)
         return false;
     struct decoded decoded;
     return (decode(&decoded, pc, end) && uses_subnormal(context, &decoded, pc, false)) ||
