@@ -40,9 +40,6 @@ static size_t site_count;
 /* For lesser and big allocations: when the thread's allowance will be full again. */
 static __thread uint64_t allowance_full_ns[2];
 
-/* Those that came too fast since it last named one. */
-static __thread uint64_t unnamed_count, unnamed_bytes;
-
 bool objects_start(void)
 {
     sites = memory_map_spare(MAX_SITES * sizeof *sites, NULL);
@@ -182,14 +179,15 @@ static void replace_ranges(struct object_range range)
         object->most_live_bytes = object->live_bytes;
 }
 
-static void book_allocations(struct thread *thread, uint64_t path, uint64_t count, uint64_t bytes,
-                             uint64_t repeated_bytes)
+static void book_allocation(struct thread *thread, uint64_t path, uint64_t bytes, uint64_t repeated_bytes)
 {
-    if (!count || !recording_now())
+    if (!recording_now())
         return;
-    struct allocations_row *row = ROW(thread, allocations, .path = path);
-    row->samples += count;
-    row->allocations += count;
+    if (!path && !thread->unnamed_allocations)
+        thread->unnamed_allocations = ROW(thread, allocations, .path = 0);
+    struct allocations_row *row = path ? ROW(thread, allocations, .path = path) : thread->unnamed_allocations;
+    row->samples++;
+    row->allocations++;
     row->bytes += bytes;
     row->repeated_bytes += repeated_bytes;
 }
@@ -198,24 +196,19 @@ void objects_add(const void *start, size_t bytes, enum object_kind kind)
 {
     struct thread *thread = thread_self();
     bool is_big = bytes >= BIG_BYTES;
-    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK ||
-        !has_room(range_count, MAX_RANGES, is_big))
+    if (!thread || thread->busy || thread->activity != ACTIVITY_WORK)
         return;
     thread_hold(thread);
-    uint64_t path = take_allowance(is_big) ? paths_here(thread) : 0;
+    bool gets_name = has_room(range_count, MAX_RANGES, is_big) && take_allowance(is_big);
+    uint64_t path = gets_name ? paths_here(thread) : 0, new_bytes = bytes;
     if (path && lock()) {
         struct object *site = range_count < MAX_RANGES ? find_site(path, kind, is_big) : NULL;
         uint64_t most_bytes = site ? site->most_live_bytes : 0;
         replace_ranges((struct object_range){(uintptr_t)start, (uintptr_t)start + bytes, site});
-        uint64_t new_bytes = site ? site->most_live_bytes - most_bytes : bytes;
+        new_bytes = site ? site->most_live_bytes - most_bytes : bytes;
         unlock();
-        book_allocations(thread, path, 1, bytes, bytes - new_bytes);
-        book_allocations(thread, 0, unnamed_count, unnamed_bytes, 0);
-        unnamed_count = unnamed_bytes = 0;
-    } else {
-        unnamed_count++;
-        unnamed_bytes += bytes;
     }
+    book_allocation(thread, path, bytes, bytes - new_bytes);
     thread_release(thread);
 }
 

@@ -1,20 +1,21 @@
 #include "libcollect/heap/small_blocks.h"
 
 #include "libcollect/paths/paths.h"
+#include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
 #include "profile/tables/ids.h"
 
-/* The mean gap between samples grows with the allocations so far, so a billion take only 3,000 samples. */
+/* The mean gap between samples grows with the allocations so far, so a billion take only 1,700 samples.
+ * Each may add a call path to the profile. */
 #define LEAST_GAP 64
-#define ALLOCATIONS_PER_GAP 256
+#define ALLOCATIONS_PER_GAP 128
 
 /* Few, since each one that is in use sends some calls of free() the slow way. */
 #define BLOCK_SLOTS 2048
 #define SLOT_IS_BUSY 1
 
 __thread int64_t small_blocks_countdown;
-static __thread uint64_t allocated, last_gap;
 
 static struct sampled_block {
     _Atomic uintptr_t start; /* 0 in a free slot */
@@ -61,21 +62,22 @@ static void remember(uintptr_t start, size_t bytes, uint64_t path, uint64_t stan
     slot->start = start;
 }
 
-/* Gaps are drawn by chance, or they could keep step with a loop that allocates in several places. */
-static uint64_t draw_gap(void)
+/* Gaps are drawn by chance, or they could keep step with a loop that allocates in several places, or with
+ * threads that all do the same. Returns the countdown. */
+static int64_t begin_gap(struct thread *thread)
 {
+    uint64_t allocated = thread->small_blocks.allocated += thread->small_blocks.gap;
     uint64_t mean = allocated / ALLOCATIONS_PER_GAP > LEAST_GAP ? allocated / ALLOCATIONS_PER_GAP : LEAST_GAP;
-    return 1 + id_mix(allocated, 0) % (2 * mean - 1);
+    thread->small_blocks.gap = 1 + id_mix(allocated, thread->number) % (2 * mean - 1);
+    return (int64_t)thread->small_blocks.gap - 1;
 }
 
 void small_blocks_add(const void *start, size_t bytes)
 {
-    uint64_t stands_for = last_gap;
-    allocated += last_gap;
-    last_gap = draw_gap();
-    small_blocks_countdown = (int64_t)last_gap - 1;
-    struct thread *thread = thread_self();
-    if (!stands_for || !thread || thread->busy || thread->activity != ACTIVITY_WORK)
+    struct thread *thread = thread_current;
+    uint64_t stands_for = thread ? thread->small_blocks.gap : 0;
+    small_blocks_countdown = thread ? begin_gap(thread) : INT64_MAX;
+    if (!thread || !*process_active || thread->busy || thread->activity != ACTIVITY_WORK)
         return;
     thread_hold(thread);
     uint64_t path = paths_here(thread);
@@ -104,13 +106,23 @@ void small_blocks_remove(const void *start)
     *freed_by(path) += bytes;
 }
 
+/* A full table only costs names, and is not worth a caveat in the report. */
+static void book_touch(struct thread *thread, uint64_t code, const struct sampled_block *slot)
+{
+    bool has_room = thread->tables[TABLE_small_touches].rows < table_schemas[TABLE_small_touches].max_rows;
+    struct small_touches_row *row = (has_room ? rows_find : rows_find_known)(
+        thread, TABLE_small_touches, &(struct small_touches_key){.code = code, .path = slot->path});
+    if (row)
+        row->blocks += slot->stands_for;
+}
+
 void small_blocks_touch(struct thread *thread, uint64_t code, uintptr_t address)
 {
     for (uintptr_t back = 0; back <= NAMED_BYTES; back += NAMED_BYTES) {
         const struct sampled_block *slot = slot_of(address - back);
         uintptr_t start = slot->start;
         if (start > SLOT_IS_BUSY && address - start < slot->bytes) {
-            ROW(thread, small_touches, .code = code, .path = slot->path)->blocks += slot->stands_for;
+            book_touch(thread, code, slot);
             return;
         }
     }
@@ -127,6 +139,22 @@ void small_blocks_touch_run(struct thread *thread, uint64_t code, uintptr_t last
         uintptr_t start = slot->start;
         if (start > SLOT_IS_BUSY && high - start <= steps * step_bytes &&
             (high - start) % step_bytes < slot->bytes)
-            ROW(thread, small_touches, .code = code, .path = slot->path)->blocks += slot->stands_for;
+            book_touch(thread, code, slot);
     }
 }
+
+/* Short threads share one sequence of gaps. Each would else sample densely, and lose what follows its last
+ * sample. */
+static void resume_countdown(struct thread *thread)
+{
+    small_blocks_countdown = thread->small_blocks.gap ? thread->small_blocks.countdown : begin_gap(thread);
+}
+
+static void save_countdown(struct thread *thread)
+{
+    thread->small_blocks.countdown = small_blocks_countdown;
+}
+
+static const struct collector_part small_blocks_part = {.start_thread = resume_countdown,
+                                                        .end_thread = save_countdown};
+REGISTER(collector_parts, small_blocks_part);

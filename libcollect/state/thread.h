@@ -39,7 +39,6 @@ struct thread {
     struct waits_thread *waits;
     struct lockstep_thread *lockstep;
     struct counters_thread *counters;
-    struct objects_thread *objects;
     struct fingerprint *fingerprint;
 
     uint32_t number;
@@ -61,7 +60,12 @@ struct thread {
     uint64_t unplaced_faults; /* since its last sample in the kernel */
     struct {
         uint64_t faults, faults_before, ended_ns;
-    } own_work;                 /* see waits/own_work.h */
+    } own_work; /* see waits/own_work.h */
+    struct allocations_row *unnamed_allocations;
+    struct {
+        uint64_t allocated, gap; /* up to its last sample, and from there to the next */
+        int64_t countdown;       /* where the last thread with this state left off */
+    } small_blocks;
     uint64_t ticks, held_ticks; /* the second counts those in a row */
     uintptr_t held_pc;          /* at the last of them */
     int timer;

@@ -48,12 +48,17 @@ __attribute__((noinline)) static bool find_calls(void)
     return true;
 }
 
-static inline bool can_forward(void)
+static inline bool is_forwarding(void)
 {
-    return __builtin_expect(atomic_load_explicit(&calls.is_ready, memory_order_acquire), 1) || find_calls();
+    return __builtin_expect(atomic_load_explicit(&calls.is_ready, memory_order_acquire), 1);
 }
 
-static void *named(void *memory, size_t bytes)
+static inline bool can_forward(void)
+{
+    return is_forwarding() || find_calls();
+}
+
+static inline __attribute__((always_inline)) void *named(void *memory, size_t bytes)
 {
     if (memory && bytes >= objects_min_bytes)
         objects_add(memory, bytes, OBJECT_ALLOCATION);
@@ -76,19 +81,33 @@ static inline void forget(const void *memory)
     })
 #define MAPPING_FAILED (result_ == MAP_FAILED && errno == ENOMEM)
 
+/* Counts it if it is small. Asking again after a no changes nothing. */
+static inline bool is_only_forwarded(size_t bytes)
+{
+    return __builtin_expect(
+        bytes < objects_min_bytes && memory_share_bytes == SIZE_MAX && !small_blocks_count(), 1);
+}
+
 /* The body of a wrapper. With nothing to add it ends in a tail call: LeakSanitizer excuses what the loader
  * allocates, and knows that by the caller. */
-#define ALLOCATE(call, bytes)                                                                           \
-    if (!can_forward())                                                                                 \
-        return NULL;                                                                                    \
-    if (__builtin_expect(                                                                               \
-            (bytes) < objects_min_bytes && memory_share_bytes == SIZE_MAX && !small_blocks_count(), 1)) \
-        return (call);                                                                                  \
+#define ALLOCATE(call, bytes)     \
+    if (!can_forward())           \
+        return NULL;              \
+    if (is_only_forwarded(bytes)) \
+        return (call);            \
     return named(INSISTING(call, !result_, bytes), bytes)
 
-EXPORT void *malloc(size_t bytes)
+__attribute__((noinline)) static void *malloc_with_frame(size_t bytes)
 {
     ALLOCATE(calls.next_malloc(bytes), bytes);
+}
+
+/* The most frequent call saves no registers. */
+EXPORT void *malloc(size_t bytes)
+{
+    if (is_forwarding() && is_only_forwarded(bytes))
+        return calls.next_malloc(bytes);
+    return malloc_with_frame(bytes);
 }
 
 EXPORT void *calloc(size_t count, size_t bytes)

@@ -4,7 +4,7 @@ load ../../lib/common
 load ../../lib/merge
 
 setup_file() {
-    gcc -O2 -g -o "$BATS_FILE_TMPDIR/side_work" "$PROGRAMS/paths/side_work.c"
+    gcc -O2 -g -pthread -o "$BATS_FILE_TMPDIR/side_work" "$PROGRAMS/paths/side_work.c"
 }
 
 # work NAME [MODE]: leaves spot.h5, and sets system_s, cpu_s and faults to what the program measured.
@@ -38,6 +38,34 @@ share_of_samples() {
     holds "$(share_of_samples subnormal_ns) > 0.6"
     work normal
     holds "$(share_of_samples subnormal_ns) == 0"
+}
+
+@test "arithmetic that is jumped over takes no time on subnormal numbers" {
+    need_translator
+    work avoid
+    holds "$(share_of_samples subnormal_ns) == 0"
+}
+
+@test "a subnormal operand is found in memory, also after the first thread has ended" {
+    need_translator
+    grep -q '^Seccomp:.0' /proc/self/status || skip "memory is not looked at under a seccomp filter"
+    work orphan
+    holds "$(share_of_samples subnormal_ns) > 0.1"
+}
+
+@test "the small allocations of short threads are counted, each on its line" {
+    need_translator
+    work tasks
+    for bytes in 24 40; do
+        near "$(profiles show spot.h5 "sum(row.allocations for row in allocations if row.bytes == $bytes * row.allocations)")" \
+            20000 0.3
+    done
+}
+
+@test "large allocations are all counted, with a name or without" {
+    need_translator
+    work wide
+    within "$(profiles show spot.h5 'sum(row.allocations for row in allocations if not row.is_small)')" 40000 3
 }
 
 @test "small allocations are counted from a sample, and those that are made once are no churn" {
