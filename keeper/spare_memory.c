@@ -7,10 +7,12 @@
 /* Where each version of cgroups is mounted, and its files. */
 struct cgroup_files {
     const char *mount, *limit, *usage;
+    const char *idle_cache; /* a label in memory.stat: usage that the kernel gives up at once */
 };
 static const struct cgroup_files cgroup_v1 = {"/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                              "memory.usage_in_bytes"};
-static const struct cgroup_files cgroup_v2 = {"/sys/fs/cgroup", "memory.max", "memory.current"};
+                                              "memory.usage_in_bytes", "total_inactive_file"};
+static const struct cgroup_files cgroup_v2 = {"/sys/fs/cgroup", "memory.max", "memory.current",
+                                              "inactive_file"};
 
 static char *read_in(const char *folder, const char *file)
 {
@@ -40,7 +42,9 @@ static uint64_t room_in_cgroups(const char *root, const struct cgroup_files *fil
     for (;;) {
         g_autofree char *folder = g_strconcat(root, files->mount, path, NULL);
         uint64_t limit_bytes = read_labelled(folder, files->limit, "", UINT64_MAX);
-        uint64_t room_bytes = room_under(limit_bytes, read_labelled(folder, files->usage, "", 0));
+        uint64_t used_bytes = read_labelled(folder, files->usage, "", 0);
+        uint64_t idle_bytes = read_labelled(folder, "memory.stat", files->idle_cache, 0);
+        uint64_t room_bytes = room_under(limit_bytes, used_bytes - MIN(idle_bytes, used_bytes));
         bytes = MIN(bytes, room_bytes);
         char *slash = strrchr(path, '/');
         if (!slash)

@@ -56,6 +56,8 @@ static void spare_memory_is_the_least_of_all_limits(void)
     put(root, "sys/fs/cgroup/job/memory.max", "9000\n");
     put(root, "sys/fs/cgroup/job/memory.current", "2000\n");
     CU_ASSERT_EQUAL(spare_memory_bytes(root), 7000);
+    put(root, "sys/fs/cgroup/job/memory.stat", "anon 400\ninactive_file 1500\nactive_file 100\n");
+    CU_ASSERT_EQUAL(spare_memory_bytes(root), 8500);
     put(root, "sys/fs/cgroup/memory/slurm/job/memory.limit_in_bytes", "5000\n");
     put(root, "sys/fs/cgroup/memory/slurm/job/memory.usage_in_bytes", "6000\n");
     CU_ASSERT_EQUAL(spare_memory_bytes(root), 0);
