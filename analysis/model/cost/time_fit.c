@@ -20,7 +20,7 @@
 #define MOST_DEVIATIONS 1.5
 
 /* Processors differ in whether aliasing costs anything. */
-#define ALIASING_CHANCE 0.3
+#define ALIASING_CHANCE 0.5
 
 /* Two times in three, a term is within this factor of the truth if its price is right. */
 static const struct {
