@@ -9,6 +9,7 @@ struct issue *issue_add(struct issue_list *issues, const struct issue_kind *kind
 {
     struct issue *issue = g_new(struct issue, 1);
     *issue = (struct issue){.kind = kind,
+                            .title = kind->title,
                             .gain = gain,
                             .gain_low = NAN,
                             .gain_high = NAN,

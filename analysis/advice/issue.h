@@ -43,6 +43,7 @@ struct issue_kind {
     const char *title; /* "The loops are nested the wrong way round": at most 60 characters */
     enum issue_class class;
     enum issue_group group;
+    bool has_no_edit; /* only another algorithm helps, so its gain is no promise */
     /* For --explain, in a screenful: the idea, how spot detects it, the remedies. Blank lines part the
      * paragraphs, and lines that start with four spaces are code. */
     const char *explanation;
@@ -64,6 +65,7 @@ struct issue_place {
 
 struct issue {
     const struct issue_kind *kind;
+    const char *title; /* static; its kind's at first */
     /* The share of the run's elapsed time that the fix should save, from 0 to 1. It ranks the list, and
      * issues below ISSUE_MIN_GAIN are dropped. Count what a fix can win, not all the time of the place. */
     double gain;

@@ -202,7 +202,8 @@ static void add_flows(struct loop_nests *nests, struct loop_nest *nest, const st
         flow->has_cause = none_or_unknown(group->traced); /* its figures are a guess from other code */
         flow->traffic = group_traffic(group, &flow->level->target);
         flow->fetches = flow->traffic.fetches = or_zero(flow->traffic.fetches);
-        flow->misses = flow->traffic.misses = or_zero(flow->traffic.misses);
+        flow->traffic.misses = or_zero(flow->traffic.misses);
+        flow->misses = demands_misses(group, &flow->traffic);
         flow->writebacks = flow->traffic.writebacks = or_zero(flow->traffic.writebacks);
         g_ptr_array_add(nest->flows[i], flow);
         nest->fetches[i] += flow->fetches;

@@ -82,5 +82,5 @@
 #define SEARCH_CHANCE 0.5        /* passes that only read, each after loading something that no window saw */
 #define REPETITION_CHANCE 0.2    /* plain sweeps, which are mostly time steps that depend on each other */
 #define UNPROVEN_CHANCE 0.5      /* a reordering whose dependences were not seen */
-#define RENUMBERING_CHANCE 0.7   /* indexed data is seldom brought into a perfect order */
+#define RENUMBERING_CHANCE 0.8   /* indexed data is seldom brought into a perfect order */
 #define HINT_CHANCE 0.5          /* processors differ in what they make of prefetches and streaming stores */

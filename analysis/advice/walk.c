@@ -63,12 +63,13 @@ static bool has_member_on_line(const struct access_group *group, unsigned line)
     return false;
 }
 
-const struct access_group *finding_main_group(const struct finding *finding, uint64_t code)
+const struct access_group *loop_main_group(const struct run *run, const struct program_loop *loop,
+                                           uint64_t code)
 {
-    unsigned line = code ? code_place_of(finding->report->run, code).line : 0;
+    unsigned line = code ? code_place_of(run, code).line : 0;
     const struct access_group *best = NULL;
     double most = 0;
-    FOR_EACH_IN (finding->nest->main->groups, const struct access_group, group) {
+    FOR_EACH_IN (loop->groups, const struct access_group, group) {
         double weight = group->accesses + STORE_PREFERENCE * group->writes;
         weight *= group_walks_an_array(group) || group_is_irregular(group) ? 1 : MIN_FLOW_SHARE;
         weight *= !line || has_member_on_line(group, line) ? 1 : MIN_FLOW_SHARE;

@@ -23,9 +23,10 @@ bool group_stands_still(const struct access_group *group, size_t level);
 /* It has a stride other than 0 at some level, outside the stack. */
 bool group_walks_an_array(const struct access_group *group);
 
-/* The array that the nest's main loop is about: by preference one on the line of `code`, which may be 0, and
+/* The array that a loop is about: by preference one on the line of `code`, which may be 0, and
  * one that it writes. NULL if it has none. */
-const struct access_group *finding_main_group(const struct finding *finding, uint64_t code);
+const struct access_group *loop_main_group(const struct run *run, const struct program_loop *loop,
+                                           uint64_t code);
 
 /* The share of the nest's fetches that are of irregular flows. */
 double nest_irregular_share(const struct finding *finding);

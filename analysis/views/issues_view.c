@@ -66,8 +66,7 @@ static double line_or_unknown(const struct issue_place *place)
 static struct sheet_row *add_card(struct sheet *sheet, const struct issue *issue, guint number)
 {
     struct sheet_row *row = sheet_add_row(sheet);
-    row_set_title(row, number, "%s%s", issue->kind->title,
-                  issue->basis == BASIS_WEAK ? " (weak evidence)" : "");
+    row_set_title(row, number, "%s%s", issue->title, issue->basis == BASIS_WEAK ? " (weak evidence)" : "");
     row_set(row, "issue", number);
     row_set_text(row, "kind", issue->kind->name);
     row_set(row, "severity", issue->gain);
@@ -226,9 +225,9 @@ static void add_to_page(struct report *report, struct page *page)
     const struct issue *first = issues->pdata[0];
     g_autofree char *place = describe_place(&first->place);
     /* The parallel kinds' own areas already lead with the same loss. */
-    if (first->gain >= VERDICT_MIN_GAIN && first->kind->class != CLASS_PARALLEL)
-        page_add_verdict(page, first->gain, "%s%s. Fixing that may save %.0f %% of the time.",
-                         first->kind->title, place, 100 * first->gain);
+    if (first->gain >= VERDICT_MIN_GAIN && first->kind->class != CLASS_PARALLEL && !first->kind->has_no_edit)
+        page_add_verdict(page, first->gain, "%s%s. Fixing that may save %.0f %% of the time.", first->title,
+                         place, 100 * first->gain);
 }
 
 static const struct overview_part part = {.order = ORDER_ISSUES, .add_to_page = add_to_page};

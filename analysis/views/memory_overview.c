@@ -1,11 +1,13 @@
 /* The cache model's part of the summary and of the default page. */
 #include "analysis/base/numbers.h"
+#include "analysis/model/cost/verdict.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
 
 /* Below this fetch ratio at the leading level, the caches serve the program. */
 #define RESIDENT_RATIO 0.002
+#define MINOR_MEMORY_SHARE 0.12 /* of the time */
 
 static const struct metric flops_metric = {"flops", "FLOPs", UNIT_COUNT,
                                            "Floating-point operations; a fused multiply-add is two."};
@@ -72,6 +74,11 @@ static void add_verdict(struct report *report, struct page *page)
     if (!is_explicit && traffic_fetch_ratio(&traffic) < RESIDENT_RATIO)
         page_add_verdict(page, 0,
                          "The caches serve the program well: %s of the accesses fetch a line into the %s%s.",
+                         READABLE(traffic_fetch_ratio(&traffic), UNIT_RATIO), name, doubt);
+    else if (!is_explicit && verdicts_memory_share(report) < MINOR_MEMORY_SHARE)
+        page_add_verdict(page, 0,
+                         "The caches are not what limits the program, though %s of the accesses fetch a line "
+                         "into the %s%s.",
                          READABLE(traffic_fetch_ratio(&traffic), UNIT_RATIO), name, doubt);
     else if (traffic.fetches > 0)
         page_add_verdict(

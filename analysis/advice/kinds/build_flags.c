@@ -7,8 +7,10 @@
 /* A change of flags touches the whole program, so it must gain more than an edit. */
 #define MIN_FLAGS_GAIN 0.08
 
-/* Optimised code keeps about this share of the instructions that do not compute. */
-#define OPTIMIZED_SHARE 0.12
+/* Optimised code keeps about these shares of the instructions that compute, and of the others. */
+#define COMPUTING_SHARE 0.6
+#define OPTIMIZED_SHARE 0.08
+#define UNCHECKED_SHARE 0.15 /* at least, of the instructions of checked code */
 /* A check is a comparison, a branch, and about one load of a bound. */
 #define CHECK_INSTRUCTIONS 3.5
 #define MIN_CHECKS 2 /* in a trip; any loop may have one test for an error */
@@ -39,7 +41,8 @@ static const struct issue_kind kind = {
 
 static struct issue *start_issue(struct finding *finding, const struct program_loop *loop, const char *flags)
 {
-    struct issue *issue = finding_code_issue(finding, loop, 0, finding_main_group(finding, 0));
+    struct issue *issue =
+        finding_code_issue(finding, loop, 0, loop_main_group(finding->report->run, loop, 0));
     issue->edit = g_strdup(flags);
     return issue;
 }
@@ -49,7 +52,7 @@ static void judge_unoptimized(struct finding *finding, const struct program_loop
 {
     const struct code_work *work = &finding->nest->work;
     double computing = work->flop_instructions / work->instructions;
-    finding_rebuild(finding, computing + OPTIMIZED_SHARE * (1 - computing));
+    finding_rebuild(finding, COMPUTING_SHARE * computing + OPTIMIZED_SHARE * (1 - computing));
     struct issue *issue = start_issue(finding, loop, "-O3");
     issue_add_evidence(issue,
                        "The code was built without optimisation (%s), so it keeps every variable in memory.",
@@ -82,7 +85,7 @@ static void judge_checked(struct finding *finding, const struct program_loop *lo
         after =
             rewrite_work(finding->report, loop, (struct rewrite){.vector_bytes = compiling->vector_bytes});
     double left =
-        fmax(1 - CHECK_INSTRUCTIONS * checks * code->main->trips / code->main->instructions, OPTIMIZED_SHARE);
+        fmax(1 - CHECK_INSTRUCTIONS * checks * code->main->trips / code->main->instructions, UNCHECKED_SHARE);
     after.instructions *= left;
     after.loads *= 1 - code->local_accesses / (code->work.loads + code->work.stores);
     finding_recode(finding, loop, &after);

@@ -18,6 +18,7 @@ static const struct issue_kind kind = {
     .title = "Threads pass much data between their caches",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_SHARING,
+    .has_no_edit = true,
     .explanation =
         "One thread writes data and another needs it, so the lines must move between their caches. "
         "Nothing is wasted, but each transfer costs about as much as a fetch from memory. It happens "

@@ -6,9 +6,9 @@
 /* Of the nest's time. Many processors handle subnormal numbers at nearly full speed. */
 #define NOTABLE_SUBNORMALS 0.25
 
-static const struct issue_example example = {
-    .c = {"u[i] = decay * u[i];", "u[i] = decay * u[i];\n"
-                                  "if (fabs(u[i]) < 1e-30) u[i] = 0;"}};
+static const struct issue_example example = {.c = {"u[i] = decay * u[i];",
+                                                   "u[i] = decay * u[i];\n"
+                                                   "if (fabs(u[i]) < 1e-30) u[i] = 0;"}};
 
 static const struct issue_kind kind = {
     .name = "denormals",
@@ -23,7 +23,8 @@ static const struct issue_kind kind = {
                    "spot looks at the registers in each time sample. It reports a loop in which it found "
                    "such numbers, if the "
                    "loop is much slower than its instructions and its traffic explain.\n\n"
-                   "Have the processor flush them to zero. That changes only values which are that small. Or cut such values off yourself.",
+                   "Have the processor flush them to zero. That changes only values which are that small. Or "
+                   "cut such values off yourself.",
     .example = &example,
 };
 
@@ -35,8 +36,8 @@ static void judge(struct finding *finding)
         return;
     finding_spare(finding, &(struct demands){.subnormal_ns = nest->first.subnormal_ns});
     const struct program_loop *loop = nest->main;
-    struct issue *issue =
-        finding_code_issue(finding, nest->in_library ? nest->root : loop, 0, finding_main_group(finding, 0));
+    struct issue *issue = finding_code_issue(finding, nest->in_library ? nest->root : loop, 0,
+                                             loop_main_group(finding->report->run, loop, 0));
     struct demands normal = nest->first;
     normal.subnormal_ns = 0;
     issue->edit = g_strdup("flush");
@@ -47,13 +48,15 @@ static void judge(struct finding *finding)
         AS_SHARE(side_times_of(finding->report, loop->code).subnormal_s / loop->work.time_s),
         wording_loop(finding, loop), AS_SECONDS(nest->own_ns / 1e9),
         AS_SECONDS(nests_modelled_ns(finding->nests, &normal) / 1e9));
+    if (issue->object)
+        issue_add_evidence(issue, "It works on `%s`.", issue->object);
     issue_add_advice(
         issue,
         "Flush them to zero at the start of the program, before it makes threads: %s. Values under 1e-38 in "
         "single precision, or 2e-308 in double, then become 0.",
         compiling_of(finding->report, loop).is_fortran
             ? "`call ieee_set_underflow_mode(.false.)`, from ieee_arithmetic"
-        : report_facts(finding->report)->processor->flush_to_zero);
+            : report_facts(finding->report)->processor->flush_to_zero);
     wording_show(finding, issue, NULL, NULL, 0);
 }
 

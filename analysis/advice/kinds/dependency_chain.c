@@ -88,8 +88,8 @@ static struct issue *start_issue(struct finding *finding, struct core_work after
     const struct program_loop *loop = finding->nest->main;
     const struct chain *chain = &loop_code_of(finding->report, loop)->chains.longest;
     finding_recode(finding, loop, &after);
-    struct issue *issue =
-        finding_code_issue(finding, loop, chain->code, finding_main_group(finding, chain->code));
+    struct issue *issue = finding_code_issue(finding, loop, chain->code,
+                                             loop_main_group(finding->report->run, loop, chain->code));
     issue_add_evidence(
         issue,
         "Each trip of %s waits for the one before: %s in a row take %s. That accounts for %s of the "

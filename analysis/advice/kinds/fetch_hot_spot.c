@@ -12,6 +12,7 @@ static const struct issue_kind kind = {
     .title = "A well-behaved stream, limited by bandwidth",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
+    .has_no_edit = true,
     .explanation =
         "The loop reads much data, in a good order, and uses what it fetches. It does too little work "
         "on each byte to hide the time that memory takes. Vector sums, dot products and products of a "

@@ -262,6 +262,7 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
                *access = variable_access_text(finding->report, group->place.code)
                              ? wording_access(finding, group, 0)
                              : "the access that takes those steps";
+    issue->title = "The inner loop walks an array the wrong way";
     if (plan->remedy == REMEDY_COLUMN) {
         issue_add_evidence(issue, "Each trip of %s walks the same column again.",
                            wording_loop(finding, group->loop->parent));

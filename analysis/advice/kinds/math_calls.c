@@ -1,8 +1,10 @@
 #include "analysis/advice/kinds/math_remedies.h"
+#include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 #include "analysis/base/slots.h"
 #include "analysis/model/calls/side_times.h"
 #include "analysis/model/calls/time_basis.h"
+#include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/site_copies.h"
 #include "common/arrays.h"
 
@@ -161,6 +163,15 @@ static void find_remedy(struct report *report, struct math_use *use, GHashTable 
     use->remedy.saving.high *= 1 + overhead;
 }
 
+/* The array that the calling loop stores to most, or else reads most; NULL if it has no name. */
+static const char *result_variable(struct report *report, struct user_site site)
+{
+    const struct program_loop *loop =
+        memory_loop_of_code(report_memory(report), site.loop ? site.loop : site.code);
+    const struct access_group *group = loop ? loop_main_group(report->run, loop, site.code) : NULL;
+    return group ? variable_of_group(report, group) : NULL;
+}
+
 static void report_loop(struct report *report, struct issue_list *issues, GPtrArray *uses,
                         GHashTable *calling)
 {
@@ -181,7 +192,7 @@ static void report_loop(struct report *report, struct issue_list *issues, GPtrAr
     struct issue *issue = issue_add(issues, &kind, gain);
     issue->gain_low = gain_of(report, uses, offsetof(struct math_saving, low));
     issue->gain_high = gain_of(report, uses, offsetof(struct math_saving, high));
-    issue->object = g_strdup(first->call.function);
+    issue->object = g_strdup(result_variable(report, first->call.site));
     issue_set_user_site(issue, report, first->call.site);
     add_evidence(issue, report, uses);
     add_advice(issue, uses);

@@ -185,7 +185,8 @@ static struct math_remedy vectorize(const struct situation *at)
     return remedy(
         SAVES_BY_VECTORS,
         g_strdup_printf(
-            "If the trips are independent, compiling this file with%s lets the loop call glibc's vector "
+            "If a loop further out repeats the calls with the same arguments, keep their results. Otherwise, "
+            "if the trips are independent, compiling this file with%s lets the loop call glibc's vector "
             "versions%s. They are up to 4 units in the last place off%s.",
             flags->str, is_later ? " (from release 2.35)" : "",
             has(at, BUILD_FAST_MATH)

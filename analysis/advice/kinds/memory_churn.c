@@ -132,8 +132,7 @@ static void advise(struct issue *issue, struct report *report, const struct chur
                    "allocatable array that the caller or a module keeps.");
     else if (1 - pages_share >= NOTABLE_PART)
         issue_add_advice(issue,
-                         "A small block of bounded size can be a local array, and a C++ container keeps "
-                         "its memory through clear() and assign().");
+                         "Best, make a small block of bounded size a local array, such as std::array.");
     /* The arenas of other threads give their heaps back whatever the threshold. */
     if (pages_share > 1 - pages_share && uses_libc_allocator(report->run) &&
         !is_mapped_directly(report, churn))

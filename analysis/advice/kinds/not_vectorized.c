@@ -177,9 +177,10 @@ static void judge(struct finding *finding)
                          .single_share = shape->irregular + (obstacles.has_fields ? 0 : shape->fields)});
     finding_recode(finding, loop, &after);
     finding->chance = is_known && !shape->has_choices ? 1 : UNKNOWN_OBSTACLE_CHANCE;
-    struct issue *issue = finding_code_issue(finding, loop, 0,
-                                             obstacles.legal.invariant ? obstacles.legal.invariant
-                                                                       : finding_main_group(finding, 0));
+    struct issue *issue =
+        finding_code_issue(finding, loop, 0,
+                           obstacles.legal.invariant ? obstacles.legal.invariant
+                                                     : loop_main_group(finding->report->run, loop, 0));
     uint64_t marked = obstacles.legal.invariant && invariant_has_text(finding, &obstacles.legal)
                           ? obstacles.legal.invariant_code
                       : obstacles.has_sum ? loop_code_of(finding->report, loop)->chains.longest.code

@@ -81,10 +81,13 @@ static void judge(struct finding *finding)
                                 "allocated in the order in which they are visited.");
     } else {
         issue_add_advice(issue,
-                         "Sort the indices or renumber the data, so that consecutive accesses are "
-                         "neighbours; that changes the order, and so the rounding, of sums. If the order is "
-                         "random by design, handle a batch at a time, grouped "
-                         "into address ranges of %s, or prefetch %ld iterations ahead.",
+                         "Renumber the elements of %s once, in the order in which this loop first uses them, "
+                         "so that consecutive accesses are "
+                         "neighbours. If one index drives the loop, sorting by it does the same, but changes "
+                         "the rounding of sums. If the order is "
+                         "random by design, handle a batch at a time, grouped into address ranges of %s, or "
+                         "prefetch %ld iterations ahead.",
+                         wording_data(finding, finding->lead->group),
                          AS_BYTES(BLOCK_FILL * finding->target->bytes),
                          prefetch_distance(finding->nests, finding->lead));
     }

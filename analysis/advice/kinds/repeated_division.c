@@ -52,7 +52,8 @@ static void judge(struct finding *finding)
                                   (prices->ns[PRICE_DIVIDE_LATENCY] - prices->ns[PRICE_MULTIPLY_LATENCY]) /
                                   chain->trip_ns;
     finding_recode(finding, loop, &after);
-    struct issue *issue = finding_code_issue(finding, loop, first, finding_main_group(finding, first));
+    struct issue *issue =
+        finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
     issue_add_evidence(issue, "In %s, %s divisions are by a number that stays the same throughout the loop.",
                        wording_loop(finding, loop), AS_COUNT(divisions));
     issue_add_advice(

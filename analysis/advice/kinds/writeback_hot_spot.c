@@ -1,4 +1,5 @@
 #include "analysis/advice/hot_spot.h"
+#include "analysis/advice/walk.h"
 
 static const struct issue_example example = {
     .c = {"memcpy(old, new, bytes);", "held = old; old = new; new = held;"},
@@ -11,6 +12,7 @@ static const struct issue_kind kind = {
     .title = "A well-behaved stream of writes, limited by bandwidth",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
+    .has_no_edit = true,
     .explanation =
         "The loop changes much data, in a good order, and changes whole lines. Each line costs a write "
         "to memory, and usually a fetch before it. Scaling, clearing and copying large arrays are like "
@@ -31,7 +33,7 @@ static bool mostly_writes(const struct finding *finding)
         /* A copying instruction is a read and a write at both ends. */
         bool is_copied_to = flow->group->traits & TRAIT_STRING && flow->writebacks > 0;
         fetches += flow->group->reads > 0 && !is_copied_to ? flow->fetches : 0;
-        writebacks += flow->writebacks;
+        writebacks += flow_is_regular(flow) && !flow->has_cause ? flow->writebacks : 0;
     }
     return writebacks > HEAVY_WRITING * fetches;
 }

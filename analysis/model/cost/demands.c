@@ -15,6 +15,7 @@
  * nothing overlaps with a chased one. */
 #define STRIDED_WALK_SHARE 0.5
 #define CHASED_WALK_FACTOR 3
+#define FOLLOWED_SHARE 0.5  /* of a stream's lines, for the prefetcher to be following it */
 #define CONFLICT_MISSES 2   /* that one conflict is worth: the set's other fills wait too */
 #define CONTENDED_SHARE 0.5 /* of a pair's transfers, for its lines to go back and forth */
 #define CHASED_SHARE 0.03   /* of a loop's accesses: so many chased ones hold up its other jumps too */
@@ -75,7 +76,7 @@ static bool shares_page_offset(const struct access_group *group)
 struct group_delays demands_group_delays(struct report *report, const struct access_group *group,
                                          const struct cost_levels *levels)
 {
-    static const double walks[MISS_KINDS] = {STRIDED_WALK_SHARE, 1, CHASED_WALK_FACTOR};
+    static const double walks[MISS_KINDS] = {STRIDED_WALK_SHARE, 1, CHASED_WALK_FACTOR, STRIDED_WALK_SHARE};
     const struct prices *prices = report_prices(report);
     const double *ns = prices->ns;
     struct group_delays delays = {.tlb_ns =
@@ -105,8 +106,22 @@ static bool loop_chases(struct report *report, const struct program_loop *loop)
     return loop_code_of(report, loop)->chains.longest.kind == CHAIN_CHASE;
 }
 
+static bool skips_lines(const struct access_group *group)
+{
+    return group->pattern == PATTERN_STRIDED && group->prefetches == 0 &&
+           group->prefetched_share > FOLLOWED_SHARE && group_step_bytes(group) >= SPARSE_LINES * LINE_BYTES &&
+           group->access_bytes * group->members->len < fabs(group->strides[0].bytes) / SPARSE_LINES;
+}
+
+double demands_misses(const struct access_group *group, const struct traffic *traffic)
+{
+    return or_else(skips_lines(group) ? traffic->fetches : traffic->misses, 0);
+}
+
 enum miss_kind demands_miss_kind(struct report *report, const struct access_group *group)
 {
+    if (skips_lines(group))
+        return MISS_SPARSE;
     if (group_is_irregular(group))
         return loop_chases(report, group->loop) ? MISS_CHASED : MISS_SCATTERED;
     return 1 - group->regular_share > group->regular_share - group->prefetched_share ? MISS_SCATTERED
@@ -140,8 +155,7 @@ void demands_add_group(struct demands *sum, struct report *report, const struct 
         struct traffic traffic = group_traffic(group, &levels->targets[i]);
         sum->lines[i].fetches += or_else(traffic.fetches, 0);
         sum->lines[i].writebacks += or_else(traffic.writebacks, 0);
-        if (traffic.misses > 0)
-            sum->lines[i].misses[demands_miss_kind(report, group)] += traffic.misses;
+        sum->lines[i].misses[demands_miss_kind(report, group)] += demands_misses(group, &traffic);
     }
 }
 
@@ -182,7 +196,8 @@ struct terms demands_terms(const struct demands *demands, const struct cost_leve
             streamed -= misses[kind] = served(lines->misses[kind], &further.misses[kind]);
         double apart = share_or_zero(demands->instructions, further.misses[MISS_SCATTERED]);
         terms.ns[TERM_STREAMS + source] +=
-            (fmax(streamed, 0) * prices->ns[PRICE_L2_STREAM + source] +
+            ((fmax(streamed, 0) + misses[MISS_SPARSE] * (source == FROM_L2 ? 1 : SPARSE_LINES)) *
+                 prices->ns[PRICE_L2_STREAM + source] +
              served(lines->writebacks, &further.writebacks) * prices->ns[PRICE_L2_WRITEBACK + source]) *
             levels->targets[i].line_bytes / LINE_BYTES;
         terms.ns[TERM_MISSES + source] += misses[MISS_STRIDED] * fmax(prices->ns[PRICE_L2_MISS + source],

@@ -28,8 +28,12 @@ enum miss_kind {
     MISS_STRIDED,   /* regular, but beyond the prefetcher */
     MISS_SCATTERED, /* in no order; they overlap as far as the core looks ahead */
     MISS_CHASED,    /* each needs the one before */
+    MISS_SPARSE,    /* a stream that skips lines, whose neighbours hardware fetches in vain */
     MISS_KINDS
 };
+
+/* The lines that move for each one of MISS_SPARSE. */
+#define SPARSE_LINES 2
 
 struct line_demands {
     double fetches, writebacks;
@@ -62,6 +66,9 @@ enum miss_kind demands_miss_kind(struct report *report, const struct access_grou
 
 /* Whether the lines mostly go back and forth, rather than one way. */
 bool sharing_is_contended(const struct sharing_pair *pair);
+
+/* The fetches that are of that kind. */
+double demands_misses(const struct access_group *group, const struct traffic *traffic);
 
 /* The time for each of a pair's transfers; 0 if the writer's caches had lost the lines, which then come from
  * memory like any other. */

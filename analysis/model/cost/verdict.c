@@ -191,3 +191,25 @@ const struct verdict *verdict_of(struct report *report, const struct program_loo
         *(verdict = SLOT(verdicts, struct verdict, (uintptr_t)loop)) = judge(report, loop);
     return verdict->lead ? verdict : NULL;
 }
+
+double verdict_memory_share(const struct verdict *verdict)
+{
+    double share = 0;
+    for (enum limit limit = LIMIT_BANDWIDTH; limit <= LIMIT_SHARING; limit++)
+        share += verdict->shares[limit];
+    return share;
+}
+
+double verdicts_memory_share(struct report *report)
+{
+    double memory_s = 0, explained_s = 0;
+    FOR_EACH_IN (report_memory(report)->loops, const struct program_loop, loop) {
+        const struct verdict *verdict = verdict_of(report, loop);
+        if (verdict && verdict->lead == loop && verdict->bound != LIMIT_UNKNOWN) {
+            memory_s += verdict_memory_share(verdict) * verdict->time_s;
+            explained_s += verdict->own_s;
+        }
+    }
+    double all_s = report_memory(report)->work.time_s;
+    return explained_s >= MIN_EXPLAINED * all_s ? share_of(memory_s, all_s) : NAN;
+}

@@ -57,5 +57,11 @@ struct verdict verdict_from_fit(const struct time_fit *fit);
  * as their times mingle. The report owns the result. */
 const struct verdict *verdict_of(struct report *report, const struct program_loop *loop);
 
+/* The share of its time that goes to caches and memory in any way. */
+double verdict_memory_share(const struct verdict *verdict);
+
+/* The same of all computing; NAN unless most of that is explained. */
+double verdicts_memory_share(struct report *report);
+
 /* One or two sentences. Free it with g_free. */
 char *verdict_describe(struct report *report, const struct verdict *verdict);

@@ -48,14 +48,21 @@ static void describe_bandwidth(GString *text, struct report *report, const struc
     const struct line_demands *lines = &verdict->demands.lines[level];
     const struct prices *prices = &verdict->prices;
     double line_bytes = levels.targets[level].line_bytes;
+    double fetches =
+        lines->fetches + (source == FROM_L2 ? 0 : (SPARSE_LINES - 1) * lines->misses[MISS_SPARSE]);
     g_string_append_printf(
         text, ", at %s for each thread",
-        READABLE((lines->fetches + lines->writebacks) * line_bytes / verdict->own_s, UNIT_BYTES_PER_SECOND));
-    double least_ns = (lines->fetches * prices->ns[PRICE_L2_STREAM + source] +
+        READABLE((fetches + lines->writebacks) * line_bytes / verdict->own_s, UNIT_BYTES_PER_SECOND));
+    if (fetches > (1 + NOTABLE_LIMIT_SHARE) * lines->fetches)
+        g_string_append(text, " with the lines that it skips");
+    double least_ns = (fetches * prices->ns[PRICE_L2_STREAM + source] +
                        lines->writebacks * prices->ns[PRICE_L2_WRITEBACK + source]) *
                       line_bytes / LINE_BYTES;
-    if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
-        g_string_append_printf(text, ", or %.0f %% of the roof", 100 * least_ns / (verdict->own_s * 1e9));
+    double drawn = least_ns / (verdict->own_s * 1e9);
+    if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY && drawn < 1)
+        g_string_append_printf(text, ", or %.0f %% of the roof", 100 * drawn);
+    else if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
+        g_string_append(text, ", which is all that the roof allows");
     g_string_append(text, "; only moving fewer bytes will help");
 }
 
@@ -77,9 +84,7 @@ static void describe_data(GString *text, struct report *report, const struct ver
 {
     struct cost_levels levels = cost_levels_of(report, false);
     const struct access_group *busiest = NULL;
-    double memory_share = 0, most_ns = 0;
-    for (enum limit limit = LIMIT_BANDWIDTH; limit <= LIMIT_CONFLICTS; limit++)
-        memory_share += verdict->shares[limit];
+    double most_ns = 0;
     FOR_EACH_IN (verdict->lead->groups, const struct access_group, group) {
         struct demands demands = {0};
         demands_add_group(&demands, report, group, &levels);
@@ -89,8 +94,9 @@ static void describe_data(GString *text, struct report *report, const struct ver
             busiest = group;
         }
     }
-    const char *variable =
-        busiest && memory_share >= NOTABLE_LIMIT_SHARE ? variable_of_group(report, busiest) : NULL;
+    const char *variable = busiest && verdict_memory_share(verdict) >= NOTABLE_LIMIT_SHARE
+                               ? variable_of_group(report, busiest)
+                               : NULL;
     if (!variable)
         return;
     g_string_append_printf(text, " The data that costs most is `%s`", variable);
@@ -109,16 +115,22 @@ static void describe_chain(GString *text, const struct chain *chain)
                                READABLE(chain->trip_ns / 1e9, UNIT_SECONDS), kinds[chain->kind]);
 }
 
+/* Samples stray between a short function and its caller, which can give a rate that no core has. */
+static void describe_throughput(GString *text, const struct verdict *verdict)
+{
+    double each_ns = verdict->own_s * 1e9 / verdict->demands.instructions;
+    if (each_ns >= verdict->prices.ns[PRICE_INSTRUCTION])
+        g_string_append_printf(text, ", at %.1f instructions in a nanosecond", 1 / each_ns);
+    g_string_append(text, "; only fewer or wider instructions will help");
+}
+
 static void describe_bound(GString *text, struct report *report, const struct verdict *verdict)
 {
     struct side_times side = side_times_of(report, verdict->lead->code);
-    double instructions = verdict->demands.instructions;
     if (verdict->bound >= LIMIT_BANDWIDTH && verdict->bound < LIMIT_LATENCY)
         describe_bandwidth(text, report, verdict);
     else if (verdict->bound == LIMIT_THROUGHPUT)
-        g_string_append_printf(text,
-                               ", at %.1f instructions in a nanosecond; only fewer or wider ones will help",
-                               instructions / (verdict->own_s * 1e9));
+        describe_throughput(text, verdict);
     else if (verdict->bound == LIMIT_CHAIN)
         describe_chain(text, &loop_code_of(report, verdict->lead)->chains.longest);
     else if (verdict->bound == LIMIT_KERNEL && side.page_faults > 0)
