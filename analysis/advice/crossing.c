@@ -47,9 +47,11 @@ static const struct program_loop *find_along(const struct finding *finding, cons
         nests_loop_running(finding->nests, parent, group_steps(group) / crossing->column_steps);
     if (counted)
         return counted;
-    return !parent && inner == group->loop ? finding->nest->calling_loop
-           : crossing->level <= 1          ? parent
-                                           : NULL;
+    if (!parent && inner == group->loop)
+        return finding->nest->calling_loop;
+    for (size_t level = 1; parent && level < crossing->level; level++)
+        parent = parent->parent;
+    return parent;
 }
 
 bool crossing_by_strides(const struct finding *finding, const struct group_flow *flow,
@@ -244,22 +246,24 @@ struct interchange_legality crossing_legality(const struct finding *finding, con
                  : (struct interchange_legality){0};
 }
 
-static void advise_on_statements(struct finding *finding, struct issue *issue, const unsigned *lines,
+static void advise_on_statements(struct finding *finding, struct issue *issue,
+                                 const struct interchange_legality *legal, const unsigned *lines,
                                  const char *where)
 {
     g_autoptr(GPtrArray) numbers = g_ptr_array_new();
     for (int i = 0; i < MAX_BETWEEN_LINES && lines[i]; i++)
         g_ptr_array_add(numbers, (void *)wording_keep(finding, "%u", lines[i]));
     if (numbers->len)
-        issue_add_advice(issue, "First move line%s %s out, into a loop of %s own %s the nest.",
+        issue_add_advice(issue, "%s move line%s %s out, into a loop of %s own %s the nest.",
+                         lines == legal->lines_after && legal->lines_before[0] ? "Likewise" : "First",
                          numbers->len > 1 ? "s" : "", wording_list(finding, numbers),
                          numbers->len > 1 ? "their" : "its", where);
 }
 
 void crossing_add_legality(struct finding *finding, struct issue *issue, struct interchange_legality legal)
 {
-    advise_on_statements(finding, issue, legal.lines_before, "before");
-    advise_on_statements(finding, issue, legal.lines_after, "after");
+    advise_on_statements(finding, issue, &legal, legal.lines_before, "before");
+    advise_on_statements(finding, issue, &legal, legal.lines_after, "after");
     if (legal.reorders_sum)
         issue_add_advice(issue, "A sum then gets its terms in another order, which changes its rounding.");
     wording_add_legality(finding, issue, &legal.legality);

@@ -112,6 +112,12 @@ struct verdict finding_verdict(const struct finding *finding)
     return verdict_from_fit(nest_fit(finding->nests, finding->nest));
 }
 
+bool finding_is_unexplained(const struct finding *finding)
+{
+    return finding->nests->is_timed && finding->nests->is_of_run &&
+           finding_verdict(finding).bound == LIMIT_UNKNOWN;
+}
+
 static const char *or_null(const char *text)
 {
     return text && *text ? text : NULL;

@@ -90,7 +90,7 @@ struct relief {
     double misses;     /* the share that is hidden, if that is more */
     double writebacks; /* shares likewise */
     double tlb_misses;
-    double conflicts;   /* and aliasing */
+    double conflicts; /* and aliasing */
     double sharing_ns, throughput_ns;
     bool is_tentative;  /* the fix may be impossible, so later rules still see the whole flow */
     bool is_cause;      /* sets has_cause */
@@ -112,6 +112,9 @@ void finding_rebuild(struct finding *finding, double share);
 
 /* The share of the nest's time that each limit accounts for, as it ran. */
 struct verdict finding_verdict(const struct finding *finding);
+
+/* Whether its measured time has a cause that the model lacks, so that fewer instructions may gain nothing. */
+bool finding_is_unexplained(const struct finding *finding);
 
 /* The issue, placed at the lead flow and with its figures set. NULL if nothing was blamed. */
 struct issue *finding_issue(struct finding *finding);

@@ -13,6 +13,7 @@ struct rule_result {
     struct issue *issue; /* worded for one level */
     const struct loop_nest *nest;
     double chance;
+    double run_left; /* the share of the run that earlier fixes of the nest leave */
 };
 
 static bool rule_applies(const struct nest_rule *rule, const struct loop_nests *nests,
@@ -93,6 +94,7 @@ static void judge_nest(const struct nest_rule *rule, const struct loop_nests *ne
     struct finding_state state = {issues, rule->kind, .texts = g_string_chunk_new(256)};
     struct rule_result result = judge_levels(rule, nests, nest, &state);
     g_string_chunk_free(state.texts);
+    result.run_left = 1 - nest_share(nests, nest) * nest->claimed;
     bool is_kept = result.issue && result.chance > 0 && nest_share(nests, nest) >= MIN_NEST_SHARE &&
                    set_gain(nests, nest, &state, &result);
     if (!is_kept)
@@ -118,7 +120,7 @@ static bool is_worth_saying(const struct nest_rule *rule, const struct loop_nest
                             const struct rule_result *result)
 {
     const struct run_facts *facts = report_facts(nests->report);
-    double gain = result->issue->gain;
+    double gain = result->issue->gain / fmax(result->run_left, LEAST_RUN_LEFT);
     if (nests->is_timed && facts->work_s > 0)
         gain = fmax(gain,
                     gain * facts->sampled_s / facts->work_s * result->nest->threads / (double)facts->threads);

@@ -7,7 +7,8 @@
 #define MIN_OPPORTUNITY_GAIN 0.03 /* more, since taking one means redesign */
 #define MIN_HOT_SPOT_GAIN 0.005   /* less for a stream that makes HOT_SPOT_FETCHES of all traffic, since */
 #define HOT_SPOT_FETCHES 0.04     /* bandwidth gets scarcer as more cores share it */
-#define MIN_SAVED_NS 5e4 /* less is noise, such as the dynamic linker in a program that does nothing */
+#define LEAST_RUN_LEFT 0.2 /* those shares are of what earlier fixes leave, down to this much of the run */
+#define MIN_SAVED_NS 5e4   /* less is noise, such as the dynamic linker in a program that does nothing */
 #define MIN_NEST_GAIN \
     0.06 /* of the nest's time after earlier fixes: less is lost in the cost model's error */
 #define MIN_LOOP_WEIGHT 0.05   /* a lighter inner loop belongs to the nest around it */

@@ -124,9 +124,21 @@ void wording_add_legality(struct finding *finding, struct issue *issue, const st
     }
 }
 
+/* An edit to an array starts where it is made, and a loop may reach it through a pointer of another name. */
+static void name_allocation(struct finding *finding, struct issue *issue, const struct access_group *group)
+{
+    const char *own = variable_of_group(finding->report, group),
+               *made = variable_of_object(finding->report, group->object);
+    if (own && made && !strstr(own, made) && !strstr(made, own))
+        issue_add_evidence(issue, "`%s` is a part of %s.", own,
+                           variable_object_label(finding->report, group->object));
+}
+
 void wording_show(struct finding *finding, struct issue *issue, const struct program_loop *outer,
                   const struct issue_example *example, long number)
 {
+    if (issue->edit && finding->lead)
+        name_allocation(finding, issue, finding->lead->group);
     outer = outer ? outer : finding->state->shown_loop;
     struct code_place marked = code_place_of(finding->report->run, finding->state->shown_code);
     unsigned line =

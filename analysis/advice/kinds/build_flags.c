@@ -99,7 +99,8 @@ static void judge_vectors(struct finding *finding, const struct program_loop *lo
                           const struct compiling *compiling)
 {
     struct loop_shape shape = rewrite_shape(finding->report, loop);
-    if (finding->nest->is_recoded || !shape_suits_vectors(&shape) || shape.has_ordered_sum)
+    if (finding->nest->is_recoded || !shape_suits_vectors(&shape) || shape.has_ordered_sum ||
+        finding_is_unexplained(finding))
         return;
     if (shape.lanes == 1) {
         struct vector_legality legal = legality_of_vectors(finding->report, loop);

@@ -1,3 +1,4 @@
+#include "analysis/advice/code/compiling.h"
 #include "analysis/advice/walk.h"
 
 #include <math.h>
@@ -88,18 +89,21 @@ static void judge(struct finding *finding)
     unsigned line_bytes = finding->target->line_bytes;
     long elements = lround(line_bytes / group_element_bytes(group));
     double step_bytes = group_step_bytes(group);
+    const char *row =
+        compiling_of(finding->report, group->loop).is_fortran ? "the first dimension" : "each row";
     if (step_bytes > SET_SKIPPING_LINES * line_bytes &&
         fmod(step_bytes, SET_SKIPPING_LINES * line_bytes) == 0) {
         issue_add_evidence(issue, "The stride is %.0f bytes, and addresses %s apart pick the same set.",
                            step_bytes, AS_BYTES(finding->target->total_bytes / finding->level->ways));
-        issue_add_advice(issue, "Pad each row by %u bytes (%ld elements).", line_bytes, elements);
+        issue_add_advice(issue, "Pad %s of %s by %u bytes (%ld elements).", row, wording_blamed_data(finding),
+                         line_bytes, elements);
     } else {
         issue_add_evidence(
             issue, "The loop uses more than %u rows or arrays side by side that lie a multiple of %s apart.",
             finding->level->ways, AS_BYTES(finding->target->total_bytes / finding->level->ways));
         issue_add_advice(
-            issue, "Pad each row or array by %u bytes (%ld elements), so that each starts in another set.",
-            line_bytes, elements);
+            issue, "Pad %s, or each array, by %u bytes (%ld elements), so that each starts in another set.",
+            row, line_bytes, elements);
     }
     wording_show(finding, issue, NULL, &example, elements);
 }

@@ -3,10 +3,11 @@
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 
-#define CHAINS_TOGETHER 4      /* enough to hide most latencies, and few enough for the registers */
-#define INTERLEAVING_WORK 1.2  /* more instructions, for the edges and the extra addresses */
-#define CHAIN_BOUND 0.4        /* of the nest's time */
-#define MIN_SUMMED_ELEMENTS 32 /* in a run; partial sums do not pay for fewer */
+#define CHAINS_TOGETHER 4        /* enough to hide most latencies, and few enough for the registers */
+#define INTERLEAVING_WORK 1.2    /* more instructions, for the edges and the extra addresses */
+#define WAVEFRONT_INSTRUCTIONS 3 /* in each trip, to test for the ends and to load its neighbour again */
+#define CHAIN_BOUND 0.4          /* of the nest's time */
+#define MIN_SUMMED_ELEMENTS 32   /* in a run; partial sums do not pay for fewer */
 
 static const struct issue_example side_by_side = {
     .c = {"for (r = 0; r < rows; r++)\n"
@@ -79,7 +80,7 @@ static const char *list_links(struct finding *finding, const struct chain *chain
                 links, (void *)wording_keep(finding, "%ld %s%s", count, names[link], count > 1 ? "s" : ""));
     }
     if (chain->is_through_memory)
-        g_ptr_array_add(links, "a way through memory");
+        g_ptr_array_add(links, "a store and load");
     return links->len ? wording_list(finding, links) : "its operations";
 }
 
@@ -92,7 +93,7 @@ static struct issue *start_issue(struct finding *finding, struct core_work after
                                              loop_main_group(finding->report->run, loop, chain->code));
     issue_add_evidence(
         issue,
-        "Each trip of %s waits for the one before: %s in a row take %s. That accounts for %s of the "
+        "Each trip of %s waits for the one before: a chain of %s takes %s. That accounts for %s of the "
         "loop's time, and vectors cannot help.",
         wording_loop(finding, loop), list_links(finding, chain), AS_SECONDS(chain->trip_ns / 1e9),
         AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
@@ -105,8 +106,10 @@ static void advise_rows(struct finding *finding, struct core_work after, const s
     const struct program_loop *rows = loop->parent ? loop->parent : finding->nest->calling_loop;
     after.chain_ns /= CHAINS_TOGETHER;
     after.instructions *= INTERLEAVING_WORK;
-    struct issue *issue = start_issue(finding, after);
     bool trails = legal->legality.verdict == LEGAL_IF_ADAPTED;
+    after.instructions += trails ? WAVEFRONT_INSTRUCTIONS * after.trips : 0;
+    after.loads += trails ? after.trips : 0;
+    struct issue *issue = start_issue(finding, after);
     issue->edit = g_strdup(rows->id);
     finding_set_other(issue, rows, &rows->place);
     issue_add_advice(issue,
@@ -153,8 +156,13 @@ static void judge(struct finding *finding)
         return;
     }
     struct rows_legality legal = legality_of_rows_together(finding->report, loop);
+    /* Trips of a loop in the caller can run side by side if it could just as well be innermost. */
+    if (!loop->parent && finding->nest->calling_loop &&
+        legality_of_interchange(finding->report, loop, finding->nest->calling_loop).legality.verdict ==
+            LEGAL_SEEMINGLY)
+        legal.legality.verdict = LEGAL_SEEMINGLY;
     if (chain->restarts && legal.legality.verdict != LEGAL_NOT &&
-        (loop->parent || finding->nest->calling_loop))
+        (loop->parent || legal.legality.verdict == LEGAL_SEEMINGLY))
         advise_rows(finding, code->work, &legal);
 }
 

@@ -137,9 +137,18 @@ static void advise(struct finding *finding, struct issue *issue, const struct pr
 {
     const struct program_loop *second = finding->lead->group->loop;
     struct fusion_legality legal = legality_of_fusion(finding->report, first, second);
-    bool by_rows = legal.is_in_rows && first->parent && second->parent;
-    issue_add_advice(issue, "Fuse %s and %s.", wording_loop(finding, by_rows ? first->parent : first),
-                     wording_loop(finding, by_rows ? second->parent : second));
+    bool by_rows = first->parent && second->parent && first->parent != second->parent;
+    if (by_rows)
+        issue_add_advice(
+            issue, "Fuse %s and %s%s, so that each trip does a row of the first and then one of the second.",
+            wording_loop(finding, first->parent), wording_loop(finding, second->parent),
+            first->parent->parent != second->parent->parent ? ", with the loops around them" : "");
+    else
+        issue_add_advice(issue, "Fuse %s and %s.", wording_loop(finding, first),
+                         wording_loop(finding, second));
+    /* A whole row is far enough ahead for a lag of some elements. */
+    if (by_rows && !legal.is_in_rows && legal.legality.verdict == LEGAL_IF_ADAPTED)
+        legal.legality.verdict = LEGAL_SEEMINGLY;
     if (legal.legality.verdict == LEGAL_IF_ADAPTED)
         issue_add_advice(issue,
                          "The second must trail the first by a lag of %.0f %s%s, and finish after it: "

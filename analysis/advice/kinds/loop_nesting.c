@@ -142,6 +142,15 @@ static bool is_mostly_crossed(const struct finding *finding, const struct data_o
     return along < MOST * across;
 }
 
+static bool is_written_across(const struct finding *finding, const struct data_object *object)
+{
+    FOR_EACH_IN (object->groups, const struct access_group, group)
+        if (group->writes > MIN_FLOW_SHARE * finding->nest->accesses &&
+            group_step_bytes(group) >= finding->target->line_bytes)
+            return true;
+    return false;
+}
+
 static struct nesting_plan make_plan(const struct finding *finding, const struct group_flow *flow,
                                      const struct crossing *crossing)
 {
@@ -163,13 +172,15 @@ static struct nesting_plan make_plan(const struct finding *finding, const struct
     if (repeats_column(flow) &&
         legality_of_copy(finding->report, group, loop->parent).verdict == LEGAL_SEEMINGLY)
         consider(finding, loop, REMEDY_COLUMN, CHAIN_STAYS, &plan);
+    bool may_turn = has_along && crossing->wasted > 0 && is_mostly_crossed(finding, group->object);
+    if (plan.remedy == REMEDY_NONE && may_turn && is_written_across(finding, group->object))
+        consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
     if (plan.remedy == REMEDY_NONE && has_along && group->writes == 0 &&
         flow_passes(finding, flow) >= MIN_COPY_USES)
         consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
     if (plan.remedy == REMEDY_NONE && may_interchange)
         consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
-    if (plan.remedy == REMEDY_NONE && has_along && crossing->wasted > 0 &&
-        is_mostly_crossed(finding, group->object))
+    if (plan.remedy == REMEDY_NONE && may_turn)
         consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
     return plan;
 }
@@ -179,16 +190,21 @@ static double saved_share(const struct finding *finding, const struct group_flow
                           const struct nesting_plan *plan, const struct group_flow *flow)
 {
     struct crossing crossing;
-    if (plan->remedy != REMEDY_INTERCHANGE)
-        return flow->group->object == lead->group->object && crosses(finding, flow, &crossing)
-                   ? crossing.wasted
-                   : -1;
+    if (plan->remedy != REMEDY_INTERCHANGE) {
+        const struct data_object *object = flow->group->object;
+        bool is_changed = object == lead->group->object ||
+                          (plan->remedy == REMEDY_LAYOUT && is_mostly_crossed(finding, object));
+        return is_changed && crosses(finding, flow, &crossing) ? crossing.wasted : -1;
+    }
     /* A column that is repeated while the outer loop walks along rows stands still after the interchange. */
     if (flow != lead && !flow->has_cause && flow->group->loop == lead->group->loop &&
         plan->crossing.level > 0 && group_stands_still(flow->group, plan->crossing.level) &&
         traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION)
         return 1;
-    return crosses(finding, flow, &crossing) ? crossing.wasted : -1;
+    return crosses(finding, flow, &crossing) &&
+                   (!crossing.along || !plan->crossing.along || crossing.along == plan->crossing.along)
+               ? crossing.wasted
+               : -1;
 }
 
 /* The plan that spares most lines and strided accesses, at all levels. */
@@ -272,10 +288,10 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
             "place of %s. Nothing was seen to write the column in between.",
             data, wording_loop(finding, group->loop->parent), access);
     } else if (plan->remedy == REMEDY_LAYOUT) {
-        issue_add_advice(
-            issue,
-            "Store %s transposed: swap the two subscripts, in its declaration and wherever it is used.",
-            data);
+        issue_add_advice(issue,
+                         "Store %s transposed: swap the subscripts, in the declaration and in every use.",
+                         wording_blamed_data(finding));
+        finding_edits_data(finding, issue);
     } else {
         bool changes =
             legality_of_copy(finding->report, group, finding->nest->root).verdict != LEGAL_SEEMINGLY;
@@ -284,7 +300,7 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
                          changes ? " Wherever the loops store to the array, store to the copy too." : "");
     }
     if (plan->legal.legality.verdict == LEGAL_NOT && plan->crossing.along)
-        issue_add_advice(issue, "Do not interchange the loops: %s.",
+        issue_add_advice(issue, "A plain interchange of the loops could change the result, as %s.",
                          wording_dependence(finding, &plan->legal.legality));
     wording_show(finding, issue, plan->crossing.along ? plan->crossing.along : group->loop->parent, &copying,
                  0);

@@ -1,5 +1,6 @@
 #include "analysis/advice/kinds/math_remedies.h"
 
+#include "analysis/model/dependence/legality.h"
 #include "analysis/model/program/builds.h"
 #include "analysis/model/program/call_text.h"
 #include "analysis/model/run/facts.h"
@@ -17,7 +18,7 @@
 /* The compiler may or may not be able to vectorise the loop. */
 #define SAVES_BY_VECTORS ((struct math_saving){0.2, 0.6, 0.9})
 /* It takes a change of method, which may not exist. */
-#define SAVES_SOME ((struct math_saving){0, 0.25, 0.7})
+#define SAVES_SOME ((struct math_saving){0, 0.12, 0.7})
 /* One call does the work of two. */
 #define SAVES_BY_SHARING ((struct math_saving){0.1, 0.3, 0.5})
 
@@ -171,6 +172,11 @@ static struct math_remedy vectorize(const struct situation *at)
         is_named(at, "^sincos") || (has(at, BUILD_FAST_MATH) && has(at, BUILD_VECTORIZES) && !is_clang) ||
         !at->call->fills_loop)
         return (struct math_remedy){0};
+    const struct program_loop *known = memory_loop_of_code(report_memory(at->report), at->call->site.code);
+    struct vector_legality legal =
+        known ? legality_of_vectors(at->report, known) : (struct vector_legality){0};
+    if (legal.legality.verdict == LEGAL_NOT)
+        return (struct math_remedy){0};
     g_autoptr(GString) flags = g_string_new(NULL);
     if (!has(at, BUILD_VECTORIZES))
         g_string_append(flags, " -O3");
@@ -187,8 +193,11 @@ static struct math_remedy vectorize(const struct situation *at)
         g_strdup_printf(
             "If a loop further out repeats the calls with the same arguments, keep their results. Otherwise, "
             "if the trips are independent, compiling this file with%s lets the loop call glibc's vector "
-            "versions%s. They are up to 4 units in the last place off%s.",
+            "versions%s.%s They are up to 4 units in the last place off%s.",
             flags->str, is_later ? " (from release 2.35)" : "",
+            legal.accumulator || legal.invariant
+                ? " For that, keep its sums, and the elements that stay the same, in local variables."
+                : "",
             has(at, BUILD_FAST_MATH)
                 ? ""
                 : ", and -ffast-math also reorders sums and assumes that there is no NaN or infinity"));

@@ -167,8 +167,8 @@ static void judge(struct finding *finding)
     bool is_known =
         obstacles.has_sum || obstacles.has_errno || obstacles.has_fields || obstacles.legal.invariant;
     if (!obstacles.compiling.optimizes || obstacles.compiling.build->checks ||
-        obstacles.legal.legality.verdict == LEGAL_NOT ||
-        (!is_known && (!shape->has_floats || shape->has_choices)))
+        obstacles.legal.legality.verdict == LEGAL_NOT || (!is_known && !shape->has_floats) ||
+        (shape->has_choices && !obstacles.has_sum) || finding_is_unexplained(finding))
         return;
     struct core_work after = rewrite_work(
         finding->report, loop,

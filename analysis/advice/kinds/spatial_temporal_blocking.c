@@ -55,6 +55,18 @@ static bool is_crossed(const struct finding *finding, const struct group_flow *f
            (flow->is_reordered && crossing_by_strides(finding, flow, crossing));
 }
 
+/* Tiles reorder every loop out to the one that makes the passes. */
+static struct interchange_legality tiling_legality(const struct finding *finding,
+                                                   const struct group_flow *flow, struct crossing crossing)
+{
+    const struct program_loop *passes =
+        returns_pass_loop(finding, flow, flow_passes(finding, flow) * finding->nests->ranks);
+    if (passes && passes->function == flow->group->loop->function &&
+        (!crossing.along || passes->depth < crossing.along->depth))
+        crossing.along = passes;
+    return crossing_legality(finding, flow, &crossing);
+}
+
 static bool has_both_losses(const struct finding *finding)
 {
     struct crossing crossing;
@@ -62,7 +74,7 @@ static bool has_both_losses(const struct finding *finding)
         if (flow_matters(flow) && is_crossed(finding, flow, &crossing) &&
             flow_passes(finding, flow) > COUNT_TOLERANCE &&
             (nest_moves_on(finding, flow) || holds_a_column(finding, flow)) &&
-            crossing_legality(finding, flow, &crossing).legality.verdict != LEGAL_NOT)
+            tiling_legality(finding, flow, crossing).legality.verdict != LEGAL_NOT)
             return true;
     return false;
 }
@@ -94,7 +106,8 @@ static void judge(struct finding *finding)
             (struct relief){.fetches = 1 - kept, .writebacks = 1 - kept, .is_cause = true, .reorders = true});
     }
     struct issue *issue = finding_issue(finding);
-    if (!issue || !crossed || !is_crossed(finding, crossed, &crossing))
+    if (!issue || !crossed || !is_crossed(finding, crossed, &crossing) ||
+        tiling_legality(finding, crossed, crossing).legality.verdict == LEGAL_NOT)
         return;
     crossing_describe(finding, issue, crossed, &crossing);
     issue_add_evidence(issue,
@@ -106,8 +119,8 @@ static void judge(struct finding *finding)
                      "before the next.",
                      side, side);
     if (follows_interchange)
-        issue_add_advice(issue, "The saving here comes on top of that of the interchange.");
-    crossing_add_legality(finding, issue, crossing_legality(finding, crossed, &crossing));
+        issue_add_advice(issue, "The saving here comes on top of that of loop-nesting.");
+    crossing_add_legality(finding, issue, tiling_legality(finding, crossed, crossing));
     wording_show(finding, issue, finding->nest->root, &example, side);
 }
 

@@ -194,7 +194,8 @@ static void advise_panels(struct finding *finding, struct issue *issue, const st
     issue_add_advice(
         issue,
         "Work in blocks of %ld pivots. First bring the rows of those pivots up to date with each other, as "
-        "now. Then take each other row once, and apply all %ld to it in their order.",
+        "now. Then take each other row once, and apply all %ld to it in their order. If a pivot is searched "
+        "for in its column, do the steps of the block on its own columns first, in all rows.",
         rows, rows);
     wording_show(finding, issue, NULL, &panels, rows);
 }

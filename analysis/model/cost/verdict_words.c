@@ -8,6 +8,7 @@
 #include "common/arrays.h"
 
 #define NOTABLE_LIMIT_SHARE 0.25
+#define SATURATED_SHARE 0.6 /* of a roof */
 
 static const struct {
     const char *name, *phrase;
@@ -63,7 +64,8 @@ static void describe_bandwidth(GString *text, struct report *report, const struc
         g_string_append_printf(text, ", or %.0f %% of the roof", 100 * drawn);
     else if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
         g_string_append(text, ", which is all that the roof allows");
-    g_string_append(text, "; only moving fewer bytes will help");
+    g_string_append(text, drawn >= SATURATED_SHARE ? "; only moving fewer bytes will help"
+                                                   : "; moving fewer bytes would help");
 }
 
 static void describe_blocks(GString *text, struct report *report, const struct access_group *group)

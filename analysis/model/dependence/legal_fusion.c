@@ -136,6 +136,31 @@ static void check_statements_between(struct legality *legality, const struct loo
                                 outside->writes ? outside : inside);
 }
 
+/* Counts miss a call that runs as seldom as a loop starts, such as one that reads a clock. */
+static bool has_call_between(struct report *report, const struct program_loop *first,
+                             const struct program_loop *second)
+{
+    const struct loops_row *own = FIND_ROW(report->run, loops, .loop = first->code);
+    uint64_t after = own ? own->last_line : 0;
+    if (first->function != second->function || !after)
+        return false;
+    FOR_EACH_ROW (report->run, operations, row) {
+        const struct codes_row *code =
+            row->kind == OPERATION_CALL ? FIND_ROW(report->run, codes, .code = row->code) : NULL;
+        if (!code || code->function != first->function)
+            continue;
+        const struct inlined_frames_row *frame, own_frame = {.file = code->file, .line = code->line};
+        for (uint64_t depth = 0;
+             (frame = FIND_ROW(report->run, inlined_frames, .code = row->code, .depth = depth)) || !depth;
+             depth++) {
+            frame = frame ? frame : &own_frame;
+            if (frame->line > after && frame->line < second->place.line && frame->file == own->file)
+                return true;
+        }
+    }
+    return false;
+}
+
 struct fusion_legality legality_of_fusion(struct report *report, const struct program_loop *first,
                                           const struct program_loop *second)
 {
@@ -159,6 +184,8 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
     const struct functions_row *function = FIND_ROW(report->run, functions, .function = second->function);
     if (result.lag > 0 && function && function->is_outlined)
         result.legality.verdict = LEGAL_NOT;
+    if (function && !function->is_outlined && has_call_between(report, first, second))
+        legality_object(&result.legality, LEGAL_NOT, NULL, NULL);
     legality_object(&result.legality, judge_finished_sum(&early, &late), NULL, NULL);
     return result;
 }
