@@ -28,5 +28,6 @@ enum operation_trait {
     OPERATION_STORES = 1 << 1,
     OPERATION_LOCAL = 1 << 2,  /* its memory is a slot of the stack, or a constant */
     OPERATION_LEAVES = 1 << 3, /* a branch out of its machine loop */
-    OPERATION_ATOMIC = 1 << 4
+    OPERATION_ATOMIC = 1 << 4,
+    OPERATION_SUBTRACTS = 1 << 5 /* what it loads, from something else */
 };

@@ -168,6 +168,9 @@ static void a_sum_whose_steps_are_used_is_a_recurrence(void)
     ASSERT_LONGEST(prefix, CHAIN_RECURRENCE, ADD);
     struct chains scaled = CHAINS(LOADS(X, I), ADDS(S, X), MULTIPLIES(X, S), STORES(X, I), NEXT_TRIP);
     ASSERT_LONGEST(scaled, CHAIN_RECURRENCE, ADD);
+    struct chains copied =
+        CHAINS(LOADS(X, I), ADDS(S, X), {.reads = S, .writes = Y}, MULTIPLIES(Y, H), STORES(Y, I), NEXT_TRIP);
+    ASSERT_LONGEST(copied, CHAIN_RECURRENCE, ADD);
     struct chains total = CHAINS(LOADS(X, I), ADDS(S, X), STORES(S, P), NEXT_TRIP);
     ASSERT_LONGEST(total, CHAIN_SUM, ADD);
 }

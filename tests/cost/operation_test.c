@@ -36,7 +36,7 @@ static char *describe(const struct operations_row *row)
     static const char *const kinds[OPERATION_KINDS] = {
         "move", "integer", "integer-multiply", "integer-divide", "add",    "multiply", "fma", "divide",
         "root", "extreme", "convert",          "shuffle",        "branch", "jump",     "call"};
-    static const char *const traits[] = {" loads", " stores", " local", " leaves", " atomic"};
+    static const char *const traits[] = {" loads", " stores", " local", " leaves", " atomic", " subtracts"};
     GString *text = g_string_new(kinds[row->kind]);
     for (size_t bit = 0; bit < G_N_ELEMENTS(traits); bit++)
         g_string_append(text, row->traits >> bit & 1 ? traits[bit] : "");

@@ -104,7 +104,7 @@ means "pmulld xmm0, xmm1",             "integer-multiply vector=16 <v0,v1 >v0"
 /* AVX and AVX2 */
 means "vaddpd ymm0, ymm1, ymm2",       "add vector=32 element=8 <v1,v2 >v0 *v1,v2"
 means "vsubsd xmm0, xmm1, xmm2",       "add element=8 <v1,v2 >v0 *v1"
-means "vsubps ymm0, ymm1, [rdi]",      "add loads vector=32 element=4 <v1 >v0 @rdi *v1"
+means "vsubps ymm0, ymm1, [rdi]",      "add loads subtracts vector=32 element=4 <v1 >v0 @rdi *v1"
 means "vdivpd ymm0, ymm1, ymm2",       "divide vector=32 element=8 <v1,v2 >v0 *v2"
 means "vpsubq ymm0, ymm1, ymm2",       "integer vector=32 <v1,v2 >v0 *v1"
 means "vextractf128 xmm0, ymm1, 1",    "shuffle vector=32 <v1 >v0"

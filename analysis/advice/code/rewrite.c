@@ -42,7 +42,7 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
         return (struct loop_shape){0};
     struct loop_shape shape = {0};
     double vector_bytes = 0, choices = 0, accesses = 0, indexed = 0;
-    bool has_roots = false, has_calls = false;
+    bool has_extended = false, has_roots = false, has_calls = false;
     FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation) {
         const struct operations_row *row = operation->row;
         has_calls |= row->kind == OPERATION_CALL;
@@ -54,6 +54,7 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
         /* Compilers also use packed integer instructions on one element. */
         if (loop->work.flops > 0 ? row->element_bytes : operation->moves)
             vector_bytes = fmax(vector_bytes, (double)MIN(row->vector_bytes, LINE_BYTES));
+        has_extended |= row->kind >= OPERATION_ADD && row->kind <= OPERATION_ROOT && !row->element_bytes;
         has_roots |= row->kind == OPERATION_ROOT;
         choices += row->kind == OPERATION_BRANCH && !(row->traits & OPERATION_LEAVES) &&
                    operation->rare_turns > RARE_IN_TRIPS * body->trips;
@@ -68,7 +69,7 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
     shape.has_choices = choices > 0;
     shape.has_ordered_sum = (chains_have(chains, CHAIN_SUM) || chains_have(chains, CHAIN_EXTREME)) &&
                             !chains->longest.is_in_vectors;
-    shape.is_plain = code->calls <= RARE_IN_TRIPS * body->trips && choices <= MAX_CHOICES &&
+    shape.is_plain = !has_extended && code->calls <= RARE_IN_TRIPS * body->trips && choices <= MAX_CHOICES &&
                      !chains->ends_on_data && !chains_have(chains, CHAIN_RECURRENCE) &&
                      !chains_have(chains, CHAIN_CHASE) && code->work.atomics == 0;
     classify_accesses(loop, &shape);

@@ -127,10 +127,9 @@ static void judge_vectors(struct finding *finding, const struct program_loop *lo
         wording_loop(finding, loop), shape.lanes, shape.lanes > 1 ? "s" : "",
         compiling->native_vector_bytes / shape.element_bytes);
     issue_add_advice(issue, "Compile with %s.%s", flags,
-                     compiling->is_native
-                         ? ""
-                         : " Fused multiply-adds then change the rounding, and the program may not run on "
-                           "older processors.");
+                     compiling->is_native ? "" : " The program may then not run on older processors.");
+    if (!compiling->is_native && report_memory(finding->report)->work.flops > 0)
+        issue_add_advice(issue, "Fused multiply-adds change the rounding.");
 }
 
 static void judge(struct finding *finding)

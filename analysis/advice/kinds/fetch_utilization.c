@@ -84,8 +84,13 @@ static bool advise_on_fields(struct finding *finding, struct issue *issue)
         g_ptr_array_add(names, (void *)wording_keep(finding, "`%s`", *name));
     issue_add_evidence(issue, "It uses only %s of `%s`: %.0f of its %.0f bytes.",
                        wording_list(finding, names), fields.record, fields.used_bytes, fields.record_bytes);
-    issue_add_advice(issue, "Move %s out of `%s`, into %s.", wording_list(finding, names), fields.record,
-                     names->len > 1 ? "arrays of their own" : "an array of its own");
+    if (finding->nest->chases_pointers)
+        issue_add_advice(issue,
+                         "Keep only %s in `%s`, and move its other fields to a structure that it points to.",
+                         wording_list(finding, names), fields.record);
+    else
+        issue_add_advice(issue, "Move %s out of `%s`, into %s.", wording_list(finding, names), fields.record,
+                         names->len > 1 ? "arrays of their own" : "an array of its own");
     return true;
 }
 

@@ -175,8 +175,8 @@ static struct nesting_plan make_plan(const struct finding *finding, const struct
     bool may_turn = has_along && crossing->wasted > 0 && is_mostly_crossed(finding, group->object);
     if (plan.remedy == REMEDY_NONE && may_turn && is_written_across(finding, group->object))
         consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
-    if (plan.remedy == REMEDY_NONE && has_along && group->writes == 0 &&
-        flow_passes(finding, flow) >= MIN_COPY_USES)
+    if ((plan.remedy == REMEDY_NONE || (plan.remedy == REMEDY_INTERCHANGE && chain == CHAIN_COMES)) &&
+        has_along && group->writes == 0 && flow_passes(finding, flow) >= MIN_COPY_USES)
         consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
     if (plan.remedy == REMEDY_NONE && may_interchange)
         consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);

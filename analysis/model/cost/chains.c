@@ -198,6 +198,15 @@ static void time_chain(const struct graph *graph, const GArray *members, bool is
         chain->links[kind] = (late->links[kind] - early->links[kind]) / TIMED_TRIPS;
 }
 
+/* Whether the node's result is a value of the part, or a copy of one. */
+static bool holds_value_of(const struct graph *graph, const struct node *node, int part)
+{
+    bool is_copy = false;
+    FOR_EACH_ELEMENT (node->needs, const struct need, need)
+        is_copy |= node->operation->row->kind == OPERATION_MOVE && graph->nodes[need->from].part == part;
+    return node->part == part || is_copy;
+}
+
 /* Whether the trips use the values on the way. Keeping the total in memory up to date is no use. */
 static bool is_used_in_loop(const struct graph *graph, int part)
 {
@@ -205,7 +214,7 @@ static bool is_used_in_loop(const struct graph *graph, int part)
         const struct machine_operation *operation = node->operation;
         bool is_store = operation->row->traits & OPERATION_STORES;
         FOR_EACH_ELEMENT (node->needs, const struct need, need)
-            if (graph->nodes[need->from].part == part &&
+            if (holds_value_of(graph, &graph->nodes[need->from], part) &&
                 (is_store ? operation->moves : node->part != part && operation->row->kind != OPERATION_MOVE))
                 return true;
     }
@@ -217,9 +226,11 @@ static bool only_adds(const struct node *node, const struct need *need)
     const struct operations_row *row = node->operation->row;
     if (row->kind == OPERATION_MOVE)
         return true;
+    if (need->kind == NEED_STORED && row->kind == OPERATION_FMA)
+        return !row->marked;
     if (need->kind == NEED_STORED)
-        return row->kind == OPERATION_ADD || row->kind == OPERATION_INTEGER ||
-               (row->kind == OPERATION_FMA && !row->marked);
+        return !(row->traits & OPERATION_SUBTRACTS) &&
+               (row->kind == OPERATION_ADD || (row->kind == OPERATION_INTEGER && row->marked == row->reads));
     return need->kind == NEED_MARKED && !is_division(node->operation);
 }
 

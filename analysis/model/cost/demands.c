@@ -146,6 +146,9 @@ void demands_add_core(struct demands *sum, struct report *report, const struct p
 void demands_add_group(struct demands *sum, struct report *report, const struct access_group *group,
                        const struct cost_levels *levels)
 {
+    /* Its figures would be a guess from other code. */
+    if (none_or_unknown(group->traced))
+        return;
     struct group_delays delays = demands_group_delays(report, group, levels);
     sum->tlb_ns += delays.tlb_ns;
     sum->conflict_ns += delays.conflict_ns;

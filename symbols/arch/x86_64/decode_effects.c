@@ -1,9 +1,8 @@
 /* The general registers have Zydis's order. The vector registers follow, for the pointer in their low half.
  */
 #include "symbols/arch/effects.h"
-#include "symbols/binary/elf_file.h"
+#include "symbols/arch/x86_64/decode_at.h"
 
-#include <Zydis/Zydis.h>
 #include <glib.h>
 #include <string.h>
 
@@ -235,13 +234,9 @@ static void follow(struct register_effect *effect, const ZydisDecodedInstruction
 
 struct register_effect effect_decode(Elf *elf, uint64_t address)
 {
-    ZydisDecoder decoder;
     ZydisDecodedInstruction instruction;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    size_t available;
-    const uint8_t *bytes = elf_file_bytes(elf, address, &available);
-    if (!bytes || !ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, &instruction, operands)))
+    if (!decode_at(elf, address, &instruction, operands))
         return (struct register_effect){.new_pointers = UINT64_MAX};
     struct register_effect effect = {.target = NO_REGISTER};
     uint64_t next = address + instruction.length;

@@ -1,8 +1,8 @@
 /* Compilers keep data out of x86-64 code, so a function is decoded in one sweep. */
 #include "symbols/arch/flow.h"
+#include "symbols/arch/x86_64/decode_at.h"
 #include "symbols/binary/symbol_name.h"
 
-#include <Zydis/Zydis.h>
 #include <string.h>
 
 /* How far before an indirect jump the load from its table may be, in instructions. */
@@ -33,13 +33,8 @@ struct decoding {
 
 static bool decode(Elf *elf, uint64_t address, struct swept_instruction *instruction)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    size_t available;
-    const uint8_t *bytes = elf_file_bytes(elf, address, &available);
     instruction->address = address;
-    return bytes && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, available, &instruction->decoded,
-                                                        instruction->operands));
+    return decode_at(elf, address, &instruction->decoded, instruction->operands);
 }
 
 /* The address in a relative or RIP-relative operand of this type; else 0. */

@@ -1,6 +1,6 @@
 #include "symbols/arch/operation.h"
+#include "symbols/arch/x86_64/decode_at.h"
 
-#include <Zydis/Zydis.h>
 #include <string.h>
 
 /* The bits of a set of registers. The x87 stack counts as one. */
@@ -245,14 +245,8 @@ static unsigned vector_bytes_of(const struct decoded_operation *decoded)
 
 bool operation_decode(struct binary *binary, uint64_t address, struct operations_row *row)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    size_t available;
-    const uint8_t *bytes = elf_file_bytes(binary->file.elf, address, &available);
     struct decoded_operation decoded;
-    if (!bytes ||
-        ZYAN_FAILED(
-            ZydisDecoderDecodeFull(&decoder, bytes, available, &decoded.instruction, decoded.operands)) ||
+    if (!decode_at(binary->file.elf, address, &decoded.instruction, decoded.operands) ||
         decoded.instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
         return false;
     decoded.name = ZydisMnemonicGetString(decoded.instruction.mnemonic);
@@ -270,6 +264,9 @@ bool operation_decode(struct binary *binary, uint64_t address, struct operations
     row->element_bytes =
         row->kind >= OPERATION_ADD && row->kind <= OPERATION_EXTREME ? float_bytes(decoded.name) : 0;
     row->marked = marked_registers(&decoded, row);
+    if (STARTS_WITH(decoded.name, "sub", "psub") && row->traits & OPERATION_LOADS &&
+        !(row->traits & OPERATION_STORES))
+        row->traits |= OPERATION_SUBTRACTS;
     if (row->kind == OPERATION_CALL)
         row->writes = ~KEPT_BY_CALLS;
     if (only_clears(&decoded)) {
