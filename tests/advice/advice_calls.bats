@@ -37,7 +37,7 @@ example_line() {
 @test "a constant power and an unchanged argument in one loop are one issue" {
     profile powers calls 3000
     same "$(cell line kind=math-calls <issues.csv)" "$(example_line powers 'pow(distance')"
-    cell advice kind=math-calls 'object=^pow$' 'advice=.x\*x\*x.' 'advice=Compute .exp\(-0.001 \* time\). once' <issues.csv
+    cell advice kind=math-calls 'object=^speed$' 'advice=.x\*x\*x.' 'advice=Compute .exp\(-0.001 \* time\). once' <issues.csv
     profile powers products 20000
     no_rows kind=math-calls <issues.csv
 }

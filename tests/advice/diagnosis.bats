@@ -101,7 +101,7 @@ is_bound_by() {
     flawed skewed_columns -O2 -DSKEW=-1
     first kind kind=loop-nesting 'object=^cost$' 'advice=^Interchange' 'advice=no proof'
     flawed skewed_columns -O2 -DSKEW=1
-    no_rows 'advice=(?i)(?<!not )interchange|^Move the loop' <issues.csv
+    no_rows 'advice=(?i)interchange|^Move the loop' <issues.csv
 }
 
 @test "an element that a store might change is hoisted out of an integer loop" {

@@ -1,6 +1,7 @@
 #include "analysis/advice/code/rewrite.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/base/slots.h"
 #include "common/arrays.h"
 
 #define RARE_IN_TRIPS 0.02 /* a call or a branch that comes this seldom is a check for an error */
@@ -10,6 +11,16 @@
 #define VECTOR_OVERHEAD 1.15    /* moves, masks and conversions that scalar code does not need */
 #define RUN_INSTRUCTIONS 12     /* to set a vector loop up, and to finish it */
 #define FUSED_SHARE 0.7         /* of the arithmetic that is left with FMA */
+
+/* The copies that unrolling makes share their line, and the fields of a record seldom do. */
+static double most_on_a_line(const struct access_group *group)
+{
+    g_autoptr(GHashTable) counts = slots_create();
+    double most = 1;
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member)
+        most = fmax(most, ++*SLOT(counts, double, member->place.line));
+    return most;
+}
 
 static void classify_accesses(const struct program_loop *loop, struct loop_shape *shape)
 {
@@ -22,7 +33,8 @@ static void classify_accesses(const struct program_loop *loop, struct loop_shape
         if (jumps || stride_bytes / MAX(group->members->len, 1) >=
                          LINE_BYTES * MAX(group->access_bytes / sizeof(double), 1))
             shape->irregular += share;
-        else if (stride_bytes > 0 && group_step_bytes(group) > group->access_bytes)
+        else if (stride_bytes > 0 &&
+                 fmax(group_step_bytes(group), stride_bytes / most_on_a_line(group)) > group->access_bytes)
             shape->fields += share;
         shape->is_plain &= !(jumps && group->writes > RARE_IN_TRIPS * shape->elements);
     }

@@ -151,6 +151,25 @@ static bool is_written_across(const struct finding *finding, const struct data_o
     return false;
 }
 
+static const struct program_loop *outermost_around(const struct program_loop *loop)
+{
+    while (loop->parent)
+        loop = loop->parent;
+    return loop;
+}
+
+/* Whether a transposed copy that is made before the function's loops would be read far more than written. */
+static bool copy_pays(const struct finding *finding, const struct group_flow *flow,
+                      const struct crossing *crossing)
+{
+    double stores = 0;
+    FOR_EACH_IN (flow->group->object->groups, const struct access_group, group)
+        stores += group_stands_still(group, 0) ? 0 : group->writes;
+    return crossing->along && crossing->along->parent &&
+           crossing->along->function == flow->group->loop->function && flow->group->writes == 0 &&
+           flow_passes(finding, flow) >= MIN_COPY_USES && flow->group->accesses >= MIN_COPY_USES * stores;
+}
+
 static struct nesting_plan make_plan(const struct finding *finding, const struct group_flow *flow,
                                      const struct crossing *crossing)
 {
@@ -176,7 +195,7 @@ static struct nesting_plan make_plan(const struct finding *finding, const struct
     if (plan.remedy == REMEDY_NONE && may_turn && is_written_across(finding, group->object))
         consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
     if ((plan.remedy == REMEDY_NONE || (plan.remedy == REMEDY_INTERCHANGE && chain == CHAIN_COMES)) &&
-        has_along && group->writes == 0 && flow_passes(finding, flow) >= MIN_COPY_USES)
+        copy_pays(finding, flow, crossing))
         consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
     if (plan.remedy == REMEDY_NONE && may_interchange)
         consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
@@ -193,7 +212,8 @@ static double saved_share(const struct finding *finding, const struct group_flow
     if (plan->remedy != REMEDY_INTERCHANGE) {
         const struct data_object *object = flow->group->object;
         bool is_changed = object == lead->group->object ||
-                          (plan->remedy == REMEDY_LAYOUT && is_mostly_crossed(finding, object));
+                          (plan->remedy == REMEDY_LAYOUT && is_mostly_crossed(finding, object)) ||
+                          (plan->remedy == REMEDY_TRANSPOSE && copy_pays(finding, flow, &plan->crossing));
         return is_changed && crosses(finding, flow, &crossing) ? crossing.wasted : -1;
     }
     /* A column that is repeated while the outer loop walks along rows stands still after the interchange. */
@@ -293,14 +313,18 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
                          wording_blamed_data(finding));
         finding_edits_data(finding, issue);
     } else {
-        bool changes =
-            legality_of_copy(finding->report, group, finding->nest->root).verdict != LEGAL_SEEMINGLY;
-        issue_add_advice(issue, "Make a transposed copy of %s before the nest, and read it in place of %s.%s",
-                         data, access,
-                         changes ? " Wherever the loops store to the array, store to the copy too." : "");
+        bool changes = false;
+        FOR_EACH_IN (finding->flows, const struct group_flow, flow)
+            changes |=
+                legality_of_copy(finding->report, flow->group, outermost_around(group->loop)).verdict !=
+                LEGAL_SEEMINGLY;
+        issue_add_advice(issue, "Make a transposed copy of %s just before %s, and read it in place of %s.%s",
+                         wording_blamed_data(finding), wording_loop(finding, outermost_around(group->loop)),
+                         finding->flows->len > 1 ? "the accesses that take such steps" : access,
+                         changes ? " Wherever that loop stores to the array, store to the copy too." : "");
     }
     if (plan->legal.legality.verdict == LEGAL_NOT && plan->crossing.along)
-        issue_add_advice(issue, "A plain interchange of the loops could change the result, as %s.",
+        issue_add_advice(issue, "The loops must keep their order, as %s.",
                          wording_dependence(finding, &plan->legal.legality));
     wording_show(finding, issue, plan->crossing.along ? plan->crossing.along : group->loop->parent, &copying,
                  0);
