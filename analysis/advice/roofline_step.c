@@ -61,15 +61,13 @@ static void advise_on_memory(GString *advice, const struct placed_point *placed)
     if (is_far && instructions)
         g_string_append_printf(advice, "It is far from using the bandwidth of %s. %s", level, instructions);
     else if (placed->limit->roof == ROOF_L1)
-        g_string_append(advice,
-                        "Raise the intensity: loads and stores limit it, so keep values in registers by "
-                        "unrolling an outer loop or fusing loops.");
+        g_string_append(advice, "Raise the intensity: loads and stores limit it, so keep values in registers "
+                                "by unrolling an outer loop or fusing loops.");
     else
-        g_string_append_printf(
-            advice,
-            "Raise the intensity: the traffic with %s limits it, so block or fuse loops, or use "
-            "smaller types. The issues view says which applies.",
-            level);
+        g_string_append_printf(advice,
+                               "Raise the intensity: the traffic with %s limits it, so block or fuse loops, "
+                               "or use smaller types. The issues view says which applies.",
+                               level);
 }
 
 static void advise_on_compute(GString *advice, const struct placed_point *placed)
@@ -85,8 +83,8 @@ static void advise_on_compute(GString *advice, const struct placed_point *placed
                                roof_name(placed->limit->roof));
     if (gflops < (advice->len ? FAR_UNDER_ROOF : NEAR_ROOF) * placed->binding_gflops)
         g_string_append(
-            advice, " It is well under its roof, so latency counts too: its operations wait for one "
-                    "another or for other instructions. Use several accumulators and longer inner loops.");
+            advice, " It is well under its roof, so latency counts too: its operations wait for one another "
+                    "or for other instructions. Use several accumulators and longer inner loops.");
 }
 
 static char *advice_without_roofs(const struct placed_point *placed)
@@ -105,15 +103,13 @@ static char *next_step(const struct placed_point *placed)
         return g_strdup("The model does not apply: the code does little or no floating-point work.");
     if (placed->bound == BOUND_LATENCY && at_most_or_unknown(placed->limit->irregular_share, MOSTLY)) {
         g_autofree char *instructions = instruction_advice(placed);
-        return g_strchomp(
-            g_strconcat("The model does not apply: the code is far under every roof, so it waits for "
-                        "latencies or branches. ",
-                        instructions, NULL));
+        return g_strchomp(g_strconcat("The model does not apply: the code is far under every roof, so it "
+                                      "waits for latencies or branches. ",
+                                      instructions, NULL));
     }
     if (placed->bound == BOUND_LATENCY)
-        return g_strdup(
-            "The model does not apply: the code waits for irregular accesses, not for bandwidth. Make "
-            "them regular, or prefetch.");
+        return g_strdup("The model does not apply: the code waits for irregular accesses, not for bandwidth. "
+                        "Make them regular, or prefetch.");
     if (placed->bound == BOUND_UNKNOWN)
         return point->work.flops > 0 ? advice_without_roofs(placed) : NULL;
     GString *advice = g_string_new("");

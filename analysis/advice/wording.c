@@ -114,10 +114,8 @@ void wording_add_legality(struct finding *finding, struct issue *issue, const st
 {
     if (legality->verdict == LEGAL_UNSEEN) {
         finding->chance *= UNPROVEN_CHANCE;
-        issue_add_advice(
-            issue,
-            "spot could not see all dependences here: do this only if every element and every sum is still "
-            "complete when it is read, and not yet overwritten.");
+        issue_add_advice(issue, "spot could not see all dependences here: do this only if every element and "
+                                "every sum is still complete when it is read, and not yet overwritten.");
     } else {
         issue_add_advice(issue, "The addresses showed no %sdependence against it, though that is no proof.",
                          legality->verdict == LEGAL_IF_ADAPTED ? "other " : "");

@@ -120,11 +120,10 @@ static void say_what_was_judged(struct report *report, struct sheet *sheet)
                    cache);
     double untraced = untraced_share(report_memory(report));
     if (untraced >= NOTABLE_UNTRACED_SHARE && report_facts(report)->mode == MODE_SAMPLE)
-        sheet_add_note(
-            sheet,
-            "No trace window saw the code that takes %s of the computing time, so its use of caches "
-            "was not judged. Profile a longer run, or that phase alone.",
-            READABLE(untraced, UNIT_RATIO));
+        sheet_add_note(sheet,
+                       "No trace window saw the code that takes %s of the computing time, so its use of "
+                       "caches was not judged. Profile a longer run, or that phase alone.",
+                       READABLE(untraced, UNIT_RATIO));
     view_note_full_mode(report, sheet, "Full mode distorts times, so a cost model ranks the cache issues.");
 }
 

@@ -134,9 +134,9 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error)
     const struct memory *memory = report_memory(report);
     view_add_split_columns(report, sheet, "loop");
     if (report->by != SPLIT_NONE && report->run->folded)
-        return sheet_set_unavailable(
-            sheet, "A run of this size keeps its loops only as sums over all ranks. Without --by, "
-                   "min_rank_s and max_rank_s show how the ranks differ.");
+        return sheet_set_unavailable(sheet,
+                                     "A run of this size keeps its loops only as sums over all ranks. "
+                                     "Without --by, min_rank_s and max_rank_s show how the ranks differ.");
     if (view_lacks_rank(report, sheet))
         return true;
     if (!memory->loops->len)

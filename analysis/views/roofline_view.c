@@ -109,11 +109,10 @@ static void note_above_roof(struct sheet *sheet, const struct run *run, const st
     g_autofree char *name = point->scope == SCOPE_LOOP ? g_strdup(point->loop->id)
                             : point->loop              ? function_describe_briefly(run, point->loop->function)
                                                        : g_strdup("The program");
-    sheet_add_note(
-        sheet,
-        "%s ran above its roof on %s. If the run was on that machine, either the roofs were measured under "
-        "load or on fewer cores, or %s.",
-        name, platform->name, likely_cause(placed));
+    sheet_add_note(sheet,
+                   "%s ran above its roof on %s. If the run was on that machine, either the roofs were "
+                   "measured under load or on fewer cores, or %s.",
+                   name, platform->name, likely_cause(placed));
 }
 
 /* The whole program's speed and intensity. `platform` may be NULL. */
@@ -150,16 +149,15 @@ static void add_notes(struct sheet *sheet, struct report *report)
 {
     const struct memory *memory = report_memory(report);
     if (!report_platform(report, 0))
-        sheet_add_note(sheet, "There are no roofs without a platform file. On a compute node run "
-                              "'spot-roofs -o node.csv', then add '--platform node.csv'.");
+        sheet_add_note(sheet, "There are no roofs without a platform file. On a compute node run 'spot-roofs "
+                              "-o node.csv', then add '--platform node.csv'.");
     if (memory->no_traffic)
         sheet_add_note(sheet, "Only the first level's traffic is known. %s", memory->no_traffic);
     if (report_facts(report)->mode == MODE_COUNT)
         sheet_add_note(sheet, "Counting slows short loops down, so the speeds may be too low.");
-    view_note_full_mode(
-        report, sheet,
-        "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use the "
-        "default mode for speeds.");
+    view_note_full_mode(report, sheet,
+                        "Full mode distorts times, so there are no speeds; intensities and roofs hold. Use "
+                        "the default mode for speeds.");
 }
 
 static void note_missing_roofs(struct sheet *sheet, struct report *report, const struct placed_point *program,
@@ -171,11 +169,10 @@ static void note_missing_roofs(struct sheet *sheet, struct report *report, const
                        work_is_single(&program->point->work) ? "single" : "double");
     if (program->point->cores > (double)(known * report_facts(report)->nodes) &&
         (!platform->cores || platform->cores > known))
-        sheet_add_note(
-            sheet,
-            "%s has roofs for up to %u thread%s on a node, and the run had more. They are scaled up in "
-            "proportion, which is too high for shared caches and memory.",
-            platform->name, known, known == 1 ? "" : "s");
+        sheet_add_note(sheet,
+                       "%s has roofs for up to %u thread%s on a node, and the run had more. They are scaled "
+                       "up in proportion, which is too high for shared caches and memory.",
+                       platform->name, known, known == 1 ? "" : "s");
 }
 
 static bool is_shown(const struct roofline_point *point, const struct roofline_point *program)

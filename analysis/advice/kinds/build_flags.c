@@ -24,18 +24,13 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_COMPUTE,
     .explanation = "Without -O, compilers keep every variable in memory. With checks of bounds they test "
-                   "every index. At -O2, "
-                   "gcc vectorises few loops, and unless it is told the processor, any compiler uses only "
-                   "the narrow vectors "
-                   "that the oldest one has.\n\n"
+                   "every index. At -O2, gcc vectorises few loops, and unless it is told the processor, any "
+                   "compiler uses only the narrow vectors that the oldest one has.\n\n"
                    "spot reads the flags from the debug data, and the width of the vectors from the code. It "
-                   "works out what "
-                   "each hot loop would take with better flags, and reports the sum as one issue. A loop "
-                   "that waits for memory, "
-                   "or for its own results, gains nothing.\n\n"
+                   "works out what each hot loop would take with better flags, and reports the sum as one "
+                   "issue. A loop that waits for memory, or for its own results, gains nothing.\n\n"
                    "Keep -g, which costs no time. A program that is built for one processor may not run on "
-                   "an older one, and "
-                   "its fused multiply-adds round differently.",
+                   "an older one, and its fused multiply-adds round differently.",
     .example = &example,
 };
 

@@ -16,16 +16,15 @@ static const struct issue_kind kind = {
     .title = "Lines that would fit compete for a few cache sets",
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
-    .explanation =
-        "A cache is divided into sets of about 8 lines, and the low bits of an address pick the set. "
-        "Addresses that lie a large power of two apart all pick the same one. A few dozen such lines "
-        "then evict each other while the rest of the cache stands empty. Rows of 512 or 1024 elements "
-        "do this, and so do many arrays of one such size.\n\n"
-        "spot compares a cache with sets to one without, and reports the misses that only the first "
-        "has. It judges the machine's first level, or any cache for which --ways is given. It goes by "
-        "virtual addresses, which is exact for the first level only.\n\n"
-        "Pad: make each row one cache line longer than it needs to be, or start each array one line "
-        "later than the last.",
+    .explanation = "A cache is divided into sets of about 8 lines, and the low bits of an address pick the "
+                   "set. Addresses that lie a large power of two apart all pick the same one. A few dozen "
+                   "such lines then evict each other while the rest of the cache stands empty. Rows of 512 "
+                   "or 1024 elements do this, and so do many arrays of one such size.\n\n"
+                   "spot compares a cache with sets to one without, and reports the misses that only the "
+                   "first has. It judges the machine's first level, or any cache for which --ways is given. "
+                   "It goes by virtual addresses, which is exact for the first level only.\n\n"
+                   "Pad: make each row one cache line longer than it needs to be, or start each array one "
+                   "line later than the last.",
     .example = &example,
     .example_number = 8,
 };
@@ -49,14 +48,13 @@ static void describe_aliasing(struct finding *finding, struct issue *issue)
 {
     issue_add_evidence(
         issue,
-        "The loop walks %s side by side at the same offset in their pages, so their lines pick the same "
-        "set of %s, and loads are mistaken for earlier stores. It is slower than its traffic explains.",
+        "The loop walks %s side by side at the same offset in their pages, so their lines pick the same set "
+        "of %s, and loads are mistaken for earlier stores. It is slower than its traffic explains.",
         wording_blamed_data(finding), finding->cache);
-    issue_add_advice(
-        issue,
-        "Stagger the arrays: start each %u bytes further into its allocation than the one before. Pad rows "
-        "whose length is a multiple of %s by as much.",
-        STAGGER_LINES * finding->target->line_bytes, AS_BYTES(MODELLED_PAGE_BYTES));
+    issue_add_advice(issue,
+                     "Stagger the arrays: start each %u bytes further into its allocation than the one "
+                     "before. Pad rows whose length is a multiple of %s by as much.",
+                     STAGGER_LINES * finding->target->line_bytes, AS_BYTES(MODELLED_PAGE_BYTES));
     wording_show(finding, issue, NULL, &example,
                  lround(STAGGER_LINES * LINE_BYTES / group_element_bytes(finding->lead->group)));
 }

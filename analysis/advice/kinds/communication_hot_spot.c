@@ -19,16 +19,15 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_SHARING,
     .has_no_edit = true,
-    .explanation =
-        "One thread writes data and another needs it, so the lines must move between their caches. "
-        "Nothing is wasted, but each transfer costs about as much as a fetch from memory. It happens "
-        "when two parallel loops divide an array differently, in pipelines, and when all threads update "
-        "the same variables.\n\n"
-        "spot reports heavy traffic between threads in which the taker uses what the other wrote, and "
-        "names both sides. It predicts no saving.\n\n"
-        "Only the division of the work can help. Let the thread that produces a part also consume it, "
-        "by giving both loops the same static schedule. Let each thread accumulate privately, and "
-        "combine the results once.",
+    .explanation = "One thread writes data and another needs it, so the lines must move between their "
+                   "caches. Nothing is wasted, but each transfer costs about as much as a fetch from memory. "
+                   "It happens when two parallel loops divide an array differently, in pipelines, and when "
+                   "all threads update the same variables.\n\n"
+                   "spot reports heavy traffic between threads in which the taker uses what the other wrote, "
+                   "and names both sides. It predicts no saving.\n\n"
+                   "Only the division of the work can help. Let the thread that produces a part also consume "
+                   "it, by giving both loops the same static schedule. Let each thread accumulate privately, "
+                   "and combine the results once.",
     .example = &example,
 };
 

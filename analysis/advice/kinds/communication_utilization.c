@@ -13,15 +13,14 @@ static const struct issue_kind kind = {
     .title = "Threads exchange lines and use little of each",
     .class = CLASS_SLOWSPOT,
     .group = GROUP_SHARING,
-    .explanation =
-        "When a thread reads what another wrote, the whole line moves from one core's cache to the "
-        "other's. If the values that matter lie one to a line, such as the edge of a block across its "
-        "rows or one field of each record, most of the transfer is waste.\n\n"
-        "spot reports lines that pass from a writing thread to another, of which the second uses about "
-        "half or less of what could be there, and names both sides. The saving is the transfers beyond "
-        "those that packed values would need.\n\n"
-        "Pack what is exchanged: copy it into a contiguous buffer, give the exchanged field an array of "
-        "its own, or cut the domain so that the edges run along the rows.",
+    .explanation = "When a thread reads what another wrote, the whole line moves from one core's cache to "
+                   "the other's. If the values that matter lie one to a line, such as the edge of a block "
+                   "across its rows or one field of each record, most of the transfer is waste.\n\n"
+                   "spot reports lines that pass from a writing thread to another, of which the second uses "
+                   "about half or less of what could be there, and names both sides. The saving is the "
+                   "transfers beyond those that packed values would need.\n\n"
+                   "Pack what is exchanged: copy it into a contiguous buffer, give the exchanged field an "
+                   "array of its own, or cut the domain so that the edges run along the rows.",
     .example = &example,
 };
 

@@ -15,16 +15,14 @@ static const struct issue_kind kind = {
     .title = "The loop computes on subnormal numbers",
     .class = CLASS_SLOWSPOT,
     .group = GROUP_COMPUTE,
-    .explanation = "Numbers under 1e-38 in single precision, or 2e-308 in double, are subnormal, or "
-                   "denormal. Many processors "
-                   "take over a hundred cycles for each multiplication that meets one. They arise where a "
-                   "field decays to "
-                   "nothing, or ahead of a wave that spreads into zeros.\n\n"
-                   "spot looks at the registers in each time sample. It reports a loop in which it found "
-                   "such numbers, if the "
-                   "loop is much slower than its instructions and its traffic explain.\n\n"
-                   "Have the processor flush them to zero. That changes only values which are that small. Or "
-                   "cut such values off yourself.",
+    .explanation =
+        "Numbers under 1e-38 in single precision, or 2e-308 in double, are subnormal, or denormal. Many "
+        "processors take over a hundred cycles for each multiplication that meets one. They arise where a "
+        "field decays to nothing, or ahead of a wave that spreads into zeros.\n\n"
+        "spot looks at the registers in each time sample. It reports a loop in which it found such numbers, "
+        "if the loop is much slower than its instructions and its traffic explain.\n\n"
+        "Have the processor flush them to zero. That changes only values which are that small. Or cut such "
+        "values off yourself.",
     .example = &example,
 };
 
@@ -41,22 +39,20 @@ static void judge(struct finding *finding)
     struct demands normal = nest->first;
     normal.subnormal_ns = 0;
     issue->edit = g_strdup("flush");
-    issue_add_evidence(
-        issue,
-        "Samples found subnormal numbers in %s of the time of %s. It takes %s, where its instructions and "
-        "its traffic explain %s.",
-        AS_SHARE(side_times_of(finding->report, loop->code).subnormal_s / loop->work.time_s),
-        wording_loop(finding, loop), AS_SECONDS(nest->own_ns / 1e9),
-        AS_SECONDS(nests_modelled_ns(finding->nests, &normal) / 1e9));
+    issue_add_evidence(issue,
+                       "Samples found subnormal numbers in %s of the time of %s. It takes %s, where its "
+                       "instructions and its traffic explain %s.",
+                       AS_SHARE(side_times_of(finding->report, loop->code).subnormal_s / loop->work.time_s),
+                       wording_loop(finding, loop), AS_SECONDS(nest->own_ns / 1e9),
+                       AS_SECONDS(nests_modelled_ns(finding->nests, &normal) / 1e9));
     if (issue->object)
         issue_add_evidence(issue, "It works on `%s`.", issue->object);
-    issue_add_advice(
-        issue,
-        "Flush them to zero at the start of the program, before it makes threads: %s. Values under 1e-38 in "
-        "single precision, or 2e-308 in double, then become 0.",
-        compiling_of(finding->report, loop).is_fortran
-            ? "`call ieee_set_underflow_mode(.false.)`, from ieee_arithmetic"
-            : report_facts(finding->report)->processor->flush_to_zero);
+    issue_add_advice(issue,
+                     "Flush them to zero at the start of the program, before it makes threads: %s. Values "
+                     "under 1e-38 in single precision, or 2e-308 in double, then become 0.",
+                     compiling_of(finding->report, loop).is_fortran
+                         ? "`call ieee_set_underflow_mode(.false.)`, from ieee_arithmetic"
+                         : report_facts(finding->report)->processor->flush_to_zero);
     wording_show(finding, issue, NULL, NULL, 0);
 }
 

@@ -42,18 +42,14 @@ static const struct issue_kind kind = {
     .group = GROUP_COMPUTE,
     .explanation =
         "A core can start several operations in every cycle, but each takes 3 to 20 cycles to finish. In a "
-        "recurrence every trip needs the last one's result, so the core mostly waits. Vectors do not "
-        "change that.\n\n"
+        "recurrence every trip needs the last one's result, so the core mostly waits. Vectors do not change "
+        "that.\n\n"
         "spot finds the longest chain of instructions from one trip to the next, through registers and "
-        "through "
-        "memory. It reports a loop in which that chain accounts for the measured time, if there is other "
-        "work "
-        "that could fill the waits.\n\n"
+        "through memory. It reports a loop in which that chain accounts for the measured time, if there is "
+        "other work that could fill the waits.\n\n"
         "Advance several independent chains side by side: rows, systems or particles. If each row needs the "
-        "row "
-        "before it, let it follow a few elements behind, as a wavefront. Both give exactly the same result. "
-        "A long "
-        "sum can be split into partial sums, which changes its rounding.",
+        "row before it, let it follow a few elements behind, as a wavefront. Both give exactly the same "
+        "result. A long sum can be split into partial sums, which changes its rounding.",
     .example = &side_by_side,
     .other_examples = {&wavefront},
     .example_number = CHAINS_TOGETHER,
@@ -91,12 +87,12 @@ static struct issue *start_issue(struct finding *finding, struct core_work after
     finding_recode(finding, loop, &after);
     struct issue *issue = finding_code_issue(finding, loop, chain->code,
                                              loop_main_group(finding->report->run, loop, chain->code));
-    issue_add_evidence(
-        issue,
-        "Each trip of %s waits for the one before: a chain of %s takes %s. That accounts for %s of the "
-        "loop's time, and vectors cannot help.",
-        wording_loop(finding, loop), list_links(finding, chain), AS_SECONDS(chain->trip_ns / 1e9),
-        AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
+    issue_add_evidence(issue,
+                       "Each trip of %s waits for the one before: a chain of %s takes %s. That accounts for "
+                       "%s of the loop's time, and vectors cannot help.",
+                       wording_loop(finding, loop), list_links(finding, chain),
+                       AS_SECONDS(chain->trip_ns / 1e9),
+                       AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
     return issue;
 }
 
@@ -131,12 +127,11 @@ static void advise_partial_sums(struct finding *finding, struct core_work after,
         code->main->trips * finding->nests->prices->ns[PRICE_ADD_LATENCY] / CHAINS_TOGETHER *
         (chain->links[OPERATION_ADD] + chain->links[OPERATION_FMA] + chain->links[OPERATION_EXTREME]);
     struct issue *issue = start_issue(finding, after);
-    issue_add_advice(
-        issue,
-        "Keep %d partial results in local variables, each for every fourth %s, and combine them after the "
-        "loop.%s",
-        CHAINS_TOGETHER, chain->is_in_vectors ? "vector of elements" : "element",
-        chain->kind == CHAIN_SUM ? " That changes the rounding of the sum." : "");
+    issue_add_advice(issue,
+                     "Keep %d partial results in local variables, each for every fourth %s, and combine them "
+                     "after the loop.%s",
+                     CHAINS_TOGETHER, chain->is_in_vectors ? "vector of elements" : "element",
+                     chain->kind == CHAIN_SUM ? " That changes the rounding of the sum." : "");
     wording_show(finding, issue, NULL, NULL, 0);
 }
 

@@ -23,15 +23,15 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_SHARING,
     .explanation =
-        "Caches keep data consistent line by line. When one thread writes to a line, every other cache "
-        "loses its copy, even if those threads use other bytes of it. Neighbouring counters, or a "
-        "written field beside a read one, make the line travel between the cores at every access.\n\n"
+        "Caches keep data consistent line by line. When one thread writes to a line, every other cache loses "
+        "its copy, even if those threads use other bytes of it. Neighbouring counters, or a written field "
+        "beside a read one, make the line travel between the cores at every access.\n\n"
         "spot notes which thread wrote which bytes of sampled lines. It reports accesses to a line that "
-        "another thread has just written, in bytes that the other did not write, and names both sides. "
-        "The count is for threads that run side by side.\n\n"
-        "Let each thread work in a private variable and store the result once, as a reduction does. Or "
-        "pad each thread's data to a line of its own, hand out iterations in large chunks, and keep "
-        "fields that are written apart from those that others read.",
+        "another thread has just written, in bytes that the other did not write, and names both sides. The "
+        "count is for threads that run side by side.\n\n"
+        "Let each thread work in a private variable and store the result once, as a reduction does. Or pad "
+        "each thread's data to a line of its own, hand out iterations in large chunks, and keep fields that "
+        "are written apart from those that others read.",
     .example = &writers,
     .example_number = 64,
 };

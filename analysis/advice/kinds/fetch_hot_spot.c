@@ -14,15 +14,15 @@ static const struct issue_kind kind = {
     .group = GROUP_BANDWIDTH,
     .has_no_edit = true,
     .explanation =
-        "The loop reads much data, in a good order, and uses what it fetches. It does too little work "
-        "on each byte to hide the time that memory takes. Vector sums, dot products and products of a "
-        "matrix and a vector are like this.\n\n"
-        "spot reports heavy, well-used traffic for which no other kind found a cause, in a nest that "
-        "needs more time for moving data than for computing. It predicts no saving, and ranks the issue "
-        "as if a quarter of the traffic could go.\n\n"
+        "The loop reads much data, in a good order, and uses what it fetches. It does too little work on "
+        "each byte to hide the time that memory takes. Vector sums, dot products and products of a matrix "
+        "and a vector are like this.\n\n"
+        "spot reports heavy, well-used traffic for which no other kind found a cause, in a nest that needs "
+        "more time for moving data than for computing. It predicts no saving, and ranks the issue as if a "
+        "quarter of the traffic could go.\n\n"
         "No reordering of this loop helps, nor do vector instructions, nor more threads on a saturated "
-        "memory bus. Only the algorithm can: store less (single precision, symmetry, no explicit "
-        "zeros), compute values instead of loading them, or do more with the data while it passes.",
+        "memory bus. Only the algorithm can: store less (single precision, symmetry, no explicit zeros), "
+        "compute values instead of loading them, or do more with the data while it passes.",
     .example = &example,
 };
 
@@ -36,8 +36,8 @@ static void judge(struct finding *finding)
         finding->nest->in_library ? "call" : "loop", AS_BYTES(finding->traffic.fetched_bytes),
         wording_blamed_data(finding), finding->cache, AS_SHARE(traffic_fetch_utilization(&finding->traffic)));
     issue_add_advice(issue, "Nothing is wrong with the order of these accesses. Only the algorithm can help: "
-                            "read less, use smaller types, or do more with the data in one pass. "
-                            "The gain is that of moving a quarter fewer bytes.");
+                            "read less, use smaller types, or do more with the data in one pass. The gain is "
+                            "that of moving a quarter fewer bytes.");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

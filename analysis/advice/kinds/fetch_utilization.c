@@ -19,17 +19,16 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "Memory reaches the cache in whole lines, usually of 64 bytes. A loop that reads one 8-byte "
-        "field of a 64-byte structure moves eight times the data that it needs, and the unused bytes "
-        "push useful ones out of the cache.\n\n"
+        "Memory reaches the cache in whole lines, usually of 64 bytes. A loop that reads one 8-byte field of "
+        "a 64-byte structure moves eight times the data that it needs, and the unused bytes push useful ones "
+        "out of the cache.\n\n"
         "spot follows each sampled line from its fetch to its eviction and notes which bytes anything "
-        "touched. It reports a loop that uses about half of them or less, unless the order of the loops "
-        "or random access is the cause. The saving is what the loop would fetch if the used bytes lay "
-        "side by side.\n\n"
-        "Give the fields that the hot loop uses an array of their own. Short of that, put them next to "
-        "each other and move rarely used fields elsewhere, order fields by size to remove padding, or "
-        "use smaller types. For an array with a short index, such as a component number, make that "
-        "index vary slowest.",
+        "touched. It reports a loop that uses about half of them or less, unless the order of the loops or "
+        "random access is the cause. The saving is what the loop would fetch if the used bytes lay side by "
+        "side.\n\n"
+        "Give the fields that the hot loop uses an array of their own. Short of that, put them next to each "
+        "other and move rarely used fields elsewhere, order fields by size to remove padding, or use smaller "
+        "types. For an array with a short index, such as a component number, make that index vary slowest.",
     .example = &example,
 };
 

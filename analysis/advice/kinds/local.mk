@@ -1,4 +1,4 @@
-bin_spot_report_SOURCES += %D%/build_flags.c %D%/denormals.c %D%/dependency_chain.c %D%/repeated_division.c \
+bin_spot_report_SOURCES += %D%/build_flags.c %D%/denormals.c %D%/dependency_chain.c %D%/nesting_plan.c %D%/repeated_division.c \
 	%D%/cache_conflict.c %D%/communication_hot_spot.c %D%/communication_utilization.c \
 	%D%/false_sharing.c %D%/fetch_hot_spot.c %D%/fetch_utilization.c %D%/lock_contention.c %D%/loop_fusion.c \
 	%D%/loop_nesting.c %D%/mpi_imbalance.c %D%/mpi_small_messages.c %D%/non_temporal_data.c %D%/non_temporal_store.c \

@@ -29,9 +29,8 @@ static const struct issue_example reduction = {
 
 static void advise_private_copies(struct issue *issue)
 {
-    issue_add_advice(
-        issue, "Let each thread add up in a copy of its own and combine the copies once; a reduction clause "
-               "does that, for arrays too.");
+    issue_add_advice(issue, "Let each thread add up in a copy of its own and combine the copies once; a "
+                            "reduction clause does that, for arrays too.");
 }
 
 static void report_lock(struct issue *issue, const struct openmp_part *lock,
@@ -52,9 +51,8 @@ static void report_lock(struct issue *issue, const struct openmp_part *lock,
         return;
     }
     advise_private_copies(issue);
-    issue_add_advice(
-        issue, "Otherwise move work out of the guarded part, and guard unrelated data with separate locks "
-               "or named critical sections.");
+    issue_add_advice(issue, "Otherwise move work out of the guarded part, and guard unrelated data with "
+                            "separate locks or named critical sections.");
     issue_add_example(issue, &reduction, 0);
 }
 
@@ -255,9 +253,8 @@ static void find_mutexes(struct report *report, struct issue_list *issues)
         if (!issue)
             continue;
         issue_add_evidence(issue, "Threads sleep for %s on a mutex here.", AS_SECONDS(cost->time_s));
-        issue_add_advice(issue,
-                         "Hold it for less work, split the data so that each part has its own mutex, or let "
-                         "each thread collect results by itself and combine them once.");
+        issue_add_advice(issue, "Hold it for less work, split the data so that each part has its own mutex, "
+                                "or let each thread collect results by itself and combine them once.");
     }
 }
 
@@ -281,9 +278,9 @@ static const struct issue_kind kind = {
     .class = CLASS_PARALLEL,
     .group = GROUP_PARALLEL,
     .explanation =
-        "One thread at a time passes a lock, a critical section or an atomic update of one address, and "
-        "each pass moves a cache line between cores. The queue of a dynamic schedule or of tasks is such a "
-        "lock too.\n\n"
+        "One thread at a time passes a lock, a critical section or an atomic update of one address, and each "
+        "pass moves a cache line between cores. The queue of a dynamic schedule or of tasks is such a lock "
+        "too.\n\n"
         "spot times each wait for an OpenMP lock, critical or ordered section, chunk or task, and for a "
         "POSIX mutex. For atomic instructions it takes the time samples that fall on them or just after; "
         "finding those needs the translator, so not SPOT_MODE=time.\n\n"

@@ -21,16 +21,16 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "One loop runs through a large array, and the next runs through it again. The second finds "
-        "nothing left in the cache. If each element went through both steps at once, it would be "
-        "fetched only once. Fortran's array statements are such loops too.\n\n"
+        "One loop runs through a large array, and the next runs through it again. The second finds nothing "
+        "left in the cache. If each element went through both steps at once, it would be fetched only once. "
+        "Fortran's array statements are such loops too.\n\n"
         "spot records which instruction touched each fetched line last. It reports two loops that run "
-        "through the same data equally often and in the same direction, with little other data between "
-        "them and no MPI call. It works the lag out from the addresses that both use.\n\n"
+        "through the same data equally often and in the same direction, with little other data between them "
+        "and no MPI call. It works the lag out from the addresses that both use.\n\n"
         "Move the second body into the first loop. That is safe if iteration i of the second loop needs "
         "nothing that the first computes after its own iteration i, such as a finished sum. If it needs "
-        "neighbours, let it trail by a row. If the loops must stay apart, call both on one cache-sized "
-        "block at a time.",
+        "neighbours, let it trail by a row. If the loops must stay apart, call both on one cache-sized block "
+        "at a time.",
     .example = &example,
 };
 
@@ -152,8 +152,7 @@ static void advise(struct finding *finding, struct issue *issue, const struct pr
     if (legal.legality.verdict == LEGAL_IF_ADAPTED)
         issue_add_advice(issue,
                          "The second must trail the first by a lag of %.0f %s%s, and finish after it: "
-                         "without that the result "
-                         "changes, as %s.",
+                         "without that the result changes, as %s.",
                          legal.lag, legal.is_in_rows ? "row" : "element", legal.lag == 1 ? "" : "s",
                          wording_dependence(finding, &legal.legality));
     wording_add_legality(finding, issue, &legal.legality);

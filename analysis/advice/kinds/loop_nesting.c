@@ -1,14 +1,5 @@
-#include "analysis/advice/code/compiling.h"
-#include "analysis/advice/code/rewrite.h"
-#include "analysis/advice/code/subscripts.h"
-#include "analysis/advice/crossing.h"
-#include "analysis/base/numbers.h"
+#include "analysis/advice/kinds/nesting_plan.h"
 #include "analysis/model/program/variable_names.h"
-
-/* A copy must be used this often to pay for itself. */
-#define MIN_COPY_USES 8
-/* Another remedy must leave this much less time than an interchange to be preferred. */
-#define CLEARLY_FASTER 0.75
 
 static const struct issue_example example = {
     .c = {"for (j = 0; j < m; j++)\n"
@@ -35,239 +26,18 @@ static const struct issue_kind kind = {
     .group = GROUP_BANDWIDTH,
     .explanation =
         "An array with several indices lies in memory row after row in C, and column after column in "
-        "Fortran. If the inner loop runs over another index, each access lands in a different cache "
-        "line. When the outer loop comes back for the next element of that line, the line is gone, so "
-        "it is fetched once for every element. "
-        "Even a column that stays in the cache keeps the loop from using vectors.\n\n"
+        "Fortran. If the inner loop runs over another index, each access lands in a different cache line. "
+        "When the outer loop comes back for the next element of that line, the line is gone, so it is "
+        "fetched once for every element. Even a column that stays in the cache keeps the loop from using "
+        "vectors.\n\n"
         "spot reports an inner loop that steps across lines while a loop around it steps along them. It "
-        "works out "
-        "the time after each remedy that the dependences allow, and advises the best.\n\n"
-        "Interchange the two loops, so that the innermost one runs over the last index in C or the "
-        "first in Fortran. A sum that the inner loop kept in a scalar becomes an array of sums. If the same "
-        "column "
-        "is walked again and again, copy it once. If dependences forbid both, keep a transposed copy.",
+        "works out the time after each remedy that the dependences allow, and advises the best.\n\n"
+        "Interchange the two loops, so that the innermost one runs over the last index in C or the first in "
+        "Fortran. A sum that the inner loop kept in a scalar becomes an array of sums. If the same column is "
+        "walked again and again, copy it once. If dependences forbid both, keep a transposed copy.",
     .example = &example,
     .other_examples = {&copying},
 };
-
-enum remedy {
-    REMEDY_NONE,
-    REMEDY_INTERCHANGE,
-    REMEDY_COLUMN,
-    REMEDY_TRANSPOSE,
-    REMEDY_LAYOUT
-};
-
-struct nesting_plan {
-    enum remedy remedy;
-    struct crossing crossing;
-    struct interchange_legality legal;
-    struct core_work after;
-    double core_ns;
-};
-
-/* The same column, with no other loop between its runs. */
-static bool repeats_column(const struct group_flow *flow)
-{
-    const struct access_group *group = flow->group;
-    return group->pattern == PATTERN_STRIDED && group_step_bytes(group) >= LINE_BYTES && group->writes == 0 &&
-           group->loop->parent && group_stands_still(group, 1) && group->strides[1].trips >= MIN_COPY_USES;
-}
-
-static bool crosses(const struct finding *finding, const struct group_flow *flow, struct crossing *crossing)
-{
-    if (flow_matters(flow) && crossing_wastes_lines(finding, flow, crossing))
-        return true;
-    if (flow->group->accesses < MIN_FLOW_SHARE * finding->nest->accesses)
-        return false;
-    /* Steps longer than any record are those of a column, even if no window saw the next one. */
-    if (repeats_column(flow) && group_step_bytes(flow->group) > RECORD_BYTES &&
-        traffic_fetch_ratio(&flow->traffic) > MOST) {
-        *crossing = (struct crossing){.wasted = 1 - group_element_bytes(flow->group) / LINE_BYTES};
-        return true;
-    }
-    return finding->level->is_nearest && finding->nests->is_timed && finding->nests->is_of_run &&
-           crossing_in_cache(finding, flow, crossing);
-}
-
-/* Whether the loop would keep adding into one element if `along` were innermost. */
-static bool makes_chain(const struct finding *finding, const struct group_flow *lead,
-                        const struct crossing *crossing)
-{
-    const char *index = variable_loop_index(finding->report, crossing->along->code);
-    FOR_EACH_FLOW (finding, flow) {
-        const struct access_group *group = flow->group;
-        if (group->loop != lead->group->loop || group->writes < MIN_FLOW_SHARE * lead->group->accesses ||
-            group->traits & TRAIT_STACK || group->strides[0].bytes == 0)
-            continue;
-        const char *text = variable_access_text(finding->report, group->place.code);
-        bool has_stride = crossing->level > 0 && !isnan(group->strides[crossing->level].bytes);
-        /* A loop that no burst saw step is the one that makes the passes over the array. */
-        if (text && index ? !subscripts_use(text, index)
-            : has_stride  ? group_stands_still(group, crossing->level)
-                         : crossing->along != group->loop->parent && flow_passes(finding, flow) > MANY_PASSES)
-            return true;
-    }
-    return false;
-}
-
-static void consider(const struct finding *finding, const struct program_loop *loop, enum remedy remedy,
-                     enum chain_fate chain, struct nesting_plan *plan)
-{
-    struct compiling compiling = compiling_of(finding->report, loop);
-    struct loop_shape shape = rewrite_shape(finding->report, loop);
-    bool has_sum = chain == CHAIN_COMES || (chain == CHAIN_STAYS && shape.has_ordered_sum);
-    bool is_vector = (compiling.vectorizes || shape.lanes > 1) && shape.is_plain && !shape.has_choices &&
-                     (!has_sum || compiling.reorders);
-    struct rewrite rewrite = {.vector_bytes = is_vector ? compiling.vector_bytes : 0,
-                              .chain = is_vector && chain == CHAIN_STAYS ? CHAIN_IN_VECTORS : chain};
-    struct core_work after = compiling.optimizes ? rewrite_work(finding->report, loop, rewrite)
-                                                 : loop_code_of(finding->report, loop)->work;
-    double core_ns = nests_modelled_ns(
-        finding->nests, &(struct demands){.core = core_work_times(&after, finding->nests->prices)});
-    if (plan->remedy == REMEDY_NONE || core_ns < CLEARLY_FASTER * plan->core_ns) {
-        plan->remedy = remedy;
-        plan->after = after;
-        plan->core_ns = core_ns;
-    }
-}
-
-/* Whether the whole program would gain from swapping the array's subscripts. */
-static bool is_mostly_crossed(const struct finding *finding, const struct data_object *object)
-{
-    double across = 0, along = 0;
-    FOR_EACH_IN (object->groups, const struct access_group, group)
-        *(group_step_bytes(group) >= finding->target->line_bytes ? &across : &along) +=
-            group_stands_still(group, 0) ? 0 : group->accesses * group->access_bytes;
-    return along < MOST * across;
-}
-
-static bool is_written_across(const struct finding *finding, const struct data_object *object)
-{
-    FOR_EACH_IN (object->groups, const struct access_group, group)
-        if (group->writes > MIN_FLOW_SHARE * finding->nest->accesses &&
-            group_step_bytes(group) >= finding->target->line_bytes)
-            return true;
-    return false;
-}
-
-static const struct program_loop *outermost_around(const struct program_loop *loop)
-{
-    while (loop->parent)
-        loop = loop->parent;
-    return loop;
-}
-
-/* Whether a transposed copy that is made before the function's loops would be read far more than written. */
-static bool copy_pays(const struct finding *finding, const struct group_flow *flow,
-                      const struct crossing *crossing)
-{
-    double stores = 0;
-    FOR_EACH_IN (flow->group->object->groups, const struct access_group, group)
-        stores += group_stands_still(group, 0) ? 0 : group->writes;
-    return crossing->along && crossing->along->parent &&
-           crossing->along->function == flow->group->loop->function && flow->group->writes == 0 &&
-           flow_passes(finding, flow) >= MIN_COPY_USES && flow->group->accesses >= MIN_COPY_USES * stores;
-}
-
-static struct nesting_plan make_plan(const struct finding *finding, const struct group_flow *flow,
-                                     const struct crossing *crossing)
-{
-    const struct access_group *group = flow->group;
-    const struct program_loop *loop = group->loop;
-    struct nesting_plan plan = {.crossing = *crossing, .legal = crossing_legality(finding, flow, crossing)};
-    enum legal legal = plan.legal.legality.verdict;
-    bool has_along = crossing->along_bytes > 0;
-    if (has_along && crossing_interchange_victim(finding, flow, crossing) && !repeats_column(flow))
-        return plan;
-    bool may_interchange =
-        has_along && legal != LEGAL_NOT && !crossing_interchange_victim(finding, flow, crossing);
-    enum chain_fate chain =
-        may_interchange && crossing->along && makes_chain(finding, flow, crossing) ? CHAIN_COMES
-        : loop_code_of(finding->report, loop)->chains.longest.kind > CHAIN_COUNTER ? CHAIN_GOES
-                                                                                   : CHAIN_STAYS;
-    if (may_interchange && legal != LEGAL_UNSEEN)
-        consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
-    if (repeats_column(flow) &&
-        legality_of_copy(finding->report, group, loop->parent).verdict == LEGAL_SEEMINGLY)
-        consider(finding, loop, REMEDY_COLUMN, CHAIN_STAYS, &plan);
-    bool may_turn = has_along && crossing->wasted > 0 && is_mostly_crossed(finding, group->object);
-    if (plan.remedy == REMEDY_NONE && may_turn && is_written_across(finding, group->object))
-        consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
-    if ((plan.remedy == REMEDY_NONE || (plan.remedy == REMEDY_INTERCHANGE && chain == CHAIN_COMES)) &&
-        copy_pays(finding, flow, crossing))
-        consider(finding, loop, REMEDY_TRANSPOSE, CHAIN_STAYS, &plan);
-    if (plan.remedy == REMEDY_NONE && may_interchange)
-        consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
-    if (plan.remedy == REMEDY_NONE && may_turn)
-        consider(finding, loop, REMEDY_LAYOUT, CHAIN_STAYS, &plan);
-    return plan;
-}
-
-/* The share of a flow's fetches that the plan for `lead` saves; negative if it does nothing for the flow. */
-static double saved_share(const struct finding *finding, const struct group_flow *lead,
-                          const struct nesting_plan *plan, const struct group_flow *flow)
-{
-    struct crossing crossing;
-    if (plan->remedy != REMEDY_INTERCHANGE) {
-        const struct data_object *object = flow->group->object;
-        bool is_changed = object == lead->group->object ||
-                          (plan->remedy == REMEDY_LAYOUT && is_mostly_crossed(finding, object)) ||
-                          (plan->remedy == REMEDY_TRANSPOSE && copy_pays(finding, flow, &plan->crossing));
-        return is_changed && crosses(finding, flow, &crossing) ? crossing.wasted : -1;
-    }
-    /* A column that is repeated while the outer loop walks along rows stands still after the interchange. */
-    if (flow != lead && !flow->has_cause && flow->group->loop == lead->group->loop &&
-        plan->crossing.level > 0 && group_stands_still(flow->group, plan->crossing.level) &&
-        traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION)
-        return 1;
-    return crosses(finding, flow, &crossing) &&
-                   (!crossing.along || !plan->crossing.along || crossing.along == plan->crossing.along)
-               ? crossing.wasted
-               : -1;
-}
-
-/* The plan that spares most lines and strided accesses, at all levels. */
-static struct nesting_plan find_plan(const struct finding *finding, struct group_flow **lead)
-{
-    struct nesting_plan best = {0};
-    struct crossing crossing;
-    double most = 0;
-    *lead = NULL;
-    FOR_EACH_FLOW (finding, flow) {
-        struct nesting_plan plan = crosses(finding, flow, &crossing) ? make_plan(finding, flow, &crossing)
-                                                                     : (struct nesting_plan){0};
-        if (plan.remedy == REMEDY_NONE)
-            continue;
-        double spared = 0;
-        FOR_EACH_FLOW (finding, other) {
-            double share = saved_share(finding, flow, &plan, other);
-            spared += share < 0 ? 0
-                                : share * (other->fetches + other->writebacks) +
-                                      MIN_FLOW_SHARE * other->group->accesses;
-        }
-        if (spared > most / CLEARLY_FASTER ||
-            (spared > most * CLEARLY_FASTER && plan.core_ns < best.core_ns)) {
-            best = plan;
-            most = spared;
-            *lead = flow;
-        }
-    }
-    return best;
-}
-
-static void blame_flows(struct finding *finding, struct group_flow *lead, const struct nesting_plan *plan)
-{
-    FOR_EACH_FLOW (finding, flow) {
-        double share = saved_share(finding, lead, plan, flow);
-        if (share >= 0)
-            finding_blame(
-                finding, flow,
-                (struct relief){
-                    .fetches = share, .writebacks = share, .misses = 1, .is_cause = true, .reorders = true});
-    }
-    finding->lead = lead;
-}
 
 static void advise_interchange(struct finding *finding, struct issue *issue, const struct nesting_plan *plan)
 {
@@ -302,11 +72,10 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
     if (plan->remedy == REMEDY_COLUMN) {
         issue_add_evidence(issue, "Each trip of %s walks the same column again.",
                            wording_loop(finding, group->loop->parent));
-        issue_add_advice(
-            issue,
-            "Copy that column of %s into a contiguous array once, just before %s, and read the copy in "
-            "place of %s. Nothing was seen to write the column in between.",
-            data, wording_loop(finding, group->loop->parent), access);
+        issue_add_advice(issue,
+                         "Copy that column of %s into a contiguous array once, just before %s, and read the "
+                         "copy in place of %s. Nothing was seen to write the column in between.",
+                         data, wording_loop(finding, group->loop->parent), access);
     } else if (plan->remedy == REMEDY_LAYOUT) {
         issue_add_advice(issue,
                          "Store %s transposed: swap the subscripts, in the declaration and in every use.",
@@ -316,10 +85,10 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
         bool changes = false;
         FOR_EACH_IN (finding->flows, const struct group_flow, flow)
             changes |=
-                legality_of_copy(finding->report, flow->group, outermost_around(group->loop)).verdict !=
+                legality_of_copy(finding->report, flow->group, nesting_copy_loop(group->loop)).verdict !=
                 LEGAL_SEEMINGLY;
         issue_add_advice(issue, "Make a transposed copy of %s just before %s, and read it in place of %s.%s",
-                         wording_blamed_data(finding), wording_loop(finding, outermost_around(group->loop)),
+                         wording_blamed_data(finding), wording_loop(finding, nesting_copy_loop(group->loop)),
                          finding->flows->len > 1 ? "the accesses that take such steps" : access,
                          changes ? " Wherever that loop stores to the array, store to the copy too." : "");
     }
@@ -333,10 +102,10 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
 static void judge(struct finding *finding)
 {
     struct group_flow *lead;
-    struct nesting_plan plan = find_plan(finding, &lead);
+    struct nesting_plan plan = nesting_plan_find(finding, &lead);
     if (!lead)
         return;
-    blame_flows(finding, lead, &plan);
+    nesting_plan_blame(finding, lead, &plan);
     finding_recode(finding, lead->group->loop, &plan.after);
     struct issue *issue = finding_issue(finding);
     if (plan.crossing.wasted == 0)

@@ -230,18 +230,13 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_COMPUTE,
     .explanation = "A call of pow, exp, log or sin costs as much as 20 to 100 multiplications, and keeps the "
-                   "compiler from "
-                   "vectorising the loop around it. Even fmin, floor and complex products can be calls, "
-                   "because of what the "
-                   "standard demands for NaN and infinity.\n\n"
+                   "compiler from vectorising the loop around it. Even fmin, floor and complex products can "
+                   "be calls, because of what the standard demands for NaN and infinity.\n\n"
                    "spot takes the time samples in the mathematical library, and gives them to the loop that "
-                   "called. It reads "
-                   "the line for constant exponents and for arguments that the loop does not change. The "
-                   "time is measured; the "
-                   "part that a remedy saves is a typical one.\n\n"
+                   "called. It reads the line for constant exponents and for arguments that the loop does "
+                   "not change. The time is measured; the part that a remedy saves is a typical one.\n\n"
                    "Multiply in place of small powers, compute what repeats once, or let the compiler call "
-                   "vector versions. Most "
-                   "remedies change the last bits of the result.",
+                   "vector versions. Most remedies change the last bits of the result.",
     .example = &cheaper,
     .find = find,
 };

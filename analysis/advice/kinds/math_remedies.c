@@ -121,43 +121,39 @@ static struct math_remedy inline_it(const struct situation *at)
 {
     const char *native = report_facts(at->report)->processor->native_flags;
     if (is_named(at, "^f(min|max)[fl]?$"))
-        return remedy(SAVES_MOST,
-                      g_strdup("Write fmin(a, b) as `a < b ? a : b` and fmax(a, b) as `a > b ? a : b`, "
-                               "which differs only for NaN and for the sign of zero."));
+        return remedy(SAVES_MOST, g_strdup("Write fmin(a, b) as `a < b ? a : b` and fmax(a, b) as `a > b ? a "
+                                           ": b`, which differs only for NaN and for the sign of zero."));
     if (is_named(at, "^(floor|ceil|trunc|rint|nearbyint)f?$") && !has(at, BUILD_NATIVE))
         return remedy(SAVES_MOST,
                       g_strdup_printf("Compile with %s, which makes one instruction of `%s`; it also lets "
                                       "products and sums fuse, which changes the last bits.",
                                       native, at->name));
     if (is_named(at, "^l*roundf?$"))
+        return remedy(SAVES_MOST,
+                      g_strdup_printf("In place of `%s`, add 0.5 with the sign of the number and convert to "
+                                      "an integer, if it fits; that can differ within a rounding of a half.",
+                                      at->name));
+    if (is_named(at, "^__(mul|div)[sdx]c3$") && !has(at, BUILD_FAST_MATH))
         return remedy(
             SAVES_MOST,
-            g_strdup_printf("In place of `%s`, add 0.5 with the sign of the number and convert to an "
-                            "integer, if it fits; that can differ within a rounding of a half.",
-                            at->name));
-    if (is_named(at, "^__(mul|div)[sdx]c3$") && !has(at, BUILD_FAST_MATH))
-        return remedy(SAVES_MOST, g_strdup_printf("Complex products and quotients are calls because of "
-                                                  "infinities. %s, if no operand is infinite or near "
-                                                  "overflow; that changes the last bits.",
-                                                  at->build->compiler == COMPILER_GNU
-                                                      ? "Compile with -fcx-limited-range"
-                                                      : "Write them out in real and imaginary parts"));
+            g_strdup_printf("Complex products and quotients are calls because of infinities. %s, if no "
+                            "operand is infinite or near overflow; that changes the last bits.",
+                            at->build->compiler == COMPILER_GNU
+                                ? "Compile with -fcx-limited-range"
+                                : "Write them out in real and imaginary parts"));
     if (is_named(at, "^(__powi|_gfortran_pow_)"))
-        return remedy(
-            SAVES_SOME,
-            g_strdup("Make the integer exponent a constant, or carry the power from one trip to the "
-                     "next by a multiplication; that changes the last bits."));
+        return remedy(SAVES_SOME,
+                      g_strdup("Make the integer exponent a constant, or carry the power from one trip to "
+                               "the next by a multiplication; that changes the last bits."));
     if (is_named(at, "^fmodf?$"))
         return remedy(
             SAVES_MOST,
-            g_strdup("Write fmod(x, y) as `x - y * (long)(x / y)` if the quotient is small; that is "
-                     "not exact, and near a multiple of y may give the other end of the range."));
+            g_strdup("Write fmod(x, y) as `x - y * (long)(x / y)` if the quotient is small; that is not "
+                     "exact, and near a multiple of y may give the other end of the range."));
     if (is_named(at, "^(hypot|cabs)f?$"))
-        return remedy(
-            SAVES_MOST,
-            g_strdup_printf("Write `%s` as the root of a sum of squares, if those cannot overflow or "
-                            "underflow; that changes the last bits.",
-                            at->name));
+        return remedy(SAVES_MOST, g_strdup_printf("Write `%s` as the root of a sum of squares, if those "
+                                                  "cannot overflow or underflow; that changes the last bits.",
+                                                  at->name));
     return (struct math_remedy){0};
 }
 
@@ -214,10 +210,9 @@ static struct math_remedy call_less(const struct situation *at)
 {
     if (g_str_has_prefix(at->name, "_ZGV"))
         return (struct math_remedy){0};
-    return remedy(
-        SAVES_SOME,
-        g_strdup("Where arguments repeat, compute the values once and keep them in a table. Where 7 "
-                 "digits are enough, versions in single precision are faster."));
+    return remedy(SAVES_SOME,
+                  g_strdup("Where arguments repeat, compute the values once and keep them in a table. Where "
+                           "7 digits are enough, versions in single precision are faster."));
 }
 
 struct math_remedy math_remedy_for(struct report *report, const struct math_call *call)

@@ -121,27 +121,24 @@ static void advise(struct issue *issue, struct report *report, const struct chur
     bool has_threads = report_facts(report)->threads > 1;
     g_autofree char *names =
         churn->sites->len ? name_sites(report->run, churn) : g_strdup("what this line frees");
-    issue_add_advice(
-        issue,
-        "Allocate %s once, outside the loop, and reuse the memory%s. Clear it where the code counts "
-        "on fresh zeros.",
-        names, has_threads ? "; threads that allocate their own need a copy each" : "");
+    issue_add_advice(issue,
+                     "Allocate %s once, outside the loop, and reuse the memory%s. Clear it where the code "
+                     "counts on fresh zeros.",
+                     names, has_threads ? "; threads that allocate their own need a copy each" : "");
     if (issue_is_in_fortran(issue))
-        issue_add_advice(
-            issue, "Automatic arrays and the temporaries of array expressions are allocated too: use an "
-                   "allocatable array that the caller or a module keeps.");
+        issue_add_advice(issue, "Automatic arrays and the temporaries of array expressions are allocated "
+                                "too: use an allocatable array that the caller or a module keeps.");
     else if (1 - pages_share >= NOTABLE_PART)
         issue_add_advice(issue,
                          "Best, make a small block of bounded size a local array, such as std::array.");
     /* The arenas of other threads give their heaps back whatever the threshold. */
     if (pages_share > 1 - pages_share && uses_libc_allocator(report->run) &&
         !is_mapped_directly(report, churn))
-        issue_add_advice(
-            issue,
-            "Without any edit, running with MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1%s makes "
-            "glibc keep freed pages, at some cost in peak memory%s.",
-            has_threads ? " MALLOC_ARENA_MAX=1" : "",
-            has_threads ? ", and in speed if threads allocate very often" : "");
+        issue_add_advice(issue,
+                         "Without any edit, running with MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=-1%s "
+                         "makes glibc keep freed pages, at some cost in peak memory%s.",
+                         has_threads ? " MALLOC_ARENA_MAX=1" : "",
+                         has_threads ? ", and in speed if threads allocate very often" : "");
     issue_add_own_line(issue, report, NULL);
 }
 
@@ -181,12 +178,10 @@ static const struct issue_kind kind = {
     .group = GROUP_LATENCY,
     .explanation =
         "A large block goes back to the kernel when it is freed. When the next step allocates it again, the "
-        "first "
-        "touch of every page is a fault, in which the kernel finds a page and clears it. Small blocks stay "
-        "in the "
-        "process, but each pair of calls costs as much as dozens of arithmetic operations. Temporary C++ "
-        "containers, "
-        "and Fortran's automatic arrays and array temporaries, make such calls unseen.\n\n"
+        "first touch of every page is a fault, in which the kernel finds a page and clears it. Small blocks "
+        "stay in the process, but each pair of calls costs as much as dozens of arithmetic operations. "
+        "Temporary C++ containers, and Fortran's automatic arrays and array temporaries, make such calls "
+        "unseen.\n\n"
         "spot measures the time in the kernel and in the allocator at each sample, and counts what each line "
         "allocates again after freeing it. Memory that is touched for the first time does not count.\n\n"
         "Allocate once and keep the memory. For large blocks, glibc can be told to keep the pages "

@@ -18,16 +18,15 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "A cache keeps what was used last, not what will be used next. A long stream that is read once "
-        "flows through it and pushes out a small table that the program needs again and again. Without "
-        "the stream, the table would stay.\n\n"
+        "A cache keeps what was used last, not what will be used next. A long stream that is read once flows "
+        "through it and pushes out a small table that the program needs again and again. Without the stream, "
+        "the table would stay.\n\n"
         "spot reports a stream that is never reused in the cache, if nearby code refetches arrays that "
-        "together would fit. The saving is those arrays' refetches. The issue stands at the stream, "
-        "where the fix goes.\n\n"
-        "Prefetch the stream with a non-temporal hint, which asks the processor to evict those lines "
-        "first, and write it with streaming stores. Processors differ in how far they honour the hint, "
-        "so measure. Working through the stream in smaller pieces between uses of the table helps "
-        "everywhere.",
+        "together would fit. The saving is those arrays' refetches. The issue stands at the stream, where "
+        "the fix goes.\n\n"
+        "Prefetch the stream with a non-temporal hint, which asks the processor to evict those lines first, "
+        "and write it with streaming stores. Processors differ in how far they honour the hint, so measure. "
+        "Working through the stream in smaller pieces between uses of the table helps everywhere.",
     .example = &example,
     .example_number = 128,
 };
@@ -108,13 +107,13 @@ static void judge(struct finding *finding)
     finding->chance = HINT_CHANCE;
     finding_set_other(issue, finding->lead->group->loop, &finding->lead->group->place);
     finding_move(finding, issue, stream);
-    issue_add_evidence(
-        issue,
-        "The loop streams %s of %s through %s without reusing it there. That evicts %s (%s), which would "
-        "fit, so that %s fetches %s lines again.",
-        AS_BYTES(stream->traffic.fetched_bytes), wording_data(finding, stream->group), finding->cache,
-        wording_blamed_data(finding), AS_BYTES(small_bytes),
-        wording_place(finding, &finding->lead->group->place), AS_COUNT(finding->saved_fetches));
+    issue_add_evidence(issue,
+                       "The loop streams %s of %s through %s without reusing it there. That evicts %s (%s), "
+                       "which would fit, so that %s fetches %s lines again.",
+                       AS_BYTES(stream->traffic.fetched_bytes), wording_data(finding, stream->group),
+                       finding->cache, wording_blamed_data(finding), AS_BYTES(small_bytes),
+                       wording_place(finding, &finding->lead->group->place),
+                       AS_COUNT(finding->saved_fetches));
     issue_add_advice(
         issue, "Mark the stream as non-temporal, once for each line, or work through it in smaller pieces.");
     wording_show(finding, issue, NULL, &example,

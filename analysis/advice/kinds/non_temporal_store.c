@@ -22,15 +22,15 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "An ordinary store first fetches its line, in case the program changes only part of it. A loop "
-        "that overwrites a large array therefore reads all of the old contents from memory for nothing. "
-        "In a copy, that is a third of the traffic.\n\n"
-        "spot reports stores that fill whole lines which nothing reads before their eviction. It leaves "
-        "out an array's first filling, where the operating system has just cleared each page into the "
-        "cache. The saving is those fetches.\n\n"
+        "An ordinary store first fetches its line, in case the program changes only part of it. A loop that "
+        "overwrites a large array therefore reads all of the old contents from memory for nothing. In a "
+        "copy, that is a third of the traffic.\n\n"
+        "spot reports stores that fill whole lines which nothing reads before their eviction. It leaves out "
+        "an array's first filling, where the operating system has just cleared each page into the cache. The "
+        "saving is those fetches.\n\n"
         "Use streaming stores, which collect a line and write it straight to memory: the _mm_stream "
-        "intrinsics, OpenMP's nontemporal clause where the compiler honours it, or memset and memcpy, "
-        "which switch to them for large sizes. They harm a loop whose results are read again soon.",
+        "intrinsics, OpenMP's nontemporal clause where the compiler honours it, or memset and memcpy, which "
+        "switch to them for large sizes. They harm a loop whose results are read again soon.",
     .example = &example,
 };
 

@@ -22,21 +22,16 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_COMPUTE,
     .explanation =
-        "One vector instruction computes on 2 to 16 numbers in the time that a scalar one takes for one. "
-        "A compiler uses them only if it can prove that the result stays the same. It must add "
-        "floating-point "
+        "One vector instruction computes on 2 to 16 numbers in the time that a scalar one takes for one. A "
+        "compiler uses them only if it can prove that the result stays the same. It must add floating-point "
         "numbers in their order, load a value again if a store might have changed it, and let sqrt set "
         "errno.\n\n"
         "spot reports an innermost loop with regular accesses that is scalar, or adds up a sum one element "
-        "at a time, "
-        "if neither its instructions nor its addresses show that a trip needs an earlier one. The gain is "
-        "what the "
-        "cost model gives for the same loop in vectors.\n\n"
+        "at a time, if neither its instructions nor its addresses show that a trip needs an earlier one. The "
+        "gain is what the cost model gives for the same loop in vectors.\n\n"
         "Remove the obstacle that the issue names. Allow a sum to be reordered, which changes its rounding. "
-        "Load a "
-        "value that does not change into a local variable. Keep fields in separate arrays. For many small "
-        "problems, "
-        "vectorise across the problems.",
+        "Load a value that does not change into a local variable. Keep fields in separate arrays. For many "
+        "small problems, vectorise across the problems.",
     .example = &example,
 };
 
@@ -89,12 +84,11 @@ static void describe(struct finding *finding, struct issue *issue, const struct 
     const struct loop_code *code = loop_code_of(finding->report, loop);
     double lanes = obstacles->compiling.vector_bytes / obstacles->shape.element_bytes;
     if (obstacles->has_sum)
-        issue_add_evidence(
-            issue,
-            "The compiler must keep the order of a sum in %s, so each of its terms waits %s for the one "
-            "before. A vector could take %.0f at once.",
-            wording_loop(finding, loop), AS_SECONDS(finding->nests->prices->ns[PRICE_ADD_LATENCY] / 1e9),
-            lanes);
+        issue_add_evidence(issue,
+                           "The compiler must keep the order of a sum in %s, so each of its terms waits %s "
+                           "for the one before. A vector could take %.0f at once.",
+                           wording_loop(finding, loop),
+                           AS_SECONDS(finding->nests->prices->ns[PRICE_ADD_LATENCY] / 1e9), lanes);
     else
         issue_add_evidence(
             issue, "In %s, %s trips of %.0f instructions work on one element each. A vector holds %.0f.",
@@ -112,10 +106,9 @@ static void advise_on_invariant(struct finding *finding, struct issue *issue,
     issue_add_advice(issue, "Hoist %s: load it into a local variable before the loop.",
                      name_invariant(finding, legal));
     if (legal->legality.verdict == LEGAL_IF_ADAPTED)
-        issue_add_advice(
-            issue,
-            "One trip does store to that element. Unless that store never changes its value, split the "
-            "loop after that trip, and load it again for the second part.");
+        issue_add_advice(issue,
+                         "One trip does store to that element. Unless that store never changes its value, "
+                         "split the loop after that trip, and load it again for the second part.");
 }
 
 static void advise(struct finding *finding, struct issue *issue, const struct obstacles *obstacles)

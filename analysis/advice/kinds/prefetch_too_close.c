@@ -13,14 +13,14 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
     .explanation =
-        "A software prefetch starts a fetch without waiting for it. It helps only if the program has "
-        "other work for as long as the line takes to arrive: about 90 ns from memory, which is hundreds "
-        "of instructions. A prefetch for the next iteration of a short loop hides almost nothing.\n\n"
-        "spot counts the accesses between each prefetch and the first use of its line, and converts "
-        "them to time by the loop's work. It reports prefetches that do fetch lines, but lead by less "
-        "than about half the latency. The fix saves waiting, not fetches.\n\n"
-        "Prefetch further ahead: the latency divided by the time of one iteration. In a linked list, "
-        "give each node a pointer to a node that far down the list.",
+        "A software prefetch starts a fetch without waiting for it. It helps only if the program has other "
+        "work for as long as the line takes to arrive: about 90 ns from memory, which is hundreds of "
+        "instructions. A prefetch for the next iteration of a short loop hides almost nothing.\n\n"
+        "spot counts the accesses between each prefetch and the first use of its line, and converts them to "
+        "time by the loop's work. It reports prefetches that do fetch lines, but lead by less than about "
+        "half the latency. The fix saves waiting, not fetches.\n\n"
+        "Prefetch further ahead: the latency divided by the time of one iteration. In a linked list, give "
+        "each node a pointer to a node that far down the list.",
     .example = &example,
     .example_number = 32,
 };

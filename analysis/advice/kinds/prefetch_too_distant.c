@@ -14,10 +14,10 @@ static const struct issue_kind kind = {
     .group = GROUP_LATENCY,
     .explanation =
         "A prefetched line competes for the cache like any other. If the program fetches more than a "
-        "cacheful of data before it uses the line, the line is gone again. It is then fetched twice, "
-        "and the second time the program waits.\n\n"
-        "spot reports a prefetch if most of the lines that it brings in are evicted before anything "
-        "uses them. The saving is the second fetch of each.\n\n"
+        "cacheful of data before it uses the line, the line is gone again. It is then fetched twice, and the "
+        "second time the program waits.\n\n"
+        "spot reports a prefetch if most of the lines that it brings in are evicted before anything uses "
+        "them. The saving is the second fetch of each.\n\n"
         "Prefetch only as far ahead as the latency needs: a few dozen iterations, not thousands. If a "
         "separate loop prefetches a whole array, move the prefetch into the loop that uses the data.",
     .example = &example,

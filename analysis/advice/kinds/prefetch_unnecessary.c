@@ -15,15 +15,14 @@ static const struct issue_kind kind = {
     .title = "A prefetch asks for lines that are already there",
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
-    .explanation =
-        "A prefetch is an instruction like any other. It needs its address computed and a slot among "
-        "the loads, and it can keep the compiler from vectorising the loop. If its line is in the cache "
-        "already, all that buys nothing.\n\n"
-        "spot reports a prefetch that fetches a line less than one time in ten. That happens when the "
-        "data fits the cache, and when a loop prefetches for every element although a line holds many. "
-        "The fix saves instructions, not fetches.\n\n"
-        "Remove the prefetch. If the data does come from memory, prefetch once for each line; along a "
-        "simple stride the hardware does even that by itself.",
+    .explanation = "A prefetch is an instruction like any other. It needs its address computed and a slot "
+                   "among the loads, and it can keep the compiler from vectorising the loop. If its line is "
+                   "in the cache already, all that buys nothing.\n\n"
+                   "spot reports a prefetch that fetches a line less than one time in ten. That happens when "
+                   "the data fits the cache, and when a loop prefetches for every element although a line "
+                   "holds many. The fix saves instructions, not fetches.\n\n"
+                   "Remove the prefetch. If the data does come from memory, prefetch once for each line; "
+                   "along a simple stride the hardware does even that by itself.",
     .example = &example,
 };
 

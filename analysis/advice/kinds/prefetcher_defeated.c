@@ -29,15 +29,15 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
     .explanation =
-        "A hardware prefetcher hides the latency of regular accesses, within limits. It follows a few "
-        "dozen streams at a time, and it does not cross the 4 KiB pages. A loop with more streams, or "
-        "with steps of a page or more, waits for each line as if its accesses were random.\n\n"
+        "A hardware prefetcher hides the latency of regular accesses, within limits. It follows a few dozen "
+        "streams at a time, and it does not cross the 4 KiB pages. A loop with more streams, or with steps "
+        "of a page or more, waits for each line as if its accesses were random.\n\n"
         "spot runs bursts of accesses through a model of a prefetcher with 32 streams. It reports "
         "instructions whose misses follow a stride but which that model does not catch. The fix saves "
         "waiting, not fetches.\n\n"
-        "Split a loop with many streams into several loops with a few each, or interleave arrays that "
-        "are always used together. For long strides prefetch in software, or lay the data out so that "
-        "the steps are short.",
+        "Split a loop with many streams into several loops with a few each, or interleave arrays that are "
+        "always used together. For long strides prefetch in software, or lay the data out so that the steps "
+        "are short.",
     .example = &splitting,
     .other_examples = {&prefetching},
     .example_number = 8,

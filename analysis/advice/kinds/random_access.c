@@ -23,18 +23,17 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
     .explanation =
-        "Hardware hides the delay of memory by fetching ahead, but only along regular strides. Accesses "
-        "in no order wait for each line, and then use little of it. Following pointers is the worst "
-        "case: the next address is known only when the last line has arrived, so the waits cannot even "
-        "overlap.\n\n"
-        "spot reports instructions that have no stride and often miss. It tells pointer chasing, where "
-        "a loaded value is the next address, from indexing, where addresses come from another array or "
-        "a computation. The saving is what the same bytes would need if they lay side by side in the "
-        "order of use.\n\n"
-        "Replace lists and trees by arrays, or allocate their nodes from a pool in the order of "
-        "traversal. Sort indices, or renumber the data so that neighbours in the problem are neighbours "
-        "in memory: by cell, along a space-filling curve, or by reverse Cuthill-McKee. If the order is "
-        "random by design, sort batches of accesses by address range, or prefetch.",
+        "Hardware hides the delay of memory by fetching ahead, but only along regular strides. Accesses in "
+        "no order wait for each line, and then use little of it. Following pointers is the worst case: the "
+        "next address is known only when the last line has arrived, so the waits cannot even overlap.\n\n"
+        "spot reports instructions that have no stride and often miss. It tells pointer chasing, where a "
+        "loaded value is the next address, from indexing, where addresses come from another array or a "
+        "computation. The saving is what the same bytes would need if they lay side by side in the order of "
+        "use.\n\n"
+        "Replace lists and trees by arrays, or allocate their nodes from a pool in the order of traversal. "
+        "Sort indices, or renumber the data so that neighbours in the problem are neighbours in memory: by "
+        "cell, along a space-filling curve, or by reverse Cuthill-McKee. If the order is random by design, "
+        "sort batches of accesses by address range, or prefetch.",
     .example = &chasing,
     .other_examples = {&indexing},
 };
@@ -80,16 +79,14 @@ static void judge(struct finding *finding)
         issue_add_advice(issue, "Use contiguous storage: an array in place of the list or tree, or nodes "
                                 "allocated in the order in which they are visited.");
     } else {
-        issue_add_advice(issue,
-                         "Renumber the elements of %s once, in the order in which this loop first uses them, "
-                         "so that consecutive accesses are "
-                         "neighbours. If one index drives the loop, sorting by it does the same, but changes "
-                         "the rounding of sums. If the order is "
-                         "random by design, handle a batch at a time, grouped into address ranges of %s, or "
-                         "prefetch %ld iterations ahead.",
-                         wording_data(finding, finding->lead->group),
-                         AS_BYTES(BLOCK_FILL * finding->target->bytes),
-                         prefetch_distance(finding->nests, finding->lead));
+        issue_add_advice(
+            issue,
+            "Renumber the elements of %s once, in the order in which this loop first uses them, so that "
+            "consecutive accesses are neighbours. If one index drives the loop, sorting by it does the same, "
+            "but changes the rounding of sums. If the order is random by design, handle a batch at a time, "
+            "grouped into address ranges of %s, or prefetch %ld iterations ahead.",
+            wording_data(finding, finding->lead->group), AS_BYTES(BLOCK_FILL * finding->target->bytes),
+            prefetch_distance(finding->nests, finding->lead));
     }
     wording_show(finding, issue, NULL, chases ? &chasing : &indexing, 0);
 }

@@ -15,14 +15,12 @@ static const struct issue_kind kind = {
     .title = "The loop divides by the same number again and again",
     .class = CLASS_SLOWSPOT,
     .group = GROUP_COMPUTE,
-    .explanation =
-        "A division takes about as long as ten multiplications, and a core does only one at a time. A "
-        "compiler may "
-        "not replace it, since multiplying by a reciprocal can change the last bit of the result.\n\n"
-        "spot reports an innermost loop whose divisor does not change from trip to trip, if those divisions "
-        "account "
-        "for its measured time.\n\n"
-        "Compute the reciprocal once, before the loop, and multiply by it.",
+    .explanation = "A division takes about as long as ten multiplications, and a core does only one at a "
+                   "time. A compiler may not replace it, since multiplying by a reciprocal can change the "
+                   "last bit of the result.\n\n"
+                   "spot reports an innermost loop whose divisor does not change from trip to trip, if those "
+                   "divisions account for its measured time.\n\n"
+                   "Compute the reciprocal once, before the loop, and multiply by it.",
     .example = &example,
 };
 
@@ -56,9 +54,8 @@ static void judge(struct finding *finding)
         finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
     issue_add_evidence(issue, "In %s, %s divisions are by a number that stays the same throughout the loop.",
                        wording_loop(finding, loop), AS_COUNT(divisions));
-    issue_add_advice(
-        issue, "Compute the reciprocal of each such divisor before the loop, and multiply by it. That can "
-               "change the rounding of the last bit.");
+    issue_add_advice(issue, "Compute the reciprocal of each such divisor before the loop, and multiply by "
+                            "it. That can change the rounding of the last bit.");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

@@ -20,16 +20,15 @@ static const struct issue_kind kind = {
     .title = "Lines are evicted before the rest of them is used",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
-    .explanation =
-        "A transpose walks one array along its lines and another across them. Interchanging the loops "
-        "only swaps the victim. Each line of the crossed array gives one element and is evicted before "
-        "the next is wanted.\n\n"
-        "spot reports a nest in which the inner loop crosses one array's lines, the rest of each line "
-        "is used only after its eviction, and another array would be crossed after an interchange. The "
-        "saving is the fetches beyond one for each line.\n\n"
-        "Work in square tiles that fit the cache. Within a tile both arrays stay in the cache until all "
-        "of their lines are used. The size is not critical: anything from a few lines up to the advised "
-        "side works.",
+    .explanation = "A transpose walks one array along its lines and another across them. Interchanging the "
+                   "loops only swaps the victim. Each line of the crossed array gives one element and is "
+                   "evicted before the next is wanted.\n\n"
+                   "spot reports a nest in which the inner loop crosses one array's lines, the rest of each "
+                   "line is used only after its eviction, and another array would be crossed after an "
+                   "interchange. The saving is the fetches beyond one for each line.\n\n"
+                   "Work in square tiles that fit the cache. Within a tile both arrays stay in the cache "
+                   "until all of their lines are used. The size is not critical: anything from a few lines "
+                   "up to the advised side works.",
     .example = &example,
     .example_number = 32,
 };

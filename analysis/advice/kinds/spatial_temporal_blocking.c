@@ -23,16 +23,15 @@ static const struct issue_kind kind = {
     .title = "Lines are half used, and fetched again on every pass",
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
-    .explanation =
-        "Two losses meet in one nest, as in a matrix product written with inner products. The inner "
-        "loop crosses an array's lines, so each is evicted before the rest of it is used. An outer loop "
-        "then passes over the whole array again, and fetches it all once more.\n\n"
-        "spot reports a nest that shows both, and that moves on through some other array from pass to "
-        "pass. If an interchange cures the first loss, loop-nesting reports that, and this issue counts "
-        "only what tiling saves on top.\n\n"
-        "Tile the loops so that one tile of each array fits the cache, and do all passes over a tile "
-        "before going to the next. Where the nest is a standard operation, a tuned library such as BLAS "
-        "already does this.",
+    .explanation = "Two losses meet in one nest, as in a matrix product written with inner products. The "
+                   "inner loop crosses an array's lines, so each is evicted before the rest of it is used. "
+                   "An outer loop then passes over the whole array again, and fetches it all once more.\n\n"
+                   "spot reports a nest that shows both, and that moves on through some other array from "
+                   "pass to pass. If an interchange cures the first loss, loop-nesting reports that, and "
+                   "this issue counts only what tiling saves on top.\n\n"
+                   "Tile the loops so that one tile of each array fits the cache, and do all passes over a "
+                   "tile before going to the next. Where the nest is a standard operation, a tuned library "
+                   "such as BLAS already does this.",
     .example = &example,
     .example_number = 64,
 };

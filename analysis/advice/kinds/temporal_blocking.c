@@ -53,16 +53,15 @@ static const struct issue_kind kind = {
     .class = CLASS_OPPORTUNITY,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "A nest passes over more data than the cache holds, and then passes over it again. By then the "
-        "start is evicted, so every pass fetches everything. Matrix products, all-pairs interactions, "
-        "elimination and repeated searches behave like this.\n\n"
-        "spot records which instruction touched each fetched line last, and how much data came in "
-        "between. It reports a nest that returns to the same bytes after their eviction. If nothing but "
-        "the pass number changes between passes, they are probably time steps; the issue then says so "
-        "and ranks lower, as spot cannot see whether their order may change.\n\n"
+        "A nest passes over more data than the cache holds, and then passes over it again. By then the start "
+        "is evicted, so every pass fetches everything. Matrix products, all-pairs interactions, elimination "
+        "and repeated searches behave like this.\n\n"
+        "spot records which instruction touched each fetched line last, and how much data came in between. "
+        "It reports a nest that returns to the same bytes after their eviction. If nothing but the pass "
+        "number changes between passes, they are probably time steps; the issue then says so and ranks "
+        "lower, as spot cannot see whether their order may change.\n\n"
         "Cut the data into blocks that fit the cache, and do all passes over one block before the next. "
-        "Elimination applies a panel of pivots in one sweep. A stencil needs overlapping or skewed "
-        "blocks.",
+        "Elimination applies a panel of pivots in one sweep. A stencil needs overlapping or skewed blocks.",
     .example = &strips,
     .other_examples = {&panels},
     .example_number = 64,

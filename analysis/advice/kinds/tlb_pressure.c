@@ -12,15 +12,15 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_LATENCY,
     .explanation =
-        "Every access needs its page's address translated. The TLB keeps about 2,000 translations, "
-        "which with pages of 4 KiB reach 8 MiB. A loop that keeps touching more pages than that waits "
-        "for a walk through the page tables, even when its data is in the cache.\n\n"
+        "Every access needs its page's address translated. The TLB keeps about 2,000 translations, which "
+        "with pages of 4 KiB reach 8 MiB. A loop that keeps touching more pages than that waits for a walk "
+        "through the page tables, even when its data is in the cache.\n\n"
         "spot runs bursts of accesses through a model of a TLB with 2,048 pages of 4 KiB, and reports "
-        "instructions that often miss it, unless reordering the loops is already advised. It does not "
-        "know whether the run had huge pages; if it did, the issue does not apply. The fix saves "
-        "waiting, not fetches.\n\n"
-        "Pack the data that is used together into fewer pages, or finish with one page before going to "
-        "the next. Or use pages of 2 MiB: align the array to that size and call madvise, or set "
+        "instructions that often miss it, unless reordering the loops is already advised. It does not know "
+        "whether the run had huge pages; if it did, the issue does not apply. The fix saves waiting, not "
+        "fetches.\n\n"
+        "Pack the data that is used together into fewer pages, or finish with one page before going to the "
+        "next. Or use pages of 2 MiB: align the array to that size and call madvise, or set "
         "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 for all large allocations.",
     .example = &example,
 };
@@ -56,10 +56,8 @@ static void judge(struct finding *finding)
         entries[TLB_MODELS - 1], AS_BYTES(MODELLED_PAGE_BYTES),
         AS_BYTES((double)entries[TLB_MODELS - 1] * MODELLED_PAGE_BYTES));
     issue->edit = g_strdup("huge pages");
-    issue_add_advice(
-        issue,
-        "If the run had no huge pages, set GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or madvise the array. "
-        "Or pack the data so that fewer pages are in use at a time.");
+    issue_add_advice(issue, "If the run had no huge pages, set GLIBC_TUNABLES=glibc.malloc.hugetlb=1, or "
+                            "madvise the array. Or pack the data so that fewer pages are in use at a time.");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

@@ -14,15 +14,13 @@ static const struct issue_kind kind = {
     .group = GROUP_BANDWIDTH,
     .has_no_edit = true,
     .explanation =
-        "The loop changes much data, in a good order, and changes whole lines. Each line costs a write "
-        "to memory, and usually a fetch before it. Scaling, clearing and copying large arrays are like "
-        "this.\n\n"
-        "spot reports heavy, well-used traffic for which no other kind found a cause, in a nest that "
-        "writes back about as much as it fetches and needs more time for moving data than for "
-        "computing. It predicts no saving, and ranks the issue as if a quarter of the traffic could go.\n\n"
+        "The loop changes much data, in a good order, and changes whole lines. Each line costs a write to "
+        "memory, and usually a fetch before it. Scaling, clearing and copying large arrays are like this.\n\n"
+        "spot reports heavy, well-used traffic for which no other kind found a cause, in a nest that writes "
+        "back about as much as it fetches and needs more time for moving data than for computing. It "
+        "predicts no saving, and ranks the issue as if a quarter of the traffic could go.\n\n"
         "Only the algorithm can help. Swap pointers instead of copying, keep a common factor instead of "
-        "scaling, let the next loop overwrite an array instead of clearing it first, or store smaller "
-        "types.",
+        "scaling, let the next loop overwrite an array instead of clearing it first, or store smaller types.",
     .example = &example,
 };
 
@@ -50,8 +48,8 @@ static void judge(struct finding *finding)
                        finding->cache, AS_BYTES(finding->traffic.written_bytes),
                        AS_SHARE(traffic_writeback_utilization(&finding->traffic)));
     issue_add_advice(issue, "Nothing is wrong with the order of these accesses. Only the algorithm can help: "
-                            "avoid copying, clearing or rescaling whole arrays, or use smaller types. "
-                            "The gain is that of moving a quarter fewer bytes.");
+                            "avoid copying, clearing or rescaling whole arrays, or use smaller types. The "
+                            "gain is that of moving a quarter fewer bytes.");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

@@ -18,14 +18,14 @@ static const struct issue_kind kind = {
     .class = CLASS_SLOWSPOT,
     .group = GROUP_BANDWIDTH,
     .explanation =
-        "Changing one byte makes its whole line dirty, and the whole line must later be written back. A "
-        "loop that reads all of a structure but changes one field writes the unchanged fields back too. "
-        "With several threads it also takes those fields away from every other cache that holds them.\n\n"
-        "spot notes which bytes of each sampled line were written before its eviction. It reports a "
-        "loop that changes under half of them, and clearly fewer than it reads. The fix saves "
-        "write-backs, not fetches.\n\n"
-        "Keep the fields that are written in one array and those that are only read in another. If a "
-        "store often writes the value that is already there, test before storing.",
+        "Changing one byte makes its whole line dirty, and the whole line must later be written back. A loop "
+        "that reads all of a structure but changes one field writes the unchanged fields back too. With "
+        "several threads it also takes those fields away from every other cache that holds them.\n\n"
+        "spot notes which bytes of each sampled line were written before its eviction. It reports a loop "
+        "that changes under half of them, and clearly fewer than it reads. The fix saves write-backs, not "
+        "fetches.\n\n"
+        "Keep the fields that are written in one array and those that are only read in another. If a store "
+        "often writes the value that is already there, test before storing.",
     .example = &example,
 };
 
