@@ -47,8 +47,11 @@ static const struct program_loop *find_along(const struct finding *finding, cons
         nests_loop_running(finding->nests, parent, group_steps(group) / crossing->column_steps);
     if (counted)
         return counted;
+    /* The loop around a parallel region is not the one that the region shares out. */
+    const struct functions_row *function =
+        FIND_ROW(finding->report->run, functions, .function = inner->function);
     if (!parent && inner == group->loop)
-        return finding->nest->calling_loop;
+        return function && function->is_outlined ? NULL : finding->nest->calling_loop;
     for (size_t level = 1; parent && level < crossing->level; level++)
         parent = parent->parent;
     return parent;

@@ -89,6 +89,12 @@ static void count_iterations(struct loop_nests *nests)
         *sum += (double)row->executions;
         *most = fmax(*most, *sum);
     }
+    /* The few instructions of an outer loop may all carry the lines of the inner one. */
+    FOR_EACH_IN (memory->loops, const struct program_loop, loop) {
+        const struct machine_body *body = loop->parent ? loop_code_of(nests->report, loop)->main : NULL;
+        double *around = SLOT(nests->iterations, double, (uintptr_t)loop->parent);
+        *around = body && *around < body->runs / COUNT_TOLERANCE ? body->runs : *around;
+    }
 }
 
 double nests_iterations(const struct loop_nests *nests, const struct program_loop *loop)

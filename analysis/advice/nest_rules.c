@@ -79,6 +79,8 @@ static bool set_gain(const struct loop_nests *nests, struct loop_nest *nest,
             saved_ns,
             fmax(MIN_NEST_GAIN * (nests_modelled_ns(nests, &nest->left) + nest->called_ns), MIN_SAVED_NS)))
         return false;
+    if (saving.low < -MIN_NEST_GAIN)
+        return false;
     double likely = fmin(saving.likely * result->chance, 1 - nest->claimed);
     nest->claimed += likely;
     result->issue->gain = share * likely;

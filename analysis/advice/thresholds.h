@@ -5,6 +5,7 @@
 
 #define MIN_SLOWSPOT_GAIN 0.02    /* of the run, if the fix can be made */
 #define MIN_OPPORTUNITY_GAIN 0.03 /* more, since taking one means redesign */
+#define MIN_DOUBTFUL_GAIN 0.06    /* for a remedy that may not apply at all */
 #define MIN_HOT_SPOT_GAIN 0.005   /* less for a stream that makes HOT_SPOT_FETCHES of all traffic, since */
 #define HOT_SPOT_FETCHES 0.04     /* bandwidth gets scarcer as more cores share it */
 #define LEAST_RUN_LEFT 0.2 /* those shares are of what earlier fixes leave, down to this much of the run */

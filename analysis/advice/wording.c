@@ -3,6 +3,7 @@
 #include "analysis/advice/finding.h"
 #include "analysis/base/arguments.h"
 #include "analysis/model/program/excerpt.h"
+#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/names.h"
 
@@ -108,6 +109,13 @@ const char *wording_dependence(struct finding *finding, const struct legality *l
     return wording_keep(finding, "%s reads what %s writes",
                         wording_access(finding, legality->reader, legality->read_code),
                         wording_place(finding, &writer));
+}
+
+const char *wording_source_line(const struct finding *finding, uint64_t code)
+{
+    struct code_place place = code_place_of(finding->report->run, code);
+    struct stored_source source = stored_source_of(finding->report->run, place.file);
+    return stored_line(&source, place.line);
 }
 
 void wording_add_legality(struct finding *finding, struct issue *issue, const struct legality *legality)

@@ -27,6 +27,9 @@ const char *wording_loop(struct finding *finding, const struct program_loop *loo
 /* "`a[i - 1]` reads what line 12 wrote": the dependence that stands against a fix. */
 const char *wording_dependence(struct finding *finding, const struct legality *legality);
 
+/* The text of the line that an instruction comes from; NULL if the profile lacks it. */
+const char *wording_source_line(const struct finding *finding, uint64_t code);
+
 /* Adds what is known of the legality of a reordering that nothing forbids, and lowers its chance if nothing
  * is. */
 void wording_add_legality(struct finding *finding, struct issue *issue, const struct legality *legality);

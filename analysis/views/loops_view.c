@@ -33,7 +33,7 @@ static const struct sheet_column columns[] = {
      "one build."},
     {"time_basis", "Basis of time", UNIT_TEXT, SHOW_NEVER, "How far time_s can be trusted."},
     {"counts_basis", "Basis of counts", UNIT_TEXT, SHOW_NEVER, "How far accesses and flops can be trusted."},
-    {"bound", "Bound by", UNIT_TEXT, SHOW_USUALLY, "The limit that accounts for its time, or unknown."},
+    {"bound", "Bound by", UNIT_TEXT, SHOW_ALWAYS, "The limit that accounts for its time, or unknown."},
     {"explained", "Explained", UNIT_RATIO, SHOW_IF_ROOM,
      "The share of its time, with its calls into libraries, that the limits account for."},
     {"verdict", "Verdict", UNIT_TEXT, SHOW_NEVER, "The same in a sentence."},

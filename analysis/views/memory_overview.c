@@ -5,8 +5,6 @@
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
 
-/* Below this fetch ratio at the leading level, the caches serve the program. */
-#define RESIDENT_RATIO 0.002
 #define MINOR_MEMORY_SHARE 0.12 /* of the time */
 
 static const struct metric flops_metric = {"flops", "FLOPs", UNIT_COUNT,

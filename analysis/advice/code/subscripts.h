@@ -13,3 +13,10 @@ bool subscripts_run_along(const char *access, const char *index, bool is_fortran
 /* The plain variables that a line adds to, as in "s += x" or "s = s + x", ending with NULL. `line` may be
  * NULL. Free them with g_strfreev. */
 char **subscripts_summed_variables(const char *line);
+
+/* The plain variable that a line assigns, if it starts with that statement; else NULL. `line` may be NULL.
+ * Free it. */
+char *subscripts_assigned_variable(const char *line);
+
+/* The plain variables and numbers that a line divides by, as subscripts_summed_variables(). */
+char **subscripts_divisors(const char *line);

@@ -99,8 +99,9 @@ static void judge_vectors(struct finding *finding, const struct program_loop *lo
         return;
     if (shape.lanes == 1) {
         struct vector_legality legal = legality_of_vectors(finding->report, loop);
-        if (compiling->vectorizes || shape.has_choices || shape.checks_roots || shape.fields > MOST ||
-            legal.invariant || legal.legality.verdict != LEGAL_SEEMINGLY)
+        if (compiling->vectorizes || loop_code_of(finding->report, loop)->chains.idle_exit ||
+            shape.has_choices || shape.checks_roots || shape.fields > MOST || legal.invariant ||
+            legal.legality.verdict != LEGAL_SEEMINGLY)
             return;
     } else if (compiling->is_native || shape.lanes * shape.element_bytes >= compiling->native_vector_bytes) {
         return;

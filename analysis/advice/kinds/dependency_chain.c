@@ -1,5 +1,6 @@
 #include "analysis/advice/code/compiling.h"
 #include "analysis/advice/code/rewrite.h"
+#include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 
@@ -87,13 +88,32 @@ static struct issue *start_issue(struct finding *finding, struct core_work after
     finding_recode(finding, loop, &after);
     struct issue *issue = finding_code_issue(finding, loop, chain->code,
                                              loop_main_group(finding->report->run, loop, chain->code));
+    const char *line = wording_source_line(finding, chain->code);
+    g_auto(GStrv) summed = subscripts_summed_variables(line);
+    g_autofree char *carrier = chain->kind == CHAIN_RECURRENCE ? subscripts_assigned_variable(line)
+                               : chain->kind == CHAIN_SUM && g_strv_length(summed) == 1 ? g_strdup(*summed)
+                                                                                        : NULL;
+    if (carrier) {
+        g_free(issue->object);
+        issue->object = g_strdup(carrier);
+    }
     issue_add_evidence(issue,
                        "Each trip of %s waits for the one before: a chain of %s takes %s. That accounts for "
-                       "%s of the loop's time, and vectors cannot help.",
+                       "%s of the loop's time.",
                        wording_loop(finding, loop), list_links(finding, chain),
                        AS_SECONDS(chain->trip_ns / 1e9),
                        AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
+    if (carrier)
+        issue_add_evidence(issue, "The chain runs through `%s`.", carrier);
     return issue;
+}
+
+static bool has_several_exits(const struct machine_body *body)
+{
+    int exits = 0;
+    FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation)
+        exits += operation->row->traits & OPERATION_LEAVES && operation->executions > body->runs;
+    return exits > 1;
 }
 
 static void advise_rows(struct finding *finding, struct core_work after, const struct rows_legality *legal)
@@ -110,9 +130,13 @@ static void advise_rows(struct finding *finding, struct core_work after, const s
     finding_set_other(issue, rows, &rows->place);
     issue_add_advice(issue,
                      "Advance %d trips of %s side by side in each loop inside it, with their own copies of "
-                     "any work arrays.",
+                     "its variables and work arrays.",
                      CHAINS_TOGETHER, wording_loop(finding, rows));
+    if (has_several_exits(loop_code_of(finding->report, loop)->main))
+        issue_add_advice(issue,
+                         "Go on until all have ended, and leave the values of one that has as they are.");
     if (trails)
+
         issue_add_advice(issue, "Make them a wavefront, each %.0f element%s behind the one before, as %s.",
                          legal->lag, legal->lag == 1 ? "" : "s",
                          wording_dependence(finding, &legal->legality));
@@ -151,6 +175,10 @@ static void judge(struct finding *finding)
         return;
     }
     struct rows_legality legal = legality_of_rows_together(finding->report, loop);
+    /* What else the loop around does can wait for runs that compute in registers alone. */
+    if (loop->parent && code->chains.has_separate_runs &&
+        or_else(loop->work.accesses, 0) <= code->local_accesses + code->main->runs)
+        legal.legality.verdict = LEGAL_SEEMINGLY;
     /* Trips of a loop in the caller can run side by side if it could just as well be innermost. */
     if (!loop->parent && finding->nest->calling_loop &&
         legality_of_interchange(finding->report, loop, finding->nest->calling_loop).legality.verdict ==

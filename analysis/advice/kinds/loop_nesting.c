@@ -44,7 +44,9 @@ static void advise_interchange(struct finding *finding, struct issue *issue, con
     const struct program_loop *inner = crossing_inner_loop(finding, finding->lead->group),
                               *along = plan->crossing.along;
     if (!along)
-        issue_add_advice(issue, "Move the loop that picks the next element of each line inside %s.",
+        issue_add_advice(issue,
+                         "Interchange %s and the loop around it that picks the next element of each line, so "
+                         "that the latter is innermost.",
                          wording_loop(finding, inner));
     else if (along == inner->parent || along->function != inner->function)
         issue_add_advice(issue, "Interchange %s and %s, so that the latter is innermost.",

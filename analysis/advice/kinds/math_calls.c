@@ -10,7 +10,8 @@
 
 /* The share of the run below which no remedy is worth a change in rounding. */
 #define MIN_MATH_GAIN 0.03
-#define MIN_DOUBTFUL_GAIN 0.06 /* for a remedy that may not apply at all */
+/* A remedy that may save less of the calls' time than this needs MIN_DOUBTFUL_GAIN. */
+#define SURE_SAVING 0.5
 
 /* Of a loop's calls and of what they can save: a function with less is not spoken of. */
 #define NOTABLE_PART 0.1
@@ -188,7 +189,7 @@ static void report_loop(struct report *report, struct issue_list *issues, GPtrAr
     g_ptr_array_sort(uses, by_saving);
     double gain = gain_of(report, uses, offsetof(struct math_saving, likely));
     const struct math_use *first = uses->pdata[0];
-    if (gain < (first->remedy.saving.low > 0 ? MIN_MATH_GAIN : MIN_DOUBTFUL_GAIN))
+    if (gain < (first->remedy.saving.low > SURE_SAVING ? MIN_MATH_GAIN : MIN_DOUBTFUL_GAIN))
         return;
     struct issue *issue = issue_add(issues, &kind, gain);
     issue->gain_low = gain_of(report, uses, offsetof(struct math_saving, low));

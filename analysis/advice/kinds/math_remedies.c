@@ -16,7 +16,7 @@
 /* A few instructions take its place. */
 #define SAVES_MOST ((struct math_saving){0.55, 0.87, 1})
 /* The compiler may or may not be able to vectorise the loop. */
-#define SAVES_BY_VECTORS ((struct math_saving){0.2, 0.6, 0.9})
+#define SAVES_BY_VECTORS ((struct math_saving){0.2, 0.7, 0.95})
 /* It takes a change of method, which may not exist. */
 #define SAVES_SOME ((struct math_saving){0, 0.12, 0.7})
 /* One call does the work of two. */
@@ -189,7 +189,7 @@ static struct math_remedy vectorize(const struct situation *at)
         g_strdup_printf(
             "If a loop further out repeats the calls with the same arguments, keep their results. Otherwise, "
             "if the trips are independent, compiling this file with%s lets the loop call glibc's vector "
-            "versions%s.%s They are up to 4 units in the last place off%s.",
+            "versions%s.%s Those versions are up to 4 units in the last place off%s.",
             flags->str, is_later ? " (from release 2.35)" : "",
             legal.accumulator || legal.invariant
                 ? " For that, keep its sums, and the elements that stay the same, in local variables."

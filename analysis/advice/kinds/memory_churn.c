@@ -129,8 +129,10 @@ static void advise(struct issue *issue, struct report *report, const struct chur
         issue_add_advice(issue, "Automatic arrays and the temporaries of array expressions are allocated "
                                 "too: use an allocatable array that the caller or a module keeps.");
     else if (1 - pages_share >= NOTABLE_PART)
-        issue_add_advice(issue,
-                         "Best, make a small block of bounded size a local array, such as std::array.");
+        issue_add_advice(
+            issue,
+            "Best, make a small block of bounded size a local array, such as std::array. Where many live at "
+            "once, as the nodes of a tree do, keep freed ones on a list and take new ones from there.");
     /* The arenas of other threads give their heaps back whatever the threshold. */
     if (pages_share > 1 - pages_share && uses_libc_allocator(report->run) &&
         !is_mapped_directly(report, churn))

@@ -3,6 +3,7 @@
 #include "analysis/advice/code/compiling.h"
 #include "analysis/advice/code/rewrite.h"
 #include "analysis/advice/code/subscripts.h"
+#include "analysis/base/numbers.h"
 #include "analysis/model/program/variable_names.h"
 
 /* A copy must be used this often to pay for itself. */
@@ -62,6 +63,7 @@ static void consider(const struct finding *finding, const struct program_loop *l
     struct loop_shape shape = rewrite_shape(finding->report, loop);
     bool has_sum = chain == CHAIN_COMES || (chain == CHAIN_STAYS && shape.has_ordered_sum);
     bool is_vector = (compiling.vectorizes || shape.lanes > 1) && shape.is_plain && !shape.has_choices &&
+                     !loop_code_of(finding->report, loop)->chains.idle_exit &&
                      (!has_sum || compiling.reorders);
     struct rewrite rewrite = {.vector_bytes = is_vector ? compiling.vector_bytes : 0,
                               .chain = is_vector && chain == CHAIN_STAYS ? CHAIN_IN_VECTORS : chain};

@@ -3,7 +3,6 @@
 #include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
-#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
 
 /* Where spot sees no obstacle, the compiler may have a good reason of its own. */
@@ -40,6 +39,7 @@ struct obstacles {
     struct compiling compiling;
     struct vector_legality legal;
     bool has_sum, has_errno, has_fields;
+    uint64_t idle_exit;
 };
 
 /* A macro can hide the access, and leave only its neighbour on the line. */
@@ -63,10 +63,8 @@ static const char *name_sums(struct finding *finding, const struct chains *chain
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (unsigned i = 0; i < chains->sum_count; i++) {
-        struct code_place place =
-            code_place_of(finding->report->run, chains->sums[MIN(i, MAX_NAMED_SUMS - 1)]);
-        struct stored_source source = stored_source_of(finding->report->run, place.file);
-        g_auto(GStrv) summed = subscripts_summed_variables(stored_line(&source, place.line));
+        g_auto(GStrv) summed = subscripts_summed_variables(
+            wording_source_line(finding, chains->sums[MIN(i, MAX_NAMED_SUMS - 1)]));
         for (char **name = summed; *name; name++)
             if (!g_ptr_array_find(names, wording_keep(finding, "%s", *name), NULL))
                 g_ptr_array_add(names, (void *)wording_keep(finding, "%s", *name));
@@ -117,10 +115,19 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
     const struct chains *chains = &loop_code_of(finding->report, finding->nest->main)->chains;
     const char *directive = compiling->is_fortran ? "!$omp simd" : "#pragma omp simd";
     const char *sums = name_sums(finding, chains);
-    bool needs_directive = obstacles->has_sum || !obstacles->legal.invariant || !compiling->vectorizes;
+    bool needs_directive =
+        obstacles->has_sum || !(obstacles->legal.invariant || obstacles->idle_exit) || !compiling->vectorizes;
     if (obstacles->legal.invariant)
         advise_on_invariant(finding, issue, &obstacles->legal);
+    struct code_place exit = code_place_of(finding->report->run, obstacles->idle_exit);
+    if (obstacles->idle_exit)
+        issue_add_advice(issue,
+                         "The test at %s can end the loop early, but never did. If it only guards against an "
+                         "error, let it "
+                         "add to a count, and act on that after the loop.",
+                         wording_place(finding, &exit));
     if (obstacles->has_fields)
+
         issue_add_advice(
             issue, "Keep each field that it uses in an array of its own, so that one load fills a vector.");
     if (obstacles->legal.accumulator || (obstacles->has_sum && chains->longest.is_through_memory))
@@ -157,8 +164,11 @@ static void judge(struct finding *finding)
     obstacles.has_sum = shape->has_ordered_sum;
     obstacles.has_errno = shape->checks_roots && !compiling_has(&obstacles.compiling, BUILD_NO_MATH_ERRNO);
     obstacles.has_fields = shape->fields > MOST;
-    bool is_known =
-        obstacles.has_sum || obstacles.has_errno || obstacles.has_fields || obstacles.legal.invariant;
+    obstacles.idle_exit = loop_code_of(finding->report, loop)->chains.idle_exit;
+    if (obstacles.idle_exit && (!shape->has_floats || loop->work.writes == 0))
+        return;
+    bool is_known = obstacles.idle_exit || obstacles.has_sum || obstacles.has_errno || obstacles.has_fields ||
+                    obstacles.legal.invariant;
     if (!obstacles.compiling.optimizes || obstacles.compiling.build->checks ||
         obstacles.legal.legality.verdict == LEGAL_NOT || (!is_known && !shape->has_floats) ||
         (shape->has_choices && !obstacles.has_sum) || finding_is_unexplained(finding))

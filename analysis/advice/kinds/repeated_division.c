@@ -1,4 +1,5 @@
 #include "analysis/advice/code/compiling.h"
+#include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 
 #include <math.h>
@@ -34,6 +35,7 @@ static void judge(struct finding *finding)
     struct core_work after = code->work;
     double divisions = 0;
     uint64_t first = 0;
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
     FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation)
         if (operation->has_steady_divisor && operation->row->kind == OPERATION_DIVIDE) {
             divisions += operation->executions * operation_lanes(operation);
@@ -41,6 +43,9 @@ static void judge(struct finding *finding)
                 operation->executions * core_divide_ns(prices, OPERATION_DIVIDE, operation_lanes(operation),
                                                        (double)operation->row->element_bytes);
             first = first ? first : operation->row->code;
+            struct code_place place = code_place_of(finding->report->run, operation->row->code);
+            if (!g_ptr_array_find(places, wording_place(finding, &place), NULL))
+                g_ptr_array_add(places, (void *)wording_place(finding, &place));
         }
     const struct chain *chain = &code->chains.longest;
     if (!first || !compiling_of(finding->report, loop).optimizes)
@@ -54,6 +59,12 @@ static void judge(struct finding *finding)
         finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
     issue_add_evidence(issue, "In %s, %s divisions are by a number that stays the same throughout the loop.",
                        wording_loop(finding, loop), AS_COUNT(divisions));
+    issue_add_evidence(issue, "They are at %s.", wording_list(finding, places));
+    g_auto(GStrv) divisors = subscripts_divisors(wording_source_line(finding, first));
+    if (divisors[0] && !divisors[1] && !g_ascii_isdigit(*divisors[0])) {
+        g_free(issue->object);
+        issue->object = g_strdup(divisors[0]);
+    }
     issue_add_advice(issue, "Compute the reciprocal of each such divisor before the loop, and multiply by "
                             "it. That can change the rounding of the last bit.");
     wording_show(finding, issue, NULL, &example, 0);

@@ -61,4 +61,5 @@ static void judge(struct finding *finding)
     wording_show(finding, issue, NULL, &example, 0);
 }
 
-REGISTER_NEST_RULE(kind, .stage = STAGE_TLB, .levels = AT_LAST_LEVEL, .judge = judge);
+REGISTER_NEST_RULE(kind, .stage = STAGE_TLB, .levels = AT_LAST_LEVEL, .min_gain = MIN_DOUBTFUL_GAIN,
+                   .judge = judge);

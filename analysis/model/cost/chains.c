@@ -7,7 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-#define USUAL_SHARE 0.1     /* of the trips: a rarer instruction is on no chain */
+#define USUAL_SHARE 0.1 /* of the trips: a rarer instruction is on no chain */
+#define SURE_SHARE                                                                           \
+    0.9 /* of them: an instruction that runs this often always replaces what a register held \
+         */
 #define FORWARDED_SHARE 0.3 /* of a load's executions: a store that feeds fewer does not hold it up */
 #define SETTLING_TRIPS (2 * NEAR_TRIPS)
 #define TIMED_TRIPS 24 /* which most periods of a chain divide */
@@ -38,6 +41,7 @@ struct node {
     int number, low;  /* for finding the parts */
     bool is_on_stack; /* likewise */
     bool is_on_chain;
+    bool is_recurring; /* on one that is no counter */
 };
 
 struct graph {
@@ -271,6 +275,36 @@ static bool is_reset_outside(const struct machine_body *body, uint64_t registers
     return false;
 }
 
+/* Follows the loop's results through the loop around it, to its next start. */
+static bool feeds_next_run(const struct graph *graph)
+{
+    const struct machine_body *outer = graph->body->outer;
+    uint64_t results = 0, inputs = 0, written = 0, head = graph->nodes[0].operation->row->block;
+    bool is_spilled = false;
+    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        const struct operations_row *row = node->operation->row;
+        inputs |= (row->reads | row->addresses) & ~written;
+        written |= row->writes;
+        results |=
+            row->element_bytes || node->operation->is_from_data || node->is_recurring ? row->writes : 0;
+    }
+    for (int pass = 0; outer && pass < 2; pass++)
+        FOR_EACH_ELEMENT (outer->operations, const struct machine_operation, operation) {
+            const struct operations_row *row = operation->row;
+            bool is_local = row->traits & OPERATION_LOCAL;
+            if ((row->block < head) != pass || operation->executions == 0)
+                continue;
+            if ((row->reads | row->addresses) & results ||
+                (is_spilled && is_local && row->traits & OPERATION_LOADS)) {
+                results |= row->writes;
+                is_spilled |= is_local && row->traits & OPERATION_STORES;
+            } else if (operation->executions >= SURE_SHARE * outer->trips) {
+                results &= ~row->writes;
+            }
+        }
+    return !outer || results & inputs;
+}
+
 static struct chain describe_chain(struct graph *graph, int part)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(int));
@@ -300,9 +334,28 @@ static struct chain describe_chain(struct graph *graph, int part)
         }
     }
     chain.kind = kind_of_chain(graph, members, is_floating);
+    FOR_EACH_ELEMENT (members, const int, member)
+        graph->nodes[*member].is_recurring = chain.kind != CHAIN_COUNTER;
     chain.restarts = is_reset_outside(graph->body, carried);
     time_chain(graph, members, is_floating, &chain);
     return chain;
+}
+
+static bool has_counted_exit(const struct graph *graph)
+{
+    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+        if (node->operation->row->traits & OPERATION_LEAVES && !node->operation->is_from_data)
+            return true;
+    return false;
+}
+
+static void add_exit(struct chains *chains, const struct machine_operation *branch, const struct graph *graph)
+{
+    if (!branch->is_from_data)
+        return;
+    bool is_idle = branch->rare_turns == 0 && graph->body->runs > 0 && has_counted_exit(graph);
+    chains->ends_on_data |= !is_idle;
+    chains->idle_exit = is_idle ? branch->row->code : chains->idle_exit;
 }
 
 static struct chains list_chains(struct graph *graph)
@@ -310,8 +363,8 @@ static struct chains list_chains(struct graph *graph)
     struct chains chains = {0};
     for (int i = 0; i < graph->count; i++) {
         const struct node *node = &graph->nodes[i];
-        chains.ends_on_data |=
-            node->operation->row->traits & OPERATION_LEAVES && node->operation->is_from_data;
+        if (node->operation->row->traits & OPERATION_LEAVES)
+            add_exit(&chains, node->operation, graph);
         if (node->part != i || !node->is_on_chain)
             continue;
         struct chain chain = describe_chain(graph, i);
@@ -322,6 +375,7 @@ static struct chains list_chains(struct graph *graph)
         if (chain.trip_ns > chains.longest.trip_ns)
             chains.longest = chain;
     }
+    chains.has_separate_runs = graph->count > 0 && !feeds_next_run(graph);
     return chains;
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/base/slots.h"
 #include "analysis/model/calls/side_times.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 #include "common/arrays.h"
 
 #define MIN_RUN_SAMPLES 100 /* with fewer, a run has no times to go by */
@@ -182,7 +183,8 @@ static void *create_verdicts(G_GNUC_UNUSED struct report *report)
 const struct verdict *verdict_of(struct report *report, const struct program_loop *loop)
 {
     static const struct model_kind kind = {create_verdicts, (GDestroyNotify)g_hash_table_unref};
-    if (!report_is_timed(report) || report_memory(report)->no_counts)
+    if (!report_is_timed(report) || report_memory(report)->no_counts ||
+        place_of_code(report->run, loop->code).module_kind == MODULE_SPOT)
         return NULL;
     GHashTable *verdicts = report_model(report, &kind);
     loop = has_short_runs(loop) ? loop->parent : loop;

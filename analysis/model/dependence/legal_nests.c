@@ -219,6 +219,20 @@ static void check_between(const struct loop_band *band, struct legality *legalit
     }
 }
 
+/* For a statement of an inlined function, that of its call in the loop. */
+static unsigned line_in_loop(struct report *report, const struct program_loop *loop,
+                             const struct body_access *access)
+{
+    const struct loops_row *row = FIND_ROW(report->run, loops, .loop = loop->code);
+    const struct inlined_frames_row *frame;
+    for (uint64_t depth = 0;
+         row && (frame = FIND_ROW(report->run, inlined_frames, .code = access->code, .depth = depth));
+         depth++)
+        if (frame->file == row->file && frame->line >= row->line && frame->line <= row->last_line)
+            return (unsigned)frame->line;
+    return access->place.line;
+}
+
 /* Keeps the lowest, in order. */
 static void add_line(unsigned lines[MAX_BETWEEN_LINES], unsigned line)
 {
@@ -260,7 +274,7 @@ struct interchange_legality legality_of_interchange(struct report *report, const
         if (!store->writes || is_of_inner_lines(&band, store))
             continue;
         add_line(comes_after(&band, store) ? result.lines_after : result.lines_before,
-                 store->member->place.line);
+                 line_in_loop(report, outer, store));
         legality_object(legality, LEGAL_IF_ADAPTED, NULL, store);
     }
     result.reorders_sum |= inner->work.flops > 0 && (!has_store || band.carried.outlives_run);

@@ -49,7 +49,8 @@ void sheet_describe_target(struct sheet *sheet, struct report *report, const str
     g_autofree char *name = cache_target_describe(target);
     sheet_add_lead(sheet, "Cache figures are for %s %s.", target->level ? "the" : "a", name);
     const struct cache_target *leading = report_leading_cache(report);
-    if (leading->level != target->level)
+    struct traffic traffic = memory_traffic(report_memory(report), leading);
+    if (leading->level != target->level && traffic_fetch_ratio(&traffic) >= RESIDENT_RATIO)
         sheet_add_note(sheet, "Traffic into %s is likely to cost more: see --level %u.", leading->name,
                        leading->level);
     if (targets->is_assumed && target->level)

@@ -6,6 +6,9 @@
 #include "analysis/model/run/option_group.h"
 #include "analysis/sheet/sheet.h"
 
+/* Below this fetch ratio at the leading level, the caches serve the program. */
+#define RESIDENT_RATIO 0.002
+
 // clang-format off
 #define ACCESSES_COLUMN(show) {"accesses", "Accesses", UNIT_COUNT, show, "Loads and stores; a read-modify-write is one."}
 #define FETCHES_COLUMN(show) {"fetches", "Fetches", UNIT_COUNT, show, "Lines brought into the cache."}
