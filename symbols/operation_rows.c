@@ -92,7 +92,7 @@ static void copy_steps(const struct function_copy *copy, int step_count)
                                      .machine_loop = head + 1,
                                      .outer_loop = head == NO_BLOCK ? 0 : graph->blocks[head].outer + 1,
                                      .block = numbers[block]};
-        if (!is_wanted[head + 1] || !row.block ||
+        if (!is_wanted[head + 1] || !row.block || run_find_row(copy->run, TABLE_operations, &row) ||
             !operation_decode(copy->binary, code_offset(row.code), &row))
             continue;
         if (row.kind == OPERATION_BRANCH && leaves_loop(graph, block))

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 double finding_judge(const struct nest_rule *rule, const struct loop_nests *nests, struct loop_nest *nest,
                      const struct judged_level *level, struct finding_state *state)
@@ -156,11 +155,6 @@ static void stand_at(const struct finding *finding, struct issue *issue, const s
     finding->state->shown_loop = loop;
     finding->state->shown_code = place->code;
     const char *variable = group ? variable_of_group(finding->report, group) : NULL;
-    /* A pointer into a global says less than the global does. */
-    const char *global = variable && group->object->kind == OBJECT_GLOBAL
-                             ? variable_of_object(finding->report, group->object)
-                             : NULL;
-    variable = global && !strstr(variable, global) && !strstr(global, variable) ? global : variable;
     g_free(issue->object);
     issue->object = g_strdup(variable || !group ? variable : group->object->name);
 }

@@ -79,6 +79,8 @@ static bool set_gain(const struct loop_nests *nests, struct loop_nest *nest,
             saved_ns,
             fmax(MIN_NEST_GAIN * (nests_modelled_ns(nests, &nest->left) + nest->called_ns), MIN_SAVED_NS)))
         return false;
+    /* Only other instructions can be slower. */
+    saving.low = state->recodes ? saving.low : fmax(saving.low, 0);
     if (saving.low < -MIN_NEST_GAIN)
         return false;
     double likely = fmin(saving.likely * result->chance, 1 - nest->claimed);

@@ -135,9 +135,14 @@ static void name_allocation(struct finding *finding, struct issue *issue, const 
 {
     const char *own = variable_of_group(finding->report, group),
                *made = variable_of_object(finding->report, group->object);
-    if (own && made && !strstr(own, made) && !strstr(made, own))
-        issue_add_evidence(issue, "`%s` is a part of %s.", own,
-                           variable_object_label(finding->report, group->object));
+    if (!own || !made || strstr(own, made) || strstr(made, own))
+        return;
+    issue_add_evidence(issue, "`%s` is a part of %s.", own,
+                       variable_object_label(finding->report, group->object));
+    if (group->object->kind == OBJECT_GLOBAL) {
+        g_free(issue->object);
+        issue->object = g_strdup(made);
+    }
 }
 
 void wording_show(struct finding *finding, struct issue *issue, const struct program_loop *outer,

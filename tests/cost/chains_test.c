@@ -59,6 +59,7 @@ struct made_loop {
     uint64_t fed_load; /* gets its value as `forwarding` says */
     struct forwarding forwarding;
     uint64_t rare;                /* runs in one trip of a thousand */
+    uint64_t taken;               /* a branch that goes the other way once */
     struct operations_row around; /* the one instruction of a loop around it, if it writes anything */
     struct machine_operation operations[16]; /* as chains_find leaves them */
     GArray *forwardings;
@@ -86,7 +87,9 @@ static struct chains chains_of(struct made_loop *loop)
     loop->forwardings = g_array_append_val(forwardings, loop->forwarding);
     for (struct operations_row *row = loop->rows; row->reads || row->writes; row++) {
         row->code = inside->len + 1;
-        struct machine_operation operation = {.row = row, .executions = row->code == loop->rare ? 1 : TRIPS};
+        struct machine_operation operation = {.row = row,
+                                              .executions = row->code == loop->rare ? 1 : TRIPS,
+                                              .rare_turns = row->code == loop->taken};
         g_array_append_val(inside, operation);
     }
     g_array_append_vals(outside, &(struct machine_operation){.row = &loop->around, .executions = 1}, 1);
@@ -253,7 +256,14 @@ static void a_total_in_memory_is_a_sum_and_a_temporary_is_no_chain(void)
 
 static void a_search_ends_on_its_data(void)
 {
-    CU_ASSERT(CHAINS(LOADS(X, I), LEAVES_ON(X), NEXT_TRIP).ends_on_data);
+    struct made_loop search = {.rows = {LOADS(X, I), LEAVES_ON(X), NEXT_TRIP}, .taken = 3};
+    CU_ASSERT(chains_of(&search).ends_on_data);
+    struct chains guarded = CHAINS(LOADS(X, I), LEAVES_ON(X), NEXT_TRIP);
+    CU_ASSERT_FALSE(guarded.ends_on_data);
+    CU_ASSERT_EQUAL(guarded.idle_exit, 3);
+    CU_ASSERT(
+        CHAINS(LOADS(X, I), LEAVES_ON(X), {.kind = OPERATION_INTEGER, .reads = I, .writes = I, .marked = I})
+            .ends_on_data);
     /* A bound that is loaded again in every trip. */
     CU_ASSERT_FALSE(CHAINS(LOADS(X, P), LEAVES_ON(X | I), NEXT_TRIP).ends_on_data);
 }
