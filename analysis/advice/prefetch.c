@@ -16,7 +16,8 @@ static double iteration_ns(const struct loop_nests *nests, const struct group_fl
     const struct demands *first = &flow->nest->first;
     struct demands streaming = {.core = first->core};
     for (size_t i = 0; i < MAX_TARGET_LEVELS; i++)
-        streaming.lines[i] = (struct line_demands){.fetches = first->lines[i].fetches, .writebacks = first->lines[i].writebacks};
+        streaming.lines[i] = (struct line_demands){.fetches = first->lines[i].fetches,
+                                                   .writebacks = first->lines[i].writebacks};
     return nests_modelled_ns(nests, &streaming) / iterations(flow);
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every kind of cache issue is found in each of its cases, and is gone from the fixed version.
+# shellcheck disable=SC2016 # the backquotes are those around names in the advice
 load ../lib/common
 load ../lib/advice
 

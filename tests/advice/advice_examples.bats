@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The examples, at small sizes, get the advice that they exist to show, and lose it once it is taken.
+# shellcheck disable=SC2016 # the backquotes are those around names in the advice
 load ../lib/common
 
 export OMP_NUM_THREADS=2 OMP_WAIT_POLICY=passive

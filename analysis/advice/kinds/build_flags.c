@@ -71,7 +71,7 @@ static void judge_checked(struct finding *finding, const struct program_loop *lo
     const struct build *build = compiling->build;
     const struct loop_code *code = loop_code_of(finding->report, loop);
     double checks = code->main ? count_checks(code->main) / code->main->trips : 0;
-    if (checks < MIN_CHECKS)
+    if (!code->main || checks < MIN_CHECKS)
         return;
     struct loop_shape shape = rewrite_shape(finding->report, loop);
     struct core_work after = code->work;
