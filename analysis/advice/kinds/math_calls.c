@@ -14,7 +14,7 @@
 #define SURE_SAVING 0.5
 
 /* Of a loop's calls and of what they can save: a function with less is not spoken of. */
-#define NOTABLE_PART 0.1
+#define NOTABLE_USE 0.1
 
 /* What a call costs its caller, in saving registers and in lost overlap; but only this much of the caller's
  * time. */
@@ -99,7 +99,7 @@ static void add_evidence(struct issue *issue, struct report *report, const GPtrA
     g_autoptr(GString) parts = g_string_new(NULL);
     FOR_EACH_IN (uses, const struct math_use, use) {
         struct named_place place = place_of_code(report->run, use->call.site.code);
-        if (use->time_s < NOTABLE_PART * time_s || !use->call.function)
+        if (use->time_s < NOTABLE_USE * time_s || !use->call.function)
             continue;
         g_string_append_printf(parts, "%s%s in `%s`", parts->len ? ", " : ": ", AS_SECONDS(use->time_s),
                                use->call.function);
@@ -117,7 +117,7 @@ static void add_advice(struct issue *issue, const GPtrArray *uses)
         all_s += saved_s(use);
     g_autoptr(GHashTable) given = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH_IN (uses, const struct math_use, use)
-        if (use->remedy.advice && (use == uses->pdata[0] || saved_s(use) >= NOTABLE_PART * all_s) &&
+        if (use->remedy.advice && (use == uses->pdata[0] || saved_s(use) >= NOTABLE_USE * all_s) &&
             g_hash_table_add(given, use->remedy.advice))
             issue_add_advice(issue, "%s", use->remedy.advice);
 }

@@ -1,17 +1,14 @@
 /* A chain is a strongly connected part of the graph of which instruction needs which. Its latency comes from
  * running some trips on a processor with no other limit. */
-#include "analysis/model/cost/chains.h"
+#include "analysis/model/cost/chain_graph.h"
 
 #include "common/arrays.h"
 
 #include <math.h>
-#include <string.h>
 
-#define USUAL_SHARE 0.1 /* of the trips: a rarer instruction is on no chain */
-#define SURE_SHARE                                                                           \
-    0.9 /* of them: an instruction that runs this often always replaces what a register held \
+#define SURE_SHARE                                                                                \
+    0.9 /* of the trips: an instruction that runs this often always replaces what a register held \
          */
-#define FORWARDED_SHARE 0.3 /* of a load's executions: a store that feeds fewer does not hold it up */
 #define SETTLING_TRIPS (2 * NEAR_TRIPS)
 #define TIMED_TRIPS 24 /* which most periods of a chain divide */
 
@@ -20,123 +17,6 @@
 #define CONVERT_CYCLES 4
 #define SINGLE_LATENCY_SHARE 0.8  /* of a double's division or root, for a float's */
 #define INTEGER_FORWARD_SHARE 0.5 /* of a double's way through memory: many cores shorten it for integers */
-
-enum need_kind {
-    NEED_VALUE,
-    NEED_MARKED, /* a summand or divisor */
-    NEED_ADDRESS,
-    NEED_STORED
-};
-
-struct need {
-    enum need_kind kind;
-    int from;
-    unsigned trips_back;
-};
-
-struct node {
-    struct machine_operation *operation;
-    GArray *needs;
-    int part;         /* the same for all of a strongly connected part */
-    int number, low;  /* for finding the parts */
-    bool is_on_stack; /* likewise */
-    bool is_on_chain;
-    bool is_recurring; /* on one that is no counter */
-};
-
-struct graph {
-    const struct machine_body *body;
-    const struct prices *prices;
-    struct node *nodes;
-    int count;
-    GArray *stack;
-    int visits;
-};
-
-static void add_register_needs(struct graph *graph)
-{
-    int writers[64];
-    memset(writers, -1, sizeof writers);
-    for (int pass = 0; pass < 2; pass++)
-        for (int i = 0; i < graph->count; i++) {
-            const struct operations_row *row = graph->nodes[i].operation->row;
-            for (uint64_t left = pass ? row->reads | row->addresses : 0; left; left &= left - 1) {
-                int bit = __builtin_ctzll(left);
-                struct need need = {row->addresses >> bit & 1 ? NEED_ADDRESS
-                                    : row->marked >> bit & 1  ? NEED_MARKED
-                                                              : NEED_VALUE,
-                                    writers[bit], writers[bit] >= i};
-                if (need.from >= 0)
-                    g_array_append_val(graph->nodes[i].needs, need);
-            }
-            for (uint64_t left = row->writes; left; left &= left - 1)
-                writers[__builtin_ctzll(left)] = i;
-        }
-}
-
-static void add_memory_needs(struct graph *graph, forwardings_source forwardings, void *source)
-{
-    for (int i = 0; i < graph->count; i++) {
-        const struct operations_row *row = graph->nodes[i].operation->row;
-        const GArray *stores = row->traits & OPERATION_LOADS ? forwardings(source, row->code) : NULL;
-        for (guint j = 0; stores && j < stores->len; j++) {
-            const struct forwarding *store = &g_array_index(stores, struct forwarding, j);
-            for (int from = 0; store->share >= FORWARDED_SHARE && from < graph->count; from++)
-                if (graph->nodes[from].operation->row->code == store->store)
-                    g_array_append_vals(graph->nodes[i].needs,
-                                        &(struct need){NEED_STORED, from, store->back + (from >= i)}, 1);
-        }
-    }
-}
-
-/* Tarjan's method. */
-static void find_part(struct graph *graph, int at)
-{
-    struct node *node = &graph->nodes[at];
-    node->number = node->low = ++graph->visits;
-    node->is_on_stack = true;
-    g_array_append_val(graph->stack, at);
-    FOR_EACH_ELEMENT (node->needs, const struct need, need) {
-        const struct node *from = &graph->nodes[need->from];
-        if (!from->number)
-            find_part(graph, need->from);
-        if (from->is_on_stack)
-            node->low = MIN(node->low, from->low);
-    }
-    while (node->low == node->number && node->is_on_stack) {
-        struct node *member = &graph->nodes[g_array_index(graph->stack, int, graph->stack->len - 1)];
-        g_array_set_size(graph->stack, graph->stack->len - 1);
-        member->is_on_stack = false;
-        member->part = at;
-    }
-}
-
-static bool is_division(const struct machine_operation *operation)
-{
-    return operation->row->kind == OPERATION_DIVIDE || operation->row->kind == OPERATION_INTEGER_DIVIDE;
-}
-
-/* Returns whether a flag changed. */
-static bool mark_operation(const struct graph *graph, struct node *node)
-{
-    struct machine_operation *operation = node->operation, before = *operation;
-    bool divisor_varies = false;
-    FOR_EACH_ELEMENT (node->needs, const struct need, need) {
-        const struct machine_operation *from = graph->nodes[need->from].operation;
-        node->is_on_chain |= graph->nodes[need->from].part == node->part;
-        operation->varies |= from->varies;
-        operation->moves |= from->varies && need->kind == NEED_ADDRESS;
-        operation->is_from_data |= from->is_from_data;
-        operation->is_indexed |= from->is_from_data && need->kind == NEED_ADDRESS;
-        divisor_varies |=
-            from->varies && (operation->row->marked ? need->kind == NEED_MARKED : need->kind >= NEED_ADDRESS);
-    }
-    operation->varies |= node->is_on_chain || operation->row->kind == OPERATION_CALL;
-    operation->is_from_data |= operation->moves && operation->row->traits & OPERATION_LOADS;
-    operation->has_steady_divisor = is_division(operation) && !divisor_varies;
-    return operation->varies != before.varies || operation->is_from_data != before.is_from_data ||
-           operation->moves != before.moves;
-}
 
 static double latency_ns(const struct prices *prices, const struct machine_operation *operation)
 {
@@ -163,7 +43,7 @@ struct arrival {
     float links[OPERATION_KINDS];
 };
 
-static double need_ns(const struct graph *graph, const struct need *need, bool is_floating)
+static double need_ns(const struct chain_graph *graph, const struct chain_need *need, bool is_floating)
 {
     const double *ns = graph->prices->ns;
     if (need->kind == NEED_STORED)
@@ -171,7 +51,7 @@ static double need_ns(const struct graph *graph, const struct need *need, bool i
     return need->kind == NEED_ADDRESS ? ns[PRICE_LOAD_LATENCY] : 0;
 }
 
-static void time_chain(const struct graph *graph, const GArray *members, bool is_floating,
+static void time_chain(const struct chain_graph *graph, const GArray *members, bool is_floating,
                        struct chain *chain)
 {
     enum {
@@ -181,9 +61,9 @@ static void time_chain(const struct graph *graph, const GArray *members, bool is
     g_autofree struct arrival *arrivals = g_new0(struct arrival, (size_t)members->len * TRIPS);
     for (unsigned trip = 0; trip < TRIPS; trip++)
         FOR_EACH_ELEMENT (members, const int, member) {
-            const struct node *node = &graph->nodes[*member];
+            const struct chain_node *node = &graph->nodes[*member];
             struct arrival latest = {0};
-            FOR_EACH_ELEMENT (node->needs, const struct need, need) {
+            FOR_EACH_ELEMENT (node->needs, const struct chain_need, need) {
                 if (graph->nodes[need->from].part != node->part || need->trips_back > trip)
                     continue;
                 struct arrival from =
@@ -203,21 +83,21 @@ static void time_chain(const struct graph *graph, const GArray *members, bool is
 }
 
 /* Whether the node's result is a value of the part, or a copy of one. */
-static bool holds_value_of(const struct graph *graph, const struct node *node, int part)
+static bool holds_value_of(const struct chain_graph *graph, const struct chain_node *node, int part)
 {
     bool is_copy = false;
-    FOR_EACH_ELEMENT (node->needs, const struct need, need)
+    FOR_EACH_ELEMENT (node->needs, const struct chain_need, need)
         is_copy |= node->operation->row->kind == OPERATION_MOVE && graph->nodes[need->from].part == part;
     return node->part == part || is_copy;
 }
 
 /* Whether the trips use the values on the way. Keeping the total in memory up to date is no use. */
-static bool is_used_in_loop(const struct graph *graph, int part)
+static bool is_used_in_loop(const struct chain_graph *graph, int part)
 {
-    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+    for (const struct chain_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
         const struct machine_operation *operation = node->operation;
         bool is_store = operation->row->traits & OPERATION_STORES;
-        FOR_EACH_ELEMENT (node->needs, const struct need, need)
+        FOR_EACH_ELEMENT (node->needs, const struct chain_need, need)
             if (holds_value_of(graph, &graph->nodes[need->from], part) &&
                 (is_store ? operation->moves : node->part != part && operation->row->kind != OPERATION_MOVE))
                 return true;
@@ -225,7 +105,7 @@ static bool is_used_in_loop(const struct graph *graph, int part)
     return false;
 }
 
-static bool only_adds(const struct node *node, const struct need *need)
+static bool only_adds(const struct chain_node *node, const struct chain_need *need)
 {
     const struct operations_row *row = node->operation->row;
     if (row->kind == OPERATION_MOVE)
@@ -238,14 +118,14 @@ static bool only_adds(const struct node *node, const struct need *need)
     return need->kind == NEED_MARKED && !is_division(node->operation);
 }
 
-static enum chain_kind kind_of_chain(const struct graph *graph, const GArray *members, bool is_floating)
+static enum chain_kind kind_of_chain(const struct chain_graph *graph, const GArray *members, bool is_floating)
 {
     bool adds = true, picks = true, is_from_data = false;
     int part = graph->nodes[g_array_index(members, int, 0)].part;
     FOR_EACH_ELEMENT (members, const int, member) {
-        const struct node *node = &graph->nodes[*member];
+        const struct chain_node *node = &graph->nodes[*member];
         int inputs = 0;
-        FOR_EACH_ELEMENT (node->needs, const struct need, need) {
+        FOR_EACH_ELEMENT (node->needs, const struct chain_need, need) {
             if (graph->nodes[need->from].part != part)
                 continue;
             if (need->kind == NEED_ADDRESS && node->operation->row->traits & OPERATION_LOADS)
@@ -276,12 +156,12 @@ static bool is_reset_outside(const struct machine_body *body, uint64_t registers
 }
 
 /* Follows the loop's results through the loop around it, to its next start. */
-static bool feeds_next_run(const struct graph *graph)
+static bool feeds_next_run(const struct chain_graph *graph)
 {
     const struct machine_body *outer = graph->body->outer;
     uint64_t results = 0, inputs = 0, written = 0, head = graph->nodes[0].operation->row->block;
     bool is_spilled = false;
-    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+    for (const struct chain_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
         const struct operations_row *row = node->operation->row;
         inputs |= (row->reads | row->addresses) & ~written;
         written |= row->writes;
@@ -305,7 +185,7 @@ static bool feeds_next_run(const struct graph *graph)
     return !outer || results & inputs;
 }
 
-static struct chain describe_chain(struct graph *graph, int part)
+static struct chain describe_chain(struct chain_graph *graph, int part)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(int));
     struct chain chain = {0};
@@ -313,14 +193,14 @@ static struct chain describe_chain(struct graph *graph, int part)
     double slowest_ns = -1;
     bool is_floating = false;
     for (int i = 0; i < graph->count; i++) {
-        struct node *node = &graph->nodes[i];
+        struct chain_node *node = &graph->nodes[i];
         const struct machine_operation *operation = node->operation;
         if (node->part != part)
             continue;
         node->number = (int)members->len;
         g_array_append_val(members, i);
-        FOR_EACH_ELEMENT (node->needs, const struct need, need) {
-            const struct node *from = &graph->nodes[need->from];
+        FOR_EACH_ELEMENT (node->needs, const struct chain_need, need) {
+            const struct chain_node *from = &graph->nodes[need->from];
             chain.is_through_memory |= from->part == part && need->kind == NEED_STORED;
             if (from->part == part && need->trips_back && need->kind != NEED_STORED)
                 carried |= from->operation->row->writes & (operation->row->reads | operation->row->addresses);
@@ -341,15 +221,16 @@ static struct chain describe_chain(struct graph *graph, int part)
     return chain;
 }
 
-static bool has_counted_exit(const struct graph *graph)
+static bool has_counted_exit(const struct chain_graph *graph)
 {
-    for (const struct node *node = graph->nodes; node < graph->nodes + graph->count; node++)
+    for (const struct chain_node *node = graph->nodes; node < graph->nodes + graph->count; node++)
         if (node->operation->row->traits & OPERATION_LEAVES && !node->operation->is_from_data)
             return true;
     return false;
 }
 
-static void add_exit(struct chains *chains, const struct machine_operation *branch, const struct graph *graph)
+static void add_exit(struct chains *chains, const struct machine_operation *branch,
+                     const struct chain_graph *graph)
 {
     if (!branch->is_from_data)
         return;
@@ -358,11 +239,11 @@ static void add_exit(struct chains *chains, const struct machine_operation *bran
     chains->idle_exit = is_idle ? branch->row->code : chains->idle_exit;
 }
 
-static struct chains list_chains(struct graph *graph)
+static struct chains list_chains(struct chain_graph *graph)
 {
     struct chains chains = {0};
     for (int i = 0; i < graph->count; i++) {
-        const struct node *node = &graph->nodes[i];
+        const struct chain_node *node = &graph->nodes[i];
         if (node->operation->row->traits & OPERATION_LEAVES)
             add_exit(&chains, node->operation, graph);
         if (node->part != i || !node->is_on_chain)
@@ -382,25 +263,8 @@ static struct chains list_chains(struct graph *graph)
 struct chains chains_find(const struct machine_body *body, const struct prices *prices,
                           forwardings_source forwardings, void *source)
 {
-    g_autofree struct node *nodes = g_new0(struct node, body->operations->len);
-    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(int));
-    struct graph graph = {.body = body, .prices = prices, .nodes = nodes, .stack = stack};
-    FOR_EACH_ELEMENT (body->operations, struct machine_operation, operation)
-        if (operation->executions > USUAL_SHARE * body->trips && graph.count < MAX_LOOP_OPERATIONS)
-            nodes[graph.count++] = (struct node){.operation = operation,
-                                                 .needs = g_array_new(FALSE, FALSE, sizeof(struct need))};
-    add_register_needs(&graph);
-    add_memory_needs(&graph, forwardings, source);
-    for (int i = 0; i < graph.count; i++)
-        if (!nodes[i].number)
-            find_part(&graph, i);
-    for (bool has_changed = true; has_changed;) {
-        has_changed = false;
-        for (int i = 0; i < graph.count; i++)
-            has_changed |= mark_operation(&graph, &nodes[i]);
-    }
+    struct chain_graph graph = chain_graph_create(body, prices, forwardings, source);
     struct chains chains = list_chains(&graph);
-    for (int i = 0; i < graph.count; i++)
-        g_array_unref(nodes[i].needs);
+    chain_graph_clear(&graph);
     return chains;
 }

@@ -8,7 +8,7 @@
 
 /* Where an outer loop steps on, the first runs may be taken for part of the trip before. Dependences in fewer
  * of the runs than this prove nothing. */
-#define STRAY_SHARE 0.02
+#define STRAY_RUNS 0.02
 
 bool legality_object(struct legality *legality, enum legal verdict, const struct body_access *reader,
                      const struct body_access *writer)
@@ -48,10 +48,10 @@ enum legal legal_by_sightings(struct report *report, const struct body_access *l
     double looks = (double)all->looks, runs = (double)all->runs;
     /* A strided load is astray only in the shortest runs, and at the start of a burst. */
     if (load->group->pattern == PATTERN_STRIDED &&
-        (double)row->flows[CARRIER_UNCLEAR] <= STRAY_SHARE * looks &&
-        (double)row->overwrites[CARRIER_UNCLEAR] <= STRAY_SHARE * looks)
+        (double)row->flows[CARRIER_UNCLEAR] <= STRAY_RUNS * looks &&
+        (double)row->overwrites[CARRIER_UNCLEAR] <= STRAY_RUNS * looks)
         count = count_meetings(row, carriers & ~(1U << CARRIER_UNCLEAR), orders);
-    if (count > STRAY_SHARE * runs)
+    if (count > STRAY_RUNS * runs)
         return LEGAL_NOT;
     bool is_in_outer_loop = load->group->loop->children->len > 0;
     bool has_runs = load->group->pattern == PATTERN_STRIDED && !access_joins_rows(load) && !is_in_outer_loop;
