@@ -137,7 +137,13 @@ const struct program_loop *returns_pass_loop(const struct finding *finding, cons
     /* Count windows can miss a loop with few trips altogether. */
     while (outermost->parent && nests_iterations(finding->nests, outermost) > passes)
         outermost = outermost->parent;
-    return nests_iterations(finding->nests, outermost) > passes ? finding->nest->calling_loop : outermost;
+    if (nests_iterations(finding->nests, outermost) <= passes)
+        return outermost;
+    /* A compiler may have unrolled the passes, and then the caller's loop makes too few of them. */
+    const struct program_loop *caller = finding->nest->calling_loop;
+    double trips =
+        caller && !finding->nests->has_windows ? nests_iterations(finding->nests, caller) : INFINITY;
+    return COUNT_TOLERANCE * trips >= passes ? caller : NULL;
 }
 
 static double run_bytes(const struct access_group *group)

@@ -35,22 +35,31 @@ static bool crosses(const struct finding *finding, const struct group_flow *flow
            crossing_in_cache(finding, flow, crossing);
 }
 
-/* Whether the loop would keep adding into one element if `along` were innermost. */
+/* Whether a flow would stay on one element if the crossing's outer loop were innermost. */
+static bool would_stand_still(const struct finding *finding, const struct group_flow *flow,
+                              const struct crossing *crossing)
+{
+    const struct access_group *group = flow->group;
+    const char *index = crossing->along ? variable_loop_index(finding->report, crossing->along->code) : NULL;
+    const char *text = variable_access_text(finding->report, group->place.code);
+    if (crossing->level > 0 && !isnan(group->strides[crossing->level].bytes))
+        return group_stands_still(group, crossing->level);
+    if (text && index)
+        return !subscripts_use(text, index);
+    /* A loop that no burst saw step is the one that makes the passes over the array. */
+    return crossing->along && crossing->along != group->loop->parent &&
+           flow_passes(finding, flow) > MANY_PASSES;
+}
+
+/* Whether the loop would then keep adding into one element. */
 static bool makes_chain(const struct finding *finding, const struct group_flow *lead,
                         const struct crossing *crossing)
 {
-    const char *index = variable_loop_index(finding->report, crossing->along->code);
     FOR_EACH_FLOW (finding, flow) {
         const struct access_group *group = flow->group;
-        if (group->loop != lead->group->loop || group->writes < MIN_FLOW_SHARE * lead->group->accesses ||
-            group->traits & TRAIT_STACK || group->strides[0].bytes == 0)
-            continue;
-        const char *text = variable_access_text(finding->report, group->place.code);
-        bool has_stride = crossing->level > 0 && !isnan(group->strides[crossing->level].bytes);
-        /* A loop that no burst saw step is the one that makes the passes over the array. */
-        if (text && index ? !subscripts_use(text, index)
-            : has_stride  ? group_stands_still(group, crossing->level)
-                         : crossing->along != group->loop->parent && flow_passes(finding, flow) > MANY_PASSES)
+        if (flow != lead && group->loop == lead->group->loop &&
+            group->writes >= MIN_FLOW_SHARE * lead->group->accesses && !(group->traits & TRAIT_STACK) &&
+            group->strides[0].bytes != 0 && would_stand_still(finding, flow, crossing))
             return true;
     }
     return false;
@@ -162,15 +171,23 @@ static double saved_share(const struct finding *finding, const struct group_flow
                           (plan->remedy == REMEDY_TRANSPOSE && copy_pays(finding, flow, &plan->crossing));
         return is_changed && crosses(finding, flow, &crossing) ? crossing.wasted : -1;
     }
-    /* A column that is repeated while the outer loop walks along rows stands still after the interchange. */
     if (flow != lead && !flow->has_cause && flow->group->loop == lead->group->loop &&
-        plan->crossing.level > 0 && group_stands_still(flow->group, plan->crossing.level) &&
-        traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION)
+        traffic_fetch_utilization(&flow->traffic) < POOR_UTILIZATION &&
+        would_stand_still(finding, flow, &plan->crossing))
         return 1;
     return crosses(finding, flow, &crossing) &&
                    (!crossing.along || !plan->crossing.along || crossing.along == plan->crossing.along)
                ? crossing.wasted
                : -1;
+}
+
+/* Of two that spare as much: the faster, or else the one that moves fewer loops. */
+static bool is_better(const struct nesting_plan *plan, const struct nesting_plan *other)
+{
+    if (plan->core_ns < CLEARLY_FASTER * other->core_ns || other->core_ns < CLEARLY_FASTER * plan->core_ns)
+        return plan->core_ns < other->core_ns;
+    return plan->crossing.along &&
+           (!other->crossing.along || plan->crossing.along->depth > other->crossing.along->depth);
 }
 
 struct nesting_plan nesting_plan_find(const struct finding *finding, struct group_flow **lead)
@@ -191,8 +208,7 @@ struct nesting_plan nesting_plan_find(const struct finding *finding, struct grou
                                 : share * (other->fetches + other->writebacks) +
                                       MIN_FLOW_SHARE * other->group->accesses;
         }
-        if (spared > most / CLEARLY_FASTER ||
-            (spared > most * CLEARLY_FASTER && plan.core_ns < best.core_ns)) {
+        if (spared > most / CLEARLY_FASTER || (spared > most * CLEARLY_FASTER && is_better(&plan, &best))) {
             best = plan;
             most = spared;
             *lead = flow;

@@ -51,8 +51,14 @@ static bool misses_at_random(const struct group_flow *flow)
 
 static void judge(struct finding *finding)
 {
+    bool has_random = false;
     FOR_EACH_FLOW (finding, flow)
-        if (misses_at_random(flow)) {
+        has_random |= misses_at_random(flow);
+    /* The small blocks that a table leads to are met in its order. */
+    FOR_EACH_FLOW (finding, flow)
+        if (misses_at_random(flow) ||
+            (has_random && !flow->has_cause && flow->group->object->kind == OBJECT_OTHER &&
+             flow->miss_kind == MISS_SCATTERED && flow_matters(flow))) {
             double unused = 1 - traffic_fetch_utilization(&flow->traffic);
             finding_blame(finding, flow,
                           (struct relief){.fetches = unused,

@@ -54,7 +54,7 @@ static bool is_crossed(const struct finding *finding, const struct group_flow *f
            (flow->is_reordered && crossing_by_strides(finding, flow, crossing));
 }
 
-/* Tiles reorder every loop out to the one that makes the passes. */
+/* Tiles reorder every loop out to the one that makes the passes, unless those are independent. */
 static struct interchange_legality tiling_legality(const struct finding *finding,
                                                    const struct group_flow *flow, struct crossing crossing)
 {
@@ -62,7 +62,10 @@ static struct interchange_legality tiling_legality(const struct finding *finding
         returns_pass_loop(finding, flow, flow_passes(finding, flow) * finding->nests->ranks);
     if (passes && passes->function == flow->group->loop->function &&
         (!crossing.along || passes->depth < crossing.along->depth))
-        crossing.along = passes;
+        crossing.along = legality_of_blocking(finding->report, flow->group->loop, passes).legality.verdict ==
+                                 LEGAL_SEEMINGLY
+                             ? crossing.along
+                             : passes;
     return crossing_legality(finding, flow, &crossing);
 }
 

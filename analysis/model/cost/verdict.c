@@ -9,6 +9,7 @@
 
 #define MIN_RUN_SAMPLES 100 /* with fewer, a run has no times to go by */
 #define MIN_LOOP_SAMPLES 8
+#define STRAYING_SAMPLES 0.1 /* of an inner loop's, that may land in the loop around it */
 #define SHORT_RUN_INSTRUCTIONS 200
 
 static const enum limit limit_of_term[TERM_COUNT] = {
@@ -191,6 +192,11 @@ const struct verdict *verdict_of(struct report *report, const struct program_loo
     struct verdict *verdict = FIND_SLOT(verdicts, (uintptr_t)loop);
     if (!verdict)
         *(verdict = SLOT(verdicts, struct verdict, (uintptr_t)loop)) = judge(report, loop);
+    /* An inner loop's last misses end after it. */
+    FOR_EACH_IN (loop->children, const struct program_loop, inner)
+        if (verdict->lead && verdict->bound == LIMIT_UNKNOWN &&
+            verdict->time_s < STRAYING_SAMPLES * inner->work.time_s && !has_short_runs(inner))
+            return verdict_of(report, inner);
     return verdict->lead ? verdict : NULL;
 }
 
