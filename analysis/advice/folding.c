@@ -16,10 +16,12 @@ static int by_gain(const void *left, const void *right)
     return compare_falling(a->gain, b->gain);
 }
 
+/* An order that no noise changes. */
 static int by_source(const void *left, const void *right)
 {
     const struct issue *a = left, *b = right;
-    int order = g_strcmp0(a->place.file, b->place.file);
+    int order = compare_integers(a->kind->class, b->kind->class);
+    order = order ? order : g_strcmp0(a->place.file, b->place.file);
     order = order ? order : compare_integers(a->place.line, b->place.line);
     order = order ? order : g_strcmp0(a->place.function, b->place.function);
     return order ? order : strcmp(a->kind->name, b->kind->name);

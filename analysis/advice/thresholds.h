@@ -68,6 +68,7 @@
 #define MEMORY_BOUND 0.45 /* of a nest's time that goes to bandwidth, for it to be a hot spot */
 #define NAMED_CACHE_BOUND \
     0.2                    /* the same for a cache that the user names, behind which memory may be slower */
+#define CHAIN_BOUND 0.4    /* of a nest's time that goes to a chain, for that to be worth breaking */
 #define HEAVY_EXCHANGE 0.3 /* of a nest's time that is transfers between threads, likewise */
 #define HEAVY_WRITING 0.65 /* write-backs for each line read, in a stream of writes */
 

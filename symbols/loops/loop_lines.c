@@ -91,16 +91,35 @@ static bool comes_before(struct position a, struct position b)
            (!b.line || (a.file == b.file && (a.line < b.line || (a.line == b.line && a.column < b.column))));
 }
 
-static void place_loop(const struct anatomy *anatomy, struct machine_loop *loop)
+static struct position first_test(const struct anatomy *anatomy, GArray *controls,
+                                  const struct debug_scope *scope)
 {
-    g_autoptr(GArray) controls = controlling_steps(anatomy->graph, loop);
-    const struct debug_scope *scope = scope_of_loop(anatomy, loop, controls);
     struct position first = {0};
     FOR_EACH_ELEMENT (controls, const int, control) {
         struct position test = position_in_scope(anatomy->places[*control], scope);
         if (comes_before(test, first))
             first = test;
     }
+    return first;
+}
+
+/* Code that a vectorizer adds belongs to no inlined function. That must not lift a loop out of the function
+ * in which the loop around it lies. */
+static const struct debug_scope *scope_within_outer(const struct anatomy *anatomy,
+                                                    const struct machine_loop *loop, GArray *controls)
+{
+    const struct debug_scope *own = scope_of_loop(anatomy, loop, controls);
+    const struct debug_scope *outer = loop->outer ? loop->outer->place.scope : NULL;
+    return outer && is_inside(outer, own) && first_test(anatomy, controls, outer).line ? outer : own;
+}
+
+/* The loop around it has its scope already. */
+static void place_loop(const struct anatomy *anatomy, struct machine_loop *loop)
+{
+    g_autoptr(GArray) controls = controlling_steps(anatomy->graph, loop);
+    const struct debug_scope *scope = scope_within_outer(anatomy, loop, controls);
+    struct position first = first_test(anatomy, controls, scope);
+
     bool has_test = first.line != 0;
     FOR_EACH_STEP (anatomy->graph, loop, step) {
         struct position position = position_in_scope(anatomy->places[step], scope);
@@ -231,10 +250,10 @@ static void leave_pragma(const struct anatomy *anatomy, struct machine_loop *loo
 void anatomy_place_loops(const struct anatomy *anatomy)
 {
     struct machine_loop **loops = (struct machine_loop **)anatomy->machine_loops->pdata;
-    for (guint i = anatomy->machine_loops->len; i-- > 0;) {
+    for (guint i = 0; i < anatomy->machine_loops->len; i++)
         place_loop(anatomy, loops[i]);
+    for (guint i = anatomy->machine_loops->len; i-- > 0;)
         loops[i]->on_body_line = has_borrowed_line(anatomy, loops[i]);
-    }
     for (guint i = anatomy->machine_loops->len; i-- > 0;)
         if (has_borrowed_line(anatomy, loops[i]))
             find_own_line(anatomy, loops[i]);

@@ -10,6 +10,8 @@
 #define MAX_IRREGULAR_SHARE 0.2 /* with more, the order of the accesses is the first thing to fix */
 #define VECTOR_OVERHEAD 1.15    /* moves, masks and conversions that scalar code does not need */
 #define RUN_INSTRUCTIONS 12     /* to set a vector loop up, and to finish it */
+#define EDGE_TURNS 2.5          /* a test for an edge turns once in a run, within this factor */
+#define PAIR_SHUFFLES 0.15      /* for each instruction of arithmetic */
 #define FUSED_SHARE 0.7         /* of the arithmetic that is left with FMA */
 
 /* The copies that unrolling makes share their line, and the fields of a record seldom do. */
@@ -68,8 +70,11 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
             vector_bytes = fmax(vector_bytes, (double)MIN(row->vector_bytes, LINE_BYTES));
         has_extended |= row->kind >= OPERATION_ADD && row->kind <= OPERATION_ROOT && !row->element_bytes;
         has_roots |= row->kind == OPERATION_ROOT;
-        choices += row->kind == OPERATION_BRANCH && !(row->traits & OPERATION_LEAVES) &&
-                   operation->rare_turns > RARE_IN_TRIPS * body->trips;
+        bool is_inner_branch = row->kind == OPERATION_BRANCH && !(row->traits & OPERATION_LEAVES);
+        choices += is_inner_branch && operation->rare_turns > RARE_IN_TRIPS * body->trips;
+        shape.has_edge_tests |= is_inner_branch && !operation->is_from_data &&
+                                operation->rare_turns > body->runs / EDGE_TURNS &&
+                                operation->rare_turns < body->runs * EDGE_TURNS;
     }
     const struct chains *chains = &code->chains;
     shape.has_floats = shape.element_bytes > 0;
@@ -77,6 +82,9 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
     shape.lanes = fmax(vector_bytes / shape.element_bytes, 1);
     shape.elements = body->trips * shape.lanes;
     shape.run_elements = body->runs > 0 ? shape.elements / body->runs : INFINITY;
+    shape.has_pairs = shape.has_floats && shape.lanes == 2 &&
+                      code->work.shuffles > PAIR_SHUFFLES * code->work.arithmetic &&
+                      !chains_have(chains, CHAIN_SUM);
     shape.checks_roots = has_roots && has_calls;
     shape.has_choices = choices > 0;
     shape.has_ordered_sum = (chains_have(chains, CHAIN_SUM) || chains_have(chains, CHAIN_EXTREME)) &&
@@ -145,6 +153,20 @@ static void change_chain(struct core_work *work, const struct loop_code *code, c
         work->chain_ns = shape->elements / lanes * prices->ns[PRICE_ADD_LATENCY];
         break;
     }
+}
+
+struct core_work rewrite_fused(struct report *report, const struct program_loop *loop)
+{
+    const struct loop_code *code = loop_code_of(report, loop);
+    struct core_work work = code->work;
+    FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation) {
+        const struct operations_row *row = operation->row;
+        bool is_copy = row->kind == OPERATION_MOVE && operation->is_from_data &&
+                       !(row->traits & (OPERATION_LOADS | OPERATION_STORES));
+        work.instructions -= is_copy || operation->can_fuse ? operation->executions : 0;
+        work.arithmetic -= operation->can_fuse ? operation->executions : 0;
+    }
+    return work;
 }
 
 struct core_work rewrite_work(struct report *report, const struct program_loop *loop, struct rewrite rewrite)

@@ -15,6 +15,8 @@ struct loop_shape {
     bool has_ordered_sum; /* or minimum or maximum, of floating point, one element at a time */
     bool checks_roots;    /* it tests what it takes the root of, to set errno */
     bool has_choices, has_floats;
+    bool has_edge_tests; /* a test of its index that goes the other way about once in a run */
+    bool has_pairs;      /* its vectors hold the parts of one element, as of a complex number */
     /* No call, no recurrence, no early end, no indexed store, and few branches. */
     bool is_plain;
 };
@@ -38,5 +40,8 @@ struct rewrite {
     double single_share; /* of the accesses, which vectors must still make one element at a time */
     bool fuses;          /* multiplications and additions become FMAs */
 };
+
+/* The same loop with fused multiply-adds, and without the copies that instructions of two operands need. */
+struct core_work rewrite_fused(struct report *report, const struct program_loop *loop);
 
 struct core_work rewrite_work(struct report *report, const struct program_loop *loop, struct rewrite rewrite);

@@ -2,10 +2,14 @@
 #include "analysis/advice/code/rewrite.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/facts.h"
 
 /* A change of flags touches the whole program, so it must gain more than an edit. */
 #define MIN_FLAGS_GAIN 0.08
+
+/* Fewer instructions than this share seldom show in the time. */
+#define MIN_FUSED_SHARE 0.15
 
 /* Optimised code keeps about these shares of the instructions that compute, and of the others. */
 #define COMPUTING_SHARE 0.6
@@ -13,7 +17,9 @@
 #define UNCHECKED_SHARE 0.15 /* at least, of the instructions of checked code */
 /* A check is a comparison, a branch, and about one load of a bound. */
 #define CHECK_INSTRUCTIONS 3.5
-#define MIN_CHECKS 2 /* in a trip; any loop may have one test for an error */
+#define CUT_TURNS 1e-4       /* of a branch's runs: windows that end at it make it seem to turn so often */
+#define MAX_OVERLAP_TESTS 10 /* gcc leaves a loop scalar that needs more */
+#define MIN_CHECKS 2         /* in a trip; any loop may have one test for an error */
 
 static const struct issue_example example = {
     .c = {"cc -g -o app app.c", "cc -g -O3 -march=native -o app app.c"}};
@@ -59,7 +65,8 @@ static double count_checks(const struct machine_body *body)
 {
     double checks = 0;
     FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation)
-        checks += operation->row->kind == OPERATION_BRANCH && operation->rare_turns == 0
+        checks += operation->row->kind == OPERATION_BRANCH &&
+                          operation->rare_turns <= CUT_TURNS * operation->executions
                       ? operation->executions
                       : 0;
     return checks;
@@ -90,42 +97,98 @@ static void judge_checked(struct finding *finding, const struct program_loop *lo
     issue_add_advice(issue, "Leave %s out of the build for production runs.", build->checks);
 }
 
-static void judge_vectors(struct finding *finding, const struct program_loop *loop,
-                          const struct compiling *compiling)
+/* The pairs of arrays, one of them written, that a compiler cannot tell apart before the loop runs. */
+static unsigned count_overlap_tests(struct report *report, const struct program_loop *loop)
 {
-    struct loop_shape shape = rewrite_shape(finding->report, loop);
-    if (finding->nest->is_recoded || !shape_suits_vectors(&shape) || shape.has_ordered_sum ||
-        finding_is_unexplained(finding))
+    g_autoptr(GHashTable) all = g_hash_table_new(g_str_hash, g_str_equal),
+                          written = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH_IN (loop->groups, const struct access_group, group)
+        FOR_EACH_ELEMENT (group->members, const struct group_member, member) {
+            const char *name = variable_of_code(report, member->place.code);
+            if (!name || group->object->kind == OBJECT_GLOBAL || !group_walks_an_array(group))
+                continue;
+            g_hash_table_add(all, (void *)name);
+            if (member->traits & TRAIT_WRITE)
+                g_hash_table_add(written, (void *)name);
+        }
+    unsigned writes = g_hash_table_size(written);
+    return writes * g_hash_table_size(all) - writes * (writes + 1) / 2;
+}
+
+static struct issue *advise_better_code(struct finding *finding, const struct program_loop *loop,
+                                        const struct compiling *compiling)
+{
+    const char *native = report_facts(finding->report)->processor->native_flags;
+    const char *flags = wording_keep(finding, "%s%s%s", compiling->vectorizes ? "" : "-O3",
+                                     compiling->vectorizes || compiling->is_native ? "" : " ",
+                                     compiling->is_native ? "" : native);
+    struct issue *issue = start_issue(finding, loop, flags);
+    issue_add_advice(issue, "Compile with %s.%s", flags,
+                     compiling->is_native ? "" : " The program may then not run on older processors.");
+    if (!compiling->is_native && report_memory(finding->report)->work.flops > 0)
+        issue_add_advice(issue, "Fused multiply-adds change the rounding.");
+    return issue;
+}
+
+static void judge_vectors(struct finding *finding, const struct program_loop *loop,
+                          const struct compiling *compiling, const struct loop_shape *shape)
+{
+    if (shape->has_ordered_sum)
         return;
-    if (shape.lanes == 1) {
+    if (shape->lanes == 1) {
         struct vector_legality legal = legality_of_vectors(finding->report, loop);
         if (compiling->vectorizes || loop_code_of(finding->report, loop)->chains.idle_exit ||
-            shape.has_choices || shape.checks_roots || shape.fields > MOST || legal.invariant ||
-            legal.legality.verdict != LEGAL_SEEMINGLY)
+            shape->has_choices || shape->has_edge_tests || shape->checks_roots || shape->fields > MOST ||
+            legal.invariant || legal.legality.verdict != LEGAL_SEEMINGLY ||
+            (!compiling->is_fortran && count_overlap_tests(finding->report, loop) > MAX_OVERLAP_TESTS))
             return;
-    } else if (compiling->is_native || shape.lanes * shape.element_bytes >= compiling->native_vector_bytes) {
+    } else if (compiling->is_native || shape->has_pairs ||
+               shape->lanes * shape->element_bytes >= compiling->native_vector_bytes) {
         return;
     }
     struct core_work after = rewrite_work(
         finding->report, loop,
         (struct rewrite){.vector_bytes = compiling->native_vector_bytes,
                          .chain = CHAIN_IN_VECTORS,
-                         .single_share = shape.irregular + shape.fields,
+                         .single_share = shape->irregular + shape->fields,
                          .fuses = !compiling->is_native && !compiling_has(compiling, BUILD_FUSES)});
     finding_recode(finding, loop, &after);
-    const char *native = report_facts(finding->report)->processor->native_flags;
-    const char *flags = wording_keep(finding, "%s%s%s", compiling->vectorizes ? "" : "-O3",
-                                     compiling->vectorizes || compiling->is_native ? "" : " ",
-                                     compiling->is_native ? "" : native);
-    struct issue *issue = start_issue(finding, loop, flags);
     issue_add_evidence(
-        issue, "As it was built, %s works on %.0f element%s at a time, where this processor could take %.0f.",
-        wording_loop(finding, loop), shape.lanes, shape.lanes > 1 ? "s" : "",
-        compiling->native_vector_bytes / shape.element_bytes);
-    issue_add_advice(issue, "Compile with %s.%s", flags,
-                     compiling->is_native ? "" : " The program may then not run on older processors.");
-    if (!compiling->is_native && report_memory(finding->report)->work.flops > 0)
-        issue_add_advice(issue, "Fused multiply-adds change the rounding.");
+        advise_better_code(finding, loop, compiling),
+        "As it was built, %s works on %.0f element%s at a time, where this processor could take %.0f.",
+        wording_loop(finding, loop), shape->lanes, shape->lanes > 1 ? "s" : "",
+        compiling->native_vector_bytes / shape->element_bytes);
+}
+
+/* Processors with wider vectors than the oldest have fused multiply-adds too. */
+static void judge_fusing(struct finding *finding, const struct program_loop *loop,
+                         const struct compiling *compiling)
+{
+    if (compiling->is_native || compiling->native_vector_bytes == compiling->vector_bytes ||
+        compiling_has(compiling, BUILD_FUSES) || finding->nest->has_cause ||
+        finding_verdict(finding).bound != LIMIT_THROUGHPUT)
+        return;
+    struct core_work after = rewrite_fused(finding->report, loop);
+    double spared = 1 - after.instructions / loop_code_of(finding->report, loop)->work.instructions;
+    if (below_or_unknown(spared, MIN_FUSED_SHARE))
+        return;
+    finding_recode(finding, loop, &after);
+    issue_add_evidence(advise_better_code(finding, loop, compiling),
+                       "As it was built, %s lacks this processor's newer instructions, such as fused "
+                       "multiply-adds. They would spare %s of its instructions.",
+                       wording_loop(finding, loop), AS_SHARE(spared));
+}
+
+static void judge_optimized(struct finding *finding, const struct program_loop *loop,
+                            const struct compiling *compiling)
+{
+    struct loop_shape shape = rewrite_shape(finding->report, loop);
+    if (finding->nest->is_recoded || finding_is_unexplained(finding))
+        return;
+    if (shape_suits_vectors(&shape))
+        judge_vectors(finding, loop, compiling, &shape);
+    else if (shape.has_floats && shape.lanes == 1)
+        judge_fusing(finding, loop, compiling);
 }
 
 static void judge(struct finding *finding)
@@ -140,7 +203,7 @@ static void judge(struct finding *finding)
     else if (compiling.build->checks)
         judge_checked(finding, loop, &compiling);
     else
-        judge_vectors(finding, loop, &compiling);
+        judge_optimized(finding, loop, &compiling);
 }
 
 REGISTER_NEST_RULE(kind, .stage = STAGE_BUILD, .levels = AT_TIMED_CORE, .min_gain = MIN_FLAGS_GAIN,

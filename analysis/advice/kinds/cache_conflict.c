@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#define NOTABLE_CONFLICTS 0.2 /* of the time */
-#define STAGGER_LINES 5       /* more than a stream's stores run behind its loads */
+#define NOTABLE_CONFLICTS 0.15 /* of the time */
+#define STAGGER_LINES 5        /* more than a stream's stores run behind its loads */
 
 static const struct issue_example example = {
     .c = {"double a[n][1024];", "double a[n][1024 + @N@];"},

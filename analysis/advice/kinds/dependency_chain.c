@@ -7,7 +7,7 @@
 #define CHAINS_TOGETHER 4        /* enough to hide most latencies, and few enough for the registers */
 #define INTERLEAVING_WORK 1.2    /* more instructions, for the edges and the extra addresses */
 #define WAVEFRONT_INSTRUCTIONS 3 /* in each trip, to test for the ends and to load its neighbour again */
-#define CHAIN_BOUND 0.4          /* of the nest's time */
+#define MIN_SPARED_LINKS 0.25    /* of a chain's time, for regrouping to be worth it */
 #define MIN_SUMMED_ELEMENTS 32   /* in a run; partial sums do not pay for fewer */
 
 static const struct issue_example side_by_side = {
@@ -50,7 +50,8 @@ static const struct issue_kind kind = {
         "other work that could fill the waits.\n\n"
         "Advance several independent chains side by side: rows, systems or particles. If each row needs the "
         "row before it, let it follow a few elements behind, as a wavefront. Both give exactly the same "
-        "result. A long sum can be split into partial sums, which changes its rounding.",
+        "result. A long sum can be split into partial sums, and a linear recurrence regrouped so that the "
+        "previous element comes last. These change the rounding.",
     .example = &side_by_side,
     .other_examples = {&wavefront},
     .example_number = CHAINS_TOGETHER,
@@ -81,6 +82,17 @@ static const char *list_links(struct finding *finding, const struct chain *chain
     return links->len ? wording_list(finding, links) : "its operations";
 }
 
+/* The variable that the chain adds to at its end, or else the one that its slowest step assigns. */
+static char *name_carrier(const struct finding *finding, const struct chain *chain)
+{
+    g_auto(GStrv) summed = subscripts_summed_variables(wording_source_line(finding, chain->last_code));
+    if (g_strv_length(summed) == 1)
+        return g_strdup(*summed);
+    return chain->kind == CHAIN_RECURRENCE
+               ? subscripts_assigned_variable(wording_source_line(finding, chain->code))
+               : NULL;
+}
+
 static struct issue *start_issue(struct finding *finding, struct core_work after)
 {
     const struct program_loop *loop = finding->nest->main;
@@ -88,21 +100,17 @@ static struct issue *start_issue(struct finding *finding, struct core_work after
     finding_recode(finding, loop, &after);
     struct issue *issue = finding_code_issue(finding, loop, chain->code,
                                              loop_main_group(finding->report->run, loop, chain->code));
-    const char *line = wording_source_line(finding, chain->code);
-    g_auto(GStrv) summed = subscripts_summed_variables(line);
-    g_autofree char *carrier = chain->kind == CHAIN_RECURRENCE ? subscripts_assigned_variable(line)
-                               : chain->kind == CHAIN_SUM && g_strv_length(summed) == 1 ? g_strdup(*summed)
-                                                                                        : NULL;
+    g_autofree char *carrier = name_carrier(finding, chain);
     if (carrier) {
         g_free(issue->object);
         issue->object = g_strdup(carrier);
     }
-    issue_add_evidence(issue,
-                       "Each trip of %s waits for the one before: a chain of %s takes %s. That accounts for "
-                       "%s of the loop's time.",
-                       wording_loop(finding, loop), list_links(finding, chain),
-                       AS_SECONDS(chain->trip_ns / 1e9),
-                       AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
+    issue_add_evidence(
+        issue,
+        "As compiled, each trip of %s waits for the one before: a chain of %s takes %s. That accounts for "
+        "%s of the loop's time.",
+        wording_loop(finding, loop), list_links(finding, chain), AS_SECONDS(chain->trip_ns / 1e9),
+        AS_SHARE(finding_verdict(finding).shares[LIMIT_CHAIN]));
     if (carrier)
         issue_add_evidence(issue, "The chain runs through `%s`.", carrier);
     return issue;
@@ -122,6 +130,10 @@ static void advise_rows(struct finding *finding, struct core_work after, const s
     const struct program_loop *rows = loop->parent ? loop->parent : finding->nest->calling_loop;
     after.chain_ns /= CHAINS_TOGETHER;
     after.instructions *= INTERLEAVING_WORK;
+    /* A recurrence in vectors is one for which the compiler has already put several rows side by side. */
+    long together = CHAINS_TOGETHER * (loop_code_of(finding->report, loop)->chains.longest.is_in_vectors
+                                           ? lround(rewrite_shape(finding->report, loop).lanes)
+                                           : 1);
     bool trails = legal->legality.verdict == LEGAL_IF_ADAPTED;
     after.instructions += trails ? WAVEFRONT_INSTRUCTIONS * after.trips : 0;
     after.loads += trails ? after.trips : 0;
@@ -129,19 +141,18 @@ static void advise_rows(struct finding *finding, struct core_work after, const s
     issue->edit = g_strdup(rows->id);
     finding_set_other(issue, rows, &rows->place);
     issue_add_advice(issue,
-                     "Advance %d trips of %s side by side in each loop inside it, with their own copies of "
+                     "Advance %ld trips of %s side by side in each loop inside it, with their own copies of "
                      "its variables and work arrays.",
-                     CHAINS_TOGETHER, wording_loop(finding, rows));
+                     together, wording_loop(finding, rows));
     if (has_several_exits(loop_code_of(finding->report, loop)->main))
         issue_add_advice(issue,
                          "Go on until all have ended, and leave the values of one that has as they are.");
     if (trails)
-
         issue_add_advice(issue, "Make them a wavefront, each %.0f element%s behind the one before, as %s.",
                          legal->lag, legal->lag == 1 ? "" : "s",
                          wording_dependence(finding, &legal->legality));
     wording_add_legality(finding, issue, &legal->legality);
-    wording_show(finding, issue, loop->parent, trails ? &wavefront : &side_by_side, CHAINS_TOGETHER);
+    wording_show(finding, issue, loop->parent, trails ? &wavefront : &side_by_side, together);
 }
 
 static void advise_partial_sums(struct finding *finding, struct core_work after, const struct chain *chain)
@@ -156,6 +167,25 @@ static void advise_partial_sums(struct finding *finding, struct core_work after,
                      "after the loop.%s",
                      CHAINS_TOGETHER, chain->is_in_vectors ? "vector of elements" : "element",
                      chain->kind == CHAIN_SUM ? " That changes the rounding of the sum." : "");
+    wording_show(finding, issue, NULL, NULL, 0);
+}
+
+/* Of each element's arithmetic, one addition and one scaling must stay on the chain. */
+static void advise_regrouping(struct finding *finding, struct core_work after, const struct chain *chain)
+{
+    const double *ns = finding->nests->prices->ns, *links = chain->links;
+    double fused = fmin(links[OPERATION_FMA], chain->stores);
+    double spared_ns =
+        fmax(links[OPERATION_ADD] - (chain->stores - fused), 0) * ns[PRICE_ADD_LATENCY] +
+        fmax(links[OPERATION_MULTIPLY] - (chain->stores - fused), 0) * ns[PRICE_MULTIPLY_LATENCY] +
+        (links[OPERATION_FMA] - fused) * ns[PRICE_FMA_LATENCY];
+    if (!chain->is_linear || chain->stores == 0 || spared_ns < MIN_SPARED_LINKS * chain->trip_ns)
+        return;
+    after.chain_ns *= 1 - spared_ns / chain->trip_ns;
+    struct issue *issue = start_issue(finding, after);
+    issue_add_advice(issue, "Regroup the expression as `rest + factor * previous`, where `previous` is the "
+                            "element that the trip before computed, and "
+                            "`rest` holds all terms that do not depend on it. That changes the rounding.");
     wording_show(finding, issue, NULL, NULL, 0);
 }
 
@@ -187,6 +217,8 @@ static void judge(struct finding *finding)
     if (chain->restarts && legal.legality.verdict != LEGAL_NOT &&
         (loop->parent || legal.legality.verdict == LEGAL_SEEMINGLY))
         advise_rows(finding, code->work, &legal);
+    else
+        advise_regrouping(finding, code->work, chain);
 }
 
 REGISTER_NEST_RULE(kind, .stage = STAGE_CHAIN, .levels = AT_TIMED_CORE, .judge = judge);

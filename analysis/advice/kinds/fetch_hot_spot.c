@@ -35,9 +35,11 @@ static void judge(struct finding *finding)
         issue, "The %s streams %s of %s into %s and uses %s of it, so it is bound by memory bandwidth.",
         finding->nest->in_library ? "call" : "loop", AS_BYTES(finding->traffic.fetched_bytes),
         wording_blamed_data(finding), finding->cache, AS_SHARE(traffic_fetch_utilization(&finding->traffic)));
-    issue_add_advice(issue, "Nothing is wrong with the order of these accesses. Only the algorithm can help: "
-                            "read less, use smaller types, or do more with the data in one pass. The gain is "
-                            "that of moving a quarter fewer bytes.");
+    issue_add_advice(
+        issue,
+        "Within a pass, nothing is wrong with the order of these accesses. Only the algorithm can help: "
+        "read less, use smaller types, or do more with the data in one pass. The gain is "
+        "that of moving a quarter fewer bytes.");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

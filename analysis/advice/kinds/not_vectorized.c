@@ -115,8 +115,8 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
     const struct chains *chains = &loop_code_of(finding->report, finding->nest->main)->chains;
     const char *directive = compiling->is_fortran ? "!$omp simd" : "#pragma omp simd";
     const char *sums = name_sums(finding, chains);
-    bool needs_directive =
-        obstacles->has_sum || !(obstacles->legal.invariant || obstacles->idle_exit) || !compiling->vectorizes;
+    bool needs_directive = obstacles->has_sum || obstacles->shape.has_edge_tests ||
+                           !(obstacles->legal.invariant || obstacles->idle_exit) || !compiling->vectorizes;
     if (obstacles->legal.invariant)
         advise_on_invariant(finding, issue, &obstacles->legal);
     struct code_place exit = code_place_of(finding->report->run, obstacles->idle_exit);
@@ -126,17 +126,22 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
                          "error, let it "
                          "add to a count, and act on that after the loop.",
                          wording_place(finding, &exit));
+    if (obstacles->shape.has_edge_tests)
+        issue_add_advice(issue, "It tests for the first or last element in every trip. Do those elements "
+                                "outside the loop, and drop the tests from it.");
     if (obstacles->has_fields)
-
         issue_add_advice(
             issue, "Keep each field that it uses in an array of its own, so that one load fills a vector.");
-    if (obstacles->legal.accumulator || (obstacles->has_sum && chains->longest.is_through_memory))
-        issue_add_advice(issue, "Add into a local variable, and store that after the loop.");
-    if (chains_have(chains, CHAIN_SUM) || chains_have(chains, CHAIN_EXTREME) ||
-        chains_have(chains, CHAIN_INTEGER_SUM))
+    bool reduces = chains_have(chains, CHAIN_SUM) || chains_have(chains, CHAIN_EXTREME) ||
+                   chains_have(chains, CHAIN_INTEGER_SUM);
+    /* gcc 12 accepts an array's element in the clause, and computes a wrong sum. */
+    if (obstacles->legal.accumulator || (reduces && (*sums == '.' || chains->longest.is_through_memory)))
+        issue_add_advice(issue, "Accumulate in plain local variables, never in an element of an array, and "
+                                "store them after the loop.");
+    if (reduces)
         issue_add_advice(issue, "Put `%s reduction(%s : %s)` before the loop%s.%s", directive,
                          chains_have(chains, CHAIN_EXTREME) ? "min or max" : "+", sums,
-                         *sums == '.' ? ", naming each variable that it accumulates" : "",
+                         *sums == '.' ? ", naming each of them" : "",
                          chains_have(chains, CHAIN_SUM) ? " That changes the rounding of the sum." : "");
     else if (needs_directive)
         issue_add_advice(issue, "Put `%s` before the loop, with its temporary variables private.", directive);
@@ -168,10 +173,13 @@ static void judge(struct finding *finding)
     if (obstacles.idle_exit && (!shape->has_floats || loop->work.writes == 0))
         return;
     bool is_known = obstacles.idle_exit || obstacles.has_sum || obstacles.has_errno || obstacles.has_fields ||
-                    obstacles.legal.invariant;
+                    obstacles.legal.invariant || shape->has_edge_tests;
+    /* A sum's waits go, whatever else takes time. */
+    bool has_found_cause = !finding_is_unexplained(finding) ||
+                           (obstacles.has_sum && finding_verdict(finding).shares[LIMIT_CHAIN] >= CHAIN_BOUND);
     if (!obstacles.compiling.optimizes || obstacles.compiling.build->checks ||
         obstacles.legal.legality.verdict == LEGAL_NOT || (!is_known && !shape->has_floats) ||
-        (shape->has_choices && !obstacles.has_sum) || finding_is_unexplained(finding))
+        (shape->has_choices && !obstacles.has_sum && !shape->has_edge_tests) || !has_found_cause)
         return;
     struct core_work after = rewrite_work(
         finding->report, loop,

@@ -1,5 +1,6 @@
 #include "analysis/advice/placing.h"
 #include "analysis/advice/returns.h"
+#include "analysis/model/dependence/distances.h"
 
 #include <math.h>
 
@@ -103,15 +104,33 @@ static const struct group_flow *pivot_row(const struct finding *finding, const s
                : NULL;
 }
 
-/* Trace windows easily miss the few accesses between two long passes, but count windows tell of
- * loads and a result for each pass. Passes that change no array do not depend on each other. */
+/* Whether the nest only reads, and nothing changes its arrays once they are filled. */
+static bool reads_constants(const struct finding *finding)
+{
+    FOR_EACH_FLOW (finding, flow) {
+        if (!flow_matters(flow))
+            continue;
+        FOR_EACH_IN (flow->group->object->groups, const struct access_group, group) {
+            const struct group_flow *other = nests_flow(finding->nests, group, flow->level);
+            if (group->writes > 0 && (other->nest == flow->nest || !flow_initializes(finding, other)))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Windows easily miss the few accesses between two long passes, but the machine code shows a result for each.
+ */
 static bool may_be_searches(const struct finding *finding, const struct repeated_passes *passes)
 {
-    if (!finding->nests->has_windows || !passes->loop || passes->loop->depth < finding->nest->root->depth)
+    if (!finding->nests->has_windows || !passes->loop || passes->loop->depth < finding->nest->root->depth ||
+        !reads_constants(finding))
         return false;
-    FOR_EACH_FLOW (finding, flow)
-        if (flow->group->writes > 0 && flow_matters(flow))
-            return false;
+    FOR_EACH_IN (machine_code_bodies(finding->report, passes->loop), const struct machine_body, body)
+        FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation)
+            if (operation->loop == passes->loop &&
+                (operation->row->traits & (OPERATION_STORES | OPERATION_LOCAL)) == OPERATION_STORES)
+                return true;
     return passes->loop->work.writes > 0 &&
            passes->loop->work.reads > COUNT_TOLERANCE * nests_iterations(finding->nests, passes->loop);
 }
@@ -158,6 +177,8 @@ static bool returns_after_eviction(const struct finding *finding, const struct g
     if (passes->chance == 0)
         return false;
     passes->legal = legality_of_blocking(finding->report, flow->group->loop, passes->loop);
+    if (passes->legal.legality.verdict == LEGAL_UNSEEN && may_be_searches(finding, passes))
+        passes->legal.legality.verdict = LEGAL_SEEMINGLY;
     /* Panels of pivots keep the order in which each element is updated. */
     return passes->legal.legality.verdict != LEGAL_NOT || pivot_row(finding, flow);
 }
@@ -181,7 +202,13 @@ static long strip_length(const struct finding *finding)
 {
     const struct group_flow *lead = finding->lead;
     double own_share = lead->traffic.fetches / finding->nest->fetches[finding->level->index];
-    return power_of_two_below(FULLEST_CACHE * finding->target->bytes * own_share / element_bytes(lead));
+    const struct data_object *object = lead->group->object;
+    /* Arrays from one line of allocation make one flow. */
+    double arrays = object_is_one_array(object)
+                        ? fmin(fmax(object->live_bytes / object->bytes, 1), lead->group->members->len)
+                        : 1;
+    return power_of_two_below(FULLEST_CACHE * finding->target->bytes * own_share / arrays /
+                              element_bytes(lead));
 }
 
 static void advise_panels(struct finding *finding, struct issue *issue, const struct group_flow *pivot)

@@ -6,9 +6,8 @@
 
 #include <math.h>
 
-#define SURE_SHARE                                                                                \
-    0.9 /* of the trips: an instruction that runs this often always replaces what a register held \
-         */
+/* An instruction that runs in this share of the trips always replaces what a register held. */
+#define SURE_SHARE 0.9
 #define SETTLING_TRIPS (2 * NEAR_TRIPS)
 #define TIMED_TRIPS 24 /* which most periods of a chain divide */
 
@@ -185,10 +184,32 @@ static bool feeds_next_run(const struct chain_graph *graph)
     return !outer || results & inputs;
 }
 
+static bool is_linear_step(const struct chain_graph *graph, const struct chain_node *node)
+{
+    enum operation_kind kind = operation_kind_of(node->operation);
+    int inputs = 0;
+    FOR_EACH_ELEMENT (node->needs, const struct chain_need, need)
+        inputs += graph->nodes[need->from].part == node->part;
+    return inputs == 1 && (kind == OPERATION_MOVE || (kind >= OPERATION_ADD && kind <= OPERATION_FMA) ||
+                           (kind == OPERATION_DIVIDE && node->operation->has_steady_divisor));
+}
+
+static double count_stores(const struct chain_graph *graph, int part)
+{
+    double stores = 0;
+    for (const struct chain_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        bool takes_value = false;
+        FOR_EACH_ELEMENT (node->needs, const struct chain_need, need)
+            takes_value |= holds_value_of(graph, &graph->nodes[need->from], part);
+        stores += takes_value && node->operation->moves && node->operation->row->traits & OPERATION_STORES;
+    }
+    return stores;
+}
+
 static struct chain describe_chain(struct chain_graph *graph, int part)
 {
     g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(int));
-    struct chain chain = {0};
+    struct chain chain = {.stores = count_stores(graph, part), .is_linear = true};
     uint64_t carried = 0;
     double slowest_ns = -1;
     bool is_floating = false;
@@ -206,6 +227,9 @@ static struct chain describe_chain(struct chain_graph *graph, int part)
                 carried |= from->operation->row->writes & (operation->row->reads | operation->row->addresses);
         }
         is_floating |= operation->row->element_bytes != 0;
+        chain.is_linear &= is_linear_step(graph, node);
+        if (operation->row->kind != OPERATION_MOVE)
+            chain.last_code = operation->row->code;
         chain.is_in_vectors |= operation_lanes(operation) > 1;
         chain.has_steady_divisor |= operation->has_steady_divisor;
         if (latency_ns(graph->prices, operation) > slowest_ns) {

@@ -19,6 +19,9 @@ struct chain {
     double trip_ns;                /* of latency */
     double links[OPERATION_KINDS]; /* the instructions on it in one trip */
     uint64_t code;                 /* the slowest of them */
+    uint64_t last_code;            /* the last that computes */
+    double stores;                 /* of its values, to addresses that move, in one trip */
+    bool is_linear;                /* it only adds to its value, and scales it */
     bool is_through_memory, is_in_vectors;
     bool restarts; /* each run of the loop starts it afresh, as far as the registers tell */
     bool has_steady_divisor;

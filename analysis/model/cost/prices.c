@@ -108,6 +108,17 @@ static double in_run_ns(const struct run *run, enum price price)
     return row ? (double)row->time_ps / 1000 : 0;
 }
 
+/* For the few milliseconds of the measurement, the core's other thread may have taken its units, which says
+ * little of the whole run. No server core is slower than this by itself. */
+static void discount_other_thread(struct prices *prices)
+{
+    static const double most_cycles[] = {
+        [PRICE_INSTRUCTION] = 0.25, [PRICE_LOAD] = 0.55, [PRICE_STORE] = 1.05};
+    for (enum price price = 0; price < G_N_ELEMENTS(most_cycles); price++)
+        if (prices->sources[price] == PRICED_IN_RUN && prices->sources[PRICE_CYCLE] == PRICED_IN_RUN)
+            prices->ns[price] = fmin(prices->ns[price], most_cycles[price] * prices->ns[PRICE_CYCLE]);
+}
+
 static void take_in_run(struct prices *prices, const struct run *run)
 {
     if (in_run_ns(run, PRICE_CYCLE) >= IDLE_CYCLE_NS)
@@ -116,6 +127,7 @@ static void take_in_run(struct prices *prices, const struct run *run)
         if (price_is_possible(in_run_ns(run, price)))
             set_price(prices, price, in_run_ns(run, price), measured_doubt(price, PRICED_IN_RUN),
                       PRICED_IN_RUN);
+    discount_other_thread(prices);
 }
 
 /* Where a machine has both kinds of memory, the data is taken to be in the faster. */

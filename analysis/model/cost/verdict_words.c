@@ -113,7 +113,7 @@ static void describe_chain(GString *text, const struct chain *chain)
                                         [CHAIN_SUM] = "sum",       [CHAIN_EXTREME] = "minimum or maximum",
                                         [CHAIN_CHASE] = "load",    [CHAIN_RECURRENCE] = "result"};
     if (chain->trip_ns > 0)
-        g_string_append_printf(text, ": each trip waits %s for the %s of the one before",
+        g_string_append_printf(text, ": each trip, as compiled, waits %s for the %s of the one before",
                                READABLE(chain->trip_ns / 1e9, UNIT_SECONDS), kinds[chain->kind]);
 }
 
