@@ -38,15 +38,24 @@ static GArray *controlling_steps(const struct flow_graph *graph, const struct ma
     return steps;
 }
 
+/* Its inner loops count, since the tests that a vectorizer puts before them belong to no inlined function. */
+static void count_steps(const struct anatomy *anatomy, const struct machine_loop *loop,
+                        const struct debug_scope *scope, unsigned *inside, unsigned *all)
+{
+    FOR_EACH_STEP (anatomy->graph, loop, step)
+        if (!anatomy->graph->steps[step].is_padding) {
+            ++*all;
+            *inside += is_inside(anatomy->places[step].scope, scope);
+        }
+    for (const struct machine_loop *inner = loop->first_inner; inner; inner = inner->next)
+        count_steps(anatomy, inner, scope, inside, all);
+}
+
 static bool holds_loop(const struct anatomy *anatomy, const struct machine_loop *loop,
                        const struct debug_scope *scope)
 {
     unsigned inside = 0, all = 0;
-    FOR_EACH_STEP (anatomy->graph, loop, step)
-        if (!anatomy->graph->steps[step].is_padding) {
-            all++;
-            inside += is_inside(anatomy->places[step].scope, scope);
-        }
+    count_steps(anatomy, loop, scope, &inside, &all);
     return inside >= HOLDING_SHARE * all;
 }
 

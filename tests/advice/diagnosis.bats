@@ -78,6 +78,17 @@ is_bound_by() {
     first kind kind=not-vectorized advice=-fopenmp-simd
 }
 
+@test "a sum into an array's element moves to a local variable before it enters a reduction clause" {
+    flawed summed_element -O2 -fopenmp-simd
+    first kind kind=not-vectorized 'advice=^Accumulate in plain local variables.*reduction'
+}
+
+@test "a recurrence with no row beside it is regrouped" {
+    flawed long_recurrence -O2
+    first kind kind=dependency-chain 'object=^level$' 'advice=^Regroup' advice=rounding
+    fixed_loses dependency-chain
+}
+
 @test "a column that is walked again and again is copied, since an interchange would make a chain" {
     flawed repeated_column -O3
     first advice kind=loop-nesting 'object=^rain$' | lacks '^Interchange' '[Cc]opy'

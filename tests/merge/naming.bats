@@ -34,6 +34,13 @@ finds_loops() {
     shows spot.h5 "any(code.loop != code.repeating_loop for code in codes if code.line == 15)" True
 }
 
+@test "gcc: a vectorizer's test leaves a loop in its inlined function" {
+    need_translator
+    build gcc "$PROGRAMS/merge/inlined_nest.c" -O3
+    spot-merge -q run.h5
+    profiles loops spot.h5 "$PROGRAMS/merge/inlined_nest.c"
+}
+
 @test "clang: the same, and outlined functions get their parent's name" {
     finds_loops clang "$LOOPS.c"
     shows spot.h5 "{each.name.split('.')[0] for each in functions if each.is_outlined}" "{'parallel'}"

@@ -114,6 +114,14 @@ static void unfit_measurements_are_not_used(void)
     CU_ASSERT_EQUAL(prices.sources[PRICE_LOAD], PRICED_TYPICALLY);
 }
 
+static void a_busy_sibling_does_not_halve_the_core(void)
+{
+    struct run *run = with_price(with_price(run_of(1, 1, "0"), "cycle", 400), "instruction", 190);
+    struct prices prices = prices_of(with_price(run, "load", 150), NULL, 0);
+    ASSERT_PRICE(prices, PRICE_INSTRUCTION, 0.4 / 4, PRICED_IN_RUN);
+    ASSERT_PRICE(prices, PRICE_LOAD, 0.15, PRICED_IN_RUN);
+}
+
 static void vectors_are_those_that_all_nodes_have(void)
 {
     static const struct {
@@ -135,5 +143,6 @@ CU_TestInfo unit_tests[] = {
     {"working cores share their node", working_cores_share_their_node},
     {"a full node without a platform is a guess", a_full_node_without_a_platform_is_a_guess},
     {"unfit measurements are not used", unfit_measurements_are_not_used},
+    {"a busy sibling does not halve the core", a_busy_sibling_does_not_halve_the_core},
     {"vectors are those that all nodes have", vectors_are_those_that_all_nodes_have},
     CU_TEST_INFO_NULL};
