@@ -89,6 +89,25 @@ is_bound_by() {
     fixed_loses dependency-chain
 }
 
+@test "rows that share a stream of random numbers do not advance side by side" {
+    flawed one_stream -O2
+    cell explained 'loop=^loop1$' bound=dependency-chain <loops.csv
+    no_rows 'advice=side by side|Interchange' <issues.csv
+}
+
+@test "a long search from one end becomes a bisection" {
+    flawed bins -O2
+    first kind kind=linear-search 'object=^edge$' advice=bisect
+    fixed_loses linear-search
+}
+
+@test "a tiny function in another file is inlined at link time" {
+    flawed far_call -O2 "$PROGRAMS/diagnosis/far_callee.c"
+    first kind kind=build-flags advice=-flto
+    flawed far_call -O2 -flto "$PROGRAMS/diagnosis/far_callee.c"
+    no_rows advice=-flto <issues.csv
+}
+
 @test "a column that is walked again and again is copied, since an interchange would make a chain" {
     flawed repeated_column -O3
     first advice kind=loop-nesting 'object=^rain$' | lacks '^Interchange' '[Cc]opy'

@@ -333,16 +333,6 @@ static void a_recurrence_is_linear_unless_it_meets_itself_or_divides_by_itself(v
     CU_ASSERT_EQUAL(CHAINS(ADDS(S, X), MULTIPLIES(S, H), NEXT_TRIP).longest.stores, 0);
 }
 
-static void a_product_fuses_only_with_its_one_addition(void)
-{
-    struct made_loop loop = {.rows = {LOADS(X, I), MULTIPLIES(X, H), LOADS(Y, I), MULTIPLIES(Y, H),
-                                      ADDS(X, Y), LOADS(T, I), MULTIPLIES(T, H), STORES(T, I), ADDS(S, T),
-                                      NEXT_TRIP}};
-    chains_of(&loop);
-    CU_ASSERT_EQUAL(loop.operations[1].can_fuse + loop.operations[3].can_fuse, 1);
-    CU_ASSERT_FALSE(loop.operations[6].can_fuse);
-}
-
 CU_TestInfo unit_tests[] = {
     {"independent trips have only their counter", independent_trips_have_only_their_counter},
     {"an ordered sum waits for its addition alone", an_ordered_sum_waits_for_its_addition_alone},
@@ -359,7 +349,6 @@ CU_TestInfo unit_tests[] = {
      a_total_in_memory_is_a_sum_and_a_temporary_is_no_chain},
     {"a recurrence is linear unless it meets itself or divides by itself",
      a_recurrence_is_linear_unless_it_meets_itself_or_divides_by_itself},
-    {"a product fuses only with its one addition", a_product_fuses_only_with_its_one_addition},
     {"a search ends on its data", a_search_ends_on_its_data},
     {"a rare instruction is on no chain", a_rare_instruction_is_on_no_chain},
     {"a divisor is steady unless a trip changes it", a_divisor_is_steady_unless_a_trip_changes_it},

@@ -12,6 +12,8 @@
 #define RUN_INSTRUCTIONS 12     /* to set a vector loop up, and to finish it */
 #define EDGE_TURNS 2.5          /* a test for an edge turns once in a run, within this factor */
 #define PAIR_SHUFFLES 0.15      /* for each instruction of arithmetic */
+#define FUSING_PAIRS 0.85       /* of the additions or the multiplications, whichever are fewer */
+#define FIELD_STEP 1.2          /* times an access: a longer step leaves data out */
 #define FUSED_SHARE 0.7         /* of the arithmetic that is left with FMA */
 
 /* The copies that unrolling makes share their line, and the fields of a record seldom do. */
@@ -35,8 +37,8 @@ static void classify_accesses(const struct program_loop *loop, struct loop_shape
         if (jumps || stride_bytes / MAX(group->members->len, 1) >=
                          LINE_BYTES * MAX(group->access_bytes / sizeof(double), 1))
             shape->irregular += share;
-        else if (stride_bytes > 0 &&
-                 fmax(group_step_bytes(group), stride_bytes / most_on_a_line(group)) > group->access_bytes)
+        else if (stride_bytes > 0 && fmax(group_step_bytes(group), stride_bytes / most_on_a_line(group)) >
+                                         FIELD_STEP * group->access_bytes)
             shape->fields += share;
         shape->is_plain &= !(jumps && group->writes > RARE_IN_TRIPS * shape->elements);
     }
@@ -157,15 +159,21 @@ static void change_chain(struct core_work *work, const struct loop_code *code, c
 
 struct core_work rewrite_fused(struct report *report, const struct program_loop *loop)
 {
-    const struct loop_code *code = loop_code_of(report, loop);
-    struct core_work work = code->work;
-    FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation) {
-        const struct operations_row *row = operation->row;
-        bool is_copy = row->kind == OPERATION_MOVE && operation->is_from_data &&
-                       !(row->traits & (OPERATION_LOADS | OPERATION_STORES));
-        work.instructions -= is_copy || operation->can_fuse ? operation->executions : 0;
-        work.arithmetic -= operation->can_fuse ? operation->executions : 0;
-    }
+    double counts[OPERATION_KINDS] = {0}, copies = 0;
+    FOR_EACH_IN (machine_code_bodies(report, loop), const struct machine_body, body)
+        FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation) {
+            const struct operations_row *row = operation->row;
+            double count = operation->loop == loop ? operation->executions : 0;
+            counts[operation_kind_of(operation)] += count;
+            copies += row->kind == OPERATION_MOVE && row->reads &&
+                              !(row->traits & (OPERATION_LOADS | OPERATION_STORES))
+                          ? count
+                          : 0;
+        }
+    double pairs = FUSING_PAIRS * fmin(counts[OPERATION_ADD], counts[OPERATION_MULTIPLY]);
+    struct core_work work = loop_code_of(report, loop)->work;
+    work.instructions -= pairs + fmin(copies, pairs);
+    work.arithmetic -= pairs;
     return work;
 }
 

@@ -11,6 +11,11 @@
 /* Fewer instructions than this share seldom show in the time. */
 #define MIN_FUSED_SHARE 0.15
 
+/* A call costs about this many instructions, with its saved registers and reloaded values. */
+#define CALL_INSTRUCTIONS 15
+#define MAX_INLINED_INSTRUCTIONS 50
+#define LEAST_LEFT_INLINED 0.3
+
 /* Optimised code keeps about these shares of the instructions that compute, and of the others. */
 #define COMPUTING_SHARE 0.6
 #define OPTIMIZED_SHARE 0.08
@@ -179,6 +184,40 @@ static void judge_fusing(struct finding *finding, const struct program_loop *loo
                        wording_loop(finding, loop), AS_SHARE(spared));
 }
 
+static double count_calls(struct report *report, uint64_t function)
+{
+    double calls = 0;
+    FOR_EACH_ROW (report->run, calls, row)
+        calls +=
+            row->target == function && report_keeps(report, row->rank, row->thread) ? (double)row->calls : 0;
+    return calls;
+}
+
+/* A compiler inlines a function from another file only when it links. Returns whether that is advised. */
+static bool judge_small_function(struct finding *finding, const struct program_loop *function,
+                                 const struct build *build)
+{
+    const struct program_loop *caller = finding->nest->calling_loop;
+    g_autofree char *lacking = build_lacking_flags(build, "-flto");
+    if (function->is_loop || !caller || !build->flags || !lacking ||
+        code_module(caller->code) != code_module(function->code) || !caller->place.line ||
+        g_str_equal(caller->place.file, function->place.file) ||
+        g_regex_match_simple("\\.(h|hh|hpp|hxx|inc|tcc)$", function->place.file,
+                             G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return false;
+    double calls = count_calls(finding->report, function->function);
+    double each = finding->nest->work.instructions / calls;
+    if (at_least_or_unknown(each, MAX_INLINED_INSTRUCTIONS))
+        return false;
+    finding_rebuild(finding, fmax(1 - CALL_INSTRUCTIONS / each, LEAST_LEFT_INLINED));
+    struct issue *issue = start_issue(finding, function, lacking);
+    issue_add_evidence(issue,
+                       "From another file, %s calls %s %s times, and a call has only %.0f instructions.",
+                       wording_loop(finding, caller), function->place.function, AS_COUNT(calls), each);
+    issue_add_advice(issue, "Compile and link with -flto, so that the compiler can inline it.");
+    return true;
+}
+
 static void judge_optimized(struct finding *finding, const struct program_loop *loop,
                             const struct compiling *compiling)
 {
@@ -187,7 +226,7 @@ static void judge_optimized(struct finding *finding, const struct program_loop *
         return;
     if (shape_suits_vectors(&shape))
         judge_vectors(finding, loop, compiling, &shape);
-    else if (shape.has_floats && shape.lanes == 1)
+    else if (!shape.has_pairs && (shape.lanes == 1 || compiling->build->flags))
         judge_fusing(finding, loop, compiling);
 }
 
@@ -202,7 +241,7 @@ static void judge(struct finding *finding)
         judge_unoptimized(finding, loop, compiling.build);
     else if (compiling.build->checks)
         judge_checked(finding, loop, &compiling);
-    else
+    else if (!judge_small_function(finding, loop, compiling.build))
         judge_optimized(finding, loop, &compiling);
 }
 

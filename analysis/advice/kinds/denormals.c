@@ -45,8 +45,13 @@ static void judge(struct finding *finding)
                        AS_SHARE(side_times_of(finding->report, loop->code).subnormal_s / loop->work.time_s),
                        wording_loop(finding, loop), AS_SECONDS(nest->own_ns / 1e9),
                        AS_SECONDS(nests_modelled_ns(finding->nests, &normal) / 1e9));
-    if (issue->object)
-        issue_add_evidence(issue, "It works on `%s`.", issue->object);
+    g_autoptr(GPtrArray) written = g_ptr_array_new();
+    FOR_EACH_IN (loop->groups, const struct access_group, group)
+        if (group->writes > MIN_FLOW_SHARE * loop->work.accesses &&
+            !g_ptr_array_find(written, wording_data(finding, group), NULL))
+            g_ptr_array_add(written, (void *)wording_data(finding, group));
+    if (written->len)
+        issue_add_evidence(issue, "It writes %s.", wording_list(finding, written));
     issue_add_advice(issue,
                      "Flush them to zero at the start of the program, before it makes threads: %s. Values "
                      "under 1e-38 in single precision, or 2e-308 in double, then become 0.",

@@ -1,3 +1,4 @@
+#include "analysis/advice/code/rewrite.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/program/variable_names.h"
@@ -47,13 +48,21 @@ static double utilization_of(const struct group_flow *flow)
     return needed > FEWEST_FLOPS && needed < NEEDED_PART * measured ? needed : measured;
 }
 
-static bool wastes_lines(const struct group_flow *flow)
+/* As under a mask: neighbours are used together, but a test leaves most elements out. */
+static bool is_picked_by_tests(const struct finding *finding, const struct access_group *group)
 {
-    /* An index that picks single elements is not cured by another layout. */
+    const struct machine_body *body = loop_code_of(finding->report, group->loop)->main;
+    return body && group_step_bytes(group) <= group->access_bytes && group->accesses < MOST * body->trips &&
+           rewrite_shape(finding->report, group->loop).has_choices;
+}
+
+static bool wastes_lines(const struct finding *finding, const struct group_flow *flow)
+{
+    /* An index or a test that picks single elements is not cured by another layout. */
     bool is_a_gather = group_is_irregular(flow->group) && !flow->nest->chases_pointers;
     return !is_a_gather && !flow->has_cause && !flow->is_reordered &&
            flow->group->pattern != PATTERN_UNKNOWN && flow_matters(flow) &&
-           utilization_of(flow) < POOR_UTILIZATION;
+           utilization_of(flow) < POOR_UTILIZATION && !is_picked_by_tests(finding, flow->group);
 }
 
 static double packed_share(const struct finding *finding, const struct group_flow *flow)
@@ -98,7 +107,7 @@ static void judge(struct finding *finding)
     if (nest_is_reordered(finding))
         return;
     FOR_EACH_FLOW (finding, flow)
-        if (wastes_lines(flow)) {
+        if (wastes_lines(finding, flow)) {
             double saved = 1 - packed_share(finding, flow);
             finding_blame(finding, flow,
                           (struct relief){.fetches = saved,

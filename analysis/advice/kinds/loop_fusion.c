@@ -133,8 +133,9 @@ static struct predecessor find_predecessor(const struct finding *finding, const 
     return seen.share > MOST ? seen : (struct predecessor){0};
 }
 
-static void advise(struct finding *finding, struct issue *issue, const struct program_loop *first)
+static void advise(struct finding *finding, struct issue *issue, const struct group_flow *earlier)
 {
+    const struct program_loop *first = earlier->group->loop;
     const struct program_loop *second = finding->lead->group->loop;
     struct fusion_legality legal = legality_of_fusion(finding->report, first, second);
     bool by_rows = first->parent && second->parent && first->parent != second->parent;
@@ -155,6 +156,10 @@ static void advise(struct finding *finding, struct issue *issue, const struct pr
                          "without that the result changes, as %s.",
                          legal.lag, legal.is_in_rows ? "row" : "element", legal.lag == 1 ? "" : "s",
                          wording_dependence(finding, &legal.legality));
+    if (!by_rows && legal.legality.verdict == LEGAL_SEEMINGLY && finding->lead->group->writes == 0 &&
+        nest_writes(earlier->nest, finding->lead->group->object))
+        issue_add_advice(issue, "If nothing else reads %s, it can then become a scalar, which saves more.",
+                         wording_data(finding, finding->lead->group));
     wording_add_legality(finding, issue, &legal.legality);
 }
 
@@ -188,7 +193,7 @@ static void judge(struct finding *finding)
                            "to see that the lines are the same.",
                            wording_loop(finding, first_loop));
     }
-    advise(finding, issue, first_loop);
+    advise(finding, issue, first.flow);
     wording_show(finding, issue, NULL, &example, 0);
 }
 

@@ -59,6 +59,11 @@ static void advise_interchange(struct finding *finding, struct issue *issue, con
     if (chain->kind > CHAIN_COUNTER && !chain->is_through_memory)
         issue_add_advice(issue,
                          "If the inner loop keeps a running value in a scalar, that becomes an array.");
+    /* Windows may miss what runs once for each inner loop. */
+    if (along && along == inner->parent && inner->place.line > along->place.line + 1 &&
+        !plan->legal.lines_before[0])
+        issue_add_advice(issue, "What the outer loop stores before or after the inner one gets a loop of its "
+                                "own, before or after the nest.");
     crossing_add_legality(finding, issue, plan->legal);
     wording_show(finding, issue, along, &example, 0);
 }

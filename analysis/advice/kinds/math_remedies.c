@@ -1,5 +1,6 @@
 #include "analysis/advice/kinds/math_remedies.h"
 
+#include "analysis/model/cost/core_work.h"
 #include "analysis/model/dependence/legality.h"
 #include "analysis/model/program/builds.h"
 #include "analysis/model/program/call_text.h"
@@ -10,6 +11,8 @@
 
 /* Up to this exponent, products beat pow and stay within a few roundings of it. */
 #define LARGEST_MULTIPLIED_EXPONENT 16
+
+#define MIN_VECTOR_TRIPS 8 /* in a run */
 
 /* The call goes altogether. */
 #define SAVES_ALL ((struct math_saving){0.75, 0.95, 1})
@@ -165,13 +168,13 @@ static struct math_remedy vectorize(const struct situation *at)
     bool is_clang = at->build->compiler == COMPILER_CLANG;
     bool is_later = !is_clang && is_named(at, LATER_VECTOR_FUNCTIONS);
     if (!loop || loop->inner_loops || (!is_named(at, VECTOR_FUNCTIONS) && !is_later) ||
-        is_named(at, "^sincos") || (has(at, BUILD_FAST_MATH) && has(at, BUILD_VECTORIZES) && !is_clang) ||
-        !at->call->fills_loop)
+        (has(at, BUILD_FAST_MATH) && has(at, BUILD_VECTORIZES) && !is_clang) || !at->call->fills_loop)
         return (struct math_remedy){0};
     const struct program_loop *known = memory_loop_of_code(report_memory(at->report), at->call->site.code);
     struct vector_legality legal =
         known ? legality_of_vectors(at->report, known) : (struct vector_legality){0};
-    if (legal.legality.verdict == LEGAL_NOT)
+    const struct machine_body *body = known ? loop_code_of(at->report, known)->main : NULL;
+    if (legal.legality.verdict == LEGAL_NOT || (body && body->trips < MIN_VECTOR_TRIPS * body->runs))
         return (struct math_remedy){0};
     g_autoptr(GString) flags = g_string_new(NULL);
     if (!has(at, BUILD_VECTORIZES))
@@ -183,14 +186,15 @@ static struct math_remedy vectorize(const struct situation *at)
     if (!has(at, BUILD_NATIVE))
         g_string_append_printf(flags, " %s", report_facts(at->report)->processor->native_flags);
     if (at->build->features[BUILD_FAST_MATH] == NOT_KNOWN)
-        g_string_append(flags, ", as far as it lacks them,");
+        g_string_append(flags, " (whichever it lacks)");
     return remedy(
         SAVES_BY_VECTORS,
         g_strdup_printf(
-            "If a loop further out repeats the calls with the same arguments, keep their results. Otherwise, "
+            "If a loop repeats the calls with the same arguments, keep their results. Otherwise, "
             "if the trips are independent, compiling this file with%s lets the loop call glibc's vector "
-            "versions%s.%s Those versions are up to 4 units in the last place off%s.",
+            "versions%s.%s%s Those versions are up to 4 units in the last place off%s.",
             flags->str, is_later ? " (from release 2.35)" : "",
+            is_named(at, "^sincos") ? " For that, take the sines and the cosines in separate loops." : "",
             legal.accumulator || legal.invariant
                 ? " For that, keep its sums, and the elements that stay the same, in local variables."
                 : "",
@@ -211,8 +215,11 @@ static struct math_remedy call_less(const struct situation *at)
     if (g_str_has_prefix(at->name, "_ZGV"))
         return (struct math_remedy){0};
     return remedy(SAVES_SOME,
-                  g_strdup("Where arguments repeat, compute the values once and keep them in a table. Where "
-                           "7 digits are enough, versions in single precision are faster."));
+                  g_strconcat("Where arguments repeat, compute the values once and keep them in a table.",
+                              is_named(at, "(?<!^er)f$")
+                                  ? ""
+                                  : " Where 7 digits are enough, versions in single precision are faster.",
+                              NULL));
 }
 
 struct math_remedy math_remedy_for(struct report *report, const struct math_call *call)

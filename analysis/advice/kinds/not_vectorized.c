@@ -3,7 +3,10 @@
 #include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
+
+#include <string.h>
 
 /* Where spot sees no obstacle, the compiler may have a good reason of its own. */
 #define UNKNOWN_OBSTACLE_CHANCE 0.6
@@ -109,6 +112,14 @@ static void advise_on_invariant(struct finding *finding, struct issue *issue,
                          "split the loop after that trip, and load it again for the second part.");
 }
 
+static bool is_do_loop(const struct finding *finding)
+{
+    const struct code_place *place = &finding->nest->main->place;
+    struct stored_source source = stored_source_of(finding->report->run, place->file);
+    const char *line = stored_line(&source, place->line);
+    return line && g_regex_match_simple("\\bdo\\b", line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
 static void advise(struct finding *finding, struct issue *issue, const struct obstacles *obstacles)
 {
     const struct compiling *compiling = &obstacles->compiling;
@@ -117,6 +128,8 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
     const char *sums = name_sums(finding, chains);
     bool needs_directive = obstacles->has_sum || obstacles->shape.has_edge_tests ||
                            !(obstacles->legal.invariant || obstacles->idle_exit) || !compiling->vectorizes;
+    if (compiling->is_fortran && needs_directive && !is_do_loop(finding))
+        issue_add_advice(issue, "If this is an array expression, first write it as a `do` loop.");
     if (obstacles->legal.invariant)
         advise_on_invariant(finding, issue, &obstacles->legal);
     struct code_place exit = code_place_of(finding->report->run, obstacles->idle_exit);
@@ -197,6 +210,11 @@ static void judge(struct finding *finding)
                       : obstacles.has_sum ? loop_code_of(finding->report, loop)->chains.longest.code
                                           : 0;
     finding_mark(finding, marked);
+    const char *sums = name_sums(finding, &loop_code_of(finding->report, loop)->chains);
+    if (obstacles.has_sum && !strpbrk(sums, ".,")) {
+        g_free(issue->object);
+        issue->object = g_strdup(sums);
+    }
     describe(finding, issue, &obstacles);
     advise(finding, issue, &obstacles);
 }

@@ -49,6 +49,39 @@ static bool misses_at_random(const struct group_flow *flow)
            flow_matters(flow) && traffic_miss_ratio(&flow->traffic) > RANDOM_MISS_RATIO;
 }
 
+static bool writes_in_order(const struct finding *finding)
+{
+    FOR_EACH_FLOW (finding, flow)
+        if (flow->group->writes > 0 && flow_matters(flow) && !g_ptr_array_find(finding->flows, flow, NULL))
+            return true;
+    return false;
+}
+
+/* Renumbering orders only the first use of each element, and sorting all; but it would scatter what the loop
+ * writes in order. */
+static void advise_on_indexing(struct finding *finding, struct issue *issue)
+{
+    const char *data = wording_data(finding, finding->lead->group);
+    if (writes_in_order(finding) || finding->lead->group->writes == 0)
+        issue_add_advice(
+            issue,
+            "Renumber the elements of %s once, in the order in which this loop first uses them, so that "
+            "consecutive accesses are neighbours. If it uses each several times, also sort its trips by the "
+            "index, which changes the rounding of sums.",
+            data);
+    else
+        issue_add_advice(issue,
+                         "If the trips only add to %s, sort them once by the index, so that consecutive "
+                         "accesses are neighbours. That changes the rounding of sums. "
+                         "Otherwise renumber its elements, in the order in which this loop first uses them.",
+                         data);
+    issue_add_advice(issue,
+                     "If the order is random by design, handle a batch at a time, grouped into address "
+                     "ranges of %s, or prefetch %ld iterations ahead.",
+                     AS_BYTES(BLOCK_FILL * finding->target->bytes),
+                     prefetch_distance(finding->nests, finding->lead));
+}
+
 static void judge(struct finding *finding)
 {
     bool has_random = false;
@@ -85,14 +118,7 @@ static void judge(struct finding *finding)
         issue_add_advice(issue, "Use contiguous storage: an array in place of the list or tree, or nodes "
                                 "allocated in the order in which they are visited.");
     } else {
-        issue_add_advice(
-            issue,
-            "Renumber the elements of %s once, in the order in which this loop first uses them, so that "
-            "consecutive accesses are neighbours. If one index drives the loop, sorting by it does the same, "
-            "but changes the rounding of sums. If the order is random by design, handle a batch at a time, "
-            "grouped into address ranges of %s, or prefetch %ld iterations ahead.",
-            wording_data(finding, finding->lead->group), AS_BYTES(BLOCK_FILL * finding->target->bytes),
-            prefetch_distance(finding->nests, finding->lead));
+        advise_on_indexing(finding, issue);
     }
     wording_show(finding, issue, NULL, chases ? &chasing : &indexing, 0);
 }

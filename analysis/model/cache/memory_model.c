@@ -279,8 +279,8 @@ static void explain_gaps(struct memory *memory, const struct report *selection, 
     else if (mode == MODE_COUNT)
         memory->no_traffic = "SPOT_MODE=count does not look at addresses; the default mode and full mode do.";
     else if (none_or_unknown(memory->work.traced))
-        memory->no_traffic =
-            "No trace window saw this code run. Profile a longer run, or set SPOT_MODE=full.";
+        memory->no_traffic = "No trace window saw this code touch memory. If it does, profile a longer run, "
+                             "or set SPOT_MODE=full.";
 }
 
 struct memory *memory_create(struct report *report, uint64_t rank, uint64_t thread)

@@ -88,25 +88,6 @@ static bool mark_operation(const struct chain_graph *graph, struct chain_node *n
            operation->moves != before.moves;
 }
 
-/* An addition takes in at most one multiplication. */
-static void mark_fusions(const struct chain_graph *graph)
-{
-    g_autofree int *users = g_new0(int, graph->count);
-    for (int i = 0; i < graph->count; i++)
-        FOR_EACH_ELEMENT (graph->nodes[i].needs, const struct chain_need, need)
-            users[need->from]++;
-    for (int i = 0; i < graph->count; i++) {
-        bool is_free = graph->nodes[i].operation->row->kind == OPERATION_ADD;
-        FOR_EACH_ELEMENT (graph->nodes[i].needs, const struct chain_need, need) {
-            struct machine_operation *from = graph->nodes[need->from].operation;
-            if (is_free && from->row->kind == OPERATION_MULTIPLY && users[need->from] == 1) {
-                from->can_fuse = true;
-                is_free = false;
-            }
-        }
-    }
-}
-
 struct chain_graph chain_graph_create(const struct machine_body *body, const struct prices *prices,
                                       forwardings_source forwardings, void *source)
 {
@@ -119,7 +100,7 @@ struct chain_graph chain_graph_create(const struct machine_body *body, const str
                 .operation = operation, .needs = g_array_new(FALSE, FALSE, sizeof(struct chain_need))};
     add_register_needs(&graph);
     add_memory_needs(&graph, forwardings, source);
-    mark_fusions(&graph);
+
     for (int i = 0; i < graph.count; i++)
         if (!nodes[i].number)
             find_part(&graph, i);

@@ -167,16 +167,19 @@ static bool feeds_next_run(const struct chain_graph *graph)
         results |=
             row->element_bytes || node->operation->is_from_data || node->is_recurring ? row->writes : 0;
     }
+    if (outer)
+        FOR_EACH_ELEMENT (outer->operations, const struct machine_operation, operation)
+            written |= operation->row->writes;
     for (int pass = 0; outer && pass < 2; pass++)
         FOR_EACH_ELEMENT (outer->operations, const struct machine_operation, operation) {
             const struct operations_row *row = operation->row;
-            bool is_local = row->traits & OPERATION_LOCAL;
+            bool is_fixed = row->traits & OPERATION_LOCAL || !(row->addresses & written);
             if ((row->block < head) != pass || operation->executions == 0)
                 continue;
             if ((row->reads | row->addresses) & results ||
-                (is_spilled && is_local && row->traits & OPERATION_LOADS)) {
+                (is_spilled && is_fixed && row->traits & OPERATION_LOADS)) {
                 results |= row->writes;
-                is_spilled |= is_local && row->traits & OPERATION_STORES;
+                is_spilled |= is_fixed && row->traits & OPERATION_STORES;
             } else if (operation->executions >= SURE_SHARE * outer->trips) {
                 results &= ~row->writes;
             }

@@ -14,7 +14,6 @@ struct machine_operation {
     bool is_from_data; /* its result comes from a load whose address moves */
     bool is_indexed;   /* so does its address */
     bool has_steady_divisor;
-    bool can_fuse; /* a multiplication whose result only an addition takes */
 };
 
 /* One copy of a loop that the compiler made, without its inner loops; or a function outside its loops. */

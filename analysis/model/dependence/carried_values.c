@@ -141,20 +141,50 @@ static bool has_looks(struct report *report, const GPtrArray *operations)
     return false;
 }
 
-/* The holders that the code around the loop sets afresh. */
-static holder_set find_restarted(const struct trip_values *trip, const GPtrArray *operations,
-                                 const GPtrArray *around)
+static bool stores_at(const GPtrArray *stores, uint64_t addresses)
 {
-    holder_set restarted = 0;
-    FOR_EACH_IN (around, struct operations_row, outer) {
-        restarted |= outer->writes & ~(outer->kind == OPERATION_MOVE ? 0 : outer->reads);
+    FOR_EACH_IN (stores, struct operations_row, store)
+        if (store->addresses == addresses)
+            return true;
+    return false;
+}
+
+/* Follows the values in some registers from the loop's end to its next start. They may go through memory at
+ * an address that no trip changes, as does the seed of a generator. Returns the registers that then hold
+ * them. */
+static uint64_t follow_around(const struct trip_values *trip, uint64_t head, const GPtrArray *around,
+                              uint64_t registers)
+{
+    uint64_t changed = (uint64_t)trip->written;
+    FOR_EACH_IN (around, struct operations_row, row)
+        changed |= row->writes;
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (int is_before = 0; is_before <= 1; is_before++)
+        FOR_EACH_IN (around, struct operations_row, row) {
+            if ((row->block < head) != is_before)
+                continue;
+            bool takes =
+                row->reads & registers || (row->traits & OPERATION_LOADS && stores_at(kept, row->addresses));
+            if (takes && row->traits & OPERATION_STORES && !(row->addresses & changed))
+                g_ptr_array_add(kept, row);
+            registers = takes ? registers | row->writes : registers & ~row->writes;
+        }
+    return registers;
+}
+
+/* Of some holders, those that the code around the loop sets afresh. */
+static holder_set find_restarted(const struct trip_values *trip, const GPtrArray *operations,
+                                 const GPtrArray *around, holder_set holders)
+{
+    const struct operations_row *first = operations->pdata[0];
+    holder_set restarted = ~follow_around(trip, first->block, around, (uint64_t)holders);
+    FOR_EACH_IN (around, struct operations_row, outer)
         if (outer->traits & OPERATION_STORES)
             FOR_EACH_IN (operations, struct operations_row, load)
                 if (load->traits & OPERATION_LOCAL &&
                     sighted_dependences(trip->report, load->code, outer->code)->backs[0])
                     restarted |= slots_of_load(trip, load);
-    }
-    return restarted;
+    return restarted & holders;
 }
 
 struct carried_values carried_values_of(struct report *report, const struct program_loop *loop,
@@ -197,7 +227,7 @@ struct carried_values carried_values_of(struct report *report, const struct prog
     carried.is_known = true;
     carried.has_sum = sums != 0;
     carried.sum_registers = (uint64_t)sums;
-    carried.outlives_run = around->len > 0 && sums & ~find_restarted(&trip, operations, around);
+    carried.outlives_run = around->len > 0 && sums && sums & ~find_restarted(&trip, operations, around, sums);
     carried.has_fixed_operand = trip.operands & ~trip.written || trip.computes_with_fixed_slot;
     return carried;
 }

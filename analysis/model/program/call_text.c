@@ -69,7 +69,7 @@ double call_text_fortran_exponent(const struct run *run, uint64_t code)
 static bool may_change(const char *text, const char *variable)
 {
     g_autofree char *pattern = g_strdup_printf(
-        "\\b%1$s\\s*((<<|>>|[-+*/"
+        "\\b%1$s\\s*(\\[[^=;]*\\]\\s*)?((<<|>>|[-+*/"
         "%%&|^])?=(?!=)|\\+\\+|--|:|\\{)|(\\+\\+|--|&|>>)\\s*%1$s\\b|\\b(call|read)\\b.*\\b%1$s\\b|"
         "\\b(double|float|auto)\\b[^=;]*\\b%1$s\\b",
         variable);
@@ -81,8 +81,8 @@ bool call_text_is_invariant(const struct run *run, const char *call, uint64_t lo
     const struct loops_row *row = loop ? FIND_ROW(run, loops, .loop = loop) : NULL;
     const char *arguments = strchr(call, '(');
     if (!row || !row->line || row->last_line - row->line > MOST_READ_LINES || !arguments ||
-        g_regex_match_simple("\\w\\s*\\(|[\\[%&]|->|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)", arguments,
-                             G_REGEX_RAW, 0))
+        g_regex_match_simple("\\w\\s*\\(|[%&]|->|[\\])]\\.|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)",
+                             arguments, G_REGEX_RAW, 0))
         return false;
     g_auto(GStrv) variables = find_all("(?<![\\w.])([a-z_]\\w*)", arguments);
     bool holds_call = false;
