@@ -154,6 +154,13 @@ is_bound_by() {
     fixed_loses loop-fusion
 }
 
+@test "a series of loops is one fusion, up to a loop that needs a later element of the first" {
+    flawed four_steps -O3 -march=native
+    same 1 "$(grep -c 'Fuse the 4 loops from four_steps.c:14 to line 20' issues.csv)"
+    flawed four_steps -O3 -march=native -DAHEAD=40
+    same 1 "$(grep -c 'Fuse the 3 loops from four_steps.c:14 to line 18' issues.csv)"
+}
+
 @test "a chase is bound by latency" {
     flawed ring -O2
     first kind kind=random-access 'object=^links$'

@@ -6,4 +6,4 @@ bin_spot_report_SOURCES += %D%/build_flags.c %D%/denormals.c %D%/dependency_chai
 	%D%/prefetch_too_close.c %D%/prefetch_too_distant.c %D%/prefetch_unnecessary.c %D%/prefetcher_defeated.c \
 	%D%/random_access.c %D%/spatial_blocking.c %D%/spatial_temporal_blocking.c %D%/temporal_blocking.c \
 	%D%/tlb_pressure.c %D%/writeback_hot_spot.c %D%/writeback_utilization.c
-bin_spot_report_SOURCES += %D%/linear_search.c %D%/math_calls.c %D%/math_remedies.c %D%/memory_churn.c %D%/saved_time.c
+bin_spot_report_SOURCES += %D%/fusion_series.c %D%/linear_search.c %D%/math_calls.c %D%/math_remedies.c %D%/memory_churn.c %D%/saved_time.c

@@ -1,3 +1,4 @@
+#include "analysis/advice/kinds/fusion_series.h"
 #include "analysis/advice/placing.h"
 #include "analysis/advice/returns.h"
 
@@ -163,7 +164,54 @@ static void advise(struct finding *finding, struct issue *issue, const struct gr
     wording_add_legality(finding, issue, &legal.legality);
 }
 
-static void judge(struct finding *finding)
+/* The last flow of an array in the loops of a series before this one. */
+static const struct group_flow *earlier_flow(const struct finding *finding, const GPtrArray *series,
+                                             const struct group_flow *second)
+{
+    const struct group_flow *found = NULL;
+    for (guint i = 0; series->pdata[i] != finding->nest->main; i++)
+        FOR_EACH_IN (((const struct program_loop *)series->pdata[i])->groups, const struct access_group,
+                     group) {
+            const struct group_flow *flow = nests_flow(finding->nests, group, finding->level);
+            if (group->object == second->group->object && flow_is_regular(flow) && flow_matters(flow))
+                found = flow;
+        }
+    return found;
+}
+
+static void judge_series(struct finding *finding, const GPtrArray *series)
+{
+    FOR_EACH_FLOW (finding, flow) {
+        const struct group_flow *first = flow_is_regular(flow) && flow_matters(flow) && !flow->is_reordered
+                                             ? earlier_flow(finding, series, flow)
+                                             : NULL;
+        if (!first)
+            continue;
+        first->nest->awaits_fusion = true;
+        finding_blame(finding, flow,
+                      (struct relief){.fetches = 1,
+                                      .writebacks = nest_writes(first->nest, flow->group->object),
+                                      .is_cause = true});
+    }
+    struct issue *issue = finding_issue(finding);
+    if (!issue)
+        return;
+    const struct program_loop *first = series->pdata[0], *last = series->pdata[series->len - 1];
+    issue->edit = g_strdup(first->id);
+    finding_set_other(issue, first, &first->place);
+    issue_add_evidence(issue, "The loop streams %s of %s into %s, which the loops just before it had used.",
+                       AS_BYTES(finding->traffic.fetched_bytes), wording_blamed_data(finding),
+                       finding->cache);
+    issue_add_advice(issue,
+                     "Fuse the %u loops from %s to line %u into one, with their statements in the same "
+                     "order. An array that only "
+                     "passes values between them can then become a scalar, which saves more.",
+                     series->len, wording_place(finding, &first->place), last->place.line);
+    wording_add_legality(finding, issue, &(struct legality){.verdict = LEGAL_SEEMINGLY});
+    wording_show(finding, issue, NULL, &example, 0);
+}
+
+static void judge_pair(struct finding *finding)
 {
     FOR_EACH_FLOW (finding, flow) {
         struct predecessor first = find_predecessor(finding, flow);
@@ -195,6 +243,15 @@ static void judge(struct finding *finding)
     }
     advise(finding, issue, first.flow);
     wording_show(finding, issue, NULL, &example, 0);
+}
+
+static void judge(struct finding *finding)
+{
+    g_autoptr(GPtrArray) series = fusion_series_of(finding);
+    if (series && series->pdata[0] != finding->nest->main)
+        judge_series(finding, series);
+    else
+        judge_pair(finding);
 }
 
 REGISTER_NEST_RULE(kind, .stage = STAGE_FUSION, .levels = AT_OUTER_LEVELS, .judge = judge);

@@ -189,3 +189,19 @@ struct fusion_legality legality_of_fusion(struct report *report, const struct pr
     legality_object(&result.legality, judge_finished_sum(&early, &late), NULL, NULL);
     return result;
 }
+
+bool legality_allows_joining(struct report *report, const GPtrArray *fused, const struct program_loop *next)
+{
+    struct fusion_legality result = legality_of_fusion(report, fused->pdata[fused->len - 1], next);
+    g_autoptr(LoopBody) next_body = loop_body_create(report, next, NULL);
+    struct fused_loop late = {report, next_body, carried_values_of(report, next, next_body), false};
+    for (guint i = 0; i + 1 < fused->len && result.legality.verdict == LEGAL_SEEMINGLY; i++) {
+        g_autoptr(LoopBody) body = loop_body_create(report, fused->pdata[i], NULL);
+        g_autoptr(LoopBody) between = loop_body_between(report, fused->pdata[i], fused->pdata[i + 1]);
+        struct fused_loop early = {report, body, carried_values_of(report, fused->pdata[i], body), true};
+        check_arrays(&result, &early, &late);
+        check_statements_between(&result.legality, between, next_body);
+        legality_object(&result.legality, judge_finished_sum(&early, &late), NULL, NULL);
+    }
+    return result.legality.verdict == LEGAL_SEEMINGLY;
+}

@@ -68,6 +68,10 @@ struct fusion_legality {
 struct fusion_legality legality_of_fusion(struct report *report, const struct program_loop *first,
                                           const struct program_loop *second);
 
+/* Whether `next` can join, without a lag, some loops that are one already. They are in the order of the
+ * source, and it follows the last. */
+bool legality_allows_joining(struct report *report, const GPtrArray *fused, const struct program_loop *next);
+
 /* For an innermost loop whose trips need each other: what the runs of it, the trips of its parent, need of
  * each other. SEEMINGLY: nothing, so several can advance side by side, each with its own work arrays.
  * IF_ADAPTED: each must stay `lag` trips behind the one before. */
