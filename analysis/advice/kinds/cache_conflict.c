@@ -99,10 +99,11 @@ static void judge(struct finding *finding)
         issue_add_evidence(
             issue, "The loop uses more than %u rows or arrays side by side that lie a multiple of %s apart.",
             finding->level->ways, AS_BYTES(finding->target->total_bytes / finding->level->ways));
-        issue_add_advice(issue,
-                         "Start each array %u bytes (%ld elements) further into its allocation than the one "
-                         "before. Pad every row, plane or part whose size is such a multiple by as much.",
-                         line_bytes, elements);
+        issue_add_advice(
+            issue,
+            "Pad every row, column or plane whose size is such a multiple by %u bytes (%ld elements), and "
+            "start each array that much further into its allocation than the one before.",
+            line_bytes, elements);
     }
     wording_show(finding, issue, NULL, &example, elements);
 }
