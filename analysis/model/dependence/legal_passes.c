@@ -52,14 +52,14 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     if (!store)
         return;
     double reach_bytes = distance_from_store(report, body, load);
+    /* A compiler's scatter has no one place to measure from. */
+    bool is_scatter = store->member->traits & TRAIT_GATHER && access_moves(store);
     enum legal verdict = LEGAL_IF_ADAPTED;
     if (reach_bytes == 0 || (!is_in_innermost_loop(load) && !is_in_innermost_loop(store)))
         verdict = LEGAL_SEEMINGLY;
     else if (isnan(reach_bytes) && !is_in_innermost_loop(load))
         verdict = access_stands_still(store) || fills_register(report, load) ? LEGAL_SEEMINGLY : LEGAL_NOT;
-    else if (isnan(reach_bytes) && store->member->traits & TRAIT_GATHER && access_moves(store))
-        verdict = LEGAL_UNSEEN; /* a compiler's scatter has no one place to measure from */
-    else if (isnan(reach_bytes))
+    else if (isnan(reach_bytes) && !is_scatter)
         verdict = object_is_one_array(load->group->object) ||
                           legal_by_sightings(report, load, store, ANY_CARRIER, EITHER_FIRST) == LEGAL_NOT
                       ? LEGAL_NOT
