@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-#define MAX_LISTED_NAMES 3
+#define MAX_LISTED_NAMES 7
 
 const char *wording_keep(struct finding *finding, const char *format, ...)
 {

@@ -15,7 +15,7 @@ const char *wording_blamed_data(struct finding *finding);
 /* "`grid[j][i]`", or else as wording_data(). */
 const char *wording_access(struct finding *finding, const struct access_group *group, uint64_t code);
 
-/* "a", "a and b", "a, b and c", "a, b, c and 2 more"; of the texts in an array. */
+/* "a", "a and b", "a, b and c"; of the texts in an array. A long list ends "and 2 more". */
 const char *wording_list(struct finding *finding, const GPtrArray *texts);
 
 /* "solver.c:41", or the function's name without debug information. */

@@ -25,6 +25,9 @@
 #define RUINOUS_PREEMPTION 0.25
 /* Less CPU time than this is too little for samples anyway. */
 #define LEAST_DOUBT_S 0.05
+/* Time in spot's wrappers distorts the shares from here on. */
+#define NOTABLE_OWN_SHARE 0.15
+#define LEAST_OWN_S 0.5
 #define MAX_NOTES 6
 /* Outranks every finding, whose weights are shares. */
 #define FIRST_WEIGHT 2
@@ -113,6 +116,21 @@ static void check_doubts(struct report *report, struct page *page)
         page_add_caveat(page,
                         "Threads that spot does not follow took %s of CPU time, shown as (other threads).",
                         READABLE(doubts->unprofiled_s, UNIT_SECONDS));
+}
+
+static void check_own_time(struct report *report, struct page *page)
+{
+    double own_s = 0;
+    FOR_EACH_ROW (report->run, samples, sample)
+        if (report_keeps(report, sample->rank, sample->thread) &&
+            place_of_code(report->run, sample->code).module_kind == MODULE_SPOT)
+            own_s += (double)sample->time_ns / 1e9;
+    double share = share_or_zero(own_s, report_facts(report)->sampled_s);
+    if (share >= NOTABLE_OWN_SHARE && own_s >= LEAST_OWN_S)
+        page_add_caveat(page,
+                        "spot's own code took %s of the time, as the program very often calls a function "
+                        "that spot follows. That distorts the other shares.",
+                        READABLE(share, UNIT_RATIO));
 }
 
 static void check_coverage(struct report *report, struct page *page)
@@ -221,6 +239,7 @@ void trust_add_caveats(struct report *report, struct page *page)
     mention_other_runs(report, page);
     check_samples(report, page);
     check_doubts(report, page);
+    check_own_time(report, page);
     check_coverage(report, page);
     check_lines(report, page);
     check_binding(report, page);

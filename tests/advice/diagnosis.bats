@@ -140,6 +140,12 @@ is_bound_by() {
     fixed_loses not-vectorized
 }
 
+@test "tests for the edges are moved out of a loop" {
+    flawed edge_tests -O2 -fopenmp-simd
+    first kind kind=not-vectorized 'advice=first or last element'
+    fixed_loses not-vectorized
+}
+
 @test "a recurrence gets a wavefront with the lag that its reach needs, and no vectors" {
     flawed wavefront -O3
     first kind kind=dependency-chain 'object=^heat$' advice=wavefront 'advice=\b3 elements' 'advice=.y. loop'

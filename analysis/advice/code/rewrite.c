@@ -10,7 +10,7 @@
 #define MAX_IRREGULAR_SHARE 0.2 /* with more, the order of the accesses is the first thing to fix */
 #define VECTOR_OVERHEAD 1.15    /* moves, masks and conversions that scalar code does not need */
 #define RUN_INSTRUCTIONS 12     /* to set a vector loop up, and to finish it */
-#define EDGE_TURNS 2.5          /* a test for an edge turns once in a run, within this factor */
+#define EDGE_TURNS 2.5          /* in a run, at most, of a test for the first or last element */
 #define PAIR_SHUFFLES 0.15      /* for each instruction of arithmetic */
 #define FUSING_PAIRS 0.85       /* of the additions or the multiplications, whichever are fewer */
 #define FIELD_STEP 1.2          /* times an access: a longer step leaves data out */
@@ -74,9 +74,9 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
         has_roots |= row->kind == OPERATION_ROOT;
         bool is_inner_branch = row->kind == OPERATION_BRANCH && !(row->traits & OPERATION_LEAVES);
         choices += is_inner_branch && operation->rare_turns > RARE_IN_TRIPS * body->trips;
-        shape.has_edge_tests |= is_inner_branch && !operation->is_from_data &&
-                                operation->rare_turns > body->runs / EDGE_TURNS &&
-                                operation->rare_turns < body->runs * EDGE_TURNS;
+        shape.has_edge_tests |=
+            is_inner_branch && operation->varies && !operation->is_from_data &&
+            operation->rare_turns <= fmax(EDGE_TURNS * body->runs, RARE_IN_TRIPS * body->trips);
     }
     const struct chains *chains = &code->chains;
     shape.has_floats = shape.element_bytes > 0;

@@ -15,7 +15,7 @@ struct loop_shape {
     bool has_ordered_sum; /* or minimum or maximum, of floating point, one element at a time */
     bool checks_roots;    /* it tests what it takes the root of, to set errno */
     bool has_choices, has_floats;
-    bool has_edge_tests; /* a test of its index that goes the other way about once in a run */
+    bool has_edge_tests; /* a test of its index that goes the other way about once in a run, or never */
     bool has_pairs;      /* its vectors hold the parts of one element, as of a complex number */
     /* No call, no recurrence, no early end, no indexed store, and few branches. */
     bool is_plain;

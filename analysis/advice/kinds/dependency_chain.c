@@ -4,6 +4,8 @@
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
 
+#include <string.h>
+
 #define CHAINS_TOGETHER 4        /* enough to hide most latencies, and few enough for the registers */
 #define INTERLEAVING_WORK 1.2    /* more instructions, for the edges and the extra addresses */
 #define WAVEFRONT_INSTRUCTIONS 3 /* in each trip, to test for the ends and to load its neighbour again */
@@ -82,15 +84,19 @@ static const char *list_links(struct finding *finding, const struct chain *chain
     return links->len ? wording_list(finding, links) : "its operations";
 }
 
-/* The variable that the chain adds to at its end, or else the one that its slowest step assigns. */
+/* The variable that the chain updates at its end, or else the one that its slowest step assigns. */
 static char *name_carrier(const struct finding *finding, const struct chain *chain)
 {
-    g_auto(GStrv) summed = subscripts_summed_variables(wording_source_line(finding, chain->last_code));
+    const char *last = wording_source_line(finding, chain->last_code);
+    g_auto(GStrv) summed = subscripts_summed_variables(last);
     if (g_strv_length(summed) == 1)
         return g_strdup(*summed);
-    return chain->kind == CHAIN_RECURRENCE
-               ? subscripts_assigned_variable(wording_source_line(finding, chain->code))
-               : NULL;
+    if (chain->kind != CHAIN_RECURRENCE)
+        return NULL;
+    g_autofree char *assigned = subscripts_assigned_variable(last);
+    return assigned && subscripts_use(strchr(last, '='), assigned)
+               ? g_steal_pointer(&assigned)
+               : subscripts_assigned_variable(wording_source_line(finding, chain->code));
 }
 
 static struct issue *start_issue(struct finding *finding, struct core_work after)

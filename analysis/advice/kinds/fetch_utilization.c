@@ -56,13 +56,31 @@ static bool is_picked_by_tests(const struct finding *finding, const struct acces
            rewrite_shape(finding->report, group->loop).has_choices;
 }
 
+/* As the face of a block: a plain array that other loops sweep whole would suffer from any other layout. */
+static bool layout_suits_others(const struct finding *finding, const struct group_flow *flow)
+{
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    g_ptr_array_add(groups, (void *)flow->group);
+    struct used_fields fields;
+    if (!variable_of_group(finding->report, flow->group) ||
+        variable_fields(finding->report, groups, &fields) || group_step_bytes(flow->group) < LINE_BYTES)
+        return false;
+    double well_used = 0;
+    FOR_EACH_IN (flow->group->object->groups, const struct access_group, group) {
+        const struct group_flow *other = nests_flow(finding->nests, group, flow->level);
+        well_used += utilization_of(other) >= POOR_UTILIZATION ? other->traffic.fetches : 0;
+    }
+    return well_used > flow->traffic.fetches;
+}
+
 static bool wastes_lines(const struct finding *finding, const struct group_flow *flow)
 {
     /* An index or a test that picks single elements is not cured by another layout. */
     bool is_a_gather = group_is_irregular(flow->group) && !flow->nest->chases_pointers;
     return !is_a_gather && !flow->has_cause && !flow->is_reordered &&
            flow->group->pattern != PATTERN_UNKNOWN && flow_matters(flow) &&
-           utilization_of(flow) < POOR_UTILIZATION && !is_picked_by_tests(finding, flow->group);
+           utilization_of(flow) < POOR_UTILIZATION && !is_picked_by_tests(finding, flow->group) &&
+           !layout_suits_others(finding, flow);
 }
 
 static double packed_share(const struct finding *finding, const struct group_flow *flow)

@@ -187,11 +187,12 @@ static void judge_series(struct finding *finding, const GPtrArray *series)
                                              : NULL;
         if (!first)
             continue;
-        first->nest->awaits_fusion = true;
+        first->nest->awaits_fusion = first->nest->has_cause = true;
         finding_blame(finding, flow,
                       (struct relief){.fetches = 1,
                                       .writebacks = nest_writes(first->nest, flow->group->object),
-                                      .is_cause = true});
+                                      .is_cause = true,
+                                      .spares_nearer = true});
     }
     struct issue *issue = finding_issue(finding);
     if (!issue)

@@ -1,3 +1,4 @@
+#include "analysis/advice/code/compiling.h"
 #include "analysis/advice/kinds/nesting_plan.h"
 #include "analysis/model/program/variable_names.h"
 
@@ -87,6 +88,8 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
         issue_add_advice(issue,
                          "Store %s transposed: swap the subscripts, in the declaration and in every use.",
                          wording_blamed_data(finding));
+        if (compiling_of(finding->report, group->loop).is_fortran)
+            issue_add_advice(issue, "That changes the rounding of sums over the whole array.");
         finding_edits_data(finding, issue);
     } else {
         bool changes = false;
@@ -100,7 +103,7 @@ static void advise_copy(struct finding *finding, struct issue *issue, const stru
                          changes ? " Wherever that loop stores to the array, store to the copy too." : "");
     }
     if (plan->legal.legality.verdict == LEGAL_NOT && plan->crossing.along)
-        issue_add_advice(issue, "The loops must keep their order, as %s.",
+        issue_add_advice(issue, "An interchange may change the result, as %s.",
                          wording_dependence(finding, &plan->legal.legality));
     wording_show(finding, issue, plan->crossing.along ? plan->crossing.along : group->loop->parent, &copying,
                  0);

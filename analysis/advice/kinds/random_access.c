@@ -62,24 +62,27 @@ static bool writes_in_order(const struct finding *finding)
 static void advise_on_indexing(struct finding *finding, struct issue *issue)
 {
     const char *data = wording_data(finding, finding->lead->group);
-    if (writes_in_order(finding) || finding->lead->group->writes == 0)
+    bool sorts_first = !writes_in_order(finding) && finding->lead->group->writes > 0;
+    if (!sorts_first)
         issue_add_advice(
             issue,
             "Renumber the elements of %s once, in the order in which this loop first uses them, so that "
-            "consecutive accesses are neighbours. If it uses each several times, also sort its trips by the "
-            "index, which changes the rounding of sums.",
+            "consecutive accesses are neighbours.",
             data);
-    else
-        issue_add_advice(issue,
-                         "If the trips only add to %s, sort them once by the index, so that consecutive "
-                         "accesses are neighbours. That changes the rounding of sums. "
-                         "Otherwise renumber its elements, in the order in which this loop first uses them.",
-                         data);
     issue_add_advice(issue,
-                     "If the order is random by design, handle a batch at a time, grouped into address "
-                     "ranges of %s, or prefetch %ld iterations ahead.",
-                     AS_BYTES(BLOCK_FILL * finding->target->bytes),
-                     prefetch_distance(finding->nests, finding->lead));
+                     "If no trip needs another's result or the next random number, %ssort the trips by the "
+                     "index%s; that changes the rounding of sums. "
+                     "For indices that are new each time, group a batch of trips by ranges of %s instead.",
+                     sorts_first ? "" : "also ",
+                     sorts_first ? ", so that consecutive accesses are neighbours"
+                                 : " where elements are used several times",
+                     AS_BYTES(BLOCK_FILL * finding->target->bytes));
+    issue_add_advice(
+        issue, "If the order must stay, %sprefetch %ld iterations ahead.",
+        sorts_first
+            ? wording_keep(finding, "renumber the elements of %s in the order of their first use, or ", data)
+            : "",
+        prefetch_distance(finding->nests, finding->lead));
 }
 
 static void judge(struct finding *finding)

@@ -238,8 +238,9 @@ static void advise(struct finding *finding, struct issue *issue, const struct re
     const char *how_many = finding->chance < 1 ? "several" : "all";
     if (is_tiled)
         issue_add_advice(
-            issue, "Work in blocks of %ld x %ld elements, and do %s passes over one block before the next.",
-            size, size, how_many);
+            issue,
+            "Work in blocks of %ld x %ld elements of %s, and do %s passes over one block before the next.",
+            size, size, wording_data(finding, finding->lead->group), how_many);
     else
         issue_add_advice(
             issue,

@@ -52,14 +52,16 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     if (!store)
         return;
     double reach_bytes = distance_from_store(report, body, load);
-    /* A compiler's scatter has no one place to measure from. */
-    bool is_scatter = store->member->traits & TRAIT_GATHER && access_moves(store);
+    /* A compiler's scatter has no one place to measure from, and bursts may miss a light loop's update. */
+    bool is_unmeasured =
+        (store->member->traits & TRAIT_GATHER && access_moves(store)) ||
+        (load->sampled_trips == 0 && load->place.line && load->place.line == store->place.line);
     enum legal verdict = LEGAL_IF_ADAPTED;
     if (reach_bytes == 0 || (!is_in_innermost_loop(load) && !is_in_innermost_loop(store)))
         verdict = LEGAL_SEEMINGLY;
-    else if (isnan(reach_bytes) && !is_in_innermost_loop(load))
+    else if (isnan(reach_bytes) && !is_in_innermost_loop(load) && !is_unmeasured)
         verdict = access_stands_still(store) || fills_register(report, load) ? LEGAL_SEEMINGLY : LEGAL_NOT;
-    else if (isnan(reach_bytes) && !is_scatter)
+    else if (isnan(reach_bytes) && !is_unmeasured)
         verdict = object_is_one_array(load->group->object) ||
                           legal_by_sightings(report, load, store, ANY_CARRIER, EITHER_FIRST) == LEGAL_NOT
                       ? LEGAL_NOT

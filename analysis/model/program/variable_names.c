@@ -173,8 +173,14 @@ static const char *find_object_name(struct report *report, const struct data_obj
     if (object->kind == OBJECT_GLOBAL) {
         const struct objects_row *row = FIND_ROW(run, objects, .object = object->id);
         const struct globals_row *global = row ? FIND_ROW(run, globals, .code = row->address) : NULL;
-        if (global && global->bytes && !strchr(run_text(run, global->name), '.'))
+        const char *symbol = global && global->bytes ? run_text(run, global->name) : NULL;
+        if (symbol && !strchr(symbol, '.'))
             return known_text(report, global->name);
+        /* gcc numbers a function's static variables, and its own tables, which have no line. */
+        if (symbol && global->line && g_regex_match_simple("^\\w+\\.[0-9]+$", symbol, G_REGEX_RAW, 0)) {
+            g_autofree char *name = g_strndup(symbol, strcspn(symbol, "."));
+            return g_string_chunk_insert_const(store_of(report)->texts, name);
+        }
     }
     const struct allocation_names_row *named = naming_call(run, path_of(run, object));
     if (named && !named->is_passed_on)
