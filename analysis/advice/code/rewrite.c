@@ -188,9 +188,15 @@ struct core_work rewrite_work(struct report *report, const struct program_loop *
            trips = code->main->trips * shape.lanes / lanes;
     struct core_work work = {.trips = trips,
                              .rare_turns = lanes > 1 ? code->main->runs : code->work.rare_turns};
-    FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation)
-        add_operation(&work, operation, operation->executions * operation_scale(operation, &shape, lanes),
+    FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation) {
+        /* Vectors go both ways at each choice. */
+        bool is_masked =
+            lanes > 1 && shape.has_choices && operation->executions > RARE_IN_TRIPS * code->main->trips;
+        add_operation(&work, operation,
+                      (is_masked ? code->main->trips : operation->executions) *
+                          operation_scale(operation, &shape, lanes),
                       lanes, prices);
+    }
     work.rare_turns = fmin(work.rare_turns, code->work.rare_turns);
     if (rewrite.fuses) {
         work.instructions -= (1 - FUSED_SHARE) * work.arithmetic;

@@ -42,6 +42,7 @@ struct obstacles {
     struct compiling compiling;
     struct vector_legality legal;
     bool has_sum, has_errno, has_fields;
+    bool has_selections; /* branches around floating-point arithmetic */
     uint64_t idle_exit;
 };
 
@@ -120,13 +121,34 @@ static bool is_do_loop(const struct finding *finding)
     return line && g_regex_match_simple("\\bdo\\b", line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
+static void advise_on_flags(struct finding *finding, struct issue *issue, const struct obstacles *obstacles,
+                            bool needs_directive)
+{
+    const struct compiling *compiling = &obstacles->compiling;
+    g_autoptr(GPtrArray) flags = g_ptr_array_new();
+    g_autofree char *untrapped = build_lacking_flags(compiling->build, "-fno-trapping-math");
+    if (needs_directive && !compiling_has(compiling, BUILD_OPENMP_SIMD))
+        g_ptr_array_add(flags, "-fopenmp-simd");
+    if (obstacles->has_selections && untrapped && compiling->build->compiler == COMPILER_GNU &&
+        !compiling_has(compiling, BUILD_FAST_MATH))
+        g_ptr_array_add(flags, untrapped);
+    if (obstacles->has_errno)
+        g_ptr_array_add(flags, "-fno-math-errno, which sqrt needs");
+    if (flags->len)
+        issue_add_advice(issue, "%s %s.",
+                         compiling->build->features[BUILD_OPENMP_SIMD] == NOT_KNOWN ? "The build needs"
+                                                                                    : "Compile with",
+                         wording_list(finding, flags));
+}
+
 static void advise(struct finding *finding, struct issue *issue, const struct obstacles *obstacles)
 {
     const struct compiling *compiling = &obstacles->compiling;
     const struct chains *chains = &loop_code_of(finding->report, finding->nest->main)->chains;
     const char *directive = compiling->is_fortran ? "!$omp simd" : "#pragma omp simd";
     const char *sums = name_sums(finding, chains);
-    bool needs_directive = obstacles->has_sum || obstacles->shape.has_edge_tests ||
+    bool needs_directive = obstacles->has_sum || obstacles->has_selections ||
+                           obstacles->shape.has_edge_tests ||
                            !(obstacles->legal.invariant || obstacles->idle_exit) || !compiling->vectorizes;
     if (compiling->is_fortran && needs_directive && !is_do_loop(finding))
         issue_add_advice(issue, "If this is an array expression, first write it as a `do` loop.");
@@ -142,6 +164,10 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
     if (obstacles->shape.has_edge_tests)
         issue_add_advice(issue, "It tests for the first or last element in every trip. Do those elements "
                                 "outside the loop, and drop the tests from it.");
+    if (obstacles->has_selections)
+        issue_add_advice(
+            issue, "Where it branches on its data, compute the terms for every element, and select with %s.",
+            compiling->is_fortran ? "`merge`" : "`?:`");
     if (obstacles->has_fields)
         issue_add_advice(
             issue, "Keep each field that it uses in an array of its own, so that one load fills a vector.");
@@ -158,13 +184,7 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
                          chains_have(chains, CHAIN_SUM) ? " That changes the rounding of the sum." : "");
     else if (needs_directive)
         issue_add_advice(issue, "Put `%s` before the loop, with its temporary variables private.", directive);
-    bool needs_flag = needs_directive && !compiling_has(compiling, BUILD_OPENMP_SIMD);
-    if (needs_flag || obstacles->has_errno)
-        issue_add_advice(issue, "%s %s%s%s.",
-                         compiling->build->features[BUILD_OPENMP_SIMD] == NOT_KNOWN ? "The build needs"
-                                                                                    : "Compile with",
-                         needs_flag ? "-fopenmp-simd" : "", needs_flag && obstacles->has_errno ? " and " : "",
-                         obstacles->has_errno ? "-fno-math-errno, which sqrt needs" : "");
+    advise_on_flags(finding, issue, obstacles, needs_directive);
     wording_add_legality(finding, issue, &obstacles->legal.legality);
     wording_show(finding, issue, NULL, &example, 0);
 }
@@ -182,6 +202,9 @@ static void judge(struct finding *finding)
     obstacles.has_sum = shape->has_ordered_sum;
     obstacles.has_errno = shape->checks_roots && !compiling_has(&obstacles.compiling, BUILD_NO_MATH_ERRNO);
     obstacles.has_fields = shape->fields > MOST;
+    obstacles.has_selections = shape->has_choices && shape->has_floats && !shape->has_edge_tests;
+    bool is_worth_masking = obstacles.has_selections && !obstacles.has_fields &&
+                            loop_code_of(finding->report, loop)->work.divide_ns > 0;
     obstacles.idle_exit = loop_code_of(finding->report, loop)->chains.idle_exit;
     if (obstacles.idle_exit && (!shape->has_floats || loop->work.writes == 0))
         return;
@@ -192,7 +215,8 @@ static void judge(struct finding *finding)
                            (obstacles.has_sum && finding_verdict(finding).shares[LIMIT_CHAIN] >= CHAIN_BOUND);
     if (!obstacles.compiling.optimizes || obstacles.compiling.build->checks ||
         obstacles.legal.legality.verdict == LEGAL_NOT || (!is_known && !shape->has_floats) ||
-        (shape->has_choices && !obstacles.has_sum && !shape->has_edge_tests) || !has_found_cause)
+        (shape->has_choices && !obstacles.has_sum && !shape->has_edge_tests && !is_worth_masking) ||
+        !has_found_cause)
         return;
     struct core_work after = rewrite_work(
         finding->report, loop,
