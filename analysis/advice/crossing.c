@@ -196,7 +196,7 @@ void crossing_describe(struct finding *finding, struct issue *issue, const struc
         issue_add_evidence(issue,
                            "So %s of these accesses fetch a line into %s, and only %s of each line is used "
                            "before its eviction.",
-                           AS_SHARE(traffic_fetch_ratio(&flow->traffic)), finding->cache,
+                           AS_SHARE(fmin(traffic_fetch_ratio(&flow->traffic), 1)), finding->cache,
                            AS_SHARE(traffic_fetch_utilization(&flow->traffic)));
 }
 

@@ -49,6 +49,7 @@
 #define GOOD_REUSE 10           /* bytes accessed for each one fetched: a product in tiles of 8 reaches 12 */
 #define RECORD_BYTES 512        /* runs up to this length, from scattered starts, are random accesses */
 #define CHANCE_TRIPS 4          /* and so are runs of this many steps, however long: hashes make them */
+#define PATCH_TRIPS 8           /* fewer steps along and across make a patch */
 #define TILE_STEP_BYTES 512     /* short runs that move on by no more than this are of a tile */
 #define MIN_PREFETCHED_STEPS 64 /* a shorter run ends before a prefetch could help */
 #define RANDOM_MISS_RATIO 0.05  /* per access; below it the jumps mostly stay in the cache */

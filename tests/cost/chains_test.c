@@ -333,6 +333,15 @@ static void a_recurrence_is_linear_unless_it_meets_itself_or_divides_by_itself(v
     CU_ASSERT_EQUAL(CHAINS(ADDS(S, X), MULTIPLIES(S, H), NEXT_TRIP).longest.stores, 0);
 }
 
+static void a_divisor_repeats_until_it_is_replaced(void)
+{
+    struct made_loop loop = {
+        .rows = {LOADS(H, I), DIVIDES(X, H), DIVIDES(Y, H), LOADS(H, I), DIVIDES(T, H), NEXT_TRIP}};
+    chains_of(&loop);
+    CU_ASSERT(!loop.operations[1].repeats_divisor && loop.operations[2].repeats_divisor &&
+              !loop.operations[4].repeats_divisor);
+}
+
 CU_TestInfo unit_tests[] = {
     {"independent trips have only their counter", independent_trips_have_only_their_counter},
     {"an ordered sum waits for its addition alone", an_ordered_sum_waits_for_its_addition_alone},
@@ -349,6 +358,7 @@ CU_TestInfo unit_tests[] = {
      a_total_in_memory_is_a_sum_and_a_temporary_is_no_chain},
     {"a recurrence is linear unless it meets itself or divides by itself",
      a_recurrence_is_linear_unless_it_meets_itself_or_divides_by_itself},
+    {"a divisor repeats until it is replaced", a_divisor_repeats_until_it_is_replaced},
     {"a search ends on its data", a_search_ends_on_its_data},
     {"a rare instruction is on no chain", a_rare_instruction_is_on_no_chain},
     {"a divisor is steady unless a trip changes it", a_divisor_is_steady_unless_a_trip_changes_it},

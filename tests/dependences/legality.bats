@@ -7,15 +7,17 @@ PROBE=$SPOT_BUILD/tests/dependences/legality_probe
 LEVELS="O0 O1 O3"
 
 setup_file() {
-    local level
+    local level part
     need_translator
     [ -x "$PROBE" ] || skip "an installation has no probe"
     cd "$BATS_FILE_TMPDIR" || return
     for level in $LEVELS; do
         gcc "-$level" -g -o nests "$PROGRAMS/cache/dependences.c" -lm
-        spotted SPOT_MODE=full SPOT_DIR="$level" ./nests
-        spot-merge -q -o "$level.h5" "$level"
-        "$PROBE" "$level.h5" >"$level.csv"
+        for part in 0 1 2; do
+            spotted SPOT_MODE=full SPOT_DIR="$level-$part" ./nests $part
+            spot-merge -q -o "$level-$part.h5" "$level-$part"
+            "$PROBE" "$level-$part.h5" | tail -n +$((part ? 2 : 1)) >>"$level.csv"
+        done
     done
 }
 
@@ -67,6 +69,12 @@ line_of() {
     answers substitution interchange=not
     answers draws_numbers interchange=not
     answers own_element interchange=not
+}
+
+@test "an interchange is refused where one state runs through all trips" {
+    answers draws_inline interchange=not
+    answers checksum interchange=not
+    answers draws_own_numbers interchange=not
 }
 
 @test "an interchange is allowed for products, transposes, rows apart and arrays in one block" {

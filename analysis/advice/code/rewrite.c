@@ -11,6 +11,7 @@
 #define VECTOR_OVERHEAD 1.15    /* moves, masks and conversions that scalar code does not need */
 #define RUN_INSTRUCTIONS 12     /* to set a vector loop up, and to finish it */
 #define EDGE_TURNS 2.5          /* in a run, at most, of a test for the first or last element */
+#define MOST_PACKED 0.5         /* of the arithmetic */
 #define PAIR_SHUFFLES 0.15      /* for each instruction of arithmetic */
 #define FUSING_PAIRS 0.85       /* of the additions or the multiplications, whichever are fewer */
 #define FIELD_STEP 1.2          /* times an access: a longer step leaves data out */
@@ -57,7 +58,7 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
     if (!body)
         return (struct loop_shape){0};
     struct loop_shape shape = {0};
-    double vector_bytes = 0, choices = 0, accesses = 0, indexed = 0;
+    double vector_bytes = 0, choices = 0, accesses = 0, indexed = 0, arithmetic = 0, packed = 0;
     bool has_extended = false, has_roots = false, has_calls = false;
     FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation) {
         const struct operations_row *row = operation->row;
@@ -71,6 +72,10 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
         if (loop->work.flops > 0 ? row->element_bytes : operation->moves)
             vector_bytes = fmax(vector_bytes, (double)MIN(row->vector_bytes, LINE_BYTES));
         has_extended |= row->kind >= OPERATION_ADD && row->kind <= OPERATION_ROOT && !row->element_bytes;
+        if (row->kind >= OPERATION_ADD && row->kind <= OPERATION_ROOT) {
+            arithmetic += operation->executions;
+            packed += row->vector_bytes ? operation->executions : 0;
+        }
         has_roots |= row->kind == OPERATION_ROOT;
         bool is_inner_branch = row->kind == OPERATION_BRANCH && !(row->traits & OPERATION_LEAVES);
         choices += is_inner_branch && operation->rare_turns > RARE_IN_TRIPS * body->trips;
@@ -81,7 +86,10 @@ struct loop_shape rewrite_shape(struct report *report, const struct program_loop
     const struct chains *chains = &code->chains;
     shape.has_floats = shape.element_bytes > 0;
     shape.element_bytes = shape.has_floats ? shape.element_bytes : integer_bytes(loop);
-    shape.lanes = fmax(vector_bytes / shape.element_bytes, 1);
+    /* A few vectors among scalars hold the parts of one element. An ordered sum has scalar additions, though.
+     */
+    bool is_scalar = packed < MOST_PACKED * arithmetic && !chains_have(chains, CHAIN_SUM);
+    shape.lanes = is_scalar ? 1 : fmax(vector_bytes / shape.element_bytes, 1);
     shape.elements = body->trips * shape.lanes;
     shape.run_elements = body->runs > 0 ? shape.elements / body->runs : INFINITY;
     shape.has_pairs = shape.has_floats && shape.lanes == 2 &&

@@ -73,6 +73,16 @@ static bool layout_suits_others(const struct finding *finding, const struct grou
     return well_used > flow->traffic.fetches;
 }
 
+/* As a particle updates the cells around it: the ends of such patches are no matter of layout. */
+static bool takes_patches(const struct access_group *group)
+{
+    const struct stride *strides = group->strides;
+    return group->pattern == PATTERN_STRIDED &&
+           fabs(strides[0].bytes) <= group->access_bytes * group->members->len &&
+           strides[0].trips < PATCH_TRIPS && strides[1].trips < PATCH_TRIPS &&
+           !strides[1].trips_is_lower_bound && fabs(strides[1].bytes) > RECORD_BYTES;
+}
+
 static bool wastes_lines(const struct finding *finding, const struct group_flow *flow)
 {
     /* An index or a test that picks single elements is not cured by another layout. */
@@ -80,7 +90,7 @@ static bool wastes_lines(const struct finding *finding, const struct group_flow 
     return !is_a_gather && !flow->has_cause && !flow->is_reordered &&
            flow->group->pattern != PATTERN_UNKNOWN && flow_matters(flow) &&
            utilization_of(flow) < POOR_UTILIZATION && !is_picked_by_tests(finding, flow->group) &&
-           !layout_suits_others(finding, flow);
+           !layout_suits_others(finding, flow) && !takes_patches(flow->group);
 }
 
 static double packed_share(const struct finding *finding, const struct group_flow *flow)

@@ -17,7 +17,7 @@
 
 /* What the callers spend on making the calls, over the time inside them, or over all the rest if that is
  * less. */
-#define CALLERS_PART 0.25
+#define CALLERS_PART 0.5
 
 /* Of the time, the share from which pages or calls are spoken of, and that after which no more lines are
  * named. */

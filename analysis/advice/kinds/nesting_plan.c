@@ -65,6 +65,17 @@ static bool makes_chain(const struct finding *finding, const struct group_flow *
     return false;
 }
 
+/* In a relaxation each row needs the one before as well, so an interchange only turns the chain. */
+static enum chain_fate fate_of_own_chain(const struct finding *finding, const struct program_loop *loop,
+                                         const struct crossing *crossing)
+{
+    enum chain_kind kind = loop_code_of(finding->report, loop)->chains.longest.kind;
+    bool runs_both_ways =
+        kind == CHAIN_RECURRENCE && crossing->along == loop->parent &&
+        legality_of_rows_together(finding->report, loop).legality.verdict == LEGAL_IF_ADAPTED;
+    return kind > CHAIN_COUNTER && !runs_both_ways ? CHAIN_GOES : CHAIN_STAYS;
+}
+
 static void consider(const struct finding *finding, const struct program_loop *loop,
                      enum nesting_remedy remedy, enum chain_fate chain, struct nesting_plan *plan)
 {
@@ -137,10 +148,9 @@ static struct nesting_plan make_plan(const struct finding *finding, const struct
         return plan;
     bool may_interchange =
         has_along && legal != LEGAL_NOT && !crossing_interchange_victim(finding, flow, crossing);
-    enum chain_fate chain =
-        may_interchange && crossing->along && makes_chain(finding, flow, crossing) ? CHAIN_COMES
-        : loop_code_of(finding->report, loop)->chains.longest.kind > CHAIN_COUNTER ? CHAIN_GOES
-                                                                                   : CHAIN_STAYS;
+    enum chain_fate chain = may_interchange && crossing->along && makes_chain(finding, flow, crossing)
+                                ? CHAIN_COMES
+                                : fate_of_own_chain(finding, loop, crossing);
     if (may_interchange && legal != LEGAL_UNSEEN)
         consider(finding, loop, REMEDY_INTERCHANGE, chain, &plan);
     if (repeats_column(flow) &&

@@ -87,10 +87,9 @@ static void describe(struct finding *finding, struct issue *issue, const struct 
     double lanes = obstacles->compiling.vector_bytes / obstacles->shape.element_bytes;
     if (obstacles->has_sum)
         issue_add_evidence(issue,
-                           "The compiler must keep the order of a sum in %s, so each of its terms waits %s "
-                           "for the one before. A vector could take %.0f at once.",
-                           wording_loop(finding, loop),
-                           AS_SECONDS(finding->nests->prices->ns[PRICE_ADD_LATENCY] / 1e9), lanes);
+                           "The compiler must keep the order of a sum in %s, so each of its terms waits for "
+                           "the one before. A vector could take %.0f at once.",
+                           wording_loop(finding, loop), lanes);
     else
         issue_add_evidence(
             issue, "In %s, %s trips of %.0f instructions work on one element each. A vector holds %.0f.",
@@ -189,6 +188,14 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
     wording_show(finding, issue, NULL, &example, 0);
 }
 
+static bool repeats_divisors(const struct loop_code *code)
+{
+    FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation)
+        if (operation->repeats_divisor)
+            return true;
+    return false;
+}
+
 static void judge(struct finding *finding)
 {
     const struct program_loop *loop = finding->nest->main;
@@ -210,6 +217,9 @@ static void judge(struct finding *finding)
         return;
     bool is_known = obstacles.idle_exit || obstacles.has_sum || obstacles.has_errno || obstacles.has_fields ||
                     obstacles.legal.invariant || shape->has_edge_tests;
+    /* Fewer divisions are a surer gain than vectors that the compiler declined for a reason of its own. */
+    if (!is_known && repeats_divisors(loop_code_of(finding->report, loop)))
+        return;
     /* A sum's waits go, whatever else takes time. */
     bool has_found_cause = !finding_is_unexplained(finding) ||
                            (obstacles.has_sum && finding_verdict(finding).shares[LIMIT_CHAIN] >= CHAIN_BOUND);

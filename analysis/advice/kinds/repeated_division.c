@@ -19,8 +19,8 @@ static const struct issue_kind kind = {
     .explanation = "A division takes about as long as ten multiplications, and a core does only one at a "
                    "time. A compiler may not replace it, since multiplying by a reciprocal can change the "
                    "last bit of the result.\n\n"
-                   "spot reports an innermost loop whose divisor does not change from trip to trip, if those "
-                   "divisions account for its measured time.\n\n"
+                   "spot reports an innermost loop whose divisor does not change from trip to trip, or "
+                   "serves several times in one, if those divisions account for its measured time.\n\n"
                    "Compute the reciprocal once, before the loop, and multiply by it.",
     .example = &example,
 };
@@ -34,10 +34,13 @@ static void judge(struct finding *finding)
         return;
     struct core_work after = code->work;
     double divisions = 0;
+    bool are_all_steady = true;
     uint64_t first = 0;
     g_autoptr(GPtrArray) places = g_ptr_array_new();
     FOR_EACH_ELEMENT (code->main->operations, const struct machine_operation, operation)
-        if (operation->has_steady_divisor && operation->row->kind == OPERATION_DIVIDE) {
+        if ((operation->has_steady_divisor || operation->repeats_divisor) &&
+            operation->row->kind == OPERATION_DIVIDE) {
+            are_all_steady &= operation->has_steady_divisor;
             divisions += operation->executions * operation_lanes(operation);
             after.divide_ns -=
                 operation->executions * core_divide_ns(prices, OPERATION_DIVIDE, operation_lanes(operation),
@@ -57,16 +60,20 @@ static void judge(struct finding *finding)
     finding_recode(finding, loop, &after);
     struct issue *issue =
         finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
-    issue_add_evidence(issue, "In %s, %s divisions are by a number that stays the same throughout the loop.",
-                       wording_loop(finding, loop), AS_COUNT(divisions));
+    issue_add_evidence(issue, "In %s, %s divisions are by a number that %s.", wording_loop(finding, loop),
+                       AS_COUNT(divisions),
+                       are_all_steady ? "stays the same throughout the loop"
+                                      : "the loop has divided by just before");
     issue_add_evidence(issue, "They are at %s.", wording_list(finding, places));
     g_auto(GStrv) divisors = subscripts_divisors(wording_source_line(finding, first));
     if (divisors[0] && !divisors[1] && !g_ascii_isdigit(*divisors[0])) {
         g_free(issue->object);
         issue->object = g_strdup(divisors[0]);
     }
-    issue_add_advice(issue, "Compute the reciprocal of each such divisor before the loop, and multiply by "
-                            "it. That can change the rounding of the last bit.");
+    issue_add_advice(issue,
+                     "Compute the reciprocal of each such divisor %s, and multiply by it. That can change "
+                     "the rounding of the last bit.",
+                     are_all_steady ? "before the loop" : "only where it changes");
     wording_show(finding, issue, NULL, &example, 0);
 }
 

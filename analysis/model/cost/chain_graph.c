@@ -88,6 +88,34 @@ static bool mark_operation(const struct chain_graph *graph, struct chain_node *n
            operation->moves != before.moves;
 }
 
+/* The instruction that made a division's divisor, before any copying; -1 if none. */
+static int divisor_source(const struct chain_graph *graph, const struct chain_node *division)
+{
+    int source = -1;
+    FOR_EACH_ELEMENT (division->needs, const struct chain_need, need)
+        source = need->kind == NEED_MARKED && need->trips_back == 0 ? need->from : source;
+    while (source >= 0 && graph->nodes[source].needs->len == 1) {
+        const struct operations_row *row = graph->nodes[source].operation->row;
+        const struct chain_need *need = &g_array_index(graph->nodes[source].needs, struct chain_need, 0);
+        if (row->kind != OPERATION_MOVE || row->traits & OPERATION_LOADS || need->trips_back)
+            break;
+        source = need->from;
+    }
+    return source;
+}
+
+static void mark_repeated_divisors(const struct chain_graph *graph)
+{
+    g_autofree bool *divides = g_new0(bool, graph->count);
+    for (const struct chain_node *node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        int source = node->operation->row->kind == OPERATION_DIVIDE ? divisor_source(graph, node) : -1;
+        if (source < 0)
+            continue;
+        node->operation->repeats_divisor = divides[source];
+        divides[source] = true;
+    }
+}
+
 struct chain_graph chain_graph_create(const struct machine_body *body, const struct prices *prices,
                                       forwardings_source forwardings, void *source)
 {
@@ -100,6 +128,7 @@ struct chain_graph chain_graph_create(const struct machine_body *body, const str
                 .operation = operation, .needs = g_array_new(FALSE, FALSE, sizeof(struct chain_need))};
     add_register_needs(&graph);
     add_memory_needs(&graph, forwardings, source);
+    mark_repeated_divisors(&graph);
 
     for (int i = 0; i < graph.count; i++)
         if (!nodes[i].number)

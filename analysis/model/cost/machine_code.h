@@ -14,6 +14,7 @@ struct machine_operation {
     bool is_from_data; /* its result comes from a load whose address moves */
     bool is_indexed;   /* so does its address */
     bool has_steady_divisor;
+    bool repeats_divisor; /* an earlier division of its trip has the same */
 };
 
 /* One copy of a loop that the compiler made, without its inner loops; or a function outside its loops. */

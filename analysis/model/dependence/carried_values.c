@@ -4,7 +4,7 @@
 #include "analysis/model/dependence/dependences.h"
 #include "analysis/model/dependence/sightings.h"
 
-/* A holder of a value is a register, or the stack slot that one of the loop's stores writes. */
+/* A holder of a value is a register, or a slot: the one address that one of the loop's stores writes. */
 #define REGISTER_HOLDERS 64
 #define HOLDERS 128
 
@@ -12,6 +12,7 @@ __extension__ typedef unsigned __int128 holder_set;
 
 struct held_value {
     holder_set origins; /* the holders on whose values at the start of the trip it depends */
+    holder_set mixed;   /* those of them that it did more to than add */
     bool is_data;       /* it comes of more than counting */
 };
 
@@ -60,7 +61,8 @@ static const struct body_access *find_access(const struct loop_body *body, uint6
 
 static bool uses_slot(const struct trip_values *trip, const struct operations_row *row, unsigned trait)
 {
-    return row->traits & trait && row->traits & OPERATION_LOCAL && !find_access(trip->body, row->code);
+    const struct body_access *access = row->traits & trait ? find_access(trip->body, row->code) : NULL;
+    return access ? access_has_one_address(access) : row->traits & trait && row->traits & OPERATION_LOCAL;
 }
 
 static holder_set slot_of_store(const struct trip_values *trip, uint64_t code)
@@ -86,9 +88,29 @@ static struct held_value combine_values(const struct trip_values *trip, holder_s
     for (int i = 0; i < trip->holders; i++)
         if (holders & holder_bit(i)) {
             result.origins |= trip->values[i].origins;
+            result.mixed |= trip->values[i].mixed;
             result.is_data |= trip->values[i].is_data;
         }
     return result;
+}
+
+/* The inputs whose order among the trips matters by more than rounding. */
+static holder_set mixed_inputs(const struct operations_row *row, holder_set slots)
+{
+    switch (row->kind) {
+    case OPERATION_MOVE:
+    case OPERATION_ADD:
+    case OPERATION_EXTREME:
+    case OPERATION_CONVERT:
+    case OPERATION_SHUFFLE:
+        return 0;
+    case OPERATION_INTEGER:
+        return row->marked ? row->reads & ~row->marked : row->reads | slots;
+    case OPERATION_FMA:
+        return (row->reads & ~row->marked) | (row->marked ? slots : 0);
+    default:
+        return row->reads | slots;
+    }
 }
 
 /* Returns the origins of what it computes or stores. */
@@ -98,9 +120,10 @@ static holder_set run_operation(struct trip_values *trip, const struct operation
     bool loads_data = row->traits & OPERATION_LOADS && !loads_slot;
     holder_set slots = slots_of_load(trip, row), outputs = row->writes | slot_of_store(trip, row->code);
     struct held_value result = combine_values(trip, row->reads | slots | (loads_data ? row->addresses : 0));
+    result.mixed |= combine_values(trip, mixed_inputs(row, slots)).origins;
     /* A call changes registers whose old values mean nothing to it. */
     if (row->kind == OPERATION_CALL)
-        result.origins = 0;
+        result.origins = result.mixed = 0;
     result.is_data |= loads_data || (row->kind != OPERATION_MOVE && row->kind != OPERATION_INTEGER);
     trip->read_first |= (row->reads | row->addresses | slots) & ~trip->written;
     trip->operands |= row->kind >= OPERATION_ADD && row->kind <= OPERATION_EXTREME ? row->reads : 0;
@@ -181,8 +204,7 @@ static holder_set find_restarted(const struct trip_values *trip, const GPtrArray
     FOR_EACH_IN (around, struct operations_row, outer)
         if (outer->traits & OPERATION_STORES)
             FOR_EACH_IN (operations, struct operations_row, load)
-                if (load->traits & OPERATION_LOCAL &&
-                    sighted_dependences(trip->report, load->code, outer->code)->backs[0])
+                if (sighted_dependences(trip->report, load->code, outer->code)->backs[0])
                     restarted |= slots_of_load(trip, load);
     return restarted & holders;
 }
@@ -227,7 +249,10 @@ struct carried_values carried_values_of(struct report *report, const struct prog
     carried.is_known = true;
     carried.has_sum = sums != 0;
     carried.sum_registers = (uint64_t)sums;
-    carried.outlives_run = around->len > 0 && sums && sums & ~find_restarted(&trip, operations, around, sums);
+    holder_set lasting =
+        around->len > 0 && sums ? sums & ~find_restarted(&trip, operations, around, sums) : 0;
+    carried.outlives_run = lasting != 0;
+    carried.has_state = (combine_values(&trip, lasting).mixed & lasting) != 0;
     carried.has_fixed_operand = trip.operands & ~trip.written || trip.computes_with_fixed_slot;
     return carried;
 }

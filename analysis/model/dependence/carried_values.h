@@ -8,6 +8,7 @@ struct carried_values {
     bool is_known;
     bool has_sum;           /* a value that is computed from its own last one */
     bool outlives_run;      /* the loop around does not start that afresh */
+    bool has_state;         /* such a value is more than a total, as are a checksum and a generator's seed */
     bool has_fixed_operand; /* it computes with a floating-point value that it does not change */
     uint64_t sum_registers; /* as in the table */
     unsigned delayed;       /* other values, as when the compiler keeps a[i] to use it as a[i - 1] */

@@ -42,7 +42,7 @@ static struct loop_band band_open(struct report *report, const struct program_lo
         band.body->accesses->len && inner->children->len == 0 ? LEGAL_SEEMINGLY : LEGAL_UNSEEN;
     legality_check_body(legality, band.body);
     legality_check_body(legality, band.between);
-    if (band.carried.recurrence && band.carried.outlives_run)
+    if (band.carried.has_state || (band.carried.recurrence && band.carried.outlives_run))
         legality_object(legality, LEGAL_NOT, band.carried.recurrence, band.carried.recurrence);
     return band;
 }

@@ -59,8 +59,10 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     enum legal verdict = LEGAL_IF_ADAPTED;
     if (reach_bytes == 0 || (!is_in_innermost_loop(load) && !is_in_innermost_loop(store)))
         verdict = LEGAL_SEEMINGLY;
-    else if (isnan(reach_bytes) && !is_in_innermost_loop(load) && !is_unmeasured)
-        verdict = access_stands_still(store) || fills_register(report, load) ? LEGAL_SEEMINGLY : LEGAL_NOT;
+    else if (isnan(reach_bytes) && !is_in_innermost_loop(load))
+        verdict = access_stands_still(store) || fills_register(report, load) ? LEGAL_SEEMINGLY
+                  : is_unmeasured                                            ? LEGAL_UNSEEN
+                                                                             : LEGAL_NOT;
     else if (isnan(reach_bytes) && !is_unmeasured)
         verdict = object_is_one_array(load->group->object) ||
                           legal_by_sightings(report, load, store, ANY_CARRIER, EITHER_FIRST) == LEGAL_NOT
@@ -118,7 +120,10 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
     }
     check_sums(report, &result.legality, body);
     g_autoptr(LoopBody) own = loop_body_create(report, inner, NULL);
-    const struct body_access *recurrence = carried_values_of(report, inner, own).recurrence;
+    struct carried_values carried = carried_values_of(report, inner, own);
+    const struct body_access *recurrence = carried.recurrence;
+    if (carried.has_state)
+        legality_object(&result.legality, LEGAL_NOT, NULL, NULL);
     if (recurrence) {
         result.reach_bytes = fmax(result.reach_bytes, access_source_step_bytes(report, recurrence));
         legality_object(&result.legality, LEGAL_IF_ADAPTED, recurrence, recurrence);

@@ -1,6 +1,7 @@
 #include "analysis/model/dependence/loop_body.h"
 
 #include "analysis/base/numbers.h"
+#include "analysis/model/dependence/dependences.h"
 #include "analysis/model/dependence/loop_calls.h"
 #include "analysis/model/dependence/sightings.h"
 
@@ -84,11 +85,35 @@ static bool is_stack_scalar(const struct run *run, const struct access_group *gr
     return is_local && !may_move && !is_element;
 }
 
+/* Whether a function reads a variable that outlives it, and then writes it, as a generator does its seed. */
+static bool keeps_state(struct report *report, const struct access_group *group)
+{
+    if (group->loop->is_loop)
+        return false;
+    uint64_t first_read = UINT64_MAX, first_write = UINT64_MAX;
+    FOR_EACH_ELEMENT (group->members, const struct group_member, member) {
+        if (member->traits & (TRAIT_STACK | TRAIT_CALL))
+            continue;
+        /* Unoptimised code has its own variables in the same group. */
+        FOR_EACH_ELEMENT (dependences_forwardings(report, member->place.code), const struct forwarding,
+                          forwarding)
+            if (forwarding->store >= member->place.code &&
+                memory_loop_of_code(report_memory(report), forwarding->store) == group->loop &&
+                access_has_one_address(&(struct body_access){.group = group}))
+                return true;
+        first_read = member->traits & TRAIT_READ ? MIN(first_read, member->place.code) : first_read;
+        first_write = member->traits & TRAIT_WRITE ? MIN(first_write, member->place.code) : first_write;
+    }
+    return first_write != UINT64_MAX && first_read <= first_write &&
+           access_has_one_address(&(struct body_access){.group = group});
+}
+
 static void add_accesses(struct body_builder *builder, const struct program_loop *loop,
                          const struct code_place *call)
 {
     struct loop_body *body = builder->body;
     FOR_EACH_IN (loop->groups, struct access_group, group) {
+        body->has_effects |= call && keeps_state(builder->report, group);
         FOR_EACH_ELEMENT (group->members, struct group_member, member) {
             struct body_access access = {.group = group,
                                          .member = member,

@@ -1,6 +1,7 @@
 /* The accesses and calls that a loop's trips make, in the functions that it calls too. */
 #pragma once
 
+#include "analysis/base/numbers.h"
 #include "analysis/model/cache/memory_model.h"
 
 /* One instruction on one object. The scalars on the stack are none: like registers, they are the compiler's.
@@ -18,7 +19,7 @@ typedef struct loop_body {
     GArray
         *accesses; /* struct body_access; without the rare copies of an instruction that a compiler makes */
     GPtrArray *loops; /* the struct program_loop that hold them */
-    bool has_effects; /* it calls a library, other than for mathematics: rand, I/O, MPI, memcpy */
+    bool has_effects; /* it calls a function with state, or a library other than for mathematics */
     bool is_partial;  /* it is too large to list, or has a store whose addresses are unknown */
 } LoopBody;
 
@@ -44,6 +45,13 @@ static inline bool loop_was_traced(const struct program_loop *loop)
 static inline bool access_stands_still(const struct body_access *access)
 {
     return access->group->strides[0].bytes == 0;
+}
+
+/* As far as the loops around it were seen. */
+static inline bool access_has_one_address(const struct body_access *access)
+{
+    const struct stride *strides = access->group->strides;
+    return strides[0].bytes == 0 && none_or_unknown(fabs(strides[1].bytes));
 }
 
 /* With a stride. */

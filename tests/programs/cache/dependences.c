@@ -131,6 +131,36 @@ KERNEL draws_numbers(matrix a, int n)
     a[i][j] = rand() % 8;
 }
 
+static __attribute__((noipa)) unsigned next_number(unsigned *seed)
+{
+    return *seed = *seed * 69069 + 1;
+}
+
+KERNEL draws_own_numbers(matrix a, int n)
+{
+    unsigned seed = 1;
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    a[i][j] = next_number(&seed) % 8;
+}
+
+/* The seed may be one of the elements, so it stays in memory. */
+KERNEL draws_inline(unsigned (*a)[N], unsigned *seed, int n)
+{
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    a[i][j] = *seed = *seed * 69069 + 1;
+}
+
+KERNEL checksum(double *total, matrix a, int n)
+{
+    double sum = 0;
+    FOR(j, 0, n)
+    FOR(i, 0, n)
+    sum = 0.5 * sum + a[i][j];
+    *total = sum;
+}
+
 KERNEL takes_cosines(matrix a, int n)
 {
     FOR(j, 0, n)
@@ -223,12 +253,14 @@ KERNEL rescales(double *a, int n)
     }
 }
 
-#define REPEAT(call)  \
-    FOR(round, 0, 12) \
-    call
+/* A process grants only some dozens of bursts to loops that ask for one, so it can run a third of the cases.
+ */
+#define PARTS 3
+#define REPEAT(call) FOR(round, 0, part < 0 || __LINE__ % PARTS == part ? 12 : 0) call
 
-int main(void)
+int main(int count, char **arguments)
 {
+    int part = count > 1 ? atoi(arguments[1]) : -1;
     double *x = calloc(LONG, sizeof *x), *y = calloc(LONG, sizeof *y), *z = calloc(LONG, sizeof *z);
     matrix a = calloc(N, sizeof *a), b = calloc(N, sizeof *b), c = calloc(N, sizeof *c);
     matrix both = calloc(2 * N, sizeof *both);
@@ -254,6 +286,10 @@ int main(void)
     REPEAT(substitution(x, a, N));
     REPEAT(earlier_rows(a, N));
     REPEAT(draws_numbers(a, N));
+    REPEAT(draws_own_numbers(a, N));
+    static unsigned numbers[N][N], seed;
+    REPEAT(draws_inline(numbers, &seed, N));
+    REPEAT(checksum(x, a, N));
     REPEAT(takes_cosines(a, N));
     REPEAT(row_pointers(rows, LONG / 10));
     REPEAT(fuses(x, y, z, LONG));
