@@ -9,6 +9,9 @@
 #define CORE_NORM 4
 #define MEMORY_NORM 1.5
 
+/* Of the samples in a loop that subnormal numbers hold up, at least this share finds them in a register. */
+#define SEEN_SUBNORMAL_SHARE 0.5
+
 #define LOOKAHEAD_INSTRUCTIONS 300 /* misses further apart than this do not overlap */
 #define NEAR_TLB_CYCLES 2          /* for a page that only the second TLB holds */
 /* Times the price of a TLB miss: a strided walk finds several pages in one line of the page table, and
@@ -133,7 +136,7 @@ void demands_add_core(struct demands *sum, struct report *report, const struct p
 {
     const struct prices *prices = report_prices(report);
     const struct core_work *work = &loop_code_of(report, loop)->work;
-    double subnormal_s = or_else(side_times_of(report, loop->code).subnormal_s, 0);
+    double subnormal_s = or_else(side_times_of(report, loop->code).subnormal_s, 0) / SEEN_SUBNORMAL_SHARE;
     demands_add(sum,
                 &(struct demands){.core = core_work_times(work, prices),
                                   .instructions = work->instructions,
