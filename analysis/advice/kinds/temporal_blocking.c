@@ -252,8 +252,8 @@ static void advise(struct finding *finding, struct issue *issue, const struct re
             "As %s, each pass must stop %s short of where the pass before it stopped: skew the blocks.",
             wording_dependence(finding, &passes->legal.legality), AS_BYTES(passes->legal.reach_bytes));
     if (finding->chance < 1)
-        issue_add_advice(
-            issue, "If a pass needs a global sum, or only repeats a benchmark, leave the loop as it is.");
+        issue_add_advice(issue, "If a pass needs a result of the one before, such as a sum or the value at a "
+                                "probe, or only repeats a benchmark, leave the loop as it is.");
     wording_add_legality(finding, issue, &passes->legal.legality);
     wording_show(finding, issue, passes->loop, is_tiled ? &tiles : &strips, size);
 }

@@ -75,6 +75,15 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     legality_object(&result->legality, verdict, load, store);
 }
 
+/* Between two long passes, windows seldom catch a load. It may take a value from what the last pass wrote. */
+static bool may_probe_result(struct report *report, const struct loop_body *body,
+                             const struct body_access *load)
+{
+    const struct operations_row *row = FIND_ROW(report->run, operations, .code = load->code);
+    return load->is_unlocated && row && !(row->traits & OPERATION_LOCAL) && row->element_bytes &&
+           body_moving_store(body);
+}
+
 /* As a dot product in a solver: the next pass needs the sum over all blocks. */
 static void check_sums(struct report *report, struct legality *legality, const struct loop_body *body)
 {
@@ -111,6 +120,8 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
     FOR_EACH_ACCESS (body, access) {
         if (access->reads)
             check_pass_load(report, &result, body, access);
+        if (access->reads && access->group->loop == passes && may_probe_result(report, body, access))
+            legality_object(&result.legality, LEGAL_UNSEEN, access, NULL);
         /* Without the loop of the passes, what this one writes may come back as what it reads. */
         if (!passes && access->writes && !load_of_update(report, body, access))
             legality_object(&result.legality, LEGAL_UNSEEN, NULL, access);
@@ -140,9 +151,12 @@ struct legality legality_of_copy(struct report *report, const struct access_grou
     g_autoptr(LoopBody) body = loop_body_create(report, loop, NULL);
     legality.verdict = body->has_effects || body->is_partial ? LEGAL_UNSEEN : LEGAL_SEEMINGLY;
     FOR_EACH_ELEMENT (reader->members, struct group_member, member) {
-        struct body_access load = {reader,       member, member->place.code,
-                                   true,         false,  sighted_trips(report, member->place.code),
-                                   member->place};
+        struct body_access load = {.group = reader,
+                                   .member = member,
+                                   .code = member->place.code,
+                                   .reads = true,
+                                   .sampled_trips = sighted_trips(report, member->place.code),
+                                   .place = member->place};
         if (!(member->traits & TRAIT_READ))
             continue;
         FOR_EACH_ACCESS (body, store) {

@@ -130,7 +130,8 @@ static void add_accesses(struct body_builder *builder, const struct program_loop
                 is_rare_copy(builder->report->run, group, member) ||
                 (group->object->kind == OBJECT_OTHER && is_stray(group, member)))
                 continue;
-            body->is_partial |= access.writes && !is_located(group);
+            access.is_unlocated = !is_located(group);
+            body->is_partial |= access.writes && access.is_unlocated;
             access.sampled_trips = sighted_trips(builder->report, access.code);
             g_array_append_val(body->accesses, access);
         }

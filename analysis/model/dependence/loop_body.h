@@ -13,6 +13,7 @@ struct body_access {
     bool reads, writes;
     double sampled_trips;
     struct code_place place; /* in the function of the loop asked about: its own, or that of the call */
+    bool is_unlocated;       /* no window saw which array it goes to */
 };
 
 typedef struct loop_body {
