@@ -49,3 +49,18 @@ example_line() {
     spot-merge -o spot.h5 ranks
     spot-report --view issues --format csv spot.h5 | cell advice kind=math-calls | lacks 'Compute `|-O3' -ffast-math
 }
+
+@test "values that every step computes again get a table, from vector calls too, unless their array changes" {
+    need_translator
+    for flags in -O2 "-O3 -ffast-math"; do
+        # shellcheck disable=SC2086 # they are words
+        gcc $flags -g -o decays "$PROGRAMS/advice/decays.c" -lm
+        rm -rf ranks
+        spotted SPOT_DIR=ranks ./decays
+        spot-report --view issues --format csv ranks/*.h5 |
+            cell advice kind=math-calls 'advice=Compute .exp\(-rate\[i\]\). for each .i. once'
+    done
+    gcc -O2 -g -o decays "$PROGRAMS/advice/decays.c" -lm
+    spotted SPOT_DIR=changing ./decays warming
+    spot-report --view issues --format csv changing/*.h5 | cell advice kind=math-calls | lacks 'Compute `' -ffast-math
+}

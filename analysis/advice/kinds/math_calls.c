@@ -63,7 +63,8 @@ static GPtrArray *find_uses(struct report *report)
                                      site.loop, sample->function ? g_str_hash(sample->function) : 0);
         if (!*use) {
             *use = g_new(struct math_use, 1);
-            **use = (struct math_use){.call = {site, sample->function}, .thread_s = slots_create()};
+            **use = (struct math_use){.call = {site, sample->function, sample->is_vector},
+                                      .thread_s = slots_create()};
             g_ptr_array_add(uses, *use);
         }
         double time_s = (double)sample->row->time_ns / 1e9;

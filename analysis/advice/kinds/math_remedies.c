@@ -4,6 +4,7 @@
 #include "analysis/model/dependence/legality.h"
 #include "analysis/model/program/builds.h"
 #include "analysis/model/program/call_text.h"
+#include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/facts.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@
 #define LARGEST_MULTIPLIED_EXPONENT 16
 
 #define MIN_VECTOR_TRIPS 8 /* in a run */
+#define MIN_TABLE_USES 8   /* of each value */
 
 /* The call goes altogether. */
 #define SAVES_ALL ((struct math_saving){0.75, 0.95, 1})
@@ -68,6 +70,49 @@ static struct math_remedy hoist(const struct situation *at)
         g_strdup_printf("Compute `%s` once, before the loop at line %u: no line of that loop changes its "
                         "arguments, so the result is the same unless a call or a pointer does.",
                         at->texts[0], (unsigned)place_of_loop(run, at->call->site.loop).line));
+}
+
+/* Whether `loop` reads an array of that name, and no address shows that `outer` writes it. The addresses tell
+ * nothing of the arrays on a stack, which are one object. */
+static bool is_unwritten_array(struct report *report, const char *array, const struct program_loop *loop,
+                               const struct program_loop *outer)
+{
+    bool is_read = false;
+    FOR_EACH_IN (loop->groups, const struct access_group, group)
+        FOR_EACH_ELEMENT (group->members, const struct group_member, member) {
+            const char *name = variable_of_code(report, member->place.code);
+            if (!name || g_ascii_strcasecmp(name, array) != 0)
+                continue;
+            if (group->object->kind != OBJECT_STACK &&
+                legality_of_copy(report, group, outer).verdict != LEGAL_SEEMINGLY)
+                return false;
+            is_read = true;
+        }
+    return is_read;
+}
+
+static struct math_remedy tabulate(const struct situation *at)
+{
+    const struct program_loop *loop = memory_loop_of_code(report_memory(at->report), at->call->site.code);
+    const struct machine_body *body = loop ? loop_code_of(at->report, loop)->main : NULL;
+    const char *index = body && loop->parent ? variable_loop_index(at->report, loop->code) : NULL;
+    if (!at->texts[0] || !index || !body->outer || body->outer->trips < MIN_TABLE_USES * body->outer->runs)
+        return (struct math_remedy){0};
+    for (char **text = at->texts; *text; text++) {
+        g_auto(GStrv) arrays =
+            call_text_steady_arrays(at->report->run, *text, loop->parent->code, loop->code, index);
+        if (!arrays)
+            return (struct math_remedy){0};
+        for (char **array = arrays; *array; array++)
+            if (!is_unwritten_array(at->report, *array, loop, loop->parent))
+                return (struct math_remedy){0};
+    }
+    return remedy(
+        SAVES_ALL,
+        g_strdup_printf("Compute `%s` for each `%s` once, into an array, before the loop at line %u: "
+                        "no line of that loop changes the arguments, so the result is the same unless a call "
+                        "or a pointer does.",
+                        at->texts[0], index, (unsigned)loop->parent->place.line));
 }
 
 /* How to write x to this power without pow; NULL if there is no better way. */
@@ -167,7 +212,7 @@ static struct math_remedy vectorize(const struct situation *at)
     const struct loops_row *loop = own_loop ? FIND_ROW(run, loops, .loop = own_loop) : NULL;
     bool is_clang = at->build->compiler == COMPILER_CLANG;
     bool is_later = !is_clang && is_named(at, LATER_VECTOR_FUNCTIONS);
-    if (!loop || loop->inner_loops || (!is_named(at, VECTOR_FUNCTIONS) && !is_later) ||
+    if (!loop || loop->inner_loops || at->call->is_vector || (!is_named(at, VECTOR_FUNCTIONS) && !is_later) ||
         (has(at, BUILD_FAST_MATH) && has(at, BUILD_VECTORIZES) && !is_clang) || !at->call->fills_loop)
         return (struct math_remedy){0};
     const struct program_loop *known = memory_loop_of_code(report_memory(at->report), at->call->site.code);
@@ -205,14 +250,14 @@ static struct math_remedy vectorize(const struct situation *at)
 
 static struct math_remedy share_argument(const struct situation *at)
 {
-    if (!at->call->has_partner || at->is_fortran)
+    if (!at->call->has_partner || at->is_fortran || at->call->is_vector)
         return (struct math_remedy){0};
     return remedy(SAVES_BY_SHARING, g_strdup("Get the sine and the cosine from one call of sincos()."));
 }
 
 static struct math_remedy call_less(const struct situation *at)
 {
-    if (g_str_has_prefix(at->name, "_ZGV"))
+    if (at->call->is_vector)
         return (struct math_remedy){0};
     return remedy(SAVES_SOME,
                   g_strconcat("Where arguments repeat, compute the values once and keep them in a table.",
@@ -225,7 +270,7 @@ static struct math_remedy call_less(const struct situation *at)
 struct math_remedy math_remedy_for(struct report *report, const struct math_call *call)
 {
     static struct math_remedy (*const remedies[])(const struct situation *) = {
-        hoist, multiply, inline_it, vectorize, share_argument, call_less};
+        hoist, tabulate, multiply, inline_it, vectorize, share_argument, call_less};
     const struct codes_row *code = FIND_ROW(report->run, codes, .code = call->site.code);
     g_auto(GStrv) texts =
         call->function ? call_texts(report->run, call->site.code, call->function) : g_new0(char *, 1);

@@ -6,6 +6,7 @@
 struct math_call {
     struct user_site site;
     const char *function; /* NULL if unknown */
+    bool is_vector;       /* the compiler calls its vector version */
     bool fills_loop;      /* its loop does little but call such functions, so a compiler may vectorise it */
     bool has_partner;     /* in its loop: see math_are_partners() */
 };

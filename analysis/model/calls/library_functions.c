@@ -11,6 +11,9 @@
     "^_*(?:GI_+)?(?:libc_|ieee754_|new_)?(.*?)(?:_finite|_compat|_nocancel)?" \
     "(?:_(?:fma|sse|ssse|avx|evex|erms|generic|simd|sve|a64fx|c$).*)?$"
 
+/* The vector function ABI's prefix, which the name of the function follows. */
+#define VECTOR_NAME "^_ZGV[a-z][MN][0-9x]+[^_]*_([^_@]+)"
+
 /* The first match decides. Those that are `linked_in` may also lie in the program's own file. */
 static const struct known_name {
     enum library_work work;
@@ -19,7 +22,7 @@ static const struct known_name {
 } known_names[] = {
     {LIBRARY_MATH, true, "^__((mul|div)[sdxt]c3|powi[sdxt]f2)$"},
     {LIBRARY_MATH, false,
-     "^(_ZGV.*|_gfortran_pow_.*|(c?a?(sin|cos|tan)h?|sincos|atan2|c?exp|exp2|exp10|expm1|c?log|log2|log10|"
+     "^(_gfortran_pow_.*|(c?a?(sin|cos|tan)h?|sincos|atan2|c?exp|exp2|exp10|expm1|c?log|log2|log10|"
      "log1p|c?pow|"
      "c?sqrt|cbrt|hypot|cabs|erfc?|[lt]gamma|fmod|fmin|fmax|floor|ceil|trunc|l*round|l*rint|nearbyint)[fl]?)"
      "$"},
@@ -41,7 +44,7 @@ static const struct {
 };
 
 struct library_functions {
-    GRegex *decorated, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
+    GRegex *decorated, *vector, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
     GHashTable *by_function;
     GStringChunk *texts;
 };
@@ -50,6 +53,7 @@ static void *create_functions(struct report *report G_GNUC_UNUSED)
 {
     struct library_functions *all = g_new(struct library_functions, 1);
     all->decorated = g_regex_new(DECORATED_NAME, G_REGEX_RAW, 0, NULL);
+    all->vector = g_regex_new(VECTOR_NAME, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         all->names[i] = g_regex_new(known_names[i].pattern, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -63,6 +67,7 @@ static void destroy_functions(void *data)
 {
     struct library_functions *all = data;
     g_regex_unref(all->decorated);
+    g_regex_unref(all->vector);
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         g_regex_unref(all->names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -88,20 +93,25 @@ static const char *plain_name(struct library_functions *all, const struct named_
 static struct library_function classify(struct library_functions *all, const struct named_place *place)
 {
     if (g_str_has_prefix(place->function, ".plt"))
-        return (struct library_function){LIBRARY_OTHER, NULL};
+        return (struct library_function){.work = LIBRARY_OTHER};
     bool is_own = place->module_kind == MODULE_PROGRAM && *place->module;
     if (is_own && !g_str_has_prefix(place->function, "__"))
-        return (struct library_function){LIBRARY_NONE, NULL};
+        return (struct library_function){.work = LIBRARY_NONE};
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(all->vector, place->function, 0, &match)) {
+        g_autofree char *scalar = g_match_info_fetch(match, 1);
+        return (struct library_function){LIBRARY_MATH, g_string_chunk_insert(all->texts, scalar), true};
+    }
     const char *name = strstr(place->function, "+0x") || !*place->module ? NULL : plain_name(all, place);
     for (size_t i = 0; name && i < G_N_ELEMENTS(known_names); i++)
         if ((!is_own || known_names[i].is_linked_in) && g_regex_match(all->names[i], name, 0, NULL))
-            return (struct library_function){known_names[i].work, name};
+            return (struct library_function){.work = known_names[i].work, .name = name};
     if (is_own)
-        return (struct library_function){LIBRARY_NONE, NULL};
+        return (struct library_function){.work = LIBRARY_NONE};
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
         if (g_regex_match(all->modules[i], place->module, 0, NULL))
-            return (struct library_function){known_modules[i].work, name};
-    return (struct library_function){LIBRARY_OTHER, name};
+            return (struct library_function){.work = known_modules[i].work, .name = name};
+    return (struct library_function){.work = LIBRARY_OTHER, .name = name};
 }
 
 const struct library_function *library_function_at(struct report *report, uint64_t code)

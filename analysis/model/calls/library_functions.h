@@ -15,6 +15,7 @@ enum library_work {
 struct library_function {
     enum library_work work;
     const char *name; /* as programs call it: "exp" for __ieee754_exp_fma. NULL if it has no symbol */
+    bool is_vector;   /* a version for several numbers at once */
 };
 
 /* Of the function that holds `code`. Linkage stubs, and helpers that the compiler links in, are not the

@@ -63,6 +63,7 @@ static struct side_sample trace_back(struct report *report, GHashTable *targets,
         if (is_allocator(at->work) || !is_allocator(sample.work))
             sample.work = at->work;
         sample.function = at->name;
+        sample.is_vector |= at->is_vector;
         const struct paths_row *call = sample.path ? FIND_ROW(report->run, paths, .path = sample.path) : NULL;
         sample.code = call ? call->code : 0;
         sample.path = call ? call->parent : 0;
@@ -72,6 +73,7 @@ static struct side_sample trace_back(struct report *report, GHashTable *targets,
     const struct library_function *called = sample.work ? target_of(targets, sample.code) : NULL;
     if (called) {
         sample.function = called->name;
+        sample.is_vector |= called->is_vector;
         if (called->work != LIBRARY_OTHER)
             sample.work = called->work;
     }

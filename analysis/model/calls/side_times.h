@@ -31,6 +31,7 @@ struct side_sample {
         work;         /* that of the allocator wherever it is on the path, or else of the program's call */
     bool moves_bytes; /* it is in memset or the like, whatever called that */
     const char *function; /* that the program called; NULL if none or unknown */
+    bool is_vector;       /* it is a version for several numbers at once */
     uint64_t code, path;  /* the program's own innermost instruction, or 0, and the calls that led there */
 };
 

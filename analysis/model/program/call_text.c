@@ -69,20 +69,23 @@ double call_text_fortran_exponent(const struct run *run, uint64_t code)
 static bool may_change(const char *text, const char *variable)
 {
     g_autofree char *pattern = g_strdup_printf(
-        "\\b%1$s\\s*(\\[[^=;]*\\]\\s*)?((<<|>>|[-+*/"
+        "\\b%1$s\\s*([[(][^=;]*[])]\\s*)?((<<|>>|[-+*/"
         "%%&|^])?=(?!=)|\\+\\+|--|:|\\{)|(\\+\\+|--|&|>>)\\s*%1$s\\b|\\b(call|read)\\b.*\\b%1$s\\b|"
         "\\b(double|float|auto)\\b[^=;]*\\b%1$s\\b",
         variable);
     return g_regex_match_simple(pattern, text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-bool call_text_is_invariant(const struct run *run, const char *call, uint64_t loop)
+/* Whether the text of the loop holds the call, and changes no variable in its arguments. `index` may change
+ * on the line `index_line`. */
+static bool loop_keeps_arguments(const struct run *run, const char *call, uint64_t loop, const char *index,
+                                 uint64_t index_line)
 {
     const struct loops_row *row = loop ? FIND_ROW(run, loops, .loop = loop) : NULL;
     const char *arguments = strchr(call, '(');
     if (!row || !row->line || row->last_line - row->line > MOST_READ_LINES || !arguments ||
-        g_regex_match_simple("\\w\\s*\\(|[%&]|->|[\\])]\\.|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)",
-                             arguments, G_REGEX_RAW, 0))
+        g_regex_match_simple("[%&]|->|[\\])]\\.|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)", arguments,
+                             G_REGEX_RAW, 0))
         return false;
     g_auto(GStrv) variables = find_all("(?<![\\w.])([a-z_]\\w*)", arguments);
     bool holds_call = false;
@@ -92,8 +95,24 @@ bool call_text_is_invariant(const struct run *run, const char *call, uint64_t lo
             return false;
         holds_call |= strstr(text, call) != NULL;
         for (char **variable = variables; *variable; variable++)
-            if (may_change(text, *variable))
+            if ((row->line + i != index_line || g_ascii_strcasecmp(*variable, index) != 0) &&
+                may_change(text, *variable))
                 return false;
     }
     return holds_call;
+}
+
+bool call_text_is_invariant(const struct run *run, const char *call, uint64_t loop)
+{
+    return loop_keeps_arguments(run, call, loop, "", 0) &&
+           !g_regex_match_simple("\\(.*\\w\\s*\\(", call, G_REGEX_RAW, 0);
+}
+
+char **call_text_steady_arrays(const struct run *run, const char *call, uint64_t outer, uint64_t inner,
+                               const char *index)
+{
+    const struct loops_row *row = FIND_ROW(run, loops, .loop = inner);
+    return row && loop_keeps_arguments(run, call, outer, index, row->line)
+               ? find_all("(?<![\\w.])([a-z_]\\w*)\\s*[[(]", strchr(call, '('))
+               : NULL;
 }
