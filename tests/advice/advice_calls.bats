@@ -64,3 +64,12 @@ example_line() {
     spotted SPOT_DIR=changing ./decays warming
     spot-report --view issues --format csv changing/*.h5 | cell advice kind=math-calls | lacks 'Compute `' -ffast-math
 }
+
+@test "what a Fortran read allocates is no churn of the program's" {
+    need_translator
+    need gfortran
+    gfortran -O2 -g -o reads "$PROGRAMS/advice/reads_numbers.f90"
+    spotted SPOT_DIR=ranks ./reads
+    spot-report --view functions --format csv ranks/*.h5 | grep -E 'calloc|free'
+    spot-report --view issues --format csv ranks/*.h5 | no_rows kind=memory-churn
+}

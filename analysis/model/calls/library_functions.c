@@ -14,6 +14,13 @@
 /* The vector function ABI's prefix, which the name of the function follows. */
 #define VECTOR_NAME "^_ZGV[a-z][MN][0-9x]+[^_]*_([^_@]+)"
 
+#define IO_NAME                                                                              \
+    "^(_gfortran_(st|transfer)_|(isoc[0-9]+_)?v?[fsd]?n?(printf|scanf)|(IO_)?f(open|close)|" \
+    "std::(basic_)?[io]f?stream|std::basic_filebuf)"
+
+/* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
+#define LONGEST_CALL_BYTES 7
+
 /* The first match decides. Those that are `linked_in` may also lie in the program's own file. */
 static const struct known_name {
     enum library_work work;
@@ -44,7 +51,7 @@ static const struct {
 };
 
 struct library_functions {
-    GRegex *decorated, *vector, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
+    GRegex *decorated, *vector, *io, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
     GHashTable *by_function;
     GStringChunk *texts;
 };
@@ -54,6 +61,7 @@ static void *create_functions(struct report *report G_GNUC_UNUSED)
     struct library_functions *all = g_new(struct library_functions, 1);
     all->decorated = g_regex_new(DECORATED_NAME, G_REGEX_RAW, 0, NULL);
     all->vector = g_regex_new(VECTOR_NAME, G_REGEX_RAW, 0, NULL);
+    all->io = g_regex_new(IO_NAME, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         all->names[i] = g_regex_new(known_names[i].pattern, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -68,6 +76,7 @@ static void destroy_functions(void *data)
     struct library_functions *all = data;
     g_regex_unref(all->decorated);
     g_regex_unref(all->vector);
+    g_regex_unref(all->io);
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         g_regex_unref(all->names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -100,7 +109,8 @@ static struct library_function classify(struct library_functions *all, const str
     g_autoptr(GMatchInfo) match = NULL;
     if (g_regex_match(all->vector, place->function, 0, &match)) {
         g_autofree char *scalar = g_match_info_fetch(match, 1);
-        return (struct library_function){LIBRARY_MATH, g_string_chunk_insert(all->texts, scalar), true};
+        return (struct library_function){
+            .work = LIBRARY_MATH, .name = g_string_chunk_insert(all->texts, scalar), .is_vector = true};
     }
     const char *name = strstr(place->function, "+0x") || !*place->module ? NULL : plain_name(all, place);
     for (size_t i = 0; name && i < G_N_ELEMENTS(known_names); i++)
@@ -111,7 +121,8 @@ static struct library_function classify(struct library_functions *all, const str
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
         if (g_regex_match(all->modules[i], place->module, 0, NULL))
             return (struct library_function){.work = known_modules[i].work, .name = name};
-    return (struct library_function){.work = LIBRARY_OTHER, .name = name};
+    return (struct library_function){
+        .work = LIBRARY_OTHER, .name = name, .does_io = name && g_regex_match(all->io, name, 0, NULL)};
 }
 
 const struct library_function *library_function_at(struct report *report, uint64_t code)
@@ -127,4 +138,34 @@ const struct library_function *library_function_at(struct report *report, uint64
         *known = classify(all, &place);
     }
     return known;
+}
+
+/* Maps each call instruction to the library function that count windows saw it reach, or to NULL if they saw
+ * several. A wrapper of spot's and the function behind it are one. */
+static void *find_targets(struct report *report)
+{
+    GHashTable *targets = slots_create();
+    FOR_EACH_ROW (report->run, calls, call) {
+        const struct library_function *called = library_function_at(report, call->target);
+        if (!called->name)
+            continue;
+        const struct library_function **known = FIND_SLOT(targets, call->site);
+        if (!known)
+            *SLOT(targets, const struct library_function *, call->site) = called;
+        else if (*known && g_strcmp0((*known)->name, called->name) != 0)
+            *known = NULL;
+    }
+    return targets;
+}
+
+const struct library_function *library_function_called_at(struct report *report, uint64_t last_byte)
+{
+    static const struct model_kind kind = {find_targets, (GDestroyNotify)g_hash_table_unref};
+    GHashTable *targets = report_model(report, &kind);
+    for (uint64_t back = 0; back < LONGEST_CALL_BYTES; back++) {
+        const struct library_function **target = FIND_SLOT(targets, last_byte - back);
+        if (target)
+            return *target;
+    }
+    return NULL;
 }

@@ -16,8 +16,13 @@ struct library_function {
     enum library_work work;
     const char *name; /* as programs call it: "exp" for __ieee754_exp_fma. NULL if it has no symbol */
     bool is_vector;   /* a version for several numbers at once */
+    bool does_io;     /* it reads, writes or formats, so what it allocates is its own affair */
 };
 
 /* Of the function that holds `code`. Linkage stubs, and helpers that the compiler links in, are not the
  * program's own. The report owns the result. */
 const struct library_function *library_function_at(struct report *report, uint64_t code);
+
+/* What count windows saw a call on a path reach; NULL if none, or several. A function that ends in a jump is
+ * missing from paths, but not from this. */
+const struct library_function *library_function_called_at(struct report *report, uint64_t last_byte);

@@ -6,9 +6,6 @@
 
 #include <math.h>
 
-/* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
-#define LONGEST_CALL_BYTES 7
-
 struct loop_sides {
     struct side_times times;
     double busiest_s;
@@ -19,34 +16,6 @@ struct side_model {
     GHashTable *by_loop; /* struct loop_sides */
 };
 
-/* Maps each call instruction to the library function that count windows saw it reach, or to NULL if they saw
- * several. A wrapper of spot's and the function behind it are one. */
-static GHashTable *find_targets(struct report *report)
-{
-    GHashTable *targets = slots_create();
-    FOR_EACH_ROW (report->run, calls, call) {
-        const struct library_function *called = library_function_at(report, call->target);
-        if (!called->name)
-            continue;
-        const struct library_function **known = FIND_SLOT(targets, call->site);
-        if (!known)
-            *SLOT(targets, const struct library_function *, call->site) = called;
-        else if (*known && g_strcmp0((*known)->name, called->name) != 0)
-            *known = NULL;
-    }
-    return targets;
-}
-
-static const struct library_function *target_of(GHashTable *targets, uint64_t last_byte)
-{
-    for (uint64_t back = 0; back < LONGEST_CALL_BYTES; back++) {
-        const struct library_function **target = FIND_SLOT(targets, last_byte - back);
-        if (target)
-            return *target;
-    }
-    return NULL;
-}
-
 static bool is_allocator(enum library_work work)
 {
     return work == LIBRARY_ALLOCATE || work == LIBRARY_RELEASE;
@@ -54,13 +23,12 @@ static bool is_allocator(enum library_work work)
 
 /* Walks outwards to the program's code. A function that ends in a jump is missing from the path, so the name
  * is that of the call's target where that was seen. */
-static struct side_sample trace_back(struct report *report, GHashTable *targets,
-                                     const struct samples_row *row)
+static struct side_sample trace_back(struct report *report, const struct samples_row *row)
 {
     struct side_sample sample = {.row = row, .code = row->code, .path = row->path};
     sample.moves_bytes = library_function_at(report, row->code)->work == LIBRARY_COPY;
     for (const struct library_function *at; (at = library_function_at(report, sample.code))->work;) {
-        if (is_allocator(at->work) || !is_allocator(sample.work))
+        if (is_allocator(at->work) || !is_allocator(sample.work) || at->does_io)
             sample.work = at->work;
         sample.function = at->name;
         sample.is_vector |= at->is_vector;
@@ -70,11 +38,12 @@ static struct side_sample trace_back(struct report *report, GHashTable *targets,
         if (!sample.code)
             return sample;
     }
-    const struct library_function *called = sample.work ? target_of(targets, sample.code) : NULL;
+    const struct library_function *called =
+        sample.work ? library_function_called_at(report, sample.code) : NULL;
     if (called) {
         sample.function = called->name;
         sample.is_vector |= called->is_vector;
-        if (called->work != LIBRARY_OTHER)
+        if (called->work != LIBRARY_OTHER || called->does_io)
             sample.work = called->work;
     }
     return sample;
@@ -117,14 +86,13 @@ static void *create_model(struct report *report)
     const struct run *run = report->run;
     struct side_model *model = g_new(struct side_model, 1);
     *model = (struct side_model){g_array_new(FALSE, FALSE, sizeof(struct side_sample)), slots_create()};
-    g_autoptr(GHashTable) targets = find_targets(report);
     g_autoptr(GHashTable) function_times = slots_create();
     FOR_EACH_ROW (run, samples, row) {
         const struct modules_row *module = FIND_ROW(run, modules, .module = code_module(row->code));
         if (row->activity != ACTIVITY_WORK || !report_keeps(report, row->rank, row->thread) || !module ||
             module->kind == MODULE_SPOT)
             continue;
-        struct side_sample sample = trace_back(report, targets, row);
+        struct side_sample sample = trace_back(report, row);
         if (sample.work || row->kernel_ns)
             g_array_append_val(model->samples, sample);
         if (sample.code && (sample.work || row->kernel_ns || row->subnormal_ns))

@@ -27,9 +27,10 @@ struct side_times side_times_of(struct report *report, uint64_t code);
 /* A row of `samples` that is in a library, or has time in the kernel. */
 struct side_sample {
     const struct samples_row *row;
-    enum library_work
-        work;         /* that of the allocator wherever it is on the path, or else of the program's call */
-    bool moves_bytes; /* it is in memset or the like, whatever called that */
+    /* That of the allocator wherever it is on the path, unless I/O called it; or else of the program's call.
+     */
+    enum library_work work;
+    bool moves_bytes;     /* it is in memset or the like, whatever called that */
     const char *function; /* that the program called; NULL if none or unknown */
     bool is_vector;       /* it is a version for several numbers at once */
     uint64_t code, path;  /* the program's own innermost instruction, or 0, and the calls that led there */
