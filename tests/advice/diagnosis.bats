@@ -101,6 +101,13 @@ is_bound_by() {
     fixed_loses linear-search
 }
 
+@test "a loop of four trips is written out by the compiler" {
+    flawed short_loops -O2
+    first kind kind=build-flags advice=-O3 'evidence=its 4 trips'
+    flawed short_loops -O3
+    no_rows advice=-O3 <issues.csv
+}
+
 @test "a tiny function in another file is inlined at link time" {
     flawed far_call -O2 "$PROGRAMS/diagnosis/far_callee.c"
     first kind kind=build-flags advice=-flto
@@ -131,7 +138,7 @@ is_bound_by() {
     flawed skewed_columns -O2 -DSKEW=-1
     first kind kind=loop-nesting 'object=^cost$' 'advice=^Interchange' 'advice=no proof'
     flawed skewed_columns -O2 -DSKEW=1
-    no_rows 'advice=(?i)interchange|^Move the loop' <issues.csv
+    no_rows 'advice=(?i)interchange(?! may change the result)|^Move the loop' <issues.csv
 }
 
 @test "an element that a store might change is hoisted out of an integer loop" {

@@ -77,3 +77,19 @@ char **subscripts_divisors(const char *line)
 {
     return find_all("(?<![/*])/=?\\s*([\\w.]++)(?!\\s*[[(%]|->)", line);
 }
+
+unsigned subscripts_constant_trips(const char *line)
+{
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?|\\bfor\\s*\\([^;,]*=\\s*(\\d{1,3})\\s*;\\s*\\w+\\s*(<=?)\\s*(\\d{1,3})\\s*;\\s*(?:"
+                    "\\w+\\+\\+|\\+\\+\\w+)\\s*\\)"
+                    "|\\bdo\\s+\\w+\\s*=\\s*(\\d{1,3})\\s*(,)\\s*(\\d{1,3})\\s*(?:$|!))",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!line || !g_regex_match(regex, line, 0, &match))
+        return 0;
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    gint64 trips = g_ascii_strtoll(parts[3], NULL, 10) - g_ascii_strtoll(parts[1], NULL, 10) +
+                   !g_str_equal(parts[2], "<");
+    return (unsigned)MAX(trips, 0);
+}

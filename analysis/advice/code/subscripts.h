@@ -20,3 +20,7 @@ char *subscripts_assigned_variable(const char *line);
 
 /* The plain variables and numbers that a line divides by, as subscripts_summed_variables(). */
 char **subscripts_divisors(const char *line);
+
+/* The trips of the loop that starts on this line, if both its bounds are numbers and it steps by one. Else 0.
+ */
+unsigned subscripts_constant_trips(const char *line);

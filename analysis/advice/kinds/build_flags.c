@@ -1,7 +1,9 @@
 #include "analysis/advice/code/compiling.h"
 #include "analysis/advice/code/rewrite.h"
+#include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
+#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/facts.h"
 
@@ -15,6 +17,13 @@
 #define CALL_INSTRUCTIONS 15
 #define MAX_INLINED_INSTRUCTIONS 50
 #define LEAST_LEFT_INLINED 0.3
+
+/* At -O3, gcc writes out loops up to this size. Each trip then loses its step, test and branch, and an index.
+ */
+#define MAX_UNROLLED_TRIPS 16
+#define MAX_UNROLLED_INSTRUCTIONS 200
+#define TRIP_INSTRUCTIONS 4
+#define LEAST_LEFT_UNROLLED 0.4
 
 /* Optimised code keeps about these shares of the instructions that compute, and of the others. */
 #define COMPUTING_SHARE 0.6
@@ -184,6 +193,27 @@ static void judge_fusing(struct finding *finding, const struct program_loop *loo
                        wording_loop(finding, loop), AS_SHARE(spared));
 }
 
+/* Returns whether that is advised. */
+static bool judge_unrolling(struct finding *finding, const struct program_loop *loop,
+                            const struct compiling *compiling)
+{
+    const struct machine_body *body = loop_code_of(finding->report, loop)->main;
+    struct stored_source source = stored_source_of(finding->report->run, loop->place.file);
+    unsigned trips = subscripts_constant_trips(stored_line(&source, loop->place.line));
+    if (!body || !body->is_loop || !trips || compiling->vectorizes || !compiling->build->flags ||
+        compiling->build->compiler != COMPILER_GNU || finding_verdict(finding).bound != LIMIT_THROUGHPUT)
+        return false;
+    double each = body->instructions / body->trips;
+    if (trips > MAX_UNROLLED_TRIPS || trips * each > MAX_UNROLLED_INSTRUCTIONS)
+        return false;
+    finding_rebuild(finding, fmax(1 - TRIP_INSTRUCTIONS / each, LEAST_LEFT_UNROLLED));
+    issue_add_evidence(advise_better_code(finding, loop, compiling),
+                       "As it was built, %s counts its %u trips, of %.0f instructions each. The compiler "
+                       "could write them out.",
+                       wording_loop(finding, loop), trips, each);
+    return true;
+}
+
 static double count_calls(struct report *report, uint64_t function)
 {
     double calls = 0;
@@ -226,7 +256,8 @@ static void judge_optimized(struct finding *finding, const struct program_loop *
         return;
     if (shape_suits_vectors(&shape))
         judge_vectors(finding, loop, compiling, &shape);
-    else if (!shape.has_pairs && (shape.lanes == 1 || compiling->build->flags))
+    else if (!judge_unrolling(finding, loop, compiling) && !shape.has_pairs &&
+             (shape.lanes == 1 || compiling->build->flags))
         judge_fusing(finding, loop, compiling);
 }
 
