@@ -106,7 +106,7 @@ const char *wording_dependence(struct finding *finding, const struct legality *l
     if (!legality->reader || !legality->write_code)
         return "a trip depends on an earlier one";
     struct code_place writer = code_place_of(finding->report->run, legality->write_code);
-    return wording_keep(finding, "%s reads what %s writes",
+    return wording_keep(finding, "%s is read where %s writes it",
                         wording_access(finding, legality->reader, legality->read_code),
                         wording_place(finding, &writer));
 }

@@ -28,6 +28,7 @@ struct math_use {
     struct math_call call;
     struct math_remedy remedy;
     double time_s, samples;
+    double overhead; /* what the calls cost their caller, over time_s */
     GHashTable *thread_s;
 };
 
@@ -91,8 +92,9 @@ static double gain_of(struct report *report, const GPtrArray *uses, size_t offse
 
 static void add_evidence(struct issue *issue, struct report *report, const GPtrArray *uses)
 {
-    double time_s = 0, samples = 0;
+    double time_s = 0, samples = 0, overhead_s = 0;
     FOR_EACH_IN (uses, const struct math_use, use) {
+        overhead_s += use->overhead * use->time_s;
         time_s += use->time_s;
         samples += use->samples;
     }
@@ -109,6 +111,9 @@ static void add_evidence(struct issue *issue, struct report *report, const GPtrA
     }
     issue_add_evidence(issue, "Calls of mathematical functions take %s here%s.", AS_SECONDS(time_s),
                        parts->str);
+    if (overhead_s >= NOTABLE_USE * time_s)
+        issue_add_evidence(issue, "Making them costs the code around them about %s more.",
+                           AS_SECONDS(overhead_s));
 }
 
 static void add_advice(struct issue *issue, const GPtrArray *uses)
@@ -160,10 +165,10 @@ static void find_remedy(struct report *report, struct math_use *use, GHashTable 
     double math_s = side_times_of(report, around).math_s;
     use->call.fills_loop = !code->calls_more && math_s > code->own_s;
     use->remedy = math_remedy_for(report, &use->call);
-    double overhead =
+    use->overhead =
         share_or_zero(fmin(code->math_calls * CALL_OVERHEAD_S, MOST_OVERHEAD_SHARE * code->own_s), math_s);
-    use->remedy.saving.likely *= 1 + overhead;
-    use->remedy.saving.high *= 1 + overhead;
+    use->remedy.saving.likely *= 1 + use->overhead;
+    use->remedy.saving.high *= 1 + use->overhead;
 }
 
 /* The array that the calling loop stores to most, or else reads most; NULL if it has no name. */

@@ -180,7 +180,7 @@ static struct math_remedy inline_it(const struct situation *at)
         return remedy(SAVES_MOST,
                       g_strdup_printf("In place of `%s`, add 0.5 with the sign of the number and convert to "
                                       "an integer, if it fits; that can differ within a rounding of a half.",
-                                      at->name));
+                                      at->is_fortran ? (*at->name == 'l' ? "nint" : "anint") : at->name));
     if (is_named(at, "^__(mul|div)[sdx]c3$") && !has(at, BUILD_FAST_MATH))
         return remedy(
             SAVES_MOST,

@@ -87,8 +87,9 @@ static void describe(struct finding *finding, struct issue *issue, const struct 
     double lanes = obstacles->compiling.vector_bytes / obstacles->shape.element_bytes;
     if (obstacles->has_sum)
         issue_add_evidence(issue,
-                           "The compiler must keep the order of a sum in %s, so each of its terms waits for "
+                           "The compiler must keep the order of a %s in %s, so each of its terms waits for "
                            "the one before. A vector could take %.0f at once.",
+                           chains_have(&code->chains, CHAIN_SUM) ? "sum" : "minimum or maximum",
                            wording_loop(finding, loop), lanes);
     else
         issue_add_evidence(
@@ -177,9 +178,11 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
         issue_add_advice(issue, "Accumulate in plain local variables, never in an element of an array, and "
                                 "store them after the loop.");
     if (reduces)
-        issue_add_advice(issue, "Put `%s reduction(%s : %s)` before the loop%s.%s", directive,
-                         chains_have(chains, CHAIN_EXTREME) ? "min or max" : "+", sums,
+        issue_add_advice(issue, "Put `%s reduction(%s : %s)` before the loop%s%s.%s", directive,
+                         chains_have(chains, CHAIN_EXTREME) ? "max" : "+", sums,
                          *sums == '.' ? ", naming each of them" : "",
+                         chains_have(chains, CHAIN_EXTREME) ? ", with `min` for a minimum and `+` for a sum"
+                                                            : "",
                          chains_have(chains, CHAIN_SUM) ? " That changes the rounding of the sum." : "");
     else if (needs_directive)
         issue_add_advice(issue, "Put `%s` before the loop, with its temporary variables private.", directive);

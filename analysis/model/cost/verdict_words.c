@@ -8,6 +8,7 @@
 #include "common/arrays.h"
 
 #define NOTABLE_LIMIT_SHARE 0.25
+#define NOTABLE_PATH_SHARE 0.05
 #define SATURATED_SHARE 0.6 /* of a roof */
 
 static const struct {
@@ -64,6 +65,11 @@ static void describe_bandwidth(GString *text, struct report *report, const struc
         g_string_append_printf(text, ", or %.0f %% of the roof", 100 * drawn);
     else if (prices->sources[PRICE_L2_STREAM + source] != PRICED_TYPICALLY)
         g_string_append(text, ", which is all that the roof allows");
+    double others = -verdict->shares[verdict->bound];
+    for (enum limit limit = LIMIT_BANDWIDTH; limit < LIMIT_LATENCY; limit++)
+        others += verdict->shares[limit];
+    if (drawn < SATURATED_SHARE && others >= NOTABLE_PATH_SHARE)
+        g_string_append(text, ", together with the traffic at the other levels");
     g_string_append(text, drawn >= SATURATED_SHARE ? "; only moving fewer bytes will help"
                                                    : "; moving fewer bytes would help");
 }
