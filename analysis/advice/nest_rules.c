@@ -41,6 +41,8 @@ static struct demands less(const struct demands *demands, const struct demands *
 {
     struct demands rest = *demands;
     demands_add(&rest, spared, -1);
+    /* Vectors and reciprocals may each have spared most of it. */
+    rest.core.divide_ns = fmax(rest.core.divide_ns, 0);
     return rest;
 }
 

@@ -60,6 +60,7 @@ struct made_loop {
     struct forwarding forwarding;
     uint64_t rare;                /* runs in one trip of a thousand */
     uint64_t taken;               /* a branch that goes the other way once */
+    double more_runs;             /* than one */
     struct operations_row around; /* the one instruction of a loop around it, if it writes anything */
     struct machine_operation operations[16]; /* as chains_find leaves them */
     GArray *forwardings;
@@ -98,7 +99,7 @@ static struct chains chains_of(struct made_loop *loop)
                                 .outer = loop->around.writes ? &outer : NULL,
                                 .is_loop = true,
                                 .trips = TRIPS,
-                                .runs = 1};
+                                .runs = 1 + loop->more_runs};
     struct chains chains = chains_find(&body, &prices, forwardings_of, loop);
     for (guint i = 0; i < inside->len; i++)
         loop->operations[i] = g_array_index(inside, struct machine_operation, i);
@@ -258,6 +259,9 @@ static void a_search_ends_on_its_data(void)
 {
     struct made_loop search = {.rows = {LOADS(X, I), LEAVES_ON(X), NEXT_TRIP}, .taken = 3};
     CU_ASSERT(chains_of(&search).ends_on_data);
+    /* One turn in a thousand runs is what the end of a window leaves. */
+    search.more_runs = 999;
+    CU_ASSERT_EQUAL(chains_of(&search).idle_exit, 3);
     struct chains guarded = CHAINS(LOADS(X, I), LEAVES_ON(X), NEXT_TRIP);
     CU_ASSERT_FALSE(guarded.ends_on_data);
     CU_ASSERT_EQUAL(guarded.idle_exit, 3);

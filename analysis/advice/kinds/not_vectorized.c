@@ -156,11 +156,12 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
         advise_on_invariant(finding, issue, &obstacles->legal);
     struct code_place exit = code_place_of(finding->report->run, obstacles->idle_exit);
     if (obstacles->idle_exit)
-        issue_add_advice(issue,
-                         "The test at %s can end the loop early, but never did. If it only guards against an "
-                         "error, let it "
-                         "add to a count, and act on that after the loop.",
-                         wording_place(finding, &exit));
+        issue_add_advice(
+            issue,
+            "The test at %s can end the loop early, but hardly ever does. If it only guards against an "
+            "error, let it "
+            "add to a count, and act on that after the loop.",
+            wording_place(finding, &exit));
     if (obstacles->shape.has_edge_tests)
         issue_add_advice(issue, "It tests for the first or last element in every trip. Do those elements "
                                 "outside the loop, and drop the tests from it.");

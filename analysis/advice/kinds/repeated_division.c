@@ -30,7 +30,8 @@ static void judge(struct finding *finding)
     const struct program_loop *loop = finding->nest->main;
     const struct loop_code *code = loop_code_of(finding->report, loop);
     const struct prices *prices = finding->nests->prices;
-    if (finding->nest->is_recoded || !code->main)
+    /* Other instructions or wider vectors still leave the divisions. */
+    if (!code->main || (finding->nest->is_recoded && finding_verdict(finding).bound != LIMIT_DIVIDES))
         return;
     struct core_work after = code->work;
     double divisions = 0;
@@ -57,7 +58,9 @@ static void judge(struct finding *finding)
         after.chain_ns *= 1 - fmin(chain->links[OPERATION_DIVIDE], 1) *
                                   (prices->ns[PRICE_DIVIDE_LATENCY] - prices->ns[PRICE_MULTIPLY_LATENCY]) /
                                   chain->trip_ns;
-    finding_recode(finding, loop, &after);
+    struct demands spared = {.core = core_work_times(&code->work, prices)};
+    demands_add(&spared, &(struct demands){.core = core_work_times(&after, prices)}, -1);
+    finding_spare(finding, &spared);
     struct issue *issue =
         finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
     issue_add_evidence(issue, "In %s, %s divisions are by a number that %s.", wording_loop(finding, loop),

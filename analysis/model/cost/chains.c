@@ -8,6 +8,8 @@
 
 /* An instruction that runs in this share of the trips always replaces what a register held. */
 #define SURE_SHARE 0.9
+/* Of a loop's runs. Windows that end at a branch make it seem to have turned a few times. */
+#define IDLE_EXIT_SHARE 0.002
 #define SETTLING_TRIPS (2 * NEAR_TRIPS)
 #define TIMED_TRIPS 24 /* which most periods of a chain divide */
 
@@ -261,7 +263,8 @@ static void add_exit(struct chains *chains, const struct machine_operation *bran
 {
     if (!branch->is_from_data)
         return;
-    bool is_idle = branch->rare_turns == 0 && graph->body->runs > 0 && has_counted_exit(graph);
+    bool is_idle = branch->rare_turns <= IDLE_EXIT_SHARE * graph->body->runs && graph->body->runs > 0 &&
+                   has_counted_exit(graph);
     chains->ends_on_data |= !is_idle;
     chains->idle_exit = is_idle ? branch->row->code : chains->idle_exit;
 }

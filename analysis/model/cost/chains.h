@@ -35,7 +35,7 @@ struct chains {
     uint64_t sums[MAX_NAMED_SUMS]; /* an addition of each sum of either kind; 0 for the rest */
     unsigned sum_count;
     bool has_separate_runs; /* no register carries a result of one run into the next */
-    uint64_t idle_exit;     /* a test of its data that could end it early, but never did; 0 if none */
+    uint64_t idle_exit;     /* a test of its data that could end it early, but hardly ever does; 0 if none */
     bool ends_on_data;      /* what it loads decides when it ends */
 };
 
