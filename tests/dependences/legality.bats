@@ -109,6 +109,16 @@ line_of() {
     answers rescales blocking=not
 }
 
+@test "passes stay whole if the next one loads their result outside its innermost loop" {
+    need gfortran
+    for level in O1 O3; do
+        gfortran -$level -g -o bounces "$PROGRAMS/cache/bounces.f90"
+        spotted SPOT_MODE=full SPOT_DIR=$level ./bounces
+        spot-merge -q -o $level.h5 $level
+        same "$("$PROBE" $level.h5 | cell blocking function=bounces 'line=^14$')" not
+    done
+}
+
 @test "a copy goes stale if the loop writes what it holds" {
     answers product copy=seemingly
     answers carved copy=seemingly

@@ -1,5 +1,6 @@
 /* Whether the passes of a loop over some arrays may be cut into blocks, or work on a copy. */
 #include "analysis/base/numbers.h"
+#include "analysis/model/cost/machine_code.h"
 #include "analysis/model/dependence/carried_values.h"
 #include "analysis/model/dependence/objections.h"
 #include "analysis/model/dependence/sightings.h"
@@ -75,13 +76,39 @@ static void check_pass_load(struct report *report, struct blocking_legality *res
     legality_object(&result->legality, verdict, load, store);
 }
 
-/* Between two long passes, windows seldom catch a load. It may take a value from what the last pass wrote. */
+/* Between two long passes, windows seldom catch a load. If it has the same address in every pass, it is no
+ * parameter of that pass, and may take a value from what the one before wrote. */
 static bool may_probe_result(struct report *report, const struct loop_body *body,
                              const struct body_access *load)
 {
     const struct operations_row *row = FIND_ROW(report->run, operations, .code = load->code);
-    return load->is_unlocated && row && !(row->traits & OPERATION_LOCAL) && row->element_bytes &&
-           body_moving_store(body);
+    if (!load->is_unlocated || !row || row->traits & OPERATION_LOCAL || !row->element_bytes ||
+        !body_moving_store(body))
+        return false;
+    FOR_EACH_IN (machine_code_bodies(report, load->group->loop), const struct machine_body, copy)
+        FOR_EACH_ELEMENT (copy->operations, const struct machine_operation, operation)
+            if (operation->row->machine_loop == row->machine_loop && operation->row->writes & row->addresses)
+                return false;
+    return true;
+}
+
+/* As x[j] in a product of a matrix and a vector: a factor that is loaded once for each run of `inner`, and so
+ * is not in the body. If the pass computes that array, every block needs all of the pass before. */
+static void check_hoisted_loads(struct legality *legality, const struct loop_body *body,
+                                const struct program_loop *inner)
+{
+    FOR_EACH_IN (inner->groups, const struct access_group, group) {
+        const struct body_access *writer = NULL;
+        bool is_listed = false;
+        FOR_EACH_ACCESS (body, access) {
+            if (access->group->object != group->object)
+                continue;
+            is_listed |= access->group->loop == inner;
+            writer = access->writes && access_moves(access) && is_in_innermost_loop(access) ? access : writer;
+        }
+        if (writer && !is_listed && group->reads > 0 && object_is_one_array(group->object))
+            legality_object(legality, LEGAL_NOT, NULL, writer);
+    }
 }
 
 /* As a dot product in a solver: the next pass needs the sum over all blocks. */
@@ -129,6 +156,7 @@ struct blocking_legality legality_of_blocking(struct report *report, const struc
             !store_follows_row_pointers(report, body, access))
             legality_object(&result.legality, LEGAL_NOT, NULL, access);
     }
+    check_hoisted_loads(&result.legality, body, inner);
     check_sums(report, &result.legality, body);
     g_autoptr(LoopBody) own = loop_body_create(report, inner, NULL);
     struct carried_values carried = carried_values_of(report, inner, own);
