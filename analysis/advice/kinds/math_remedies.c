@@ -263,7 +263,8 @@ static struct math_remedy call_less(const struct situation *at)
                   g_strconcat("Where arguments repeat, compute the values once and keep them in a table.",
                               is_named(at, "(?<!^er)f$")
                                   ? ""
-                                  : " Where 7 digits are enough, versions in single precision are faster.",
+                                  : " Where 7 digits are enough, versions in single precision are faster; a "
+                                    "random or chaotic simulation then takes another course.",
                               NULL));
 }
 
