@@ -119,6 +119,13 @@ line_of() {
     done
 }
 
+@test "passes that are too long for a window are not called free if each reads a gauge of the one before" {
+    gcc -O2 -g -o gauged "$PROGRAMS/cache/gauged.c"
+    spotted ./gauged
+    spot-merge -q run_*.h5
+    "$PROBE" spot.h5 | cell blocking function=main 'line=^12$' | lacks 'seemingly|adapted' 'not|unseen'
+}
+
 @test "a copy goes stale if the loop writes what it holds" {
     answers product copy=seemingly
     answers carved copy=seemingly

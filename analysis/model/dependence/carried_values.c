@@ -51,6 +51,16 @@ static GPtrArray *list_operations(const struct run *run, uint64_t function, uint
     return list;
 }
 
+bool carried_registers_change(const struct run *run, uint64_t function, uint64_t machine_loop,
+                              uint64_t registers)
+{
+    g_autoptr(GPtrArray) rows = list_operations(run, function, machine_loop);
+    FOR_EACH_IN (rows, const struct operations_row, row)
+        if (row->writes & registers)
+            return true;
+    return false;
+}
+
 static const struct body_access *find_access(const struct loop_body *body, uint64_t code)
 {
     FOR_EACH_ACCESS (body, access)

@@ -18,3 +18,7 @@ struct carried_values {
 /* Of the copy of the loop that has the body's busiest access. */
 struct carried_values carried_values_of(struct report *report, const struct program_loop *loop,
                                         const struct loop_body *body);
+
+/* Whether a copy of a loop, without its inner loops, writes any of these registers. */
+bool carried_registers_change(const struct run *run, uint64_t function, uint64_t machine_loop,
+                              uint64_t registers);

@@ -1,6 +1,5 @@
 /* Whether the passes of a loop over some arrays may be cut into blocks, or work on a copy. */
 #include "analysis/base/numbers.h"
-#include "analysis/model/cost/machine_code.h"
 #include "analysis/model/dependence/carried_values.h"
 #include "analysis/model/dependence/objections.h"
 #include "analysis/model/dependence/sightings.h"
@@ -82,14 +81,10 @@ static bool may_probe_result(struct report *report, const struct loop_body *body
                              const struct body_access *load)
 {
     const struct operations_row *row = FIND_ROW(report->run, operations, .code = load->code);
-    if (!load->is_unlocated || !row || row->traits & OPERATION_LOCAL || !row->element_bytes ||
-        !body_moving_store(body))
-        return false;
-    FOR_EACH_IN (machine_code_bodies(report, load->group->loop), const struct machine_body, copy)
-        FOR_EACH_ELEMENT (copy->operations, const struct machine_operation, operation)
-            if (operation->row->machine_loop == row->machine_loop && operation->row->writes & row->addresses)
-                return false;
-    return true;
+    return load->is_unlocated && row && !(row->traits & OPERATION_LOCAL) && row->element_bytes &&
+           body_moving_store(body) &&
+           !carried_registers_change(report->run, load->group->loop->function, row->machine_loop,
+                                     row->addresses);
 }
 
 /* As x[j] in a product of a matrix and a vector: a factor that is loaded once for each run of `inner`, and so
