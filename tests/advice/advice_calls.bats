@@ -73,3 +73,11 @@ example_line() {
     spot-report --view functions --format csv ranks/*.h5 | grep -E 'calloc|free'
     spot-report --view issues --format csv ranks/*.h5 | no_rows kind=memory-churn
 }
+
+@test "the variable of a range-based loop is no index of a table" {
+    need_translator
+    need g++
+    g++ -O2 -g -o decays "$PROGRAMS/advice/decays_by_range.cpp"
+    spotted SPOT_DIR=ranks ./decays
+    spot-report --view issues --format csv ranks/*.h5 | cell advice kind=math-calls | lacks 'Compute `' 'arguments'
+}

@@ -112,7 +112,12 @@ char **call_text_steady_arrays(const struct run *run, const char *call, uint64_t
                                const char *index)
 {
     const struct loops_row *row = FIND_ROW(run, loops, .loop = inner);
-    return row && loop_keeps_arguments(run, call, outer, index, row->line)
+    const char *head = row ? text_of_line(run, row->file, row->line) : NULL;
+    /* The variable of a range-based loop is data. */
+    g_autofree char *name = g_regex_escape_string(index, -1);
+    g_autofree char *counts = g_strdup_printf("\\b%s\\s*=\\s*\\d+\\s*[;,]", name);
+    return head && g_regex_match_simple(counts, head, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
+                   loop_keeps_arguments(run, call, outer, index, row->line)
                ? find_all("(?<![\\w.])([a-z_]\\w*)\\s*[[(]", strchr(call, '('))
                : NULL;
 }

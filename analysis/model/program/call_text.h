@@ -18,7 +18,7 @@ double call_text_fortran_exponent(const struct run *run, uint64_t code);
 bool call_text_is_invariant(const struct run *run, const char *call, uint64_t loop);
 
 /* The arrays in the arguments, ending with NULL, if the text of `outer` changes none of their variables, but
- * for `index` in the first line of the loop `inner`. Otherwise NULL. In Fortran they may be functions. Free
- * them with g_strfreev. */
+ * for `index`, which the loop `inner` counts from a number. Otherwise NULL. In Fortran they may be functions.
+ * Free them with g_strfreev. */
 char **call_text_steady_arrays(const struct run *run, const char *call, uint64_t outer, uint64_t inner,
                                const char *index);
