@@ -37,14 +37,20 @@ void finding_spare(struct finding *finding, const struct demands *spared)
     spare(finding, spared, true);
 }
 
-void finding_recode(struct finding *finding, const struct program_loop *loop, const struct core_work *after)
+void finding_spare_core(struct finding *finding, const struct program_loop *loop,
+                        const struct core_work *after)
 {
-    if (finding->state->recodes || finding->nest->is_recoded)
-        return;
     const struct prices *prices = finding->nests->prices;
     struct demands spared = {.core = core_work_times(&loop_code_of(finding->report, loop)->work, prices)};
     demands_add(&spared, &(struct demands){.core = core_work_times(after, prices)}, -1);
     finding_spare(finding, &spared);
+}
+
+void finding_recode(struct finding *finding, const struct program_loop *loop, const struct core_work *after)
+{
+    if (finding->state->recodes || finding->nest->is_recoded)
+        return;
+    finding_spare_core(finding, loop, after);
     finding->state->recodes = true;
 }
 

@@ -104,7 +104,11 @@ void finding_blame(struct finding *finding, struct group_flow *flow, struct reli
 /* The fix takes these demands away; negative ones are what it adds. */
 void finding_spare(struct finding *finding, const struct demands *spared);
 
-/* The fix leaves a loop with these instructions. Only the first call of a rule on a nest counts. */
+/* The fix leaves a loop with these instructions, and can be made beside any other. */
+void finding_spare_core(struct finding *finding, const struct program_loop *loop,
+                        const struct core_work *after);
+
+/* The same for a fix that rules out other rewrites. Only the first call of a rule on a nest counts. */
 void finding_recode(struct finding *finding, const struct program_loop *loop, const struct core_work *after);
 
 /* The fix changes all of the nest's code, and leaves this share of its time in the core. What the model lacks

@@ -111,11 +111,16 @@ const char *wording_dependence(struct finding *finding, const struct legality *l
                         wording_place(finding, &writer));
 }
 
+const char *wording_line_at(const struct finding *finding, const struct code_place *place)
+{
+    struct stored_source source = stored_source_of(finding->report->run, place->file);
+    return stored_line(&source, place->line);
+}
+
 const char *wording_source_line(const struct finding *finding, uint64_t code)
 {
     struct code_place place = code_place_of(finding->report->run, code);
-    struct stored_source source = stored_source_of(finding->report->run, place.file);
-    return stored_line(&source, place.line);
+    return wording_line_at(finding, &place);
 }
 
 void wording_add_legality(struct finding *finding, struct issue *issue, const struct legality *legality)

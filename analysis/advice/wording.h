@@ -27,7 +27,8 @@ const char *wording_loop(struct finding *finding, const struct program_loop *loo
 /* "`a[i - 1]` reads what line 12 wrote": the dependence that stands against a fix. */
 const char *wording_dependence(struct finding *finding, const struct legality *legality);
 
-/* The text of the line that an instruction comes from; NULL if the profile lacks it. */
+/* The text of a place's line, or of the one that an instruction comes from; NULL if the profile lacks it. */
+const char *wording_line_at(const struct finding *finding, const struct code_place *place);
 const char *wording_source_line(const struct finding *finding, uint64_t code);
 
 /* Adds what is known of the legality of a reordering that nothing forbids, and lowers its chance if nothing

@@ -1,6 +1,7 @@
 #include "analysis/advice/code/subscripts.h"
 
-#include <glib.h>
+#include "analysis/base/matches.h"
+
 #include <string.h>
 
 static int count_uses(const char *access, const char *index)
@@ -49,33 +50,20 @@ bool subscripts_run_along(const char *access, const char *index, bool is_fortran
     return false;
 }
 
-/* The first group of each match. */
-static char **find_all(const char *pattern, const char *line)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GPtrArray *names = g_ptr_array_new();
-    for (g_regex_match(regex, line ? line : "", 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(names, g_match_info_fetch(match, 1));
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_free(names, FALSE);
-}
-
 char **subscripts_summed_variables(const char *line)
 {
-    return find_all("(?<![\\w.>%*])([A-Za-z_]\\w*)\\s*(?:[-+]=|=\\s*\\1\\s*[-+])", line);
+    return matches_of("(?<![\\w.>%*])([A-Za-z_]\\w*)\\s*(?:[-+]=|=\\s*\\1\\s*[-+])", 0, line);
 }
 
 char *subscripts_assigned_variable(const char *line)
 {
-    g_auto(GStrv) names = find_all("^\\s*(?:[A-Za-z_]\\w*\\s+)*([A-Za-z_]\\w*)\\s*[-+*/^]?=(?!=)", line);
+    g_auto(GStrv) names = matches_of("^\\s*(?:[A-Za-z_]\\w*\\s+)*([A-Za-z_]\\w*)\\s*[-+*/^]?=(?!=)", 0, line);
     return g_strdup(names[0]);
 }
 
 char **subscripts_divisors(const char *line)
 {
-    return find_all("(?<![/*])/=?\\s*([\\w.]++)(?!\\s*[[(%]|->)", line);
+    return matches_of("(?<![/*])/=?\\s*([\\w.]++)(?!\\s*[[(%]|->)", 0, line);
 }
 
 unsigned subscripts_constant_trips(const char *line)

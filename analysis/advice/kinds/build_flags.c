@@ -3,7 +3,6 @@
 #include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
-#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/facts.h"
 
@@ -198,13 +197,12 @@ static bool judge_unrolling(struct finding *finding, const struct program_loop *
                             const struct compiling *compiling)
 {
     const struct machine_body *body = loop_code_of(finding->report, loop)->main;
-    struct stored_source source = stored_source_of(finding->report->run, loop->place.file);
-    unsigned trips = subscripts_constant_trips(stored_line(&source, loop->place.line));
-    if (!body || !body->is_loop || !trips || compiling->vectorizes || !compiling->build->flags ||
+    if (!body || !body->is_loop || compiling->vectorizes || !compiling->build->flags ||
         compiling->build->compiler != COMPILER_GNU || finding_verdict(finding).bound != LIMIT_THROUGHPUT)
         return false;
+    unsigned trips = subscripts_constant_trips(wording_line_at(finding, &loop->place));
     double each = body->instructions / body->trips;
-    if (trips > MAX_UNROLLED_TRIPS || trips * each > MAX_UNROLLED_INSTRUCTIONS)
+    if (!trips || trips > MAX_UNROLLED_TRIPS || trips * each > MAX_UNROLLED_INSTRUCTIONS)
         return false;
     finding_rebuild(finding, fmax(1 - TRIP_INSTRUCTIONS / each, LEAST_LEFT_UNROLLED));
     issue_add_evidence(advise_better_code(finding, loop, compiling),

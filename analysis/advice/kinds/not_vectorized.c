@@ -3,7 +3,6 @@
 #include "analysis/advice/code/subscripts.h"
 #include "analysis/advice/walk.h"
 #include "analysis/base/numbers.h"
-#include "analysis/model/program/statements.h"
 #include "analysis/model/program/variable_names.h"
 
 #include <string.h>
@@ -115,9 +114,7 @@ static void advise_on_invariant(struct finding *finding, struct issue *issue,
 
 static bool is_do_loop(const struct finding *finding)
 {
-    const struct code_place *place = &finding->nest->main->place;
-    struct stored_source source = stored_source_of(finding->report->run, place->file);
-    const char *line = stored_line(&source, place->line);
+    const char *line = wording_line_at(finding, &finding->nest->main->place);
     return line && g_regex_match_simple("\\bdo\\b", line, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 

@@ -58,9 +58,7 @@ static void judge(struct finding *finding)
         after.chain_ns *= 1 - fmin(chain->links[OPERATION_DIVIDE], 1) *
                                   (prices->ns[PRICE_DIVIDE_LATENCY] - prices->ns[PRICE_MULTIPLY_LATENCY]) /
                                   chain->trip_ns;
-    struct demands spared = {.core = core_work_times(&code->work, prices)};
-    demands_add(&spared, &(struct demands){.core = core_work_times(&after, prices)}, -1);
-    finding_spare(finding, &spared);
+    finding_spare_core(finding, loop, &after);
     struct issue *issue =
         finding_code_issue(finding, loop, first, loop_main_group(finding->report->run, loop, first));
     issue_add_evidence(issue, "In %s, %s divisions are by a number that %s.", wording_loop(finding, loop),

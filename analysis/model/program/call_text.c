@@ -1,5 +1,6 @@
 #include "analysis/model/program/call_text.h"
 
+#include "analysis/base/matches.h"
 #include "analysis/model/program/statements.h"
 
 #include <math.h>
@@ -22,32 +23,18 @@ static const char *text_at(const struct run *run, uint64_t code)
     return text ? text : "";
 }
 
-/* The first group of every match, ending with NULL. */
-static char **find_all(const char *pattern, const char *text)
-{
-    GPtrArray *found = g_ptr_array_new();
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (regex)
-        for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL))
-            g_ptr_array_add(found, g_match_info_fetch(match, 1));
-    g_ptr_array_add(found, NULL);
-    return (char **)g_ptr_array_free(found, FALSE);
-}
-
 char **call_texts(const struct run *run, uint64_t code, const char *function)
 {
     g_autofree char *name = g_regex_escape_string(function, -1);
     bool has_suffix = g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l");
     g_autofree char *pattern =
         g_strdup_printf("\\b(%s%s\\s*(\\((?:[^()]++|(?2))*\\)))", name, has_suffix ? "?" : "");
-    return find_all(pattern, text_at(run, code));
+    return matches_of(pattern, G_REGEX_CASELESS, text_at(run, code));
 }
 
 static double only_number(const char *pattern, const char *text)
 {
-    g_auto(GStrv) numbers = find_all(pattern, text);
+    g_auto(GStrv) numbers = matches_of(pattern, G_REGEX_CASELESS, text);
     return g_strv_length(numbers) == 1 ? g_ascii_strtod(numbers[0], NULL) : NAN;
 }
 
@@ -87,7 +74,7 @@ static bool loop_keeps_arguments(const struct run *run, const char *call, uint64
         g_regex_match_simple("[%&]|->|[\\])]\\.|[a-zA-Z_]\\w*\\.|[(,+*/-]\\s*\\*(?<!\\*\\*)", arguments,
                              G_REGEX_RAW, 0))
         return false;
-    g_auto(GStrv) variables = find_all("(?<![\\w.])([a-z_]\\w*)", arguments);
+    g_auto(GStrv) variables = matches_of("(?<![\\w.])([a-z_]\\w*)", G_REGEX_CASELESS, arguments);
     bool holds_call = false;
     for (uint64_t i = 0; i <= row->last_line - row->line; i++) {
         const char *text = text_of_line(run, row->file, row->line + i);
@@ -118,6 +105,6 @@ char **call_text_steady_arrays(const struct run *run, const char *call, uint64_t
     g_autofree char *counts = g_strdup_printf("\\b%s\\s*=\\s*\\d+\\s*[;,]", name);
     return head && g_regex_match_simple(counts, head, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
                    loop_keeps_arguments(run, call, outer, index, row->line)
-               ? find_all("(?<![\\w.])([a-z_]\\w*)\\s*[[(]", strchr(call, '('))
+               ? matches_of("(?<![\\w.])([a-z_]\\w*)\\s*[[(]", G_REGEX_CASELESS, strchr(call, '('))
                : NULL;
 }
