@@ -1,7 +1,7 @@
 #include "analysis/model/calls/allocation_sites.h"
 
 #include "analysis/base/slots.h"
-#include "analysis/model/calls/library_functions.h"
+#include "analysis/model/calls/time_use.h"
 
 /* Of the blocks that some instructions touch: with this share, one site speaks for all. */
 #define SOLE_SITE_SHARE 0.9
@@ -32,17 +32,6 @@ static struct allocation_site locate(const struct run *run, uint64_t code, uint6
     }
 }
 
-static bool is_inside_io(struct report *report, uint64_t path)
-{
-    for (const struct paths_row *call; path && (call = FIND_ROW(report->run, paths, .path = path));
-         path = call->parent) {
-        const struct library_function *called = library_function_called_at(report, call->code);
-        if (library_function_at(report, call->code)->does_io || (called && called->does_io))
-            return true;
-    }
-    return false;
-}
-
 /* Copies of a line are one site. */
 #define SITE_KEY(site) g_str_hash((site).file), (site).line, (site).line ? 0 : (site).code
 
@@ -52,7 +41,8 @@ static void *create_sites(struct report *report)
     *sites = (struct allocation_sites){.list = g_ptr_array_new(), .by_line = slots_create()};
     g_autoptr(GHashTable) small_counts = slots_create();
     FOR_EACH_ROW (report->run, allocations, row) {
-        if (!report_keeps(report, row->rank, row->thread) || is_inside_io(report, row->path))
+        /* What a library allocates to read, write or format is its own affair. */
+        if (!report_keeps(report, row->rank, row->thread) || io_call_at(report, 0, row->path).work)
             continue;
         struct allocation_site found = locate(report->run, 0, row->path);
         if (!found.code) {

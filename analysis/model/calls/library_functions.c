@@ -14,10 +14,6 @@
 /* The vector function ABI's prefix, which the name of the function follows. */
 #define VECTOR_NAME "^_ZGV[a-z][MN][0-9x]+[^_]*_([^_@]+)"
 
-#define IO_NAME                                                                              \
-    "^(_gfortran_(st|transfer)_|(isoc[0-9]+_)?v?[fsd]?n?(printf|scanf)|(IO_)?f(open|close)|" \
-    "std::(basic_)?[io]f?stream|std::basic_filebuf)"
-
 /* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
 #define LONGEST_CALL_BYTES 7
 
@@ -51,7 +47,8 @@ static const struct {
 };
 
 struct library_functions {
-    GRegex *decorated, *vector, *io, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
+    GRegex *decorated, *vector, *names[G_N_ELEMENTS(known_names)], *modules[G_N_ELEMENTS(known_modules)];
+    struct io_names *io;
     GHashTable *by_function;
     GStringChunk *texts;
 };
@@ -61,7 +58,7 @@ static void *create_functions(struct report *report G_GNUC_UNUSED)
     struct library_functions *all = g_new(struct library_functions, 1);
     all->decorated = g_regex_new(DECORATED_NAME, G_REGEX_RAW, 0, NULL);
     all->vector = g_regex_new(VECTOR_NAME, G_REGEX_RAW, 0, NULL);
-    all->io = g_regex_new(IO_NAME, G_REGEX_RAW, 0, NULL);
+    all->io = io_names_create();
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         all->names[i] = g_regex_new(known_names[i].pattern, G_REGEX_RAW, 0, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -76,7 +73,7 @@ static void destroy_functions(void *data)
     struct library_functions *all = data;
     g_regex_unref(all->decorated);
     g_regex_unref(all->vector);
-    g_regex_unref(all->io);
+    io_names_destroy(all->io);
     for (size_t i = 0; i < G_N_ELEMENTS(known_names); i++)
         g_regex_unref(all->names[i]);
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
@@ -121,8 +118,7 @@ static struct library_function classify(struct library_functions *all, const str
     for (size_t i = 0; i < G_N_ELEMENTS(known_modules); i++)
         if (g_regex_match(all->modules[i], place->module, 0, NULL))
             return (struct library_function){.work = known_modules[i].work, .name = name};
-    return (struct library_function){
-        .work = LIBRARY_OTHER, .name = name, .does_io = name && g_regex_match(all->io, name, 0, NULL)};
+    return (struct library_function){.work = LIBRARY_OTHER, .name = name};
 }
 
 const struct library_function *library_function_at(struct report *report, uint64_t code)
@@ -136,6 +132,9 @@ const struct library_function *library_function_at(struct report *report, uint64
         struct named_place place = place_of_code(report->run, code);
         known = SLOT(all->by_function, struct library_function, function);
         *known = classify(all, &place);
+        const char *name = known->work == LIBRARY_NONE ? plain_name(all, &place) : known->name;
+        known->io = io_names_find(all->io, &place, name);
+        known->name = known->io ? name : known->name;
     }
     return known;
 }

@@ -1,7 +1,7 @@
 /* What a function of the system's libraries is for, by its name. */
 #pragma once
 
-#include "analysis/model/run/names.h"
+#include "analysis/model/calls/io_names.h"
 
 enum library_work {
     LIBRARY_NONE, /* the program's own code */
@@ -16,7 +16,7 @@ struct library_function {
     enum library_work work;
     const char *name; /* as programs call it: "exp" for __ieee754_exp_fma. NULL if it has no symbol */
     bool is_vector;   /* a version for several numbers at once */
-    bool does_io;     /* it reads, writes or formats, so what it allocates is its own affair */
+    enum io_work io;
 };
 
 /* Of the function that holds `code`. Linkage stubs, and helpers that the compiler links in, are not the

@@ -28,7 +28,7 @@ static struct side_sample trace_back(struct report *report, const struct samples
     struct side_sample sample = {.row = row, .code = row->code, .path = row->path};
     sample.moves_bytes = library_function_at(report, row->code)->work == LIBRARY_COPY;
     for (const struct library_function *at; (at = library_function_at(report, sample.code))->work;) {
-        if (is_allocator(at->work) || !is_allocator(sample.work) || at->does_io)
+        if (is_allocator(at->work) || !is_allocator(sample.work) || at->io)
             sample.work = at->work;
         sample.function = at->name;
         sample.is_vector |= at->is_vector;
@@ -43,7 +43,7 @@ static struct side_sample trace_back(struct report *report, const struct samples
     if (called) {
         sample.function = called->name;
         sample.is_vector |= called->is_vector;
-        if (called->work != LIBRARY_OTHER || called->does_io)
+        if (called->work != LIBRARY_OTHER || called->io)
             sample.work = called->work;
     }
     return sample;
