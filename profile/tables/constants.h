@@ -7,6 +7,7 @@
 #include "profile/tables/name_constants.h"
 #include "profile/tables/openmp_constants.h"
 #include "profile/tables/operation_constants.h"
+#include "profile/tables/timeline_constants.h"
 
 enum mode {
     MODE_SAMPLE,
