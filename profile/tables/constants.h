@@ -5,6 +5,7 @@
 #include "profile/tables/counter_constants.h"
 #include "profile/tables/mpi_constants.h"
 #include "profile/tables/name_constants.h"
+#include "profile/tables/named_region_constants.h"
 #include "profile/tables/openmp_constants.h"
 #include "profile/tables/operation_constants.h"
 #include "profile/tables/timeline_constants.h"

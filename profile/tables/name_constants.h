@@ -32,7 +32,8 @@ enum spread_kind {
     SPREAD_LOOP,          /* samples.time_ns of ACTIVITY_WORK by codes.loop */
     SPREAD_OUTSIDE_LOOPS, /* the same outside every loop, by codes.function */
     SPREAD_FUNCTION,      /* samples.time_ns by codes.function */
-    SPREAD_MPI_SITE       /* time in one MPI call at one site, for one size of communicator */
+    SPREAD_MPI_SITE,      /* time in one MPI call at one site, for one size of communicator */
+    SPREAD_NAMED_REGION   /* time in a named region and those within it */
 };
 
 /* The rank of a row that has been summed over ranks. */
