@@ -40,6 +40,7 @@ struct thread {
     struct lockstep_thread *lockstep;
     struct counters_thread *counters;
     struct fingerprint *fingerprint;
+    struct io_thread *io;
 
     uint32_t number;
     pid_t tid;

@@ -26,7 +26,8 @@ enum split {
     SPLIT_RANK = 1 << 0,
     SPLIT_THREAD = 1 << 1,
     SPLIT_LOOP = 1 << 2,
-    SPLIT_PATH = 1 << 3
+    SPLIT_PATH = 1 << 3,
+    SPLIT_SITE = 1 << 4
 };
 
 #define EVERY_ID UINT64_MAX
