@@ -27,9 +27,12 @@ static const uint32_t first_blocks[] = {[MODE_SAMPLE] = 8192, [MODE_COUNT] = 327
 #define LARGE_BLOCK_BYTES 512
 #define FEWEST_BLOCKS 2048
 
-/* How long translators_release_all() waits: a running thread has had a tick by then. */
+/* How long translators_release_all() waits: a running thread has had a tick by then. One that it wakes is
+ * sure to answer, but may first wait for a CPU, and is woken again if the tick met it in spot's own code. */
 #define RELEASE_NAP_NS 1000000
 #define RELEASE_NAPS 25
+#define NAPS_FOR_WOKEN 250
+#define NAPS_BETWEEN_NUDGES 10
 
 /* Calls of translators_forget_code() under way, which reach into other threads' translators. */
 static _Atomic int forgetting;
@@ -123,6 +126,8 @@ void translators_release(struct fingerprint *fingerprint)
     windows_stop(fingerprint);
     if (!fingerprint->counter && !fingerprint->tracer)
         return;
+    fingerprint->is_releasing = true;
+    atomic_thread_fence(memory_order_seq_cst);
     fingerprint->counter = fingerprint->tracer = NULL;
     fingerprint->model = NULL;
     fingerprint->pace = NULL;
@@ -133,6 +138,7 @@ void translators_release(struct fingerprint *fingerprint)
         memory_release(memory_owner(fingerprint, false));
         memory_release(memory_owner(fingerprint, true));
     }
+    fingerprint->is_releasing = false;
 }
 
 void translators_forget_code(void)
@@ -160,11 +166,15 @@ static void release_locked(void *data)
 }
 
 /* True if the thread has something left, and may soon give it back. */
-static bool ask_for_release(struct thread *thread, bool is_first_time)
+static bool ask_for_release(struct thread *thread, int naps)
 {
     struct fingerprint *fingerprint = thread->fingerprint;
-    if (!fingerprint || (!fingerprint->counter && !fingerprint->tracer))
+    if (!fingerprint)
         return false;
+    if (!fingerprint->counter && !fingerprint->tracer) {
+        atomic_thread_fence(memory_order_seq_cst);
+        return fingerprint->is_releasing && thread != thread_current;
+    }
     bool has_ended = thread != thread_current && !atomic_exchange(&thread->claimed, true);
     if (thread == thread_current || has_ended) {
         uint64_t mask = kernel_block_signals();
@@ -174,17 +184,19 @@ static bool ask_for_release(struct thread *thread, bool is_first_time)
             thread_unclaim(thread);
         return false;
     }
-    if (is_first_time && waits_can_be_broken(thread))
+    if (!waits_can_be_broken(thread))
+        return naps < RELEASE_NAPS;
+    if (naps % NAPS_BETWEEN_NUDGES == 0)
         tick_timer_nudge(thread);
     return true;
 }
 
 void translators_release_all(void)
 {
-    for (int naps = 0; naps < RELEASE_NAPS; naps++) {
+    for (int naps = 0; naps < NAPS_FOR_WOKEN; naps++) {
         bool must_wait = false;
         FOR_EACH_THREAD (thread)
-            must_wait |= ask_for_release(thread, naps == 0);
+            must_wait |= ask_for_release(thread, naps);
         if (!must_wait)
             return;
         KERNEL(nanosleep, &(struct timespec){.tv_nsec = RELEASE_NAP_NS});

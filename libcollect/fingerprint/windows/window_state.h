@@ -33,7 +33,8 @@ struct fingerprint {
     struct cache_model *model;
     struct pace *pace; /* comes with the counter, if that only estimates */
     struct windows_row *row;
-    _Atomic bool lock; /* against a flush by another thread; all below needs it */
+    _Atomic bool is_releasing; /* it has let go of its translators, and their memory is still mapped */
+    _Atomic bool lock;         /* against a flush by another thread; all below needs it */
     bool cannot_count, cannot_trace;
     bool is_in_gap;   /* it had to leave its window, and has not been seen in it since */
     bool has_stopped; /* for a restraint */
