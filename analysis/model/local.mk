@@ -8,3 +8,4 @@ include %D%/program/local.mk
 include %D%/roofline/local.mk
 include %D%/run/local.mk
 include %D%/scaling/local.mk
+include %D%/split/local.mk

@@ -1,16 +1,11 @@
-/* The split of time, the efficiencies and peak memory, in the summary and on the default page. */
+/* The efficiencies and peak memory, in the summary and on the default page. */
 #include "analysis/model/parallel/balance.h"
-#include "analysis/model/parallel/mpi_sites.h"
 #include "analysis/views/frame/overview.h"
+#include "analysis/views/time_split_overview.h"
 
 #include <inttypes.h>
 
-/* POP's guidance is that 0.8 is acceptable; a loss is named as a limit a little before that. */
-#define GOOD_EFFICIENCY 0.85
 #define NOTABLE_MPI_SHARE 0.01
-
-#define NO_MPI "the program made no MPI call"
-#define NO_TIME "spot saw no time between MPI_Init and MPI_Finalize"
 
 enum figure_side {
     SIDE_BOTH,
@@ -31,12 +26,6 @@ struct figure {
     }
 
 // clang-format off
-static const struct figure shares[] = {
-    FIGURE("compute_share", "Compute", parallel, SIDE_BOTH, 0, "The share of all threads' time outside MPI and the OpenMP runtime."),
-    FIGURE("mpi_share", "MPI", mpi_share, SIDE_MPI, 0, "The share in which their rank was in MPI."),
-    FIGURE("openmp_wait_share", "OpenMP waiting", openmp_wait_share, SIDE_OPENMP, 0, "The share spent waiting for other threads."),
-    FIGURE("serial_share", "Idle in serial code", serial_share, SIDE_OPENMP, 0, "The share in which workers idled while one thread ran serial code.")};
-
 static const struct figure tree[] = {
     FIGURE("parallel_efficiency", "Parallel efficiency", parallel, SIDE_BOTH, 0, "A thread's mean useful time over the elapsed time."),
     FIGURE("mpi_efficiency", "MPI efficiency", mpi, SIDE_MPI, 1, "A rank's mean time outside MPI over the elapsed time."),
@@ -76,12 +65,10 @@ static void add_figure(struct sheet *summary, const struct figure *figure,
     g_autofree char *label = g_strjoin(" of ", metric.label, program, NULL);
     metric.name = name;
     metric.label = label;
-    if (figure->side == SIDE_MPI && !efficiency->uses_mpi)
-        overview_add_unavailable(summary, &metric, NO_MPI);
-    else if (efficiency->basis == BASIS_UNAVAILABLE)
-        overview_add_unavailable(summary, &metric, efficiency->uses_mpi ? NO_TIME : "no time was recorded");
-    else if (isnan(figure_value(figure, efficiency)))
-        overview_add_unavailable(summary, &metric, "spot did not see the parallel regions");
+    const char *missing =
+        efficiency_missing(efficiency, figure_value(figure, efficiency), figure->side == SIDE_MPI);
+    if (missing)
+        overview_add_unavailable(summary, &metric, missing);
     else
         overview_add_metric(summary, &metric, figure_value(figure, efficiency),
                             figure->side == SIDE_MPI ? efficiency->basis : efficiency->openmp_basis);
@@ -102,8 +89,6 @@ static void add_metrics(struct report *report, struct sheet *summary)
         "peak_memory_bytes", "Peak memory of a rank", UNIT_BYTES,
         "The largest resident size of any rank, spot's own memory included."};
     const struct efficiency_model *model = report_efficiency(report);
-    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
-        add_figure(summary, &shares[i], &model->whole);
     add_tree(summary, &model->whole);
     FOR_EACH_ELEMENT (model->programs, const struct efficiency, program)
         add_tree(summary, program);
@@ -115,56 +100,6 @@ static void add_metrics(struct report *report, struct sheet *summary)
         overview_add_metric(summary, &memory, (double)largest->peak_memory_bytes, BASIS_EXACT);
     else
         overview_add_unavailable(summary, &memory, "no rank recorded it");
-}
-
-static char *describe_mpi_limit(struct report *report, const struct efficiency *e)
-{
-    if (e->load_balance < e->communication)
-        return g_strdup_printf("Uneven work between ranks limits the run: rank %" PRIu64
-                               " computes for %s and the mean rank for %s, so the others wait in MPI",
-                               e->busiest->row->rank, READABLE(e->busiest->outside_mpi_s, UNIT_SECONDS),
-                               READABLE(e->mean_outside_mpi_s, UNIT_SECONDS));
-    const struct mpi_calls_row *site = mpi_heaviest_site(report);
-    g_autofree char *where = site ? mpi_site_describe(report->run, site) : NULL;
-    return g_strdup_printf("%s limits the run: even the busiest rank spends %s of the time in MPI%s%s",
-                           site && site->call_class == CALL_FILE ? "MPI file access" : "Communication",
-                           READABLE(1 - e->communication, UNIT_RATIO),
-                           site ? ", and the costliest call is " : "", site ? where : "");
-}
-
-static char *describe_thread_limit(const struct efficiency *e)
-{
-    if (e->serial_share > e->openmp_wait_share)
-        return g_strdup_printf("Serial code limits the run: threads idle through it for %s of their time",
-                               READABLE(e->serial_share, UNIT_RATIO));
-    return g_strdup_printf("Waiting between threads limits the run: it takes %s of their time",
-                           READABLE(e->openmp_wait_share, UNIT_RATIO));
-}
-
-static void add_verdict(struct report *report, struct page *page, const struct efficiency *e)
-{
-    if (e->parallel >= GOOD_EFFICIENCY) {
-        page_add_verdict(page, 1 - e->parallel,
-                         "Parallel efficiency is %s, so what limits the run is the computation itself.",
-                         READABLE(e->parallel, UNIT_RATIO));
-        return;
-    }
-    g_autofree char *limit = e->mpi_share > e->serial_share + e->openmp_wait_share
-                                 ? describe_mpi_limit(report, e)
-                                 : describe_thread_limit(e);
-    page_add_verdict(page, 1 - e->parallel, "%s. Parallel efficiency is %s.", limit,
-                     READABLE(e->parallel, UNIT_RATIO));
-}
-
-static void add_split(struct sheet *section, const struct efficiency *efficiency)
-{
-    struct chart *chart = sheet_add_chart(section, CHART_SPLIT, "Time of all threads");
-    chart->y = (struct chart_axis){"Time", UNIT_SECONDS, false};
-    for (size_t i = 0; i < G_N_ELEMENTS(shares); i++)
-        if (figure_matters(&shares[i], efficiency))
-            chart_add_bar(chart, shares[i].metric.label,
-                          figure_value(&shares[i], efficiency) * efficiency->span_s *
-                              (double)efficiency->threads);
 }
 
 /* With only MPI or only threads, the middle level would repeat the top. */
@@ -232,16 +167,15 @@ static void add_to_page(struct report *report, struct page *page)
     const struct efficiency *whole = &model->whole;
     if (whole->threads < 2 || whole->basis == BASIS_UNAVAILABLE)
         return;
-    if (whole->openmp_basis != BASIS_WEAK)
-        add_verdict(report, page, whole);
+
     struct sheet *section = page_add_section(page, ORDER_EFFICIENCY, "Where the parallel time goes", columns,
                                              mpi_matters(whole) ? "mpi" : "threads");
     section->shows_all_rows = true;
-    add_split(section, whole);
+    time_split_add_chart(report, section);
     add_tree_rows(section, whole);
     note_programs(section, model->programs);
     note_ranks_and_nodes(report, section, whole->ranks);
 }
 
-static const struct overview_part efficiency_part = {ORDER_TIME_SPLIT, add_metrics, add_to_page};
+static const struct overview_part efficiency_part = {ORDER_EFFICIENCY, add_metrics, add_to_page};
 REGISTER_OVERVIEW(efficiency_part);

@@ -4,5 +4,6 @@ bin_spot_report_SOURCES += %D%/callgraph_view.c %D%/compare_view.c %D%/counters_
 	%D%/paths_view.c %D%/roofline_chart.c %D%/roofline_parts.c %D%/roofline_view.c %D%/runs_view.c \
 	%D%/scaling_parts.c %D%/scaling_view.c %D%/source_view.c %D%/summary_view.c %D%/threads_view.c \
 	%D%/traffic_view.c
+bin_spot_report_SOURCES += %D%/time_split_overview.c
 
 include %D%/frame/local.mk

@@ -1,5 +1,3 @@
-#include "analysis/model/calls/side_times.h"
-#include "analysis/model/calls/time_basis.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/suspension.h"
 #include "analysis/views/frame/overview.h"
@@ -45,39 +43,23 @@ static void add_run_metrics(struct report *report, struct sheet *summary)
 static const struct overview_part run_part = {.order = ORDER_RUN, .add_metrics = add_run_metrics};
 REGISTER_OVERVIEW(run_part);
 
-static void add_kernel_metrics(struct report *report, struct sheet *summary)
+static void add_page_faults(struct report *report, struct sheet *summary)
 {
-    static const struct metric share = {"kernel_share", "In the kernel", UNIT_RATIO,
-                                        "The share of the CPU time in page faults and system calls."};
     static const struct metric faults = {"page_faults", "Page faults", UNIT_COUNT,
                                          "Those of the program, without spot's own."};
-    static const char *const too_old = "The profile is from a release that did not measure this.";
-    double time_ns = 0, kernel_ns = 0, samples = 0, page_faults = 0;
-    FOR_EACH_ROW (report->run, samples, sample) {
-        if (!sample->samples || !report_keeps(report, sample->rank, sample->thread))
-            continue;
-        time_ns += (double)sample->time_ns;
-        kernel_ns += (double)sample->kernel_ns;
-        samples += (double)sample->samples;
-    }
+    double page_faults = 0;
     FOR_EACH_ROW (report->run, threads, thread)
         if (report_keeps(report, thread->rank, thread->thread))
             page_faults += (double)thread->page_faults;
-    if (!side_times_know_kernel(report))
-        overview_add_unavailable(summary, &share, too_old);
-    else if (time_ns <= 0)
-        overview_add_unavailable(summary, &share, "There are no time samples.");
-    else
-        overview_add_metric(summary, &share, kernel_ns / time_ns, report_time_basis(report, samples));
     if (RUN_LACKS(report->run, threads, page_faults))
-        overview_add_unavailable(summary, &faults, too_old);
+        overview_add_unavailable(summary, &faults, "the profile is from a release that did not measure this");
     else
         overview_add_metric(summary, &faults, page_faults, BASIS_SAMPLED);
 }
 
-static const struct overview_part kernel_part = {.order = ORDER_TIME_SPLIT + 1,
-                                                 .add_metrics = add_kernel_metrics};
-REGISTER_OVERVIEW(kernel_part);
+static const struct overview_part faults_part = {.order = ORDER_TIME_SPLIT + 1,
+                                                 .add_metrics = add_page_faults};
+REGISTER_OVERVIEW(faults_part);
 
 static bool fill(struct report *report, struct sheet *sheet, GError **error G_GNUC_UNUSED)
 {

@@ -36,7 +36,8 @@ factors_multiply() {
     holds "$(value parallel_efficiency) > 0 && $(value parallel_efficiency) <= 1"
     near "$(value mpi_load_balance) * $(value mpi_communication_efficiency) * $(value openmp_efficiency)" \
         "$(value parallel_efficiency)" "$CSV_ROUNDING"
-    near "$(value compute_share) + $(value mpi_share) + $(value openmp_wait_share) + $(value serial_share)" 1 "$CSV_ROUNDING"
+    same "$(cell value 'metric=^(compute|mpi|openmp_wait|serial|io|kernel)_share$' <summary.csv | wc -l)" 6
+    near "$(cell value 'metric=^(compute|mpi|openmp_wait|serial|io|kernel)_share$' <summary.csv | sum)" 1 "$CSV_ROUNDING"
 }
 
 # total COLUMN CALL [OPTION...]: over all sites of a call.

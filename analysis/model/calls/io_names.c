@@ -49,7 +49,7 @@ static const struct io_name {
     {IO_STATEMENT, ANYWHERE,
      "^(_gfortran_(st_(read|write)|transfer_)|for_(read|write)_(seq|dir|int)|_FortranAio|f90io_)"},
     {IO_TRANSFER, ANYWHERE,
-     "^(H5[A-Z]{1,2}(open|create|read|write|close|flush)|(nc|ncmpi|nf|nf90)_(get|put)_var)"},
+     "^(P?MPI_File_|H5[A-Z]{1,2}(open|create|read|write|close|flush)|(nc|ncmpi|nf|nf90)_(get|put)_var)"},
     {IO_TRANSFER, AS_MODULE, "^lib(hdf5|netcdf|pnetcdf|adios|cgns|silo|cfitsio|aio\\.|uring)"},
 };
 

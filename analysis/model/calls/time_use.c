@@ -77,6 +77,11 @@ static struct frame find_site(const struct run *run, struct frame frame)
     return first;
 }
 
+uint64_t program_site_of(const struct run *run, uint64_t code, uint64_t path)
+{
+    return find_site(run, (struct frame){code, path}).code;
+}
+
 /* Stops at the user's own code, which is no I/O even if a library of I/O has called it back. */
 static struct io_call trace_call(struct report *report, const struct use_model *model, struct frame frame)
 {
@@ -97,7 +102,7 @@ static struct io_call trace_call(struct report *report, const struct use_model *
             break;
         meet(&walk, work, library_function_at(report, frame.code)->name, caller_of(run, frame));
         has_met_main |= is_main && !work;
-        walk.call.is_above_mpi &= module_of(run, frame.code)->kind != MODULE_MPI;
+        walk.call.is_above_mpi &= work || module_of(run, frame.code)->kind != MODULE_MPI;
     }
     if (!walk.call.work)
         return walk.call;

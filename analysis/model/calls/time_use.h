@@ -27,3 +27,7 @@ struct io_call {
 };
 
 struct io_call io_call_at(struct report *report, uint64_t code, uint64_t path);
+
+/* From `code` outwards, the first instruction with a line of the user's, or else the first in the program's
+ * files; 0 if there is none. */
+uint64_t program_site_of(const struct run *run, uint64_t code, uint64_t path);

@@ -319,6 +319,16 @@ const struct efficiency_model *report_efficiency(struct report *report)
     return report_model(report, &kind);
 }
 
+const char *efficiency_missing(const struct efficiency *efficiency, double figure, bool needs_mpi)
+{
+    if (needs_mpi && !efficiency->uses_mpi)
+        return "the program made no MPI call";
+    if (efficiency->basis == BASIS_UNAVAILABLE)
+        return efficiency->uses_mpi ? "spot saw no time between MPI_Init and MPI_Finalize"
+                                    : "no time was recorded";
+    return isnan(figure) ? "spot did not see the parallel regions" : NULL;
+}
+
 double efficiency_gain(struct report *report, double saved_s)
 {
     const struct efficiency *whole = &report_efficiency(report)->whole;

@@ -60,5 +60,8 @@ struct efficiency_model {
 /* Never NULL. The report owns it. */
 const struct efficiency_model *report_efficiency(struct report *report);
 
+/* Why a figure of `efficiency` is unknown, or NULL if it is known. */
+const char *efficiency_missing(const struct efficiency *efficiency, double figure, bool needs_mpi);
+
 /* A time of the span as a share of the whole recorded run, with its start and end: what saving it gains. */
 double efficiency_gain(struct report *report, double saved_s);

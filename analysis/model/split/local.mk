@@ -1,0 +1,1 @@
+bin_spot_report_SOURCES += %D%/time_split.c
