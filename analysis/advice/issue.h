@@ -25,7 +25,8 @@ enum issue_group {
     GROUP_LATENCY,
     GROUP_SHARING,
     GROUP_PARALLEL,
-    GROUP_COMPUTE
+    GROUP_COMPUTE,
+    GROUP_IO
 };
 
 /* A few lines of code before and after a fix, with \n between the lines and no indentation of their own. */

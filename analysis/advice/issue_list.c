@@ -83,6 +83,6 @@ const char *issue_class_name(enum issue_class class)
 
 const char *issue_group_name(enum issue_group group)
 {
-    static const char *const names[] = {"Bandwidth", "Latency", "Sharing", "Parallel", "Compute"};
+    static const char *const names[] = {"Bandwidth", "Latency", "Sharing", "Parallel", "Compute", "I/O"};
     return names[group];
 }

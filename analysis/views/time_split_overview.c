@@ -82,6 +82,12 @@ static double waiting_share(const struct time_split *split)
            share_of_part(split, PART_SERIAL);
 }
 
+/* The share in which workers idle while one thread does I/O. */
+static double idle_in_io(const struct time_split *split)
+{
+    return share_of_part(split, PART_SERIAL) * split->serial_io;
+}
+
 static void add_parallel_verdict(struct report *report, struct page *page, const struct time_split *split)
 {
     const struct efficiency *e = &report_efficiency(report)->whole;
@@ -93,7 +99,8 @@ static void add_parallel_verdict(struct report *report, struct page *page, const
                              READABLE(e->parallel, UNIT_RATIO));
         return;
     }
-    if (waiting < fmax(share_of_part(split, PART_IO), share_of_part(split, PART_KERNEL))) {
+    if (waiting - idle_in_io(split) <
+        fmax(share_of_part(split, PART_IO) + idle_in_io(split), share_of_part(split, PART_KERNEL))) {
         page_add_verdict(page, waiting, "Waiting for other ranks or threads takes %s of the time.",
                          READABLE(waiting, UNIT_RATIO));
         return;
@@ -117,7 +124,7 @@ static char *describe_place(const struct run *run, struct time_place top)
 /* Those who wait for it lose their time to it too. */
 static void add_io_verdict(struct report *report, struct page *page, const struct time_split *split)
 {
-    double io = split->shares[PART_IO], serial = share_of_part(split, PART_SERIAL) * split->serial_io;
+    double io = split->shares[PART_IO], serial = idle_in_io(split);
     if (io + serial <= NOTABLE_LOSS)
         return;
     bool limits = io + serial >= fmax(split->shares[PART_COMPUTE], waiting_share(split) - serial);

@@ -1,3 +1,4 @@
+#include "analysis/advice/kinds/io_issue.h"
 #include "analysis/advice/parallel_issue.h"
 #include "analysis/base/numbers.h"
 #include "analysis/model/parallel/balance.h"
@@ -121,6 +122,12 @@ static void find(struct report *report, struct issue_list *issues)
         at_least_or_unknown(whole->load_balance, POOR_BALANCE))
         return;
     double lost_s = whole->busiest->outside_mpi_s - whole->mean_outside_mpi_s;
+    /* What the busiest rank reads or writes for all is an issue of its own. */
+    FOR_EACH_IN (report_io_causes(report), const struct io_causes, causes)
+        if (causes->busiest_rank == whole->busiest->row->rank)
+            lost_s -= io_one_rank_saved_s(report, causes);
+    if (lost_s < (1 - POOR_BALANCE) * whole->busiest->outside_mpi_s)
+        return;
     struct issue *issue = issue_add(issues, &mpi_imbalance, efficiency_gain(report, lost_s));
     g_autofree char *spread = balance_describe_ranks(report);
     issue->basis = whole->basis;

@@ -1,7 +1,9 @@
 #include "analysis/advice/parallel_issue.h"
 #include "analysis/base/slots.h"
+#include "analysis/model/calls/time_use.h"
 #include "analysis/model/parallel/openmp.h"
 #include "analysis/model/run/loop_labels.h"
+#include "analysis/model/split/time_split.h"
 
 /* Every program reads input and starts up. Less than this is not worth restructuring it. */
 #define MIN_SERIAL_SHARE 0.10
@@ -28,12 +30,19 @@ static bool is_main(const struct report *report, uint64_t rank, uint64_t thread)
     return thread == 0 && report_keeps_rank(report, rank);
 }
 
-static struct code_time hottest_serial_code(const struct report *report)
+/* Threads do not speed I/O up, and it has kinds of its own. */
+static bool is_computing(struct report *report, uint64_t code, uint64_t path, uint64_t activity)
+{
+    return time_use_at(report, code, path, activity) == USE_COMPUTE;
+}
+
+static struct code_time hottest_serial_code(struct report *report)
 {
     const struct run *run = report->run;
     g_autoptr(GHashTable) times = slots_create();
     FOR_EACH_ROW (run, samples, sample)
-        if (sample->activity == ACTIVITY_WORK && is_main(report, sample->rank, sample->thread))
+        if (is_main(report, sample->rank, sample->thread) &&
+            is_computing(report, sample->code, sample->path, sample->activity))
             code_times_add(times, unit_of(run, sample->code, sample->path), sample->time_ns / 1e9);
     FOR_EACH_ROW (run, openmp_samples, sample)
         if (is_main(report, sample->rank, sample->thread))
@@ -69,17 +78,18 @@ static void find_outside_regions(struct report *report, struct issue_list *issue
     bool opened_by_main = false;
     FOR_EACH_PART (model->region_parts, part)
         opened_by_main |= part->figures.calls > 0 && is_main(report, part->rank, part->thread);
-    if (!opened_by_main || model->threads < 2 || model->serial_s < MIN_SERIAL_S ||
-        model->serial_s < MIN_SERIAL_SHARE * model->main_s)
+    double serial_s = model->serial_s * (1 - report_time_split(report)->serial_io);
+    if (!opened_by_main || model->threads < 2 || serial_s < MIN_SERIAL_S ||
+        serial_s < MIN_SERIAL_SHARE * model->main_s)
         return;
-    double share = model->serial_s / model->main_s;
+    double share = serial_s / model->main_s;
     struct issue *issue = issue_add(issues, &kind, share * (1 - 1 / model->threads));
     issue_add_evidence(
         issue,
-        "For %s, which is %s of the run, the main thread works alone while the rest of its team of %.0f "
+        "For %s, which is %s of the run, the main thread computes alone while the rest of its team of %.0f "
         "is idle. No number of threads can make the run more than %s faster than it is.",
-        AS_SECONDS(model->serial_s), AS_SHARE(share), model->threads, READABLE(1 / share, UNIT_FACTOR));
-    name_hottest(issue, report, model->serial_s);
+        AS_SECONDS(serial_s), AS_SHARE(share), model->threads, READABLE(1 / share, UNIT_FACTOR));
+    name_hottest(issue, report, serial_s);
     parallel_issue_doubt_waits(issue, report);
 }
 
@@ -120,7 +130,7 @@ static const struct issue_kind kind = {
     .explanation =
         "Code outside parallel regions, and in single constructs, runs on one thread however many there "
         "are. By Amdahl's law its share of the run grows with every thread that you add.\n\n"
-        "spot takes the main thread's time outside regions and outside MPI, and reports it when it is a "
+        "spot takes the main thread's time outside regions, MPI and I/O, and reports it when it is a "
         "tenth of the run. The time samples say which loop or function holds most of it. The gain assumes "
         "that all of it can be shared out.\n\n"
         "Make the named loop parallel. Initialising arrays in parallel also puts their pages near the "

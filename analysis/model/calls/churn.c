@@ -73,12 +73,17 @@ static struct touched *place_of_faults(const struct tracing *tracing, const stru
     return touched && touched->repeated_accesses > 0 ? touched : NULL;
 }
 
+static bool is_in_other_library(const struct side_sample *sample)
+{
+    return sample->work == LIBRARY_OTHER || sample->work == LIBRARY_IO;
+}
+
 /* The time of a sample that may have gone to faulting in memory that had been freed. */
 static double refault_s(const struct tracing *tracing, const struct side_sample *sample)
 {
     const struct touched *touched = FIND_SLOT(tracing->touched, sample->code);
     bool is_placed = place_of_faults(tracing, sample);
-    if (sample->work == LIBRARY_RELEASE || (sample->work == LIBRARY_OTHER && !is_placed) ||
+    if (sample->work == LIBRARY_RELEASE || (is_in_other_library(sample) && !is_placed) ||
         (sample->work != LIBRARY_ALLOCATE && !sample->row->page_faults))
         return 0;
     if (sample->work != LIBRARY_ALLOCATE && touched && touched->kept_accesses >= touched->accesses)
@@ -99,7 +104,7 @@ static void find_shares(struct tracing *tracing)
         peak_bytes += report_keeps_rank(report, rank->rank) ? (double)rank->peak_memory_bytes : 0;
     FOR_EACH_ELEMENT (report_side_samples(report), const struct side_sample, sample) {
         bool is_fault =
-            sample->work != LIBRARY_RELEASE && sample->work != LIBRARY_OTHER && sample->row->page_faults;
+            sample->work != LIBRARY_RELEASE && !is_in_other_library(sample) && sample->row->page_faults;
         suspect_s += refault_s(tracing, sample);
         placed_s += place_of_faults(tracing, sample) ? refault_s(tracing, sample) : 0;
         fault_s += is_fault ? (double)sample->row->kernel_ns / 1e9 : refault_s(tracing, sample);

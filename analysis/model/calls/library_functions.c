@@ -14,9 +14,6 @@
 /* The vector function ABI's prefix, which the name of the function follows. */
 #define VECTOR_NAME "^_ZGV[a-z][MN][0-9x]+[^_]*_([^_@]+)"
 
-/* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
-#define LONGEST_CALL_BYTES 7
-
 /* The first match decides. Those that are `linked_in` may also lie in the program's own file. */
 static const struct known_name {
     enum library_work work;

@@ -3,13 +3,17 @@
 
 #include "analysis/model/calls/io_names.h"
 
+/* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
+#define LONGEST_CALL_BYTES 7
+
 enum library_work {
     LIBRARY_NONE, /* the program's own code */
     LIBRARY_MATH,
     LIBRARY_ALLOCATE,
     LIBRARY_RELEASE,
     LIBRARY_COPY,
-    LIBRARY_OTHER
+    LIBRARY_OTHER,
+    LIBRARY_IO /* of a sample, where time_use_at() says so; of no function by itself */
 };
 
 struct library_function {

@@ -1,6 +1,7 @@
 #include "analysis/model/calls/side_times.h"
 
 #include "analysis/base/slots.h"
+#include "analysis/model/calls/time_use.h"
 #include "analysis/model/run/facts.h"
 #include "common/arrays.h"
 
@@ -53,6 +54,8 @@ static double *time_in(struct side_times *times, enum library_work work)
 {
     if (is_allocator(work))
         return &times->allocator_s;
+    if (work == LIBRARY_IO)
+        return &times->io_s;
     return work == LIBRARY_MATH ? &times->math_s : work == LIBRARY_COPY ? &times->copy_s : &times->other_s;
 }
 
@@ -93,6 +96,8 @@ static void *create_model(struct report *report)
             module->kind == MODULE_SPOT)
             continue;
         struct side_sample sample = trace_back(report, row);
+        if (sample.work && time_use_at(report, row->code, row->path, row->activity) == USE_IO)
+            sample.work = LIBRARY_IO;
         if (sample.work || row->kernel_ns)
             g_array_append_val(model->samples, sample);
         if (sample.code && (sample.work || row->kernel_ns || row->subnormal_ns))

@@ -15,8 +15,9 @@ struct side_times {
     double math_s;          /* libm, libmvec, and the like in Fortran's runtime */
     double allocator_s;     /* malloc, free, new, delete, mmap, munmap, brk */
     double copy_s;          /* memcpy, memmove, memset */
+    double io_s;            /* reading, writing and formatting, on the CPU */
     double other_s;         /* other libraries */
-    double called_kernel_s; /* the part of those four that was in the kernel */
+    double called_kernel_s; /* the part of those five that was in the kernel */
     const char *busiest; /* the library function, as the program calls it, with most of that time; or NULL */
 };
 

@@ -3,10 +3,20 @@
 #include "analysis/base/slots.h"
 #include "analysis/model/calls/library_functions.h"
 
+/* No library converts more slowly than this, even when it is traced. */
+#define SLOWEST_TEXT_BYTES_PER_S 0.5e6
+
+/* The system calls that one instruction of the program's has led to. */
+struct site_calls {
+    double file_ns, other_ns;
+};
+
 struct use_model {
     GHashTable *file_calls; /* the instructions that call MPI's file functions */
     GHashTable *helpers;    /* enum io_work of nameless functions; see learn_helpers() */
     GHashTable *calls;      /* struct io_call, by function and path */
+    GHashTable *sites;      /* struct site_calls */
+    bool is_text_for_io;    /* see judge_text() */
 };
 
 struct frame {
@@ -130,15 +140,62 @@ static void learn_helpers(struct report *report, struct use_model *model, struct
     }
 }
 
+static struct io_call find_call(struct report *report, struct use_model *model, uint64_t code, uint64_t path)
+{
+    uint64_t function = function_of(report->run, code);
+    struct io_call *known = FIND_SLOT(model->calls, function, path);
+    if (!known) {
+        known = SLOT(model->calls, struct io_call, function, path);
+        *known = trace_call(report, model, (struct frame){code, path});
+    }
+    return *known;
+}
+
+/* Returns the bytes that may have been text. */
+static double add_system_calls(struct report *report, struct use_model *model)
+{
+    double bytes = 0;
+    FOR_EACH_ROW (report->run, io_calls, row) {
+        bool is_file = row->kind == IO_FILE || row->kind == IO_MISSING;
+        uint64_t site = find_call(report, model, row->code, row->path).site;
+        if (site) {
+            struct site_calls *calls = SLOT(model->sites, struct site_calls, site);
+            *(is_file ? &calls->file_ns : &calls->other_ns) += (double)row->time_ns;
+        }
+        if (row->kind != IO_OF_MPI && row->kind != IO_SYSTEM && row->kind != IO_SOCKET)
+            bytes += (double)row->bytes;
+    }
+    return bytes;
+}
+
+static bool may_stay_in_memory(const struct use_model *model, struct io_call call)
+{
+    return (call.work == IO_CONVERT || call.work == IO_STATEMENT) && !FIND_SLOT(model->sites, call.site);
+}
+
+/* Text that is made in a buffer, or parsed from one, is taken for I/O if the run moves enough bytes for it.
+ */
+static bool judge_text(struct report *report, struct use_model *model, double moved_bytes)
+{
+    double time_s = 0;
+    FOR_EACH_ROW (report->run, samples, sample)
+        if (may_stay_in_memory(model, find_call(report, model, sample->code, sample->path)))
+            time_s += (double)sample->time_ns / 1e9;
+    return !ROW_COUNT(report->run, io_coverage) || moved_bytes >= SLOWEST_TEXT_BYTES_PER_S * time_s;
+}
+
 static void *create_model(struct report *report)
 {
     struct use_model *model = g_new(struct use_model, 1);
-    *model = (struct use_model){slots_create(), slots_create(), slots_create()};
+    *model = (struct use_model){slots_create(), slots_create(), slots_create(), .sites = slots_create()};
     FOR_EACH_ROW (report->run, mpi_calls, call)
         if (call->call_class == CALL_FILE && call->site)
             *SLOT(model->file_calls, const char *, call->site) = run_text(report->run, call->call);
     FOR_EACH_ROW (report->run, samples, sample)
         learn_helpers(report, model, (struct frame){sample->code, sample->path});
+    FOR_EACH_ROW (report->run, io_calls, call)
+        learn_helpers(report, model, (struct frame){call->code, call->path});
+    model->is_text_for_io = judge_text(report, model, add_system_calls(report, model));
     return model;
 }
 
@@ -148,20 +205,28 @@ static void destroy_model(void *data)
     g_hash_table_destroy(model->file_calls);
     g_hash_table_destroy(model->helpers);
     g_hash_table_destroy(model->calls);
+    g_hash_table_destroy(model->sites);
     g_free(model);
+}
+
+static struct use_model *use_model(struct report *report)
+{
+    static const struct model_kind kind = {create_model, destroy_model};
+    return report_model(report, &kind);
 }
 
 struct io_call io_call_at(struct report *report, uint64_t code, uint64_t path)
 {
-    static const struct model_kind kind = {create_model, destroy_model};
-    struct use_model *model = report_model(report, &kind);
-    uint64_t function = function_of(report->run, code);
-    struct io_call *known = FIND_SLOT(model->calls, function, path);
-    if (!known) {
-        known = SLOT(model->calls, struct io_call, function, path);
-        *known = trace_call(report, model, (struct frame){code, path});
-    }
-    return *known;
+    return find_call(report, use_model(report), code, path);
+}
+
+/* Formatting is I/O wherever the text goes, but a plain transfer through a pipe or a socket is none. */
+static bool is_io(const struct use_model *model, struct io_call call)
+{
+    if (may_stay_in_memory(model, call))
+        return model->is_text_for_io;
+    const struct site_calls *calls = FIND_SLOT(model->sites, call.site);
+    return call.work == IO_TRANSFER ? !calls || calls->file_ns >= calls->other_ns : call.work != IO_NONE;
 }
 
 enum time_use time_use_at(struct report *report, uint64_t code, uint64_t path, uint64_t activity)
@@ -172,7 +237,7 @@ enum time_use time_use_at(struct report *report, uint64_t code, uint64_t path, u
         return USE_MPI;
     struct io_call call = io_call_at(report, code, path);
     if (activity == ACTIVITY_WORK)
-        return call.work ? USE_IO : USE_COMPUTE;
+        return is_io(use_model(report), call) ? USE_IO : USE_COMPUTE;
     /* MPI reads and writes for its own ends too. */
     return call.work && call.is_above_mpi ? USE_IO : USE_MPI;
 }

@@ -129,7 +129,7 @@ struct judged_loops {
     struct cost_levels levels;
     struct code_work work;
     struct demands demands;
-    double own_ns, calls_s;
+    double own_ns, calls_s, io_s;
     const struct program_loop *lead;
 };
 
@@ -139,6 +139,7 @@ static void add_loop(struct judged_loops *sum, struct report *report, const stru
     work_add(&sum->work, &loop->work);
     sum->own_ns += loop_own_ns(report, loop);
     sum->calls_s += or_else(side.math_s + side.allocator_s + side.copy_s + side.other_s, 0);
+    sum->io_s += side.io_s;
     if (!sum->lead || loop->work.time_s > sum->lead->work.time_s)
         sum->lead = loop;
     demands_add_core(&sum->demands, report, loop, 1);
@@ -154,7 +155,7 @@ static struct verdict judge(struct report *report, const struct program_loop *lo
     struct judged_loops sum = {.levels = cost_levels_of(report, false)};
     add_loop(&sum, report, loop);
     const struct run_facts *facts = report_facts(report);
-    double time_s = sum.work.time_s + sum.calls_s;
+    double time_s = sum.work.time_s + sum.calls_s + sum.io_s;
     if (time_s < MIN_LOOP_SAMPLES * facts->sampled_s / facts->samples)
         return (struct verdict){0};
     struct prices prices = prices_for_threads(report, loop_threads(report, sum.lead));
@@ -172,6 +173,7 @@ static struct verdict judge(struct report *report, const struct program_loop *lo
     verdict.branch_share *= verdict.own_s / time_s;
     verdict.shares[LIMIT_KERNEL] = (sum.work.time_s - verdict.own_s) / time_s;
     verdict.shares[LIMIT_CALLS] = sum.calls_s / time_s;
+    verdict.shares[LIMIT_IO] = sum.io_s / time_s;
     choose_bound(&verdict);
     return verdict;
 }

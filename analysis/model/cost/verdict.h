@@ -19,6 +19,7 @@ enum limit {
     LIMIT_SUBNORMALS,
     LIMIT_KERNEL,
     LIMIT_CALLS,
+    LIMIT_IO,
     LIMIT_COUNT
 };
 

@@ -28,6 +28,7 @@ static const struct {
     [LIMIT_SUBNORMALS] = {"denormals", "subnormal numbers"},
     [LIMIT_KERNEL] = {"kernel", "the kernel"},
     [LIMIT_CALLS] = {"calls", "calls into libraries"},
+    [LIMIT_IO] = {"io", "I/O"},
 };
 
 const char *limit_name(enum limit limit)
@@ -145,6 +146,8 @@ static void describe_bound(GString *text, struct report *report, const struct ve
         g_string_append_printf(text, ", with %s page faults", READABLE(round(side.page_faults), UNIT_COUNT));
     else if (verdict->bound == LIMIT_CALLS && side.busiest)
         g_string_append_printf(text, ", mostly to %s", side.busiest);
+    else if (verdict->bound == LIMIT_IO && side.busiest)
+        g_string_append_printf(text, ", mostly in %s", side.busiest);
 }
 
 char *verdict_describe(struct report *report, const struct verdict *verdict)

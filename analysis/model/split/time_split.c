@@ -7,6 +7,7 @@
 #include "analysis/model/calls/time_use.h"
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/run/facts.h"
+#include "common/arrays.h"
 #include "profile/spread.h"
 
 /* Seconds by instruction and by function, and the leader so far. */
@@ -21,7 +22,7 @@ struct seen_times {
     double all_s, samples;
     double work_s, work_io_s, asleep_s;
     double mpi_s, mpi_io_s;
-    double main_s, main_io_s, formatting_s;
+    double main_io_s, formatting_s;
     struct place_times io_places, kernel_places;
 };
 
@@ -99,10 +100,7 @@ static void add_stay(struct report *report, struct seen_times *seen, GHashTable 
         add_to_place(report->run, &seen->kernel_places, program_site_of(report->run, stay.code, stay.path),
                      fmin(stay.kernel_s, stay.cpu_s));
     seen->asleep_s += is_io ? 0 : stay.blocked_s;
-    if ((*thread)->role == ROLE_MAIN) {
-        seen->main_s += time_s;
-        seen->main_io_s += io_s;
-    }
+    seen->main_io_s += (*thread)->role == ROLE_MAIN ? io_s : 0;
 }
 
 static struct seen_times see_times(struct report *report)
@@ -155,6 +153,19 @@ static double take(struct time_split *split, enum time_part from, double share, 
     return share;
 }
 
+/* The two times come from different clocks, so their ratio may stray past its bounds. */
+static double find_serial_io(struct report *report, double main_io_s)
+{
+    const struct efficiency_model *model = report_efficiency(report);
+    double serial_s = 0;
+    FOR_EACH_ROW (report->run, openmp_samples, row)
+        if (row->thread == 0 && time_use_at(report, row->code, row->path, ACTIVITY_WORK) == USE_IO)
+            main_io_s -= (double)row->time_ns / 1e9;
+    FOR_EACH_ELEMENT (model->ranks, const struct rank_time, rank)
+        serial_s += rank->serial_s;
+    return CLAMP(share_or_zero(main_io_s, serial_s), 0, 1);
+}
+
 static void split_by_samples(struct report *report, struct time_split *split)
 {
     struct seen_times seen = see_times(report);
@@ -171,7 +182,7 @@ static void split_by_samples(struct report *report, struct time_split *split)
              take(split, PART_MPI, mpi * share_or_zero(seen.mpi_io_s, seen.mpi_s), basis);
         kernel =
             take(split, PART_COMPUTE, work * share_or_zero(seen.kernel_places.all_s, seen.work_s), basis);
-        split->serial_io = share_or_zero(seen.main_io_s, seen.main_s);
+        split->serial_io = find_serial_io(report, seen.main_io_s);
         split->formatting = share_or_zero(seen.formatting_s, seen.work_io_s + seen.mpi_io_s);
     }
     split->io_place = finish_places(&seen.io_places);

@@ -30,7 +30,7 @@ struct time_split {
     const char *missing[PART_COUNT];
     double all_s;      /* what the shares are of */
     double asleep;     /* the part of shares[PART_COMPUTE] in which threads were blocked */
-    double serial_io;  /* the fraction of the main threads' work that is I/O */
+    double serial_io;  /* the fraction of serial code that is I/O */
     double formatting; /* the fraction of the I/O that makes or reads text */
     struct time_place io_place, kernel_place;
 };
