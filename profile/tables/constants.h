@@ -3,8 +3,8 @@
 
 #include "profile/tables/cache_constants.h"
 #include "profile/tables/counter_constants.h"
-#include "profile/tables/holding_constants.h"
 #include "profile/tables/io_constants.h"
+#include "profile/tables/memory_constants.h"
 #include "profile/tables/mpi_constants.h"
 #include "profile/tables/name_constants.h"
 #include "profile/tables/named_region_constants.h"
