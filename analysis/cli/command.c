@@ -7,7 +7,7 @@
 
 static const char *const format_names[] = {"text", "csv", "json", "html", "svg", NULL};
 static const char *const dialect_names[] = {"comma", "semicolon", NULL};
-static const char *const split_names[] = {"rank", "thread", "loop", "path", NULL};
+static const char *const split_names[] = {"rank", "thread", "loop", "path", "site", NULL};
 
 bool command_refuse_name(GError **error, const char *what, const char *typed, const char *const *names)
 {

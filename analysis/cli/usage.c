@@ -30,7 +30,7 @@ const struct report_option usage_own_options[] = {
     {"run", "ID|LABEL", "The run to show (default: the latest job's main run)"},
     {"rank", "N", "Only this rank"},
     {"thread", "N", "Only this thread of each rank"},
-    {"by", "PART", "Split the view by rank, thread, loop or path"},
+    {"by", "PART", "Split the view by rank, thread, loop, path or site"},
     {"top", "N", "Only the first N rows; 0 for all (default: 20 in text)"},
     {"sort", "COLUMN", "Sort by a CSV column; add :up or :down to set the direction"},
     {"chart", "N", "Which of the view's charts --format svg writes (default: 1)"},

@@ -29,16 +29,11 @@ static const struct sheet_column columns[] = {
  * program would not have taken that time without spot. */
 static void add_traced_row(const struct call_rows *rows)
 {
-    const struct call_selection *chosen = &rows->selection;
-    double traced_s = 0;
-    FOR_EACH_ROW (rows->report->run, windows, window)
-        if ((chosen->rank == EVERY_ID || chosen->rank == window->rank) &&
-            (chosen->thread == EVERY_ID || chosen->thread == window->thread))
-            traced_s += (double)window->trace_ns / 1e9;
-    if (traced_s == 0 || report_facts(rows->report)->mode != MODE_SAMPLE)
+    double traced_s = call_rows_traced_s(rows);
+    if (traced_s == 0)
         return;
     struct sheet_row *row = call_rows_add(rows);
-    row_set_text(row, "function", "(trace windows)");
+    row_set_text(row, "function", TRACE_WINDOWS_NAME);
     call_rows_set_figures(rows, row, &(struct call_figures){.cpu_s = traced_s},
                           &(struct call_figures){.cpu_s = traced_s});
     call_rows_set_calls(rows, row, (struct call_count){.calls = NAN});

@@ -1,6 +1,7 @@
 /* The issues view, and the end of the default page. */
 #include "analysis/advice/issue_list.h"
 #include "analysis/model/cache/memory_model.h"
+#include "analysis/model/calls/library_entries.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/views/frame/overview.h"
@@ -165,12 +166,25 @@ static const struct view view = {
 REGISTER_VIEW(view);
 
 /* " (solver.c:41)", " (in solve)" or nothing. */
-static char *describe_place(const struct issue_place *place)
+/* NULL unless the name is an offset. */
+static const struct library *library_if_nameless(struct report *report, const char *function)
+{
+    FOR_EACH_ROW (report->run, functions, row)
+        if (g_strcmp0(run_text(report->run, row->name), function) == 0 &&
+            !code_has_name(report->run, row->function))
+            return library_at(report, row->function);
+    return NULL;
+}
+
+static char *describe_place(struct report *report, const struct issue_place *place)
 {
     if (place->file && *place->file && place->line) {
         g_autofree char *file = g_path_get_basename(place->file);
         return g_strdup_printf(" (%s:%u)", file, place->line);
     }
+    const struct library *library = library_if_nameless(report, place->function);
+    if (library && !library->is_program)
+        return g_strdup_printf(" (in %s)", library->name);
     if (place->function && *place->function)
         return g_strdup_printf(" (in %.*s)", (int)strcspn(place->function + 1, "(") + 1, place->function);
     return g_strdup("");
@@ -222,7 +236,7 @@ static void add_to_page(struct report *report, struct page *page)
     if (issues->len > shown)
         sheet_add_note(section, "%u more in --view issues.", issues->len - shown);
     const struct issue *first = issues->pdata[0];
-    g_autofree char *place = describe_place(&first->place);
+    g_autofree char *place = describe_place(report, &first->place);
     /* The parallel kinds' own areas already lead with the same loss. */
     if (first->gain >= VERDICT_MIN_GAIN && first->kind->class != CLASS_PARALLEL && !first->kind->has_no_edit)
         page_add_verdict(page, first->gain, "%s%s. Fixing that may save %.0f %% of the time.", first->title,

@@ -1,3 +1,4 @@
+bin_spot_report_SOURCES += %D%/modules_overview.c %D%/modules_view.c
 bin_spot_report_SOURCES += %D%/callgraph_view.c %D%/compare_view.c %D%/counters_view.c %D%/curves_view.c \
 	%D%/efficiency_overview.c %D%/energy_view.c %D%/functions_overview.c %D%/functions_view.c %D%/groups_view.c \
 	%D%/issues_view.c %D%/loops_overview.c %D%/loops_view.c %D%/memory_overview.c %D%/mpi_view.c %D%/objects_view.c %D%/openmp_view.c \

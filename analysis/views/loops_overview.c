@@ -1,5 +1,6 @@
 /* The hottest loops and what limits them, on the default page. */
 #include "analysis/base/numbers.h"
+#include "analysis/model/calls/library_entries.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/cost/verdict.h"
 #include "analysis/model/run/facts.h"
@@ -25,6 +26,22 @@ static const struct sheet_column columns[] = {
     BASIS_COLUMN,
     {0}};
 
+/* What to call a loop's function if it has no symbol; else NULL. In the executable an offset is the best
+ * there is, and its owner can look that up. */
+static char *describe_if_nameless(struct report *report, const struct program_loop *loop)
+{
+    const struct run *run = report->run;
+    if (!library_at(report, loop->code) || code_is_in_executable(run, loop->code) ||
+        code_has_name(run, loop->code))
+        return NULL;
+    const struct samples_row *longest = NULL;
+    FOR_EACH_ROW (run, samples, sample)
+        if ((!longest || sample->time_ns > longest->time_ns) &&
+            place_of_code(run, sample->code).function_id == loop->function)
+            longest = sample;
+    return nameless_describe(report, loop->code, longest ? longest->path : 0);
+}
+
 static void add_loop(struct report *report, struct sheet *section, const struct program_loop *loop)
 {
     const struct memory *memory = report_memory(report);
@@ -32,6 +49,9 @@ static void add_loop(struct report *report, struct sheet *section, const struct 
     struct sheet_row *row = sheet_add_row(section);
     row_set_text(row, "loop", loop->id);
     row_set_code_place(row, &loop->place);
+    g_autofree char *nameless = describe_if_nameless(report, loop);
+    if (nameless)
+        row_set_text(row, "function", nameless);
     row_set(row, "share", loop->work.time_s / memory->work.time_s);
     if (memory->no_traffic)
         row_set_basis(row, report_time_basis(report, loop->work.samples));
@@ -42,7 +62,10 @@ static void add_loop(struct report *report, struct sheet *section, const struct 
         return;
     g_autofree char *sentence = verdict_describe(report, verdict);
     row_set_text(row, "bound", limit_name(verdict->bound));
-    if (verdict->lead == loop && section->notes->len < PAGE_VERDICTS)
+    /* Those who only call a library can change its data, but not its instructions. */
+    bool is_for_its_authors =
+        loop->in_library && (verdict->bound == LIMIT_THROUGHPUT || verdict->bound == LIMIT_UNKNOWN);
+    if (verdict->lead == loop && !is_for_its_authors && section->notes->len < PAGE_VERDICTS)
         sheet_add_note(section, "%s: %s", loop->id, sentence);
 }
 
@@ -59,7 +82,8 @@ static void add_leading_limit(struct report *report, struct page *page)
     for (enum limit limit = leading; limit < LIMIT_COUNT; limit++)
         leading = times_s[limit] > times_s[leading] ? limit : leading;
     double share = share_or_zero(times_s[leading], memory->work.time_s);
-    if (share >= LEADING_LIMIT_SHARE)
+    /* The sentence on libraries says which. */
+    if (share >= LEADING_LIMIT_SHARE && leading != LIMIT_CALLS)
         page_add_verdict(page, LIMIT_WEIGHT * share,
                          "%s of the computing time is in code that is bound by %s.",
                          READABLE(share, UNIT_RATIO), limit_phrase(leading));

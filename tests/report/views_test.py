@@ -24,6 +24,7 @@ COLUMNS = {
     "objects": "object file line bytes fetches fetch_utilization",
     "source": "file line time_s fetches issues text",
     "functions": f"function module {TIMES}",
+    "modules": "module self_s top_caller",
     "callgraph": "caller callee time_s calls",
     "paths": f"path {TIMES}",
     "threads": "node rank thread cpus useful_s mpi_s openmp_wait_s peak_memory_bytes",
@@ -43,7 +44,7 @@ METRICS = ("elapsed_s ranks threads flops accesses fetches parallel_efficiency m
 # For each view that has one, a column that is a sum over ranks and threads.
 SUMS = {"loops": "time_s", "groups": "accesses", "objects": "accesses", "functions": "self_s",
         "paths": "self_s", "source": "time_s", "threads": "useful_s", "mpi": "calls", "traffic": "bytes",
-        "openmp": "calls"}
+        "openmp": "calls", "modules": "self_s"}
 CSV_ROUNDING = 1e-8  # a cell has nine digits
 PARTS_ROUNDING = 1e-3  # each of many rows is rounded to a whole count
 
@@ -139,7 +140,7 @@ def narrowing():
         # A message belongs to both its ranks.
         expected = total(WHOLE[view], column) * (2 if view == "traffic" else 1)
         assert_close(sum(total(part[view], column) for part in ranks), expected, view)
-    for view in ("loops", "groups", "objects", "functions", "paths", "source", "threads"):
+    for view in ("loops", "groups", "objects", "functions", "modules", "paths", "source", "threads"):
         column = SUMS[view]
         assert_close(sum(total(part[view], column) for part in threads), total(WHOLE[view], column), view)
     assert "--thread does not narrow" in attempt("--view", "traffic", "--thread", 0).stderr

@@ -27,6 +27,9 @@ struct library_function {
  * program's own. The report owns the result. */
 const struct library_function *library_function_at(struct report *report, uint64_t code);
 
+/* Paths name a call by its last byte and `calls` by its first, which is no further back than this. */
+#define LONGEST_CALL_BYTES 7
+
 /* What count windows saw a call on a path reach; NULL if none, or several. A function that ends in a jump is
  * missing from paths, but not from this. */
 const struct library_function *library_function_called_at(struct report *report, uint64_t last_byte);

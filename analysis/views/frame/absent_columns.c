@@ -9,7 +9,7 @@
                    "*.*fetch_* *.miss_ratio *.writeback* counters.modelled_* "
 #define FLOP_FIGURES ADVICE_FIGURES "roofline.* callgrind.* *.flops *.gflop* "
 #define CALL_TREE \
-    ADVICE_FIGURES "functions.* callgraph.* paths.* compare.time_s callgrind.* folded.* extrap.* "
+    ADVICE_FIGURES "functions.* modules.* callgraph.* paths.* compare.time_s callgrind.* folded.* extrap.* "
 #define CODE_TIMES CALL_TREE "roofline.* loops.*_s source.time_s summary.complete_paths scaling.*fraction "
 #define EFFICIENCIES                                                                            \
     ADVICE_FIGURES                                                                              \

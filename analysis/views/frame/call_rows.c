@@ -51,7 +51,7 @@ static void add_notes(const struct call_rows *rows)
                        "SPOT_MODE=time has no windows.",
                        READABLE(traced_s, UNIT_SECONDS));
     if (ROW_COUNT(rows->report->run, calls) > 0 && report_facts(rows->report)->mode == MODE_SAMPLE &&
-        rows->counted_share > 0)
+        rows->counted_share > 0 && sheet_find_column(rows->sheet, "calls") >= 0)
         sheet_add_note(rows->sheet,
                        "Calls are scaled up from %s of the run, so counts below %s are rough; "
                        "SPOT_MODE=count gives exact ones.",
@@ -113,6 +113,17 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 struct sheet_row *call_rows_add(const struct call_rows *rows)
 {
     return view_add_split_row(rows->sheet, rows->selection.rank, rows->selection.thread);
+}
+
+double call_rows_traced_s(const struct call_rows *rows)
+{
+    const struct call_selection *chosen = &rows->selection;
+    double traced_s = 0;
+    FOR_EACH_ROW (rows->report->run, windows, window)
+        if ((chosen->rank == EVERY_ID || chosen->rank == window->rank) &&
+            (chosen->thread == EVERY_ID || chosen->thread == window->thread))
+            traced_s += (double)window->trace_ns / 1e9;
+    return report_facts(rows->report)->mode == MODE_SAMPLE ? traced_s : 0;
 }
 
 void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count)

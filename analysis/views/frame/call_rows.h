@@ -1,4 +1,4 @@
-/* What the views functions, callgraph and paths share. */
+/* What the views functions, callgraph, paths and modules share. */
 #pragma once
 
 #include "analysis/model/calls/call_tree.h"
@@ -36,6 +36,10 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 
 /* A new row, with its rank and thread if the view is split. */
 struct sheet_row *call_rows_add(const struct call_rows *rows);
+
+/* The CPU time that the tree lacks because it was spent in trace windows, and the name of its row. */
+double call_rows_traced_s(const struct call_rows *rows);
+#define TRACE_WINDOWS_NAME "(trace windows)"
 
 /* Sets calls and calls_basis. */
 void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count);
