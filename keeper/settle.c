@@ -60,6 +60,16 @@ static bool scale_row(uint64_t *cells, void *books)
     return true;
 }
 
+static bool scale_named_row(uint64_t *cells, void *books)
+{
+    struct named_region_samples_row *sample = (struct named_region_samples_row *)cells;
+    const struct account *account =
+        account_of(books, &(struct samples_row){.rank = sample->rank, .thread = sample->thread});
+    if (account)
+        sample->cpu_ns = (uint64_t)((double)sample->cpu_ns * account->scale);
+    return true;
+}
+
 void settle_samples(struct run *run)
 {
     g_autofree struct account *accounts = g_new0(struct account, ROW_COUNT(run, threads) + 1);
@@ -76,10 +86,23 @@ void settle_samples(struct run *run)
         find_scale(&accounts[i], thread, (double)due_ns(run, thread));
     }
     run_filter_rows(run, TABLE_samples, scale_row, &books);
+    run_filter_rows(run, TABLE_named_region_samples, scale_named_row, &books);
     for (size_t i = 0; i < ROW_COUNT(run, threads); i++) {
         const struct threads_row *thread = &ROWS(run, threads)[i];
         if (due_ns(run, thread) > accounts[i].placed_ns + LEAST_REMAINDER_NS)
             ADD_ROW(run, samples, .rank = thread->rank, .thread = thread->thread,
                     .time_ns = due_ns(run, thread) - accounts[i].placed_ns);
+    }
+}
+
+void settle_named_regions(struct run *run)
+{
+    uint64_t recorded_ns = ROWS(run, ranks)->recorded_ns;
+    for (size_t i = 0; i < ROW_COUNT(run, named_region_times); i++) {
+        struct named_region_times_row *row =
+            (struct named_region_times_row *)run_row(run, TABLE_named_region_times, i);
+        if (row->running_since_ns)
+            row->self_ns += recorded_ns - MIN(row->running_since_ns, recorded_ns);
+        row->running_since_ns = 0;
     }
 }

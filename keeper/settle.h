@@ -9,3 +9,6 @@
 
 /* For the run of one rank. */
 void settle_samples(struct run *run);
+
+/* Gives each thread's innermost named region the time since the thread last did so itself. */
+void settle_named_regions(struct run *run);

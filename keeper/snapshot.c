@@ -144,6 +144,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     note_identity(run, &facts->identity);
     add_rank(run, walk.segment, facts);
     settle_samples(run);
+    settle_named_regions(run);
     add_variables(run);
     brief_prices_report(&facts->prices, run);
     add_event_problems(run, &walk.segment->events);

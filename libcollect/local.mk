@@ -15,6 +15,7 @@ include %D%/counters/local.mk
 include %D%/fingerprint/local.mk
 include %D%/heap/local.mk
 include %D%/lifecycle/local.mk
+include %D%/named_regions/local.mk
 include %D%/paths/local.mk
 include %D%/protocol/local.mk
 include %D%/sampler/local.mk

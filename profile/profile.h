@@ -75,6 +75,8 @@ bool run_check(struct run *run, GError **error);
 
 /* A run outside any profile. */
 struct run *run_create(const char *id, const char *launch);
+
+/* Also frees what has been attached to it with g_dataset_set_data_full(). */
 void run_destroy(struct run *run);
 
 /* Adds all rows and texts of `from`, which must hold other ranks. If either is folded, both must be. A column

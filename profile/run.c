@@ -22,6 +22,7 @@ void run_destroy(struct run *run)
         g_free(run->tables[table].index);
         g_free(run->tables[table].is_unknown);
     }
+    g_dataset_destroy(run);
     g_hash_table_destroy(run->texts);
     g_free(run->id);
     g_free(run->launch);

@@ -1,5 +1,6 @@
 #include "profile/spread.h"
 
+#include "profile/named_region_tree.h"
 #include "profile/run_store.h"
 
 static void offer_min(struct spreads_row *row, uint64_t time_ns, uint64_t rank)
@@ -63,6 +64,13 @@ static void book_sample(struct run *part, const struct samples_row *sample, cons
         book(part, (struct spreads_key){.kind = SPREAD_OUTSIDE_LOOPS, .code = function}, sample->time_ns);
 }
 
+static void book_named_region(struct run *part, const struct run *run,
+                              const struct named_region_times_row *row)
+{
+    FOR_EACH_REGION_AROUND (run, row, region)
+        book(part, (struct spreads_key){.kind = SPREAD_NAMED_REGION, .line = region}, row->self_ns);
+}
+
 struct spreads_key spread_key_of_call(const struct run *names, const struct mpi_calls_row *call)
 {
     const struct codes_row *code = FIND_ROW(names, codes, .code = call->site);
@@ -93,6 +101,9 @@ struct run *spreads_compute(const struct run *run, const struct run *names)
     FOR_EACH_ROW (run, mpi_calls, call)
         if ((part = part_of(parts, run, call->rank)))
             book(part, spread_key_of_call(names, call), call->time_ns);
+    FOR_EACH_ROW (run, named_region_times, row)
+        if ((part = part_of(parts, run, row->rank)))
+            book_named_region(part, run, row);
     struct run *all = parts->len ? parts->pdata[0] : run_create("", "");
     for (guint i = 1; i < parts->len; i++) {
         run_add(all, parts->pdata[i]);

@@ -2,5 +2,6 @@
 include %D%/mpi/local.mk
 include %D%/api/local.mk
 include %D%/callers/local.mk
+include %D%/kokkos/local.mk
 include %D%/libc/local.mk
 include %D%/openmp/local.mk

@@ -75,12 +75,16 @@ static int replaces(struct dl_phdr_info *file, size_t size, void *name)
     return defines(file, size, name) && !dynamic_find(&dynamic, "__sigaction");
 }
 
+bool interpose_is_replaced(const char *name)
+{
+    return dl_iterate_phdr(replaces, (void *)name);
+}
+
 void *interpose_sole_wrapper(const char *name)
 {
     struct dynamic own = dynamic_of(__ehdr_start);
     const ElfW(Sym) *wrapper = dynamic_find(&own, name);
-    return wrapper && !dl_iterate_phdr(replaces, (void *)name) ? (void *)(own.bias + wrapper->st_value)
-                                                               : NULL;
+    return wrapper && !interpose_is_replaced(name) ? (void *)(own.bias + wrapper->st_value) : NULL;
 }
 
 /* A lookup by libspot's own handle sees nothing but libspot and the parts of libc. */

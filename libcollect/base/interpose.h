@@ -25,6 +25,9 @@ void *interpose_find(const char *name);
 /* Whether any loaded file but libspot defines it. Opens nothing, so it may be asked during a dlopen(). */
 bool interpose_exists(const char *name);
 
+/* Whether a file besides libc and libspot defines it. Likewise. */
+bool interpose_is_replaced(const char *name);
+
 /* libspot's wrapper for a function of libc, unless another file defines that too. Likewise. */
 void *interpose_sole_wrapper(const char *name);
 

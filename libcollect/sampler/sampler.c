@@ -127,9 +127,13 @@ static void add_kernel_time(struct thread *thread, struct samples_row *row, uint
 static struct samples_row *record(struct thread *thread, const ucontext_t *context,
                                   const struct registers *registers, struct tick_reading now, bool is_own)
 {
-    struct sample sample = {registers, modules_code(registers->pc), paths_of_sample(thread, registers),
-                            now.cpu_ns - thread->sampled_cpu_ns, now.sleeps != thread->last_tick.sleeps};
-    uint64_t time_ns = weigh(thread, now), held = has_left_trace(thread) ? 0 : thread->held_ticks;
+    struct sample sample = {registers,
+                            modules_code(registers->pc),
+                            paths_of_sample(thread, registers),
+                            now.cpu_ns - thread->sampled_cpu_ns,
+                            now.sleeps != thread->last_tick.sleeps,
+                            weigh(thread, now)};
+    uint64_t time_ns = sample.time_ns, held = has_left_trace(thread) ? 0 : thread->held_ticks;
     uint64_t held_ns = time_ns / (held + 1) * held;
     if (held)
         add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns);

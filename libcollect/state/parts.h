@@ -10,8 +10,9 @@ struct sample {
     const struct registers *registers; /* the program's own, also when it was running translated */
     uint64_t code;
     uint64_t path;
-    uint64_t cpu_ns; /* since the thread's last tick */
-    bool has_slept;  /* likewise */
+    uint64_t cpu_ns;  /* since the thread's last tick */
+    bool has_slept;   /* likewise */
+    uint64_t time_ns; /* what it adds to `samples` */
 };
 
 /* A part of the collector joins with REGISTER(collector_parts, its_part). Every hook is optional. */
@@ -26,6 +27,9 @@ struct collector_part {
     void (*sample)(struct thread *thread, const struct sample *sample);
     /* The same, for a tick that is not recorded: while paused or in a trace window. */
     void (*skip_sample)(struct thread *thread);
+    /* With what has just been added to `waits` at a place. Called like `sample` or `flush_thread`, or under
+     * thread_hold(). */
+    void (*wait)(struct thread *thread, const struct waits_row *added);
     /* Brings the thread's rows up to date. Called in the thread before it ends, and for every live thread
      * when the process ends or execs: then `thread` may be another one that still runs, the caller may be a
      * signal handler, and it may come more than once. */

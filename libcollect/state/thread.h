@@ -30,11 +30,13 @@ struct thread {
     volatile sig_atomic_t busy;      /* see thread_hold() */
     volatile sig_atomic_t in_window; /* its work should run translated */
     uint64_t path_base; /* the call path that its own paths hang under: set for OpenMP workers, else 0 */
-    struct wait *_Atomic open_wait; /* the blocking call that it is in; stale after a longjmp */
+    struct named_region *inherited_named_region; /* likewise, the one that its own lie in, or NULL */
+    struct wait *_Atomic open_wait;              /* the blocking call that it is in; stale after a longjmp */
 
     /* Each belongs to the part of that name, and starts as NULL. */
     struct mpi_thread *mpi;
     struct openmp_thread *openmp;
+    struct named_regions_thread *named_regions;
     struct paths_thread *paths;
     struct waits_thread *waits;
     struct lockstep_thread *lockstep;
@@ -52,6 +54,7 @@ struct thread {
 
     uint64_t all_traced_ns; /* thread_all_traced_ns() at its last reading of the clock */
     uint64_t stopped_ns;    /* the part of that in which it lived, and which its clock has left out */
+    uint64_t stopped_in_mpi_ns;
     uint64_t sampled_cpu_ns, booked_cpu_ns;
     uint64_t charged_ns; /* all that was ever booked, also while recording was paused */
     struct tick_reading {
@@ -108,6 +111,12 @@ static inline uint64_t thread_now(struct thread *thread)
 static inline enum activity thread_timed_activity(const struct thread *thread)
 {
     return thread->is_untimed && thread->activity == ACTIVITY_MPI ? ACTIVITY_WORK : thread->activity;
+}
+
+static inline bool thread_is_timed_in_mpi(const struct thread *thread)
+{
+    enum activity activity = thread_timed_activity(thread);
+    return activity == ACTIVITY_MPI || activity == ACTIVITY_MPI_SETUP;
 }
 
 static inline void thread_set_activity(struct thread *thread, enum activity activity)

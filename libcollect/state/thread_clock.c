@@ -55,8 +55,9 @@ uint64_t thread_now_slowly(struct thread *thread, uint64_t raw_ns)
     atomic_thread_fence(memory_order_acquire);
     bool consistent = seen % 2 == 0 && seen == version;
 
-    if (consistent)
-        thread->stopped_ns += advance(&thread->all_traced_ns, stopped_by(all, recorded_ns));
+    uint64_t stopped_ns = consistent ? advance(&thread->all_traced_ns, stopped_by(all, recorded_ns)) : 0;
+    thread->stopped_ns += stopped_ns;
+    thread->stopped_in_mpi_ns += thread_is_timed_in_mpi(thread) ? stopped_ns : 0;
     uint64_t now_ns = recorded_ns > thread->stopped_ns ? recorded_ns - thread->stopped_ns : 0;
 
     if (consistent && recorded_ns >= all.until_ns && steady_until_ns) {

@@ -19,6 +19,8 @@ struct function_search {
     struct function *found;
     size_t room, count;
     bool is_exact_in_executable;
+    function_visitor *visit; /* if set, it gets every function and nothing is sought */
+    void *data;
 };
 
 struct image {
@@ -77,10 +79,15 @@ static void search_table(struct function_search *search, struct image image, con
     const char *names = part_of(image, texts->sh_offset, texts->sh_size);
     if (!symbols || !names || !texts->sh_size || names[texts->sh_size - 1])
         return;
-    for (const ElfW(Sym) *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols; symbol++)
-        if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
-            symbol->st_name < texts->sh_size && is_wanted(search, names + symbol->st_name))
+    for (const ElfW(Sym) *symbol = symbols; symbol < symbols + table->sh_size / sizeof *symbols; symbol++) {
+        if (ELF64_ST_TYPE(symbol->st_info) != STT_FUNC || symbol->st_shndx == SHN_UNDEF ||
+            symbol->st_name >= texts->sh_size)
+            continue;
+        if (search->visit)
+            search->visit(search->data, names + symbol->st_name, bias + symbol->st_value, symbol->st_size);
+        else if (is_wanted(search, names + symbol->st_name))
             add_function(search, names + symbol->st_name, bias + symbol->st_value, symbol->st_size);
+    }
 }
 
 /* The file on disk may have been replaced. */
@@ -124,14 +131,24 @@ static int search_module(struct dl_phdr_info *loaded, size_t size, void *argumen
 
 size_t function_search_by_name(const char *name, struct function *found, size_t room)
 {
-    struct function_search search = {name, found, room, 0, false};
+    struct function_search search = {.name = name, .found = found, .room = room};
     dl_iterate_phdr(search_module, &search);
     return search.count;
 }
 
 bool function_search_in_executable(const char *symbol)
 {
-    struct function_search search = {symbol, &(struct function){0}, 1, 0, true};
+    struct function_search search = {
+        .name = symbol, .found = &(struct function){0}, .room = 1, .is_exact_in_executable = true};
     dl_iterate_phdr(search_module, &search);
     return search.count > 0;
+}
+
+void function_search_visit(const struct module *module, function_visitor *visit, void *data)
+{
+    struct dl_phdr_info loaded = {.dlpi_addr = module->bias,
+                                  .dlpi_name = module->is_main ? "" : module->path,
+                                  .dlpi_phdr = module->headers,
+                                  .dlpi_phnum = module->header_count};
+    search_module(&loaded, sizeof loaded, &(struct function_search){.visit = visit, .data = data});
 }

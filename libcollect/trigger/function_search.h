@@ -18,3 +18,8 @@ size_t function_search_by_name(const char *name, struct function *found, size_t 
 
 /* Whether the executable has a function with exactly this symbol. */
 bool function_search_in_executable(const char *symbol);
+
+/* Shows all functions of one file that have a symbol, some of them twice. */
+struct module;
+typedef void function_visitor(void *data, const char *symbol, uintptr_t entry, size_t bytes);
+void function_search_visit(const struct module *module, function_visitor *visit, void *data);

@@ -89,15 +89,30 @@ static void book_interval(const struct thread *thread, struct switches switches)
     book_remainder(thread, absence_measure(meter, thread, switches), since_ns);
 }
 
-static void book_preemption(struct waits_thread *waits, struct waits_row *row)
+static void tell_parts(struct thread *thread, const struct waits_row *row, uint64_t blocked_ns,
+                       uint64_t preempted_ns)
 {
+    struct waits_row added = {.code = row->code,
+                              .path = row->path,
+                              .activity = row->activity,
+                              .blocked_ns = blocked_ns,
+                              .preempted_ns = preempted_ns};
+    FOR_EACH_REGISTERED (collector_parts, part)
+        if ((*part)->wait)
+            (*part)->wait(thread, &added);
+}
+
+static void book_preemption(struct thread *thread, struct waits_row *row)
+{
+    struct waits_thread *waits = thread->waits;
+    tell_parts(thread, row, 0, waits->pending_preempted_ns);
     row->preempted_ns += waits->pending_preempted_ns;
     row->involuntary_switches += waits->pending_involuntary;
     waits->pending_preempted_ns = waits->pending_involuntary = 0;
 }
 
 /* Moves the blocked time of a call that lasted `call_ns` from `interval` to `row`. */
-static void claim(struct interval *interval, uint64_t call_ns, struct waits_row *row)
+static void claim(struct thread *thread, struct interval *interval, uint64_t call_ns, struct waits_row *row)
 {
     uint64_t blocked_ns = smaller(call_ns, interval->absent.blocked_ns);
     uint64_t earlier_ns = interval->absent.blocked_ns - blocked_ns;
@@ -109,6 +124,7 @@ static void claim(struct interval *interval, uint64_t call_ns, struct waits_row 
     } else if (earlier_ns > SHORTEST_WAIT_NS && !interval->doubtful_ns) {
         switches = 1;
     }
+    tell_parts(thread, row, blocked_ns, 0);
     row->blocked_ns += blocked_ns;
     row->voluntary_switches += switches;
     interval->absent.blocked_ns = earlier_ns;
@@ -137,7 +153,8 @@ static void end_call(const struct wait *wait, enum activity activity)
     if (interval.switches.voluntary && !blocked_earlier) {
         uint64_t path = wait->function ? paths_of_wrapped_call(thread) : paths_here(thread);
         uint64_t code = wait->function ? modules_code((uintptr_t)wait->function) : 0;
-        claim(&interval, call_ns, ROW(thread, waits, .code = code, .path = path, .activity = activity));
+        claim(thread, &interval, call_ns,
+              ROW(thread, waits, .code = code, .path = path, .activity = activity));
     }
     book_remainder(thread, interval, measured_since_ns);
 }
@@ -191,8 +208,8 @@ static void sample(struct thread *thread, const struct sample *sample)
     if (!has_blocked || !(call - stack < CALL_FRAMES_BYTES || is_in_runtime(thread))) {
         book_interval(thread, switches);
         if (waits->pending_involuntary)
-            book_preemption(waits, ROW(thread, waits, .code = sample->code, .path = sample->path,
-                                       .activity = thread->activity));
+            book_preemption(thread, ROW(thread, waits, .code = sample->code, .path = sample->path,
+                                        .activity = thread->activity));
         if (waits->doubtful_ns > DOUBT_WORTH_ASKING_NS)
             absence_sharpen(&waits->meter, thread);
     }
@@ -271,7 +288,7 @@ static void claim_open_wait(struct thread *thread, struct interval *interval, ui
     if (!row)
         return;
     interval->switches.voluntary += !interval->switches.voluntary && interval->absent.blocked_ns;
-    claim(interval, excess(clock_ns(), since_ns), row);
+    claim(thread, interval, excess(clock_ns(), since_ns), row);
 }
 
 static void flush_thread(struct thread *thread)
@@ -287,7 +304,7 @@ static void flush_thread(struct thread *thread)
     if (!is_own || process_is_dying())
         claim_open_wait(thread, &interval, since_ns);
     book_remainder(thread, interval, since_ns);
-    book_preemption(waits, waits->unattributed);
+    book_preemption(thread, waits->unattributed);
     settle_doubt(thread, waits);
     release(waits);
 }

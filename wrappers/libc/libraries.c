@@ -2,6 +2,7 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/thread.h"
+#include "wrappers/kokkos/tool_offer.h"
 #include "wrappers/libc/weak_references.h"
 
 #include <dlfcn.h>
@@ -96,6 +97,7 @@ static void welcome(uintptr_t address)
 {
     struct dynamic file = dynamic_of((const void *)address);
     weak_references_clear(&file);
+    tool_offer_prepare(&file);
     if (*process_active) {
         modules_note_arrival(address);
         redirect_calls(&file);

@@ -31,6 +31,7 @@ struct team {
     struct thread *opener;
     uint64_t region, parent; /* code ids */
     uint64_t path;
+    struct named_region *named_region; /* that the opener is in */
 
     /* The longest work before a barrier. Barriers take turns, so that the opener can read and clear one while
      * the team already heads for the next. */

@@ -1,6 +1,7 @@
 #include "wrappers/openmp/regions.h"
 
 #include "libcollect/base/memory.h"
+#include "libcollect/named_regions/named_regions.h"
 #include "libcollect/paths/paths.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/rows.h"
@@ -69,6 +70,9 @@ static struct team *prepare_team(struct thread *thread, uintptr_t address, uintp
     }
     if (team->settled_calls < SETTLED_CALLS)
         find_path(thread, team);
+    struct named_region *named_region = named_regions_innermost(thread);
+    if (team->named_region != named_region)
+        team->named_region = named_region;
     return team;
 }
 
@@ -216,6 +220,7 @@ static void join_team(struct thread *thread, struct team *team)
     if (thread->row->role < ROLE_OPENMP)
         thread->row->role = ROLE_OPENMP;
     thread->path_base = team->path;
+    thread->inherited_named_region = team->named_region;
     thread->openmp->frame = thread->openmp->frames;
     thread->openmp->suspended_count = 0;
     push_frame(thread, team);

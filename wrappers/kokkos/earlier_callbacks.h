@@ -1,0 +1,14 @@
+/* The callbacks that a program has set before Kokkos::initialize().
+ *
+ * Loading a tool overwrites them all, and the tools interface has no way to ask for them. They are among the
+ * variables of Kokkos's file that start as zero, so spot notes which of those hold an address of code, and
+ * sees which ones the loading has changed. That needs no symbol, and no knowledge of their order. */
+#pragma once
+
+#include "libcollect/state/modules.h"
+
+/* Before Kokkos stores the first of spot's callbacks. */
+void earlier_callbacks_save(const struct module *module);
+
+/* After the last: chains each to the callback of spot's that took its place, or else puts it back. */
+void earlier_callbacks_recover(void);

@@ -1,0 +1,1 @@
+lib_libspot_so_SOURCES += %D%/earlier_callbacks.c %D%/tool_events.c %D%/tool_offer.c
