@@ -23,6 +23,7 @@ static const struct sheet_column columns[] = {
     CALLS_BASIS_COLUMN,
     {"total_basis", "Basis of total", UNIT_TEXT, SHOW_NEVER,
      "How far total_s can be trusted; basis is that of self_s too."},
+    KERNEL_COLUMN,
     {0}};
 
 /* With this row, the column self_s adds up to the CPU time that the kernel charged. It has no share, as the

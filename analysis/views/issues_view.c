@@ -45,6 +45,7 @@ static const struct sheet_column columns[] = {
     {"severity_low", "At least", UNIT_RATIO, SHOW_USUALLY,
      "The lower end of a range that should hold the gain four times in five."},
     {"severity_high", "At most", UNIT_RATIO, SHOW_USUALLY, "Its upper end."},
+    KERNEL_COLUMN,
     {0}};
 
 static const struct sheet_column page_columns[] = {

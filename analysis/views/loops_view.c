@@ -37,6 +37,7 @@ static const struct sheet_column columns[] = {
     {"explained", "Explained", UNIT_RATIO, SHOW_IF_ROOM,
      "The share of its time, with its calls into libraries, that the limits account for."},
     {"verdict", "Verdict", UNIT_TEXT, SHOW_NEVER, "The same in a sentence."},
+    KERNEL_COLUMN,
     {0}};
 
 static void set_spread(struct report *report, struct sheet_row *row, const struct program_loop *loop)

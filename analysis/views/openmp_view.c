@@ -29,6 +29,7 @@ static const struct sheet_column columns[] = {
     WORK_COLUMN(SHOW_IF_ROOM), WAIT_COLUMN(SHOW_NEVER),
     {"wall_s", "Wall time", UNIT_SECONDS, SHOW_IF_ROOM, "From the start of each call to its end, summed over ranks."},
     {"parent", "Nested in", UNIT_TEXT, SHOW_IF_ROOM, "The region around it, whose time includes this one's."},
+    KERNEL_COLUMN,
     {0}};
 
 static const struct sheet_column construct_columns[] = {

@@ -1,5 +1,6 @@
 #include "analysis/model/run/names.h"
 
+#include "analysis/model/run/kernel_labels.h"
 #include "analysis/model/run/readable_names.h"
 #include "analysis/sheet/words.h"
 
@@ -74,6 +75,11 @@ static struct readable_name readable_name_of_place(const struct named_place *pla
     bool is_as_named = row && g_str_equal(run_text(place->run, row->name), place->function);
     struct readable_name readable =
         is_as_named ? readable_name_of_function(place->run, row) : readable_name_of_text(place->function);
+    if (is_as_named) {
+        const char *kernel = kernel_label_of_loop(place->run, place->loop_id);
+        readable_name_add_kernel(&readable.name,
+                                 kernel ? kernel : kernel_label_of_function(place->run, row->function));
+    }
     bool is_definition =
         is_as_named && place->line == row->line && g_str_equal(place->file, run_text(place->run, row->file));
     if (!is_definition || !readable.line) {
@@ -119,8 +125,21 @@ char *place_describe(const struct named_place *place)
                            readable.line);
 }
 
-void row_set_place(struct sheet_row *row, const struct named_place *place)
+/* The line of a kernel's function is Kokkos's, and the same for all kernels. */
+static struct named_place move_to_kernel(struct named_place place)
 {
+    if (place.run && kernel_label_of_function(place.run, place.function_id)) {
+        struct readable_name readable = readable_name_of_place(&place);
+        code_name_clear(&readable.name);
+        place.file = readable.file;
+        place.line = readable.line;
+    }
+    return place;
+}
+
+void row_set_place(struct sheet_row *row, const struct named_place *given)
+{
+    struct named_place moved = move_to_kernel(*given), *place = &moved;
     const struct {
         const char *column, *text;
     } texts[] = {{"function", place->function},

@@ -41,12 +41,13 @@ char *function_describe_briefly(const struct run *run, uint64_t code);
 char *place_describe(const struct named_place *place);
 
 /* Sets those of the columns function, inlined, module, file and line that the sheet has. */
-void row_set_place(struct sheet_row *row, const struct named_place *place);
+void row_set_place(struct sheet_row *row, const struct named_place *given);
 
 // clang-format off
 #define LOOP_COLUMN {"loop", "Loop", UNIT_TEXT, SHOW_ALWAYS, "The loop's name in every view, and for --loop."}
 #define FUNCTION_COLUMN {"function", "Function", UNIT_FUNCTION, SHOW_ALWAYS, "The function that holds the code."}
 #define INLINED_COLUMN {"inlined", "Inlined", UNIT_FUNCTION, SHOW_NEVER, "The functions inlined here, outermost first."}
+#define KERNEL_COLUMN {"kernel", "Kernel", UNIT_TEXT, SHOW_NEVER, "The label of the Kokkos kernel in which nearly all its time was spent."}
 #define MODULE_COLUMN {"module", "Module", UNIT_TEXT, SHOW_IF_ROOM, "The program or library that holds the code."}
 #define SOURCE_COLUMNS \
     {"file", "Source", UNIT_FILE, SHOW_USUALLY, "The innermost source file outside system headers and libraries."}, \

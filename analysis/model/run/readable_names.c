@@ -131,3 +131,18 @@ struct readable_name readable_name_of_function(const struct run *run, const stru
     readable.file = run_text(run, function->file);
     return readable;
 }
+
+void readable_name_add_kernel(struct code_name *name, const char *label)
+{
+    if (!label)
+        return;
+    struct code_name plain = *name;
+    if (plain.remark || strstr(plain.text, CALL_OPERATOR_SCOPE) || short_name_find(plain.text, "Kokkos::"))
+        *name = (struct code_name){
+            g_strdup(label), g_strconcat("Kokkos kernel", plain.remark ? ", " : NULL, plain.remark, NULL),
+            g_strdup(plain.mark ? plain.mark : "kernel")};
+    else
+        *name =
+            (struct code_name){g_strdup(plain.text), g_strconcat("in kernel ", label, NULL), g_strdup(label)};
+    code_name_clear(&plain);
+}

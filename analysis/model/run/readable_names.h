@@ -16,3 +16,7 @@ struct readable_name readable_name_of_function(const struct run *run, const stru
 
 /* As far as the text of functions.name tells. Any other text stays as it is. */
 struct readable_name readable_name_of_text(const char *text);
+
+/* Shows the label of a Kokkos kernel, unless that is NULL: in place of a name that the compiler or Kokkos
+ * chose, and beside one that the programmer did. */
+void readable_name_add_kernel(struct code_name *name, const char *label);

@@ -1,5 +1,7 @@
 #include "analysis/views/frame/shown_names.h"
 
+#include "analysis/model/run/kernel_labels.h"
+#include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/readable_names.h"
 
 #include <string.h>
@@ -11,6 +13,7 @@ struct namesakes {
     GPtrArray *functions;
     unsigned copy;         /* tells clones of one function apart, from 1; 0 if there is no need */
     struct code_name name; /* no text until it is asked for */
+    const char *kernel;    /* the label that they all have, from then on; or NULL */
 };
 
 static void destroy_namesakes(void *data)
@@ -80,19 +83,43 @@ static struct code_name common_name(const struct run *run, const GPtrArray *func
     return common;
 }
 
-static const struct code_name *name_for(struct report *report, const char *text)
+static const char *common_kernel(const struct run *run, const GPtrArray *functions)
+{
+    const char *common = NULL;
+    FOR_EACH_IN (functions, const struct functions_row, function) {
+        const char *kernel = kernel_label_of_function(run, function->function);
+        if (!kernel || (common && strcmp(common, kernel) != 0))
+            return NULL;
+        common = kernel;
+    }
+    return common;
+}
+
+static const struct namesakes *named(struct report *report, const char *text)
 {
     static const struct model_kind kind = {gather_names, (GDestroyNotify)g_hash_table_unref};
     struct namesakes *namesakes = namesakes_of(report_model(report, &kind), text);
     struct code_name *name = &namesakes->name;
-    if (!name->text)
-        *name = common_name(report->run, namesakes->functions);
+    if (name->text)
+        return namesakes;
+    *name = common_name(report->run, namesakes->functions);
+    namesakes->kernel = common_kernel(report->run, namesakes->functions);
     if (!name->text)
         *name = readable_name_of_text(text).name;
     if (namesakes->copy && !name->remark) {
         name->remark = g_strdup_printf("the compiler's copy %u", namesakes->copy);
         name->mark = g_strdup_printf("copy %u", namesakes->copy);
     }
+    return namesakes;
+}
+
+/* `kernel` may be NULL, for that of the function. Clear the result. */
+static struct code_name name_for(struct report *report, const char *text, const char *kernel)
+{
+    const struct namesakes *namesakes = named(report, text);
+    struct code_name name = {g_strdup(namesakes->name.text), g_strdup(namesakes->name.remark),
+                             g_strdup(namesakes->name.mark)};
+    readable_name_add_kernel(&name, kernel ? kernel : namesakes->kernel);
     return name;
 }
 
@@ -103,24 +130,48 @@ static char *marked_path(struct report *report, const char *path)
     for (const char *end; path; path = end ? end + strlen(PATH_SEPARATOR) : NULL) {
         end = short_name_find(path, PATH_SEPARATOR);
         g_autofree char *text = g_strndup(path, end ? (size_t)(end - path) : strlen(path));
-        const struct code_name *name = name_for(report, text);
-        g_string_append(marked, name->text);
-        if (name->mark)
-            g_string_append_printf(marked, " (%s)", name->mark);
+        struct code_name name = name_for(report, text, NULL);
+        g_string_append(marked, name.text);
+        if (name.mark)
+            g_string_append_printf(marked, " (%s)", name.mark);
+        code_name_clear(&name);
         g_string_append(marked, end ? PATH_SEPARATOR : "");
     }
     return g_string_free(marked, FALSE);
 }
 
-static void name_cell(struct report *report, struct sheet_cell *cell)
+static void name_cell(struct report *report, struct sheet_cell *cell, const char *kernel)
 {
     code_name_clear(&cell->name);
     if (short_name_find(cell->text, PATH_SEPARATOR)) {
         cell->name.text = marked_path(report, cell->text);
         return;
     }
-    const struct code_name *name = name_for(report, cell->text);
-    cell->name = (struct code_name){g_strdup(name->text), g_strdup(name->remark), g_strdup(name->mark)};
+    cell->name = name_for(report, cell->text, kernel);
+}
+
+/* Kernels that were inlined in one function still have a loop each. */
+static const char *kernel_of_row(struct report *report, const struct sheet_row *row)
+{
+    if (!ROW_COUNT(report->run, named_region_samples) || sheet_find_column(row->sheet, "function") < 0)
+        return NULL;
+    const char *loop = sheet_find_column(row->sheet, "loop") >= 0 ? row_text(row, "loop") : NULL;
+    const char *kernel = loop ? kernel_label_of_loop(report->run, loop_label_find(report, loop)) : NULL;
+    const char *function = row_text(row, "function");
+    return kernel || !function ? kernel : named(report, function)->kernel;
+}
+
+static void name_row(struct report *report, struct sheet_row *row)
+{
+    const struct sheet *sheet = row->sheet;
+    const char *kernel = kernel_of_row(report, row);
+    if (kernel && sheet_find_column(sheet, "kernel") >= 0)
+        row_set_text(row, "kernel", kernel);
+    for (size_t i = 0; i < sheet->columns->len && !row->is_minor; i++)
+        if (row->cells[i].unit == UNIT_FUNCTION && cell_is_known(&row->cells[i]) &&
+            sheet_column_at(sheet, i)->show != SHOW_NEVER)
+            name_cell(report, &row->cells[i],
+                      g_str_equal(sheet_column_at(sheet, i)->name, "function") ? kernel : NULL);
 }
 
 static void name_frames(struct report *report, const struct chart *flame)
@@ -135,10 +186,7 @@ static void name_frames(struct report *report, const struct chart *flame)
 void shown_names_add(struct report *report, struct sheet *sheet)
 {
     FOR_EACH_IN (sheet->rows, struct sheet_row, row)
-        for (size_t i = 0; i < sheet->columns->len && !row->is_minor; i++)
-            if (row->cells[i].unit == UNIT_FUNCTION && cell_is_known(&row->cells[i]) &&
-                sheet_column_at(sheet, i)->show != SHOW_NEVER)
-                name_cell(report, &row->cells[i]);
+        name_row(report, row);
     FOR_EACH_IN (sheet->charts, const struct chart, chart)
         if (chart->kind == CHART_FLAME)
             name_frames(report, chart);

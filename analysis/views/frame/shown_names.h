@@ -4,5 +4,6 @@
 #include "analysis/model/run/report.h"
 #include "analysis/sheet/sheet.h"
 
-/* For each UNIT_FUNCTION cell and flame graph of the sheet and its parts. */
+/* For each UNIT_FUNCTION cell and flame graph of the sheet and its parts. Also fills their column "kernel".
+ */
 void shown_names_add(struct report *report, struct sheet *sheet);

@@ -1,0 +1,55 @@
+// A program on mock_kokkos. With CALLBACKS=before or after, it sets some of its own around initialize().
+// ROUNDS makes it run for longer.
+#include "mock_kokkos.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+static void set_callbacks(const char *when)
+{
+    if (!getenv("CALLBACKS") || strcmp(getenv("CALLBACKS"), when) != 0)
+        return;
+    Kokkos::callbacks().push = [](const char *label) { printf("own push %s\n", label); };
+    Kokkos::callbacks().pop = [] { puts("own pop"); };
+    Kokkos::callbacks().finalize = [] { puts("own finalize"); };
+}
+
+static void show_environment()
+{
+    const char *old_name = getenv("KOKKOS_PROFILE_LIBRARY"), *new_name = getenv("KOKKOS_TOOLS_LIBS");
+    printf("tool %s %s\n", old_name ? old_name : "unset", new_name ? new_name : "unset");
+}
+
+extern "C" int run(int count, char **words)
+{
+#ifndef NO_LOOK_BEFORE
+    show_environment();
+#endif
+    set_callbacks("before");
+    Kokkos::initialize(count, words);
+    set_callbacks("after");
+    show_environment();
+    fflush(stdout);
+    if (system("env | grep KOKKOS_") == -1)
+        return 1;
+
+    const size_t cells = 1 << 19;
+    double *density = Kokkos::allocate("density", cells), *pressure = Kokkos::allocate("pressure", cells);
+    Kokkos::push("time loop");
+    for (int round = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 2; round > 0; round--) {
+        Kokkos::parallel_for("advect", cells,
+                             [=](size_t i) { density[i] = 1 / (2 + density[i]) / (3 + pressure[i]); });
+        Kokkos::parallel_for("equation of state", cells,
+                             [=](size_t i) { pressure[i] = 1 / (1 + density[i]) / (1 + pressure[i]); });
+    }
+    Kokkos::pop();
+    Kokkos::finalize();
+    printf("%.6f\n", pressure[7]);
+    return 0;
+}
+
+int main(int count, char **words)
+{
+    return run(count, words);
+}
