@@ -143,3 +143,17 @@ backward main,thread abort frame crash_outer frame crash_middle frame crash_inne
 backward main recursion frame crash_recursing status 139$
 LIST
 }
+
+soak_regions() {
+    need g++:g++
+    local programs=$tests/programs/regions scene
+    gcc -O2 -fopenmp -I"$bench/../wrappers/api" -o regions "$programs/cases.c" -ldl
+    for scene in times names flood deep unbalanced threads hostile; do
+        compare_known "regions $scene" "$scene done status 0$" outcome ./regions $scene
+    done
+    g++ -O2 -fopenmp -DVERSION=40 -o kokkos "$programs"/{kokkos_user,mock_kokkos}.cpp -ldl
+    gcc -shared -fPIC -o tool.so "$programs/kokkos_tool.c"
+    compare_known 'Kokkos alone' ' 0 fences .* status 0$' outcome ROUNDS=100 ./kokkos
+    compare_known 'Kokkos with a tool' 'tool ends .* status 0$' outcome ROUNDS=100 KOKKOS_TOOLS_LIBS=./tool.so ./kokkos
+    compare_known 'Kokkos with callbacks' 'own finalize .* status 0$' outcome ROUNDS=100 CALLBACKS=before ./kokkos
+}
