@@ -25,6 +25,7 @@ COLUMNS = {
     "source": "file line time_s fetches issues text",
     "functions": f"function module {TIMES}",
     "modules": "module self_s top_caller",
+    "regions": "region parent calls time_s self_s mpi_s io_s min_rank_s max_rank_s",
     "callgraph": "caller callee time_s calls",
     "paths": f"path {TIMES}",
     "threads": "node rank thread cpus useful_s mpi_s openmp_wait_s peak_memory_bytes",

@@ -8,6 +8,8 @@
 
 #define NEARLY_ALL_SHARE 0.9
 
+/* A label as short as "1D" would pass for one too. */
+#define SHORTEST_TYPE_NAME 5
 #define TYPE_NAME_MANGLING "_ZTS"
 #define TYPE_NAME_WORDS "typeinfo name for "
 
@@ -24,8 +26,7 @@ struct kernel_labels {
 
 char *kernel_label_demangle(const char *label)
 {
-    /* A builtin type's name is a letter or two, as a label may well be. */
-    if (!*label || !strchr("NZ123456789", *label))
+    if (strlen(label) < SHORTEST_TYPE_NAME || !strchr("NZ123456789", *label))
         return NULL;
     g_autofree char *symbol = g_strconcat(TYPE_NAME_MANGLING, label, NULL);
     g_autofree char *words = symbol_name_demangle(symbol, LANGUAGE_CXX, true);
