@@ -91,6 +91,8 @@ static void write_facts(struct keeper *keeper, bool durable)
 
 static void write_copy(struct keeper *keeper, enum occasion occasion)
 {
+    if (occasion != RANK_GONE)
+        resident_sizes_read(&keeper->facts.resident_sizes, keeper->watch.pid, watch_now_ns());
     gather_facts(keeper, occasion);
     if (occasion != CHECKPOINT)
         meter_settle(keeper->facts.meter, watch_now_ns());
@@ -158,7 +160,11 @@ static bool take_turn(struct keeper *keeper)
         return false;
     }
     meter_tick(keeper->facts.meter, watch_now_ns());
-    uint64_t due_ns = MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns);
+    struct resident_sizes *sizes = &keeper->facts.resident_sizes;
+    if (watch_now_ns() >= resident_sizes_due_ns(sizes))
+        resident_sizes_read(sizes, keeper->watch.pid, watch_now_ns());
+    uint64_t due_ns =
+        MIN(MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns), resident_sizes_due_ns(sizes));
     if (watch_now_ns() >= keeper->prices_due_ns)
         measure_prices(keeper);
     else if (watch_now_ns() >= keeper->checkpoint_due_ns)
@@ -181,6 +187,8 @@ static void start(struct keeper *keeper, int segment_id)
     struct segment *segment = keeper->segment;
     segment->keeper_pid = getpid();
     watch_open(&keeper->watch, segment, segment_id);
+    interval_sums_start(&keeper->facts.resident_sizes.sums, segment);
+    resident_sizes_read(&keeper->facts.resident_sizes, keeper->watch.pid, watch_now_ns());
     if (!segment->events.ready)
         planner_start(&segment->events, segment->pid);
     launch_identify(&keeper->launch, segment);

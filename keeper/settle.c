@@ -8,10 +8,14 @@
 /* Less is only what rounding leaves. */
 #define LEAST_REMAINDER_NS 50000
 
+/* On the timeline, a smaller remainder is not worth a row in every interval. */
+#define NOTABLE_REMAINDER_SHARE 0.005
+
 struct account {
     double samples, sampled_ns;
     double scale;
-    uint64_t placed_ns;
+    uint64_t placed_ns, unplaced_ns;
+    double unattributed_ns; /* blocked, on the timeline */
 };
 
 struct books {
@@ -19,10 +23,10 @@ struct books {
     struct account *accounts; /* by row of `threads` */
 };
 
-static struct account *account_of(const struct books *books, const struct samples_row *sample)
+/* For a row of any table that starts with a rank and a thread. */
+static struct account *account_of(const struct books *books, const void *row)
 {
-    const struct threads_row *thread =
-        FIND_ROW(books->run, threads, .rank = sample->rank, .thread = sample->thread);
+    const struct threads_row *thread = run_find_row(books->run, TABLE_threads, row);
     return thread ? &books->accounts[thread - ROWS(books->run, threads)] : NULL;
 }
 
@@ -63,11 +67,58 @@ static bool scale_row(uint64_t *cells, void *books)
 static bool scale_named_row(uint64_t *cells, void *books)
 {
     struct named_region_samples_row *sample = (struct named_region_samples_row *)cells;
-    const struct account *account =
-        account_of(books, &(struct samples_row){.rank = sample->rank, .thread = sample->thread});
+    const struct account *account = account_of(books, sample);
     if (account)
         sample->cpu_ns = (uint64_t)((double)sample->cpu_ns * account->scale);
     return true;
+}
+
+static bool is_unattributed(const struct timeline_times_row *row)
+{
+    return !row->code && !row->path && row->activity == ACTIVITY_WORK;
+}
+
+/* At a thread's end, some of its unattributed waits may have turned out to be preemption. */
+static void settle_doubts(struct run *run, const struct books *books)
+{
+    FOR_EACH_ROW (run, timeline_times, row)
+        if (row->blocked_ns && is_unattributed(row) && account_of(books, row))
+            account_of(books, row)->unattributed_ns += (double)row->blocked_ns;
+    for (size_t i = 0; i < ROW_COUNT(run, timeline_times); i++) {
+        struct timeline_times_row *row = (struct timeline_times_row *)run_row(run, TABLE_timeline_times, i);
+        const struct account *account = account_of(books, row);
+        const struct waits_row *wait = FIND_ROW(run, waits, .rank = row->rank, .thread = row->thread);
+        if (!account || !wait || !is_unattributed(row) ||
+            (double)wait->blocked_ns >= account->unattributed_ns)
+            continue;
+        uint64_t blocked_ns =
+            (uint64_t)((double)row->blocked_ns * (double)wait->blocked_ns / account->unattributed_ns);
+        row->preempted_ns += row->blocked_ns - blocked_ns;
+        row->blocked_ns = blocked_ns;
+    }
+}
+
+/* The time that no sample claimed is taken to have come when the samples did. */
+static void settle_timeline(struct run *run, const struct books *books)
+{
+    for (size_t i = 0; i < ROW_COUNT(run, timeline_times); i++) {
+        struct timeline_times_row *row = (struct timeline_times_row *)run_row(run, TABLE_timeline_times, i);
+        const struct account *account = account_of(books, row);
+        if (!account)
+            continue;
+        row->time_ns = (uint64_t)((double)row->time_ns * account->scale);
+        row->kernel_ns = (uint64_t)((double)row->kernel_ns * account->scale);
+    }
+    for (size_t i = 0, rows = ROW_COUNT(run, timeline_times); i < rows; i++) {
+        struct timeline_times_row row = ROWS(run, timeline_times)[i];
+        const struct account *account = account_of(books, &row);
+        if (account && row.time_ns && (row.code || row.path) &&
+            (double)account->unplaced_ns > NOTABLE_REMAINDER_SHARE * (double)account->placed_ns &&
+            row.time_ns <= account->placed_ns)
+            ADD_ROW(run, timeline_times, .rank = row.rank, .thread = row.thread, .interval = row.interval,
+                    .time_ns = (uint64_t)((double)account->unplaced_ns * (double)row.time_ns /
+                                          (double)account->placed_ns));
+    }
 }
 
 void settle_samples(struct run *run)
@@ -89,10 +140,14 @@ void settle_samples(struct run *run)
     run_filter_rows(run, TABLE_named_region_samples, scale_named_row, &books);
     for (size_t i = 0; i < ROW_COUNT(run, threads); i++) {
         const struct threads_row *thread = &ROWS(run, threads)[i];
-        if (due_ns(run, thread) > accounts[i].placed_ns + LEAST_REMAINDER_NS)
-            ADD_ROW(run, samples, .rank = thread->rank, .thread = thread->thread,
-                    .time_ns = due_ns(run, thread) - accounts[i].placed_ns);
+        if (due_ns(run, thread) <= accounts[i].placed_ns + LEAST_REMAINDER_NS)
+            continue;
+        accounts[i].unplaced_ns = due_ns(run, thread) - accounts[i].placed_ns;
+        ADD_ROW(run, samples, .rank = thread->rank, .thread = thread->thread,
+                .time_ns = accounts[i].unplaced_ns);
     }
+    settle_doubts(run, &books);
+    settle_timeline(run, &books);
 }
 
 void settle_named_regions(struct run *run)

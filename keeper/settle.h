@@ -2,7 +2,7 @@
  *
  * A thread that sleeps or lives briefly is sampled by whole ticks, and gets more or fewer than its due by
  * chance. Its samples are scaled to make up for that. What chance cannot explain goes to the row without a
- * place if it is missing, and to threads.lockstep_ns if it is too much. */
+ * place if it is missing, and to threads.lockstep_ns if it is too much. The timeline follows. */
 #pragma once
 
 #include "profile/profile.h"

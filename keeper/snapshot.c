@@ -2,6 +2,7 @@
 
 #include "gauges/arch/kernels.h"
 #include "keeper/settle.h"
+#include "keeper/timeline_fit.h"
 
 #include <stdlib.h>
 
@@ -145,6 +146,8 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     add_rank(run, walk.segment, facts);
     settle_samples(run);
     settle_named_regions(run);
+    timeline_fit(run);
+    resident_sizes_report(&facts->resident_sizes, run, facts->identity.rank);
     add_variables(run);
     brief_prices_report(&facts->prices, run);
     add_event_problems(run, &walk.segment->events);

@@ -5,6 +5,7 @@
 #include "keeper/energy/meter.h"
 #include "keeper/node_topology.h"
 #include "keeper/rank/launch.h"
+#include "keeper/resident_sizes.h"
 
 struct snapshot_facts {
     struct identity identity;
@@ -14,6 +15,7 @@ struct snapshot_facts {
     uint64_t peak_memory_bytes;
     struct node_topology topology;
     struct meter *meter;
+    struct resident_sizes resident_sizes;
     struct brief_prices prices;
 };
 

@@ -21,6 +21,7 @@ include %D%/protocol/local.mk
 include %D%/sampler/local.mk
 include %D%/signals/local.mk
 include %D%/state/local.mk
+include %D%/timeline/local.mk
 include %D%/trigger/local.mk
 include %D%/unwind/local.mk
 include %D%/waits/local.mk

@@ -102,6 +102,9 @@ static inline bool rank_has_finished(const struct ranks_row *rank)
  * With a `rank` of PROFILE_MAX_RANKS or more, whether any has. */
 bool run_sums_threads(const struct run *run, uint64_t rank);
 
+/* Where the timeline has a thread's time, if it has not kept that apart. The main one counts as a worker. */
+enum thread_pool run_pool_of_thread(const struct run *run, const struct threads_row *thread);
+
 /* Whether every rank is present and ended by itself. */
 bool run_is_complete(const struct run *run);
 

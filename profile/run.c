@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Any thread but the main one and OpenMP's works if it computes for this share of its rank's time. */
+#define WORKING_SHARE 0.05
+
 struct run *run_create(const char *id, const char *launch)
 {
     struct run *run = g_new0(struct run, 1);
@@ -114,6 +117,15 @@ bool run_sums_threads(const struct run *run, uint64_t rank)
         if (row->threads_summed && (rank >= PROFILE_MAX_RANKS || row->rank == rank))
             return true;
     return false;
+}
+
+enum thread_pool run_pool_of_thread(const struct run *run, const struct threads_row *thread)
+{
+    if (thread->role == ROLE_OPENMP)
+        return POOL_OPENMP;
+    const struct ranks_row *rank = FIND_ROW(run, ranks, .rank = thread->rank);
+    bool is_busy = rank && (double)thread->cpu_ns > WORKING_SHARE * (double)rank->recorded_ns;
+    return thread->role == ROLE_MAIN || (thread->role == ROLE_OTHER && is_busy) ? POOL_WORKERS : POOL_HELPERS;
 }
 
 bool run_is_complete(const struct run *run)

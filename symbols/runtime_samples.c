@@ -23,11 +23,21 @@ static bool mark_sample(uint64_t *row, void *run)
     return true;
 }
 
+static bool mark_interval(uint64_t *cells, void *run)
+{
+    struct timeline_times_row *row = (struct timeline_times_row *)cells;
+    if (row->activity == ACTIVITY_WORK && is_in_runtime(run, row->code))
+        row->activity = ACTIVITY_OPENMP_WAIT;
+    return true;
+}
+
 void runtime_samples_mark(struct run *run)
 {
     bool has_runtime = false;
     FOR_EACH_ROW (run, named_modules, module)
         has_runtime |= module->holds_openmp != 0;
-    if (has_runtime)
-        run_filter_rows(run, TABLE_samples, mark_sample, run);
+    if (!has_runtime)
+        return;
+    run_filter_rows(run, TABLE_samples, mark_sample, run);
+    run_filter_rows(run, TABLE_timeline_times, mark_interval, run);
 }

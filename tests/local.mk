@@ -20,3 +20,4 @@ include %D%/keeper/local.mk
 include %D%/merge/local.mk
 include %D%/dependences/local.mk
 include %D%/report/local.mk
+include %D%/timeline/local.mk

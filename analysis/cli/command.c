@@ -2,6 +2,7 @@
 
 #include "analysis/base/spelling.h"
 #include "analysis/cli/usage.h"
+#include "analysis/model/timeline/time_axis.h"
 
 #include <string.h>
 
@@ -200,6 +201,9 @@ static bool check_combination(const struct command *command, const struct report
     for (size_t i = 0; need_view[i] && !command->view; i++)
         if (report_option(report, need_view[i]))
             return report_refuse_usage(error, "--%s needs a --view", need_view[i]);
+    if (time_axis_is_limited(report) && (command->export || report_option(report, "fail-on-regression")))
+        return report_refuse_usage(error, "%s cannot be limited by --from and --to",
+                                   command->export ? "an export" : "--fail-on-regression");
     if (command->format == FORMAT_SVG && !command->view)
         return report_refuse_usage(error, "an SVG plot needs a --view, such as curves or roofline");
     return !command->view || check_split(command->view, report->by, error);

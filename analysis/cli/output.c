@@ -1,5 +1,6 @@
 #include "analysis/cli/output.h"
 
+#include "analysis/model/timeline/run_part.h"
 #include "analysis/page/front_page.h"
 #include "analysis/page/whole_report.h"
 #include "analysis/render/html/html.h"
@@ -178,7 +179,7 @@ bool output_sheet(const struct command *command, struct report *report, struct s
 /* A view that lacks an option of its own, or a second run, gets its header alone. */
 static struct sheet *sheet_or_header(const struct view *view, struct report *report, GError **error)
 {
-    if (!view->applies || view->applies(report))
+    if (report->whole || !view->applies || view->applies(report))
         return view_make_sheet(view, report, error);
     struct sheet *sheet = view_make_sheet(view, report, NULL);
     return sheet ? sheet : sheet_create(view->title, view->columns);
@@ -245,6 +246,11 @@ static bool render_whole(const struct command *command, struct report *report, G
 bool output_report(const struct command *command, struct report *report, GError **error)
 {
     const char *folder = report_option(report, "csv");
+    /* The other formats say it themselves. */
+    if (report->whole && (folder || is_one_table(command->format))) {
+        g_autofree char *limits = run_part_describe(report);
+        report_warn(report, "%s", limits);
+    }
     if (folder)
         return write_every_view(command, report, folder, error);
 

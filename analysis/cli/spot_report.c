@@ -6,6 +6,7 @@
 #include "analysis/cli/regression.h"
 #include "analysis/model/run/default_run.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/timeline/run_part.h"
 #include "combine/combine.h"
 #include "common/outfile.h"
 #include "common/tool.h"
@@ -83,8 +84,8 @@ static bool show(const struct command *command, struct report *report, struct pr
     report->runs = (*profile)->runs;
     if (!report->runs->len)
         return report_refuse_input(error, "%s: holds no run", command->files[0]);
-    return choose_run(command, report, error) && output_report(command, report, error) &&
-           regression_judge(report, error);
+    struct report *shown = choose_run(command, report, error) ? run_part_report(report, error) : NULL;
+    return shown && output_report(command, shown, error) && regression_judge(report, error);
 }
 
 static int exit_status(const GError *error)

@@ -6,6 +6,7 @@
 #include "analysis/model/hardware/energy.h"
 #include "analysis/model/run/platforms.h"
 #include "analysis/model/scaling/scaling.h"
+#include "analysis/model/timeline/time_axis.h"
 #include "analysis/render/text.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/view.h"
@@ -16,8 +17,9 @@
 #define USAGE_COLUMNS 22
 
 const struct option_group *const usage_groups[] = {
-    &cache_target_options, &loop_options,       &explain_options, &energy_options,
-    &platforms_options,    &regression_options, &scaling_options, NULL};
+    &time_axis_options,  &cache_target_options, &loop_options,
+    &explain_options,    &energy_options,       &platforms_options,
+    &regression_options, &scaling_options,      NULL};
 
 const struct export_format *const usage_exports[] = {&callgrind_format, &folded_format, &extrap_format, NULL};
 

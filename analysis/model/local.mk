@@ -9,3 +9,4 @@ include %D%/roofline/local.mk
 include %D%/run/local.mk
 include %D%/scaling/local.mk
 include %D%/split/local.mk
+include %D%/timeline/local.mk

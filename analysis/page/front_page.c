@@ -1,6 +1,7 @@
 #include "analysis/page/front_page.h"
 
 #include "analysis/model/run/facts.h"
+#include "analysis/model/timeline/run_part.h"
 #include "analysis/page/trust.h"
 #include "analysis/views/frame/absent_columns.h"
 #include "analysis/views/frame/overview.h"
@@ -18,6 +19,10 @@ static char *describe_run(struct report *report)
     GString *text =
         g_string_new(RUN_LACKS(report->run, ranks, elapsed_ns) ? "An unknown time"
                                                                : READABLE(facts->elapsed_s, UNIT_SECONDS));
+    if (report->whole)
+        g_string_append_printf(text, " (from %s to %s)",
+                               READABLE(run_part_limits(report).from_s, UNIT_SECONDS),
+                               READABLE(run_part_limits(report).to_s, UNIT_SECONDS));
     g_string_append(text, " on ");
     if (facts->uses_mpi || facts->size > 1) {
         append_count(text, facts->size, "rank");
@@ -52,16 +57,28 @@ static enum section_role role_of(int order, bool is_parallel)
     return order == ORDER_TRUST || order == ORDER_LOOPS ? SECTION_WIDE : SECTION_PLAIN;
 }
 
+static void add_part_caveats(const struct report *report, struct page *page)
+{
+    g_autofree char *limits = run_part_describe(report);
+    page_add_caveat(page, "%s", limits);
+    page_add_caveat(page,
+                    "Only the views summary, functions, modules and timeline can be limited so. The others, "
+                    "the issues and the checks of the measurement are in the report on the whole run.");
+}
+
 struct page *front_page_create(struct report *report)
 {
     const struct run_facts *facts = report_facts(report);
     g_autofree char *subtitle = describe_run(report);
     struct page *page = page_create(facts->label, subtitle, facts->command);
-    if (is_known(report, page, ORDER_TRUST))
+    if (report->whole)
+        add_part_caveats(report, page);
+    else if (is_known(report, page, ORDER_TRUST))
         trust_add_caveats(report, page);
     g_autoptr(GPtrArray) parts = overview_parts();
     FOR_EACH_IN (parts, const struct overview_part, part)
-        if (part->add_to_page && is_known(report, page, part->order))
+        if (part->add_to_page && (!report->whole || overview_is_limitable(part)) &&
+            is_known(report, page, part->order))
             part->add_to_page(report, page);
 
     struct sheet *trust = page_add_section(page, ORDER_TRUST, "How far to trust this", NULL, NULL);

@@ -88,7 +88,7 @@ static bool add_view(const struct compilation *all, const struct view *view, GEr
     struct report *report = all->report;
     const struct sheet *sheet = all->first;
     if (!sheet || strcmp(sheet->name, view->name) != 0) {
-        if (view->applies && !view->applies(report))
+        if (report->whole ? !view->is_limitable : view->applies && !view->applies(report))
             return true;
         struct report *opening =
             view->variants == VARIANTS_BY_CACHE ? report_focused_on(report, all->opening_cache) : report;

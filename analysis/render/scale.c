@@ -104,6 +104,39 @@ bool scales_fit(const struct chart *chart, struct scale *x, size_t x_ticks, stru
     return true;
 }
 
+double column_height(const struct chart *chart, size_t column, size_t layers)
+{
+    double height = 0;
+    for (size_t layer = 0; layer < layers; layer++) {
+        const GArray *points = ((const struct chart_series *)chart->series->pdata[layer])->points;
+        double y = column < points->len ? g_array_index(points, struct chart_point, column).y : 0;
+        height += y > 0 && y < LARGEST_VALUE ? y : 0;
+    }
+    return height;
+}
+
+bool scales_fit_columns(const struct chart *chart, struct scale *x, size_t x_ticks, struct scale *y,
+                        size_t y_ticks)
+{
+    size_t count;
+    const struct chart_point *points = chart_points(chart, &count);
+    *x = empty_scale(&chart->x);
+    *y = empty_scale(&chart->y);
+    for (size_t i = 0; i < count; i++)
+        include(y, column_height(chart, i, chart->series->len));
+    if (y->high <= 0 || !(points[count - 1].z > points->x))
+        return false;
+    set_linear_ticks(y, y_ticks);
+    struct scale span = {.high = points[count - 1].z - points->x, .unit = x->unit};
+    set_linear_ticks(&span, x_ticks);
+    x->low = points->x;
+    x->high = points[count - 1].z;
+    double step = span.ticks[1], first = ceil(x->low / step);
+    for (int i = 0; i < MAX_TICKS && (first + i) * step <= x->high; i++)
+        add_tick(x, (first + i) * step);
+    return true;
+}
+
 struct readable scale_label(const struct scale *scale, double value)
 {
     struct readable label = readable(value, scale->unit);
@@ -124,7 +157,8 @@ struct readable scale_label(const struct scale *scale, double value)
 char *scale_title(const struct chart_axis *axis)
 {
     const char *title = axis->title ? axis->title : "", *unit = unit_name(axis->unit);
-    return axis->unit == UNIT_GFLOPS ? g_strdup_printf("%s, %s", title, unit) : g_strdup(title);
+    return axis->unit == UNIT_GFLOPS ? g_strdup_printf("%s%s%s", title, *title ? ", " : "", unit)
+                                     : g_strdup(title);
 }
 
 const struct chart_point *chart_points(const struct chart *chart, size_t *count)

@@ -17,6 +17,13 @@ struct scale {
  * can be drawn. */
 bool scales_fit(const struct chart *chart, struct scale *x, size_t x_ticks, struct scale *y, size_t y_ticks);
 
+/* The same for CHART_COLUMNS, whose x axis spans just the columns. */
+bool scales_fit_columns(const struct chart *chart, struct scale *x, size_t x_ticks, struct scale *y,
+                        size_t y_ticks);
+
+/* How high the first `layers` series of such a chart reach in one column. */
+double column_height(const struct chart *chart, size_t column, size_t layers);
+
 bool scale_can_show(const struct scale *scale, double value);
 
 /* 0 at the low end and 1 at the high end. */

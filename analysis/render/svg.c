@@ -150,11 +150,9 @@ static void draw_matrix(struct drawing *drawing, const struct chart *chart)
 
 bool svg_chart(GString *out, const struct chart *chart)
 {
-    static void (*const draw[])(struct drawing *, const struct chart *) = {[CHART_XY] = svg_draw_xy,
-                                                                           [CHART_BARS] = draw_bars,
-                                                                           [CHART_SPLIT] = draw_split,
-                                                                           [CHART_MATRIX] = draw_matrix,
-                                                                           [CHART_FLAME] = svg_draw_flame};
+    static void (*const draw[])(struct drawing *, const struct chart *) = {
+        [CHART_XY] = svg_draw_xy,     [CHART_BARS] = draw_bars,       [CHART_SPLIT] = draw_split,
+        [CHART_MATRIX] = draw_matrix, [CHART_FLAME] = svg_draw_flame, [CHART_COLUMNS] = svg_draw_columns};
     g_autoptr(GString) shapes = g_string_new(NULL);
     g_autoptr(GString) attributes = g_string_new(NULL);
     struct drawing drawing = {.shapes = shapes, .attributes = attributes, .width = SVG_WIDTH};

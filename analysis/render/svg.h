@@ -26,4 +26,5 @@ void svg_legend(struct drawing *drawing, const char *colour, bool is_dashed, con
 
 /* Each leaves the height at 0 if there is nothing to draw. */
 void svg_draw_xy(struct drawing *drawing, const struct chart *chart);
+void svg_draw_columns(struct drawing *drawing, const struct chart *chart);
 void svg_draw_flame(struct drawing *drawing, const struct chart *chart);

@@ -5,6 +5,11 @@
 
 #define TEXT_COLUMNS 100
 
+/* Of a plot, and of the labels to its left. */
+#define TEXT_PLOT_COLUMNS 81
+#define TEXT_AXIS_COLUMNS 11
+#define TEXT_X_TICKS 9
+
 enum ink {
     INK_PLAIN,
     INK_STRONG,
@@ -31,3 +36,8 @@ void text_pad(GString *line, const char *words, size_t width, bool aligns_right)
 void text_table(struct text_output *text, const struct sheet *sheet, const GPtrArray *rows);
 
 void text_chart(struct text_output *text, const struct chart *chart, bool has_title);
+void text_columns(struct text_output *text, const struct chart *chart);
+
+/* The line below a plot, and its labels. */
+struct scale;
+void text_x_axis(struct text_output *text, const struct scale *x);

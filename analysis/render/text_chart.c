@@ -5,10 +5,7 @@
 
 #include <string.h>
 
-#define PLOT_COLUMNS 81
 #define PLOT_ROWS 16
-#define AXIS_COLUMNS 11
-#define TEXT_X_TICKS 9
 #define TEXT_Y_TICKS 5
 #define BAR_COLUMNS 40
 #define LABEL_COLUMNS 40
@@ -17,7 +14,7 @@
 
 struct text_plot {
     struct scale x, y;
-    char cells[PLOT_ROWS][PLOT_COLUMNS + 1]; /* the lowest row first */
+    char cells[PLOT_ROWS][TEXT_PLOT_COLUMNS + 1]; /* the lowest row first */
     GPtrArray *legend;
 };
 
@@ -26,7 +23,7 @@ static bool locate(const struct text_plot *plot, const struct chart_point *point
 {
     if (!scale_can_show(&plot->x, point->x) || !scale_can_show(&plot->y, point->y))
         return false;
-    *column = scale_position(&plot->x, point->x) * (PLOT_COLUMNS - 1);
+    *column = scale_position(&plot->x, point->x) * (TEXT_PLOT_COLUMNS - 1);
     *row = scale_position(&plot->y, point->y) * (PLOT_ROWS - 1);
     return true;
 }
@@ -34,7 +31,7 @@ static bool locate(const struct text_plot *plot, const struct chart_point *point
 static char *cell_at(struct text_plot *plot, double column, double row)
 {
     long x = lround(column), y = lround(row);
-    return x >= 0 && x < PLOT_COLUMNS && y >= 0 && y < PLOT_ROWS ? &plot->cells[y][x] : NULL;
+    return x >= 0 && x < TEXT_PLOT_COLUMNS && y >= 0 && y < PLOT_ROWS ? &plot->cells[y][x] : NULL;
 }
 
 static void put(struct text_plot *plot, double column, double row, char mark)
@@ -123,9 +120,9 @@ static void draw_series(struct text_plot *plot, const struct chart *chart)
 /* Centres `label` under a column of the plot, unless it would touch the one before. */
 static void append_centred(GString *line, const struct scale *x, double value, const char *label)
 {
-    long centre = AXIS_COLUMNS + 2 + lround(scale_position(x, value) * (PLOT_COLUMNS - 1));
+    long centre = TEXT_AXIS_COLUMNS + 2 + lround(scale_position(x, value) * (TEXT_PLOT_COLUMNS - 1));
     long start = centre - (long)words_width(label) / 2, used = (long)words_width(line->str);
-    start = MIN(start, AXIS_COLUMNS + PLOT_COLUMNS + 5 - (long)words_width(label));
+    start = MIN(start, TEXT_AXIS_COLUMNS + TEXT_PLOT_COLUMNS + 5 - (long)words_width(label));
     if (start > used)
         g_string_append_printf(line, "%*s%s", (int)(start - used), "", label);
 }
@@ -137,12 +134,27 @@ static void draw_markers(struct text_output *text, struct text_plot *plot, const
         if (below_or_unknown(marker->x, plot->x.low) || marker->x > plot->x.high)
             continue;
         for (int row = 0; row < PLOT_ROWS; row++)
-            put(plot, scale_position(&plot->x, marker->x) * (PLOT_COLUMNS - 1), row, ':');
+            put(plot, scale_position(&plot->x, marker->x) * (TEXT_PLOT_COLUMNS - 1), row, ':');
         g_autofree char *label = words_function(marker->label, LABEL_COLUMNS);
         append_centred(line, &plot->x, marker->x, label);
     }
     if (line->len)
         text_line(text, INK_QUIET, line->str);
+}
+
+void text_x_axis(struct text_output *text, const struct scale *x)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%*s%*s", TEXT_AXIS_COLUMNS + 2, "+", TEXT_PLOT_COLUMNS, "");
+    memset(line->str + TEXT_AXIS_COLUMNS + 2, '-', TEXT_PLOT_COLUMNS);
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (size_t i = 0; i < x->tick_count; i++) {
+        double tick = x->ticks[i];
+        line->str[TEXT_AXIS_COLUMNS + 2 + lround(scale_position(x, tick) * (TEXT_PLOT_COLUMNS - 1))] = '+';
+        append_centred(labels, x, tick, scale_label(x, tick).text);
+    }
+    text_line(text, INK_PLAIN, line->str);
+    text_line(text, INK_PLAIN, labels->str);
 }
 
 static void print_plot(struct text_output *text, const struct text_plot *plot, const struct chart *chart)
@@ -153,22 +165,13 @@ static void print_plot(struct text_output *text, const struct text_plot *plot, c
         for (size_t i = 0; i < plot->y.tick_count; i++)
             if (lround(scale_position(&plot->y, plot->y.ticks[i]) * (PLOT_ROWS - 1)) == row)
                 label = scale_label(&plot->y, plot->y.ticks[i]);
-        g_string_printf(line, "%*s %c%s", AXIS_COLUMNS, label.text, *label.text ? '+' : '|',
+        g_string_printf(line, "%*s %c%s", TEXT_AXIS_COLUMNS, label.text, *label.text ? '+' : '|',
                         plot->cells[row]);
         text_line(text, INK_PLAIN, line->str);
     }
-    g_string_printf(line, "%*s%*s", AXIS_COLUMNS + 2, "+", PLOT_COLUMNS, "");
-    memset(line->str + AXIS_COLUMNS + 2, '-', PLOT_COLUMNS);
-    g_autoptr(GString) labels = g_string_new(NULL);
-    for (size_t i = 0; i < plot->x.tick_count; i++) {
-        double tick = plot->x.ticks[i];
-        line->str[AXIS_COLUMNS + 2 + lround(scale_position(&plot->x, tick) * (PLOT_COLUMNS - 1))] = '+';
-        append_centred(labels, &plot->x, tick, scale_label(&plot->x, tick).text);
-    }
-    text_line(text, INK_PLAIN, line->str);
-    text_line(text, INK_PLAIN, labels->str);
+    text_x_axis(text, &plot->x);
     g_string_truncate(line, 0);
-    text_pad(line, chart->x.title ? chart->x.title : "", AXIS_COLUMNS + 2 + PLOT_COLUMNS, true);
+    text_pad(line, chart->x.title ? chart->x.title : "", TEXT_AXIS_COLUMNS + 2 + TEXT_PLOT_COLUMNS, true);
     text_line(text, INK_QUIET, line->str);
 }
 
@@ -177,7 +180,7 @@ static void print_legend(struct text_output *text, const GPtrArray *legend)
     g_autoptr(GString) line = g_string_new(NULL);
     for (size_t i = 0; i < legend->len; i++) {
         if (!line->len)
-            text_pad(line, "", AXIS_COLUMNS + 2, false);
+            text_pad(line, "", TEXT_AXIS_COLUMNS + 2, false);
         g_string_append_printf(line, "%s   ", (const char *)legend->pdata[i]);
         if (i + 1 == legend->len ||
             text->indent + words_width(line->str) + words_width(legend->pdata[i + 1]) > TEXT_COLUMNS) {
@@ -196,7 +199,7 @@ static void xy_chart(struct text_output *text, const struct chart *chart)
         return;
     }
     for (int row = 0; row < PLOT_ROWS; row++)
-        memset(plot.cells[row], ' ', PLOT_COLUMNS);
+        memset(plot.cells[row], ' ', TEXT_PLOT_COLUMNS);
     g_autofree char *y_title = scale_title(&chart->y);
     if (*y_title)
         text_paragraph(text, INK_QUIET, "", y_title);
@@ -208,7 +211,7 @@ static void xy_chart(struct text_output *text, const struct chart *chart)
 
 static void bar_chart(struct text_output *text, const struct chart *chart)
 {
-    size_t count, label_width = 0, value_width = AXIS_COLUMNS;
+    size_t count, label_width = 0, value_width = TEXT_AXIS_COLUMNS;
     const struct chart_point *bars = chart_points(chart, &count);
     double total = 0, largest = 0;
     for (size_t i = 0; i < count; i++) {
@@ -219,7 +222,7 @@ static void bar_chart(struct text_output *text, const struct chart *chart)
         largest = fmax(largest, bars[i].y);
     }
     bool is_split = chart->kind == CHART_SPLIT;
-    double bar_width = BAR_COLUMNS + AXIS_COLUMNS - (double)value_width;
+    double bar_width = BAR_COLUMNS + TEXT_AXIS_COLUMNS - (double)value_width;
     for (size_t i = 0; i < MIN(count, TEXT_MAX_BARS); i++) {
         g_autoptr(GString) line = g_string_new(NULL);
         g_autofree char *label = words_function(bars[i].label, LABEL_COLUMNS - 4);
@@ -227,7 +230,7 @@ static void bar_chart(struct text_output *text, const struct chart *chart)
         text_pad(line, label, label_width, false);
         text_pad(line, READABLE(bars[i].y, chart->y.unit), value_width, true);
         if (is_split && chart->y.unit != UNIT_RATIO)
-            text_pad(line, READABLE(share, UNIT_RATIO), AXIS_COLUMNS - 2, true);
+            text_pad(line, READABLE(share, UNIT_RATIO), TEXT_AXIS_COLUMNS - 2, true);
         g_autofree char *bar = g_strnfill(share > 0 && share <= 1 ? lround(share * bar_width) : 0, '#');
         g_string_append_printf(line, "  %s", bar);
         text_line(text, INK_PLAIN, line->str);
@@ -243,11 +246,11 @@ static void matrix_chart(struct text_output *text, const struct chart *chart)
     if (!matrix)
         return;
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%*s  %s: 0 to %zu", AXIS_COLUMNS, chart->y.title, chart->x.title,
+    g_string_printf(line, "%*s  %s: 0 to %zu", TEXT_AXIS_COLUMNS, chart->y.title, chart->x.title,
                     matrix->extent - 1);
     text_line(text, INK_QUIET, line->str);
     for (size_t row = 0; row < matrix->side; row++) {
-        g_string_printf(line, "%*zu |", AXIS_COLUMNS, row * matrix->binning);
+        g_string_printf(line, "%*zu |", TEXT_AXIS_COLUMNS, row * matrix->binning);
         for (size_t column = 0; column < matrix->side; column++) {
             double share = matrix->cells[row * matrix->side + column] / matrix->largest;
             int shade =
@@ -256,7 +259,7 @@ static void matrix_chart(struct text_output *text, const struct chart *chart)
         }
         text_line(text, INK_PLAIN, line->str);
     }
-    g_string_printf(line, "%*s. none   %s from little to %s", AXIS_COLUMNS + 2, "", shades,
+    g_string_printf(line, "%*s. none   %s from little to %s", TEXT_AXIS_COLUMNS + 2, "", shades,
                     READABLE(matrix->largest, chart->z.unit));
     if (matrix->binning > 1)
         g_string_append_printf(line, "; a cell sums %zu by %zu", matrix->binning, matrix->binning);
@@ -271,6 +274,8 @@ void text_chart(struct text_output *text, const struct chart *chart, bool has_ti
         text_paragraph(text, INK_STRONG, "", chart->title);
     if (chart->kind == CHART_XY)
         xy_chart(text, chart);
+    else if (chart->kind == CHART_COLUMNS)
+        text_columns(text, chart);
     else if (chart->kind == CHART_MATRIX)
         matrix_chart(text, chart);
     else

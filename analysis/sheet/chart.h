@@ -13,7 +13,10 @@ enum chart_kind {
     CHART_MATRIX, /* one series: x is the column, y the row, and z the value; cells left out are zero */
     /* One series in depth-first order: label, x the depth from 0, y the total, z an enum flame_owner.
      * Children are part of their parent's total. Text leaves it out. */
-    CHART_FLAME
+    CHART_FLAME,
+    /* Columns side by side, from x to z, in rising order. Each series has a point in each, and its y is
+     * stacked on those of the series before. A marker names the stretch up to the next one. */
+    CHART_COLUMNS
 };
 
 enum flame_owner {
@@ -59,7 +62,7 @@ struct chart {
     char *title;
     struct chart_axis x, y, z;
     bool skips_text;  /* a further chart that only HTML and SVG have room for */
-    bool is_low;      /* half as high, for the front page */
+    bool is_low;      /* half as high */
     double least_top; /* that a linear y axis reaches, as 1 for shares of a whole */
     GPtrArray *series;
     GArray *markers;

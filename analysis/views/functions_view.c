@@ -38,8 +38,9 @@ static void add_traced_row(const struct call_rows *rows)
     call_rows_set_figures(rows, row, &(struct call_figures){.cpu_s = traced_s},
                           &(struct call_figures){.cpu_s = traced_s});
     call_rows_set_calls(rows, row, (struct call_count){.calls = NAN});
-    row_set_basis(row, BASIS_EXACT);
-    row_set_text(row, "total_basis", basis_name(BASIS_EXACT));
+    enum basis basis = rows->report->whole ? BASIS_WEAK : BASIS_EXACT;
+    row_set_basis(row, basis);
+    row_set_text(row, "total_basis", basis_name(basis));
 }
 
 static void add_rows(const struct call_rows *rows)
@@ -95,7 +96,7 @@ static GPtrArray *list_waits(const struct call_tree *tree)
     return waits;
 }
 
-static void add_waits(struct sheet *sheet, const GPtrArray *waits)
+static void add_waits(const struct report *report, struct sheet *sheet, const GPtrArray *waits)
 {
     for (size_t i = 0; i < waits->len && i < LISTED_WAITS; i++) {
         const struct call_node *node = waits->pdata[i];
@@ -103,7 +104,7 @@ static void add_waits(struct sheet *sheet, const GPtrArray *waits)
         row_set_text(row, "call", node->function->place.function);
         row_set_text(row, "caller", calling_function(node));
         row_set(row, "wait_s", node->self.wait_s);
-        row_set(row, "voluntary_switches", node->self.voluntary_switches);
+        row_set(row, "voluntary_switches", report->whole ? NAN : node->self.voluntary_switches);
     }
 }
 
@@ -118,7 +119,7 @@ static bool fill(struct report *report, struct sheet *sheet, GError **error G_GN
                    READABLE(all->preempted_s, UNIT_SECONDS));
     g_autoptr(GPtrArray) waits = list_waits(tree);
     if (waits->len > 0)
-        add_waits(sheet_add_part(sheet, "Longest waits", wait_columns), waits);
+        add_waits(report, sheet_add_part(sheet, "Longest waits", wait_columns), waits);
     return true;
 }
 
@@ -130,6 +131,7 @@ static const struct view functions_view = {
     .place = 10,
     .columns = columns,
     .splits = SPLIT_RANK | SPLIT_THREAD,
+    .is_limitable = true,
     .fill = fill,
 };
 REGISTER_VIEW(functions_view);
@@ -168,4 +170,4 @@ static void add_metrics(struct report *report, struct sheet *summary)
 }
 
 static const struct overview_part functions_part = {ORDER_FUNCTIONS, add_metrics, add_wait_verdict};
-REGISTER_OVERVIEW(functions_part);
+REGISTER_LIMITABLE_OVERVIEW(functions_part);

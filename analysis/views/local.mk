@@ -6,5 +6,6 @@ bin_spot_report_SOURCES += %D%/callgraph_view.c %D%/compare_view.c %D%/counters_
 	%D%/scaling_parts.c %D%/scaling_view.c %D%/source_view.c %D%/summary_view.c %D%/threads_view.c \
 	%D%/traffic_view.c
 bin_spot_report_SOURCES += %D%/time_split_overview.c
+bin_spot_report_SOURCES += %D%/timeline_view.c
 
 include %D%/frame/local.mk

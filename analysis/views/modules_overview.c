@@ -75,4 +75,4 @@ static void add_to_page(struct report *report, struct page *page)
 }
 
 static const struct overview_part part = {.order = ORDER_FUNCTIONS + 1, .add_to_page = add_to_page};
-REGISTER_OVERVIEW(part);
+REGISTER_LIMITABLE_OVERVIEW(part);

@@ -113,7 +113,7 @@ static void add_rows(const struct call_rows *rows)
         struct sheet_row *row = call_rows_add(rows);
         row_set_text(row, "module", TRACE_WINDOWS_NAME);
         row_set(row, "self_s", traced_s);
-        row_set_basis(row, BASIS_EXACT);
+        row_set_basis(row, rows->report->whole ? BASIS_WEAK : BASIS_EXACT);
     }
 }
 
@@ -174,6 +174,7 @@ static const struct view modules_view = {
     .place = 5,
     .columns = columns,
     .splits = SPLIT_RANK | SPLIT_THREAD | SPLIT_SITE,
+    .is_limitable = true,
     .fill = fill,
 };
 REGISTER_VIEW(modules_view);

@@ -99,8 +99,10 @@ static void add_parallel_verdict(struct report *report, struct page *page, const
                              READABLE(e->parallel, UNIT_RATIO));
         return;
     }
-    if (waiting - idle_in_io(split) <
-        fmax(share_of_part(split, PART_IO) + idle_in_io(split), share_of_part(split, PART_KERNEL))) {
+    /* A part of a folded run does not tell ranks apart. */
+    if ((report->whole && report->run->folded) ||
+        waiting - idle_in_io(split) <
+            fmax(share_of_part(split, PART_IO) + idle_in_io(split), share_of_part(split, PART_KERNEL))) {
         page_add_verdict(page, waiting, "Waiting for other ranks or threads takes %s of the time.",
                          READABLE(waiting, UNIT_RATIO));
         return;
@@ -180,12 +182,12 @@ static void add_to_page(struct report *report, struct page *page)
         add_io_verdict(report, page, split);
         add_kernel_verdict(report, page, split);
     }
-    /* With more threads, the section on efficiency has the chart. */
-    if (whole->threads == 1 && split->bases[PART_COMPUTE] < BASIS_WEAK &&
-        split->shares[PART_COMPUTE] < NEARLY_ALL)
+    /* With more threads, the section on efficiency has the chart, but that is only for the whole run. */
+    if (report->whole || (whole->threads == 1 && split->bases[PART_COMPUTE] < BASIS_WEAK &&
+                          split->shares[PART_COMPUTE] < NEARLY_ALL))
         time_split_add_chart(
             report, page_add_section(page, ORDER_TIME_SPLIT, "Where the time goes", NULL, "summary"));
 }
 
 static const struct overview_part part = {ORDER_TIME_SPLIT, add_metrics, add_to_page};
-REGISTER_OVERVIEW(part);
+REGISTER_LIMITABLE_OVERVIEW(part);

@@ -3,6 +3,7 @@
 #include "common/node_load.h"
 #include "keeper/energy/ledger.h"
 #include "keeper/energy/shares.h"
+#include "keeper/rank/interval_sums.h"
 
 /* The keepers on a node all tick at multiples of this. */
 #define INTERVAL_NS 100000000U
@@ -38,7 +39,9 @@ struct meter {
     bool was_recording;
     double busy_s, busy_reading_s; /* the node's CPU time: while recording, and at the last look */
     struct due due;
-    double own_share; /* of the CPU time in the last interval that had any */
+    struct interval_sums timeline; /* in microjoules */
+    uint64_t whole_read_ns;        /* of the last look, unless a counter failed then */
+    double own_share;              /* of the CPU time in the last interval that had any */
 };
 
 static double advance(struct total *total, const struct sensor *sensor, uint64_t reading, uint64_t now_ns,
@@ -86,8 +89,11 @@ static double read_node(struct meter *meter, uint64_t now_ns, bool fresh, bool h
     uint64_t readings[MAX_SENSORS];
     ledger_read(meter->ledger, now_ns / INTERVAL_NS, fresh, readings);
     double gained_uj[ENERGY_KIND_COUNT] = {0}, totals_uj[ENERGY_KIND_COUNT] = {0};
+    bool is_whole = true, is_read = false;
     for (unsigned i = 0; i < meter->sensors.count; i++) {
         const struct sensor *sensor = &meter->sensors.all[i];
+        is_read |= readings[i] != NO_READING;
+        is_whole &= readings[i] != NO_READING || !meter->totals[i].read_ns;
         gained_uj[sensor->kind] += advance(&meter->totals[i], sensor, readings[i], now_ns, recording);
         totals_uj[sensor->kind] += meter->totals[i].energy_uj;
     }
@@ -95,6 +101,9 @@ static double read_node(struct meter *meter, uint64_t now_ns, bool fresh, bool h
     for (enum energy_kind kind = 0; kind < ENERGY_KIND_COUNT; kind++)
         if (energy_kind_adds_up(kind, totals_uj))
             node_uj += gained_uj[kind];
+    if (recording && is_whole && meter->whole_read_ns)
+        interval_sums_add(&meter->timeline, meter->whole_read_ns, now_ns, node_uj, 0);
+    meter->whole_read_ns = is_whole && is_read ? now_ns : 0;
     return node_uj;
 }
 
@@ -111,6 +120,7 @@ struct meter *meter_start(struct chunk_walk walk, const char *launch_id, uint64_
     meter->start_ns = now_ns;
     meter->interval = now_ns / INTERVAL_NS;
     meter->own_share = 1;
+    interval_sums_start(&meter->timeline, walk.segment);
     read_node(meter, now_ns, true, false);
     return meter;
 }
@@ -181,5 +191,11 @@ void meter_report(const struct meter *meter, struct run *run, uint64_t host)
                 .source = sensor->source, .problem = sensor->problem ? run_add_text(run, sensor->problem) : 0,
                 .energy_uj = (uint64_t)total->energy_uj, .measured_ns = total->measured_ns,
                 .peak_uw = (uint64_t)total->peak_uw, .busy_ns = (uint64_t)(meter->busy_s * 1e9));
+    }
+    for (size_t i = 0; i < TIMELINE_INTERVALS; i++) {
+        const struct interval_sum *sum = &meter->timeline.all[i];
+        if (sum->measured_ns)
+            ADD_ROW(run, timeline_energy, .host = host, .interval = sum->interval,
+                    .energy_uj = (uint64_t)(sum->amount + 0.5), .measured_ns = sum->measured_ns);
     }
 }

@@ -17,5 +17,5 @@ void meter_tick(struct meter *meter, uint64_t now_ns);
 /* Reads the counters between two ticks and shares out all that is outstanding, as the rank may be ending. */
 void meter_settle(struct meter *meter, uint64_t now_ns);
 
-/* Adds the rows of `energy`. */
+/* Adds the rows of `energy` and `timeline_energy`. */
 void meter_report(const struct meter *meter, struct run *run, uint64_t host);

@@ -10,8 +10,12 @@
 #include "libcollect/state/process.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/timeline/timeline.h"
+#include "libcollect/unwind/eh_frame.h"
 #include "libcollect/waits/absence.h"
 #include "libcollect/waits/own_work.h"
+
+#include <sys/param.h>
 
 #define TICKS_BETWEEN_BINDINGS 256
 
@@ -23,6 +27,7 @@
 static struct tick_reading read_clocks(struct thread *thread)
 {
     struct tick_reading now;
+    now.wall_ns = clock_ns();
     now.cpu_ns = thread_cpu_ns(thread);
     now.ticked_ns = clock_read_ns(thread_cpu_clock(thread, CPU_BY_TICKS));
     now.user_ns = thread_user_ns(thread);
@@ -124,22 +129,71 @@ static void add_kernel_time(struct thread *thread, struct samples_row *row, uint
     thread->unplaced_faults = 0;
 }
 
+/* A timeline by instruction would have too many rows. */
+static uint64_t function_code(uintptr_t pc, uint64_t code)
+{
+    const struct module *module = modules_find_known(pc);
+    struct frame_description function;
+    return code && module && eh_frame_find(module, pc, &function) ? code - (pc - function.start) : code;
+}
+
+/* A thread that has slept since its last tick is taken to have done that first. */
+static void add_to_timeline(struct thread *thread, const struct timeline_times_row *amounts,
+                            struct tick_reading now)
+{
+    bool has_slept = now.sleeps != thread->last_tick.sleeps;
+    uint64_t from_ns = has_slept ? excess(now.wall_ns, amounts->time_ns + amounts->traced_ns) : 0;
+    timeline_add_time(thread, amounts, MAX(from_ns, thread->last_tick.wall_ns), now.wall_ns);
+}
+
+/* The other tables leave this time out, but on a timeline it would be a hole. */
+static void record_traced(struct thread *thread, const struct registers *registers, struct tick_reading now)
+{
+    struct tick_reading last = thread->last_tick;
+    struct timeline_times_row amounts = {.code = function_code(registers->pc, modules_code(registers->pc)),
+                                         .path = paths_of_sample(thread, registers),
+                                         .activity = thread->activity,
+                                         .traced_ns = now.sleeps == last.sleeps
+                                                          ? excess(now.wall_ns, last.wall_ns)
+                                                          : excess(now.cpu_ns, last.cpu_ns)};
+    add_to_timeline(thread, &amounts, now);
+}
+
 static struct samples_row *record(struct thread *thread, const ucontext_t *context,
                                   const struct registers *registers, struct tick_reading now, bool is_own)
 {
-    struct sample sample = {registers,
-                            modules_code(registers->pc),
-                            paths_of_sample(thread, registers),
-                            now.cpu_ns - thread->sampled_cpu_ns,
-                            now.sleeps != thread->last_tick.sleeps,
-                            weigh(thread, now)};
+    uint64_t code = modules_code(registers->pc);
+    struct sample sample = {.registers = registers,
+                            .code = code,
+                            .function = function_code(registers->pc, code),
+                            .path = paths_of_sample(thread, registers),
+                            .cpu_ns = now.cpu_ns - thread->sampled_cpu_ns,
+                            .has_slept = now.sleeps != thread->last_tick.sleeps,
+                            .time_ns = weigh(thread, now)};
     uint64_t time_ns = sample.time_ns, held = has_left_trace(thread) ? 0 : thread->held_ticks;
     uint64_t held_ns = time_ns / (held + 1) * held;
-    if (held)
-        add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns);
+    if (held) {
+        uint64_t held_code = add_samples(thread, modules_code(thread->held_pc), 0, held, held_ns)->code;
+        add_to_timeline(thread,
+                        &(struct timeline_times_row){.code = function_code(thread->held_pc, held_code),
+                                                     .activity = thread->activity,
+                                                     .samples = held,
+                                                     .time_ns = held_ns},
+                        now);
+    }
     struct samples_row *row = add_samples(thread, sample.code, sample.path, 1, time_ns - held_ns);
     uint64_t kernel_ns = is_own ? 0 : (uint64_t)(kernel_share(thread, now) * (double)(time_ns - held_ns));
     add_kernel_time(thread, row, kernel_ns, now);
+    add_to_timeline(
+        thread,
+        &(struct timeline_times_row){.code = sample.function,
+                                     .path = sample.path,
+                                     .activity = thread->activity,
+                                     .samples = 1,
+                                     .time_ns = time_ns - held_ns,
+                                     .kernel_ns = kernel_ns,
+                                     .traced_ns = excess(thread->sampled_cpu_ns, thread->last_tick.cpu_ns)},
+        now);
     /* Where the kernel keeps exact times, or ticks faster than the timer, most samples have some of both. */
     uint64_t user_ns = excess(time_ns - held_ns, kernel_ns);
     if (user_ns && translation.meets_subnormal(context))
@@ -160,8 +214,10 @@ static struct samples_row *take_sample(struct thread *thread, const ucontext_t *
     if (recording_now() && !translation.distorts(thread)) {
         row = record(thread, context, registers, now, is_own);
     } else {
-        if (recording_now())
+        if (recording_now()) {
             counters_traced_tick(thread, registers);
+            record_traced(thread, registers, now);
+        }
         FOR_EACH_REGISTERED (collector_parts, part)
             if ((*part)->skip_sample)
                 (*part)->skip_sample(thread);

@@ -9,6 +9,7 @@
 struct sample {
     const struct registers *registers; /* the program's own, also when it was running translated */
     uint64_t code;
+    uint64_t function; /* the code id of its first instruction, where that is known; else `code` */
     uint64_t path;
     uint64_t cpu_ns;  /* since the thread's last tick */
     bool has_slept;   /* likewise */

@@ -31,6 +31,8 @@ static uint64_t cpu_state, start_cpu_ns;
  * ended. */
 static _Atomic uint64_t horizon_raw_ns, resumed_raw_ns;
 
+static _Atomic uint64_t gap_from_raw_ns, gap_until_raw_ns;
+
 static uint64_t recorded_at(uint64_t state, uint64_t raw_ns)
 {
     if (state & PAUSED_BIT)
@@ -46,6 +48,12 @@ static uint64_t next_state(uint64_t state, bool is_paused, uint64_t raw_ns)
 static void set_pauses(unsigned pauses, uint64_t raw_ns)
 {
     uint64_t recorded_ns = recorded_at(clock_state, raw_ns);
+    if (pauses && !(clock_state & PAUSED_BIT)) {
+        gap_from_raw_ns = raw_ns;
+        gap_until_raw_ns = NEVER;
+    } else if (!pauses && clock_state & PAUSED_BIT) {
+        gap_until_raw_ns = raw_ns;
+    }
     clock_state = next_state(clock_state, pauses, raw_ns);
     cpu_state = next_state(cpu_state, pauses, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID));
     recording_pauses = pauses;
@@ -77,7 +85,11 @@ static void leave_out_suspension(uint64_t raw_ns)
     uint64_t suspended_ns = find_suspension(raw_ns);
     if (suspended_ns) {
         resumed_raw_ns = raw_ns;
-        clock_state += clock_state & PAUSED_BIT ? 0 : suspended_ns;
+        if (!(clock_state & PAUSED_BIT)) {
+            clock_state += suspended_ns;
+            gap_from_raw_ns = raw_ns - suspended_ns;
+            gap_until_raw_ns = raw_ns;
+        }
         start_raw_ns += start_raw_ns == NEVER ? 0 : suspended_ns;
         stop_raw_ns += stop_raw_ns == NEVER ? 0 : suspended_ns;
         rows_segment()->recorded_ns = recorded_at(clock_state, raw_ns);
@@ -137,9 +149,16 @@ void recording_start(void)
     started = true;
     changing = false;
     clock_state = cpu_state = PAUSED_BIT;
+    gap_from_raw_ns = 0;
+    gap_until_raw_ns = NEVER;
     start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     horizon_raw_ns = raw_ns + HORIZON_NS;
     set_pauses(pauses, raw_ns);
+}
+
+struct recording_gap recording_last_gap(void)
+{
+    return (struct recording_gap){gap_from_raw_ns, gap_until_raw_ns};
 }
 
 uint64_t recording_cpu_ns(uint64_t *all_ns)

@@ -32,6 +32,12 @@ void recording_start(void);
 /* The CPU time of the whole process while it was recording, and in `*all_ns` since recording_start(). */
 uint64_t recording_cpu_ns(uint64_t *all_ns);
 
+/* The latest pause or suspension, in times of clock_ns(). One that lasts ends at UINT64_MAX. */
+struct recording_gap {
+    uint64_t from_ns, until_ns;
+};
+struct recording_gap recording_last_gap(void);
+
 /* The recorded time up to `raw_ns` of clock_ns(). `*steady_until_ns` is how long it will go on at full speed,
  * which is some milliseconds at most. */
 uint64_t recording_clock(uint64_t raw_ns, uint64_t *steady_until_ns);

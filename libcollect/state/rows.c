@@ -19,6 +19,7 @@
 #define LARGEST_CHUNK_BYTES 32768U
 #define FIRST_INDEX_SLOTS 1024U
 #define TEXT_SLOTS 16384U
+#define SPARE_PARTS 4 /* only the first of so many parts of the segment has room to spare */
 
 /* Separate cache lines are not enough between threads' rows, since prefetchers take the neighbouring ones. */
 #define CHUNK_STEP_BYTES 1024U
@@ -244,6 +245,18 @@ void *rows_find_known(struct thread *thread, enum table_id id, const void *key)
     const struct thread_table *table = &thread->tables[id];
     uint32_t offset = table->index ? *find_slot(table, &table_schemas[id], key) : 0;
     return offset ? (uint64_t *)segment + offset : NULL;
+}
+
+void *rows_claim_spare(struct thread *thread, enum table_id id, size_t rows)
+{
+    size_t bytes = rows * table_schemas[id].row_cells * sizeof(uint64_t);
+    if (segment->used_bytes + bytes > segment->size_bytes / SPARE_PARTS)
+        return NULL;
+    struct chunk *chunk = claim_chunk(id, thread->number, bytes, false);
+    if (!chunk)
+        return NULL;
+    atomic_store_explicit(&chunk->rows, rows, memory_order_release);
+    return chunk->cells;
 }
 
 uint64_t rows_text(const char *text)

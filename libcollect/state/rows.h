@@ -20,6 +20,9 @@ void *rows_find_known(struct thread *thread, enum table_id table, const void *ke
 /* The "other" row, for a caller that keeps rows back for better use. */
 void *rows_other(struct thread *thread, enum table_id table);
 
+/* An array of rows that the caller manages itself, zeroed. NULL unless the segment has much room to spare. */
+void *rows_claim_spare(struct thread *thread, enum table_id table, size_t rows);
+
 /* Stores a text once and returns its id, for a TEXT column. Safe in any thread and in signal handlers. */
 uint64_t rows_text(const char *text);
 

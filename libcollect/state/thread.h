@@ -39,6 +39,7 @@ struct thread {
     struct named_regions_thread *named_regions;
     struct paths_thread *paths;
     struct waits_thread *waits;
+    struct timeline_thread *timeline;
     struct lockstep_thread *lockstep;
     struct counters_thread *counters;
     struct fingerprint *fingerprint;
@@ -58,9 +59,10 @@ struct thread {
     uint64_t sampled_cpu_ns, booked_cpu_ns;
     uint64_t charged_ns; /* all that was ever booked, also while recording was paused */
     struct tick_reading {
-        uint64_t cpu_ns, ticked_ns, user_ns, sleeps;
+        uint64_t wall_ns, cpu_ns, ticked_ns, user_ns, sleeps;
         uint64_t page_faults; /* less spot's own */
     } last_tick;
+    uint64_t exact_flops;     /* booked so far, of the windows whose counts are not scaled */
     uint64_t unplaced_faults; /* since its last sample in the kernel */
     struct {
         uint64_t faults, faults_before, ended_ns;

@@ -8,6 +8,7 @@
 #include "libcollect/state/parts.h"
 #include "libcollect/state/process.h"
 #include "libcollect/state/rows.h"
+#include "libcollect/timeline/timeline.h"
 #include "libcollect/waits/absence.h"
 #include "libcollect/waits/lockstep.h"
 
@@ -51,11 +52,13 @@ static bool was_held_up_by_tracing(const struct thread *thread, uint64_t since_n
 }
 
 /* For an interval, or what is left of one, in which the thread has waited for others since `since_ns`. */
-static void leave_out_tracing(const struct thread *thread, struct interval *interval, uint64_t since_ns)
+static void leave_out_tracing(struct thread *thread, struct interval *interval, uint64_t since_ns)
 {
     uint64_t traced_ns = smaller(interval->traced_ns, interval->absent.blocked_ns);
     if (!traced_ns || !was_held_up_by_tracing(thread, since_ns))
         return;
+    struct timeline_times_row amounts = {.activity = thread->activity, .traced_ns = traced_ns};
+    timeline_add_time(thread, &amounts, since_ns, thread->waits->meter.last.wall_ns);
     interval->traced_ns = 0;
     interval->absent.blocked_ns -= traced_ns;
     interval->doubtful_ns = smaller(interval->doubtful_ns, interval->absent.blocked_ns);
@@ -64,11 +67,13 @@ static void leave_out_tracing(const struct thread *thread, struct interval *inte
 }
 
 /* Books what no call has claimed. Waits that no wrapper sees are mostly futexes, and so are for threads. */
-static void book_remainder(const struct thread *thread, struct interval interval, uint64_t since_ns)
+static void book_remainder(struct thread *thread, struct interval interval, uint64_t since_ns)
 {
     struct waits_thread *waits = thread->waits;
     leave_out_tracing(thread, &interval, since_ns);
     waits->unattributed->blocked_ns += interval.absent.blocked_ns;
+    timeline_add_time(thread, &(struct timeline_times_row){.blocked_ns = interval.absent.blocked_ns},
+                      since_ns, waits->meter.last.wall_ns);
     waits->unattributed->voluntary_switches += interval.switches.voluntary;
     if (interval.doubtful_ns) {
         waits->doubtful_ns += interval.doubtful_ns;
@@ -82,7 +87,7 @@ static void book_remainder(const struct thread *thread, struct interval interval
     }
 }
 
-static void book_interval(const struct thread *thread, struct switches switches)
+static void book_interval(struct thread *thread, struct switches switches)
 {
     struct absence_meter *meter = &thread->waits->meter;
     uint64_t since_ns = meter->last.wall_ns;
@@ -102,9 +107,16 @@ static void tell_parts(struct thread *thread, const struct waits_row *row, uint6
             (*part)->wait(thread, &added);
 }
 
-static void book_preemption(struct thread *thread, struct waits_row *row)
+/* `cpu_ns` is what the thread ran in between. */
+static void book_preemption(struct thread *thread, struct waits_row *row, uint64_t function, uint64_t cpu_ns)
 {
     struct waits_thread *waits = thread->waits;
+    struct timeline_times_row amounts = {.code = function,
+                                         .path = row->path,
+                                         .activity = row->activity,
+                                         .preempted_ns = waits->pending_preempted_ns};
+    uint64_t until_ns = waits->meter.last.wall_ns;
+    timeline_add_time(thread, &amounts, excess(until_ns, amounts.preempted_ns + cpu_ns), until_ns);
     tell_parts(thread, row, 0, waits->pending_preempted_ns);
     row->preempted_ns += waits->pending_preempted_ns;
     row->involuntary_switches += waits->pending_involuntary;
@@ -126,6 +138,10 @@ static void claim(struct thread *thread, struct interval *interval, uint64_t cal
     }
     tell_parts(thread, row, blocked_ns, 0);
     row->blocked_ns += blocked_ns;
+    struct timeline_times_row amounts = {
+        .code = row->code, .path = row->path, .activity = row->activity, .blocked_ns = blocked_ns};
+    uint64_t until_ns = thread->waits->meter.last.wall_ns;
+    timeline_add_time(thread, &amounts, excess(until_ns, call_ns), until_ns);
     row->voluntary_switches += switches;
     interval->absent.blocked_ns = earlier_ns;
     interval->doubtful_ns = smaller(interval->doubtful_ns, earlier_ns);
@@ -208,8 +224,10 @@ static void sample(struct thread *thread, const struct sample *sample)
     if (!has_blocked || !(call - stack < CALL_FRAMES_BYTES || is_in_runtime(thread))) {
         book_interval(thread, switches);
         if (waits->pending_involuntary)
-            book_preemption(thread, ROW(thread, waits, .code = sample->code, .path = sample->path,
-                                        .activity = thread->activity));
+            book_preemption(
+                thread,
+                ROW(thread, waits, .code = sample->code, .path = sample->path, .activity = thread->activity),
+                sample->function, sample->cpu_ns);
         if (waits->doubtful_ns > DOUBT_WORTH_ASKING_NS)
             absence_sharpen(&waits->meter, thread);
     }
@@ -304,7 +322,7 @@ static void flush_thread(struct thread *thread)
     if (!is_own || process_is_dying())
         claim_open_wait(thread, &interval, since_ns);
     book_remainder(thread, interval, since_ns);
-    book_preemption(thread, waits->unattributed);
+    book_preemption(thread, waits->unattributed, 0, 0);
     settle_doubt(thread, waits);
     release(waits);
 }

@@ -94,6 +94,26 @@ energy() {
     [ "$(energy domain | wc -w)" -eq 6 ]
 }
 
+# The energy in the timeline's intervals.
+timeline_j() {
+    spot-report --view timeline --format csv run_*.h5 | "$PYTHON" -c '
+import csv, sys
+print(sum(float(row["mean_w"] or 0) * (float(row["end_s"]) - float(row["start_s"])) for row in csv.DictReader(sys.stdin)))'
+}
+
+draw_between_readings() {
+    draw_on_two_sockets
+    sleep 0.5
+}
+
+@test "the timeline has a node's power once, however many ranks it has" {
+    need steps-openmpi
+    two_sockets
+    during 2 draw_between_readings
+    # An interval's mean is that of its measured part, and the first and the last are measured only in part.
+    near "$(timeline_j)" 225 0.25
+}
+
 @test "four ranks on a node count its counters once" {
     need steps-openmpi
     two_sockets

@@ -26,6 +26,8 @@ COLUMNS = {
     "functions": f"function module {TIMES}",
     "modules": "module self_s top_caller",
     "regions": "region parent calls time_s self_s mpi_s io_s min_rank_s max_rank_s",
+    "timeline": "start_s end_s compute_s mpi_s openmp_wait_s io_s kernel_s flops resident_bytes mean_w "
+                "top_function",
     "callgraph": "caller callee time_s calls",
     "paths": f"path {TIMES}",
     "threads": "node rank thread cpus useful_s mpi_s openmp_wait_s peak_memory_bytes",

@@ -256,5 +256,5 @@ static void destroy_libraries(void *data)
 const struct library *library_at(struct report *report, uint64_t code)
 {
     static const struct model_kind kind = {create_libraries, destroy_libraries};
-    return library_in(report_model(report, &kind), code);
+    return library_in(report_model_of_whole(report, &kind), code);
 }

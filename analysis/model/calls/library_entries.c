@@ -220,7 +220,7 @@ struct library_entry library_entry_at(struct report *report, uint64_t code, uint
     static const struct model_kind kind = {create_entries, destroy_entries};
     if (!library_at(report, code) || code_is_in_executable(report->run, code))
         return (struct library_entry){0};
-    struct entries *all = report_model(report, &kind);
+    struct entries *all = report_model_of_whole(report, &kind);
     uint64_t function = place_of_code(report->run, code).function_id;
     struct library_entry *known = FIND_SLOT(all->known, function, path);
     if (!known) {

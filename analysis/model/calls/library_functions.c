@@ -121,7 +121,7 @@ static struct library_function classify(struct library_functions *all, const str
 const struct library_function *library_function_at(struct report *report, uint64_t code)
 {
     static const struct model_kind kind = {create_functions, destroy_functions};
-    struct library_functions *all = report_model(report, &kind);
+    struct library_functions *all = report_model_of_whole(report, &kind);
     const struct codes_row *row = FIND_ROW(report->run, codes, .code = code);
     uint64_t function = row ? row->function : code;
     struct library_function *known = FIND_SLOT(all->by_function, function);
@@ -157,7 +157,7 @@ static void *find_targets(struct report *report)
 const struct library_function *library_function_called_at(struct report *report, uint64_t last_byte)
 {
     static const struct model_kind kind = {find_targets, (GDestroyNotify)g_hash_table_unref};
-    GHashTable *targets = report_model(report, &kind);
+    GHashTable *targets = report_model_of_whole(report, &kind);
     for (uint64_t back = 0; back < LONGEST_CALL_BYTES; back++) {
         const struct library_function **target = FIND_SLOT(targets, last_byte - back);
         if (target)

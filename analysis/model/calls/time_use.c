@@ -212,7 +212,7 @@ static void destroy_model(void *data)
 static struct use_model *use_model(struct report *report)
 {
     static const struct model_kind kind = {create_model, destroy_model};
-    return report_model(report, &kind);
+    return report_model_of_whole(report, &kind);
 }
 
 struct io_call io_call_at(struct report *report, uint64_t code, uint64_t path)

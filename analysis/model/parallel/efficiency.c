@@ -244,10 +244,10 @@ static void judge_basis(struct report *report, struct efficiency *efficiency, co
              suspension_is_uneven(suspension_of(report->run), efficiency->span_s))
         efficiency->basis = BASIS_WEAK;
     else
-        efficiency->basis =
-            totals->longest_halt_s > 0 || facts->mode == MODE_COUNT || has_sampled_polls(report->run)
-                ? BASIS_SAMPLED
-                : BASIS_EXACT;
+        efficiency->basis = report->whole || totals->longest_halt_s > 0 || facts->mode == MODE_COUNT ||
+                                    has_sampled_polls(report->run)
+                                ? BASIS_SAMPLED
+                                : BASIS_EXACT;
     efficiency->openmp_basis = basis_worst(
         efficiency->basis,
         run_has_note(report->run, "openmp") || facts->has_hidden_waits ? BASIS_WEAK : BASIS_EXACT);

@@ -5,9 +5,6 @@
 
 #include <string.h>
 
-/* Any thread but the main one and OpenMP's works if it computes for this share of its rank's time. */
-#define WORKING_SHARE 0.05
-
 /* Threads that spin for this share of their CPU time wait for each other. */
 #define NOTABLE_SPIN_SHARE 0.02
 
@@ -44,12 +41,7 @@ static bool has_hidden_waits(const struct run *run)
 
 bool thread_works(const struct run *run, const struct threads_row *thread)
 {
-    if (thread->role != ROLE_OTHER)
-        return thread->role == ROLE_MAIN || thread->role == ROLE_OPENMP;
-    if (is_hidden_worker(run, thread))
-        return true;
-    const struct ranks_row *rank = FIND_ROW(run, ranks, .rank = thread->rank);
-    return rank && (double)thread->cpu_ns > WORKING_SHARE * (double)rank->recorded_ns;
+    return run_pool_of_thread(run, thread) != POOL_HELPERS || is_hidden_worker(run, thread);
 }
 
 const char *run_label(const struct run *run)

@@ -19,6 +19,7 @@ struct report_state {
     GArray *models;        /* struct built_model, each after those that it uses */
     GPtrArray *variants;   /* the reports made from this one */
     GHashTable *by_run;    /* run -> its variant */
+    GPtrArray *part;       /* NULL, or its `runs`, which it owns */
     GHashTable *warnings;  /* shared with all variants */
     struct report *lender; /* whose models it uses; usually itself */
 };
@@ -67,6 +68,7 @@ void report_destroy(struct report *report)
     }
     g_array_unref(state->models);
     g_ptr_array_unref(state->variants);
+    g_clear_pointer(&state->part, g_ptr_array_unref);
     g_hash_table_unref(state->by_run);
     g_hash_table_unref(state->options);
     g_hash_table_unref(state->warnings);
@@ -125,6 +127,11 @@ void *report_model(struct report *report, const struct model_kind *kind)
     return built.model;
 }
 
+void *report_model_of_whole(struct report *report, const struct model_kind *kind)
+{
+    return report_model(report->whole ? report->whole : report, kind);
+}
+
 static struct report *add_variant(struct report *report)
 {
     struct report *variant = report_create();
@@ -151,6 +158,16 @@ struct report *report_for_run(struct report *report, const struct run *run)
         variant->run = run;
         g_hash_table_insert(report->state->by_run, (void *)run, variant);
     }
+    return variant;
+}
+
+struct report *report_for_part(struct report *report, struct run *part)
+{
+    struct report *variant = add_variant(report);
+    variant->runs = variant->state->part = g_ptr_array_new_with_free_func((GDestroyNotify)run_destroy);
+    g_ptr_array_add(variant->runs, part);
+    variant->run = part;
+    variant->whole = report;
     return variant;
 }
 

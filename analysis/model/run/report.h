@@ -37,6 +37,7 @@ struct report {
     const struct run *run; /* the one that --run chose, or the latest */
     uint64_t rank, thread; /* --rank and --thread, or EVERY_ID */
     enum split by;
+    struct report *whole; /* NULL, unless `run` is the part that --from and --to chose of that report's */
     struct report_state *state;
 };
 
@@ -64,8 +65,14 @@ struct model_kind {
 /* Builds the model at the first call. The report owns it. */
 void *report_model(struct report *report, const struct model_kind *kind);
 
+/* For what a model learns of the code, which holds for any part of the run. */
+void *report_model_of_whole(struct report *report, const struct model_kind *kind);
+
 /* The same options applied to another of `runs`, with models of its own. `report` owns the result. */
 struct report *report_for_run(struct report *report, const struct run *run);
+
+/* The same options applied to a part of the run; see timeline/run_part.h. `report` owns both. */
+struct report *report_for_part(struct report *report, struct run *part);
 
 /* The same run with one option replaced, as by --cache 1M, or removed by NULL. `report` owns the result. */
 struct report *report_with_option(struct report *report, const char *name, const char *value);

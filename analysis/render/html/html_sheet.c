@@ -69,7 +69,7 @@ static void write_charts(GString *out, const GPtrArray *charts)
         g_autofree char *title = words_clean(chart->title, false);
         size_t start = out->len;
         markup(out, "<figure class='%s'><figcaption>%s</figcaption>",
-               chart->kind == CHART_FLAME ? "wide" : "", title);
+               chart->kind == CHART_FLAME || chart->kind == CHART_COLUMNS ? "wide" : "", title);
         if (svg_chart(out, chart))
             g_string_append(out, "</figure>\n");
         else

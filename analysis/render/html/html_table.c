@@ -205,7 +205,9 @@ static int ranking_weight(const struct sheet_column *column)
     for (int i = 0; names[i]; i++)
         if (strcmp(column->name, names[i]) == 0)
             return i + 2;
-    if (column->unit == UNIT_SECONDS)
+    /* A point in time is no amount. */
+    if (column->unit == UNIT_SECONDS && strcmp(column->name, "start_s") != 0 &&
+        strcmp(column->name, "end_s") != 0)
         return G_N_ELEMENTS(names) + 1;
     return column->unit == UNIT_RATIO && strcmp(column->name, "value") == 0;
 }

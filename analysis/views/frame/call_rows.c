@@ -150,8 +150,8 @@ void call_rows_set_figures(const struct call_rows *rows, struct sheet_row *row,
     row_set(row, "total_s", total->cpu_s);
     row_set(row, "wait_s", self->wait_s);
     row_set(row, "preempted_s", self->preempted_s);
-    row_set(row, "voluntary_switches", self->voluntary_switches);
-    row_set(row, "involuntary_switches", self->involuntary_switches);
+    row_set(row, "voluntary_switches", rows->report->whole ? NAN : self->voluntary_switches);
+    row_set(row, "involuntary_switches", rows->report->whole ? NAN : self->involuntary_switches);
     row_set(row, "energy_j", rows->tree->has_energy ? self->energy_j : NAN);
     row_set(row, "total_wait_s", total->wait_s);
     row_set_basis(row, call_figures_basis(rows->report, total));

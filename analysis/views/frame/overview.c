@@ -1,6 +1,15 @@
 #include "analysis/views/frame/overview.h"
 
 DECLARE_REGISTRY(spot_overview_parts, struct overview_part);
+DECLARE_REGISTRY(spot_limitable_overviews, struct overview_part);
+
+bool overview_is_limitable(const struct overview_part *part)
+{
+    FOR_EACH_REGISTERED (spot_limitable_overviews, entry)
+        if (*entry == part)
+            return true;
+    return false;
+}
 
 static int compare_parts(const void *a, const void *b)
 {
@@ -11,6 +20,8 @@ GPtrArray *overview_parts(void)
 {
     GPtrArray *parts = g_ptr_array_new();
     FOR_EACH_REGISTERED (spot_overview_parts, entry)
+        g_ptr_array_add(parts, (void *)*entry);
+    FOR_EACH_REGISTERED (spot_limitable_overviews, entry)
         g_ptr_array_add(parts, (void *)*entry);
     sort_items(parts, compare_parts);
     return parts;

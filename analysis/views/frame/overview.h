@@ -39,5 +39,10 @@ struct overview_part {
 };
 #define REGISTER_OVERVIEW(object) REGISTER(spot_overview_parts, object)
 
+/* The same for one that holds for a part of the run too. --from and --to leave the others out. */
+#define REGISTER_LIMITABLE_OVERVIEW(object) REGISTER(spot_limitable_overviews, object)
+
+bool overview_is_limitable(const struct overview_part *part);
+
 /* All parts in order, as struct overview_part. Free with g_ptr_array_unref. */
 GPtrArray *overview_parts(void);

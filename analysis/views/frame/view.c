@@ -2,6 +2,7 @@
 
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
+#include "analysis/model/timeline/run_part.h"
 #include "analysis/views/frame/absent_columns.h"
 #include "analysis/views/frame/shown_names.h"
 
@@ -85,7 +86,14 @@ struct sheet *view_make_sheet(const struct view *view, struct report *report, GE
     struct sheet *sheet = sheet_create(view->title, view->columns);
     sheet->name = view->name;
     g_autofree char *unknown = absent_columns_reason(report, view->name, view->takes_all_runs, NULL);
-    if (unknown)
+    g_autofree char *limits = report->whole ? run_part_describe(report) : NULL;
+    if (limits && view->is_limitable)
+        sheet_add_lead(sheet, "%s", limits);
+    if (limits && !view->is_limitable)
+        sheet_set_unavailable(sheet,
+                              "This view cannot be limited by --from and --to: the profile has it only for "
+                              "the whole run. Only summary, functions, modules and timeline can.");
+    else if (unknown)
         sheet_set_unavailable(sheet, "%s", unknown);
     else if (!view->fill(report, sheet, error)) {
         sheet_destroy(sheet);

@@ -33,6 +33,7 @@ struct view {
     enum view_variants variants;
     bool shows_row_count; /* beside its title in a list of views */
     bool takes_all_runs;  /* and not only the chosen one */
+    bool is_limitable;    /* --from and --to limit it; see model/timeline/run_part.h */
     const struct sheet_column *columns;
     unsigned splits; /* the bits of enum split that it honours; --by with any other is refused */
     unsigned wholes; /* SPLIT_RANK if --rank cannot narrow it, and SPLIT_THREAD likewise; a warning says so */

@@ -65,6 +65,8 @@ static void book_tally(uint64_t code, struct instruction_tally *tally, int64_t p
     add(&row->instructions, executions * tally->instructions - unrun_instructions);
     add(&row->accesses, scaled(repeats, guess) * tally->accesses);
     add(&row->flops, executions * tally->flops);
+    if (booking->trace_weight || settings.mode != MODE_SAMPLE)
+        add(&booking->thread->exact_flops, executions * tally->flops);
     add(booking->trace_weight ? &row->traced : &row->counted, passes);
     if (guess->amount > 0) {
         estimates_add_scatter(&row->scatter, (double)passes * guess->scatter);
@@ -145,6 +147,17 @@ void counts_book_partial(struct blocks *blocks, struct code_block *block, struct
     if (block->callee && calls)
         counts_add_call(block->code + block->last_offset, block->callee, scaled(calls, &guess),
                         booking->thread);
+}
+
+int64_t counts_unbooked_flops(const struct blocks *blocks)
+{
+    int64_t flops = 0;
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        const struct code_block *block = &blocks->list[i];
+        if (block->flops)
+            flops += block_runs(block, block->booked, blocks->counters[i]).passes * block->flops;
+    }
+    return flops;
 }
 
 static bool is_unworthy(const struct blocks *blocks, const struct code_block *block,

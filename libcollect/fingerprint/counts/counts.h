@@ -19,4 +19,7 @@ void counts_book(struct blocks *blocks, const struct booking *booking);
 void counts_book_partial(struct blocks *blocks, struct code_block *block, struct cut cut,
                          const struct booking *booking);
 
+/* What booking all blocks would add, unscaled. */
+int64_t counts_unbooked_flops(const struct blocks *blocks);
+
 void counts_add_call(uint64_t site, uint64_t callee, int64_t calls, struct thread *thread);

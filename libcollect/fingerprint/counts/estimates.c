@@ -172,6 +172,8 @@ double estimates_add_window(struct count_estimator *estimator, struct blocks *bl
         if (repeats != 0 || estimate->repeats.rate != 0)
             add_to_series(&estimate->repeats, repeats, &weighing);
     }
+    estimator->last_flops = flops;
+    estimator->last_gain = weighing.gain;
     add_to_series(&estimator->flops, flops, &weighing);
     add_to_series(&estimator->accesses, accesses, &weighing);
     return window->work_ns - weighing.native_ns + SURVEY_COST_NS * (double)blocks->count;

@@ -21,6 +21,8 @@ struct count_estimator {
     double recent_weight_ns; /* of the last few */
     bool was_spoiled;        /* the last window did little else than translate, and is in no series */
     struct series flops, accesses;
+    double last_flops,
+        last_gain; /* what the last window counted, and how much faster it would run natively */
 
     /* Fading sums that compare the measured cost with the modelled one. */
     double products, squares;

@@ -3,6 +3,7 @@
 #include "libcollect/fingerprint/windows/window_state.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/settings.h"
+#include "libcollect/timeline/timeline.h"
 
 #include <sys/param.h>
 
@@ -90,6 +91,44 @@ static enum stretch_kind account_stretch(struct fingerprint *fingerprint, uint64
     return STRETCH_NATIVE;
 }
 
+/* They go to the interval of the last tick, since the thread may have slept from then on. */
+static void place_exact_flops(struct fingerprint *fingerprint, int64_t unbooked)
+{
+    int64_t gained = (int64_t)(fingerprint->thread->exact_flops - fingerprint->placed_flops) + unbooked;
+    if (gained <= 0)
+        return;
+    fingerprint->placed_flops += gained;
+    timeline_add_work(fingerprint->thread, &(struct timeline_work_row){.flops = gained},
+                      fingerprint->tick_ns);
+}
+
+/* Epochs are too long for a timeline, so it gets what each window saw, and the report scales that up. */
+static void place_stretch(struct fingerprint *fingerprint, uint64_t work_ns, bool is_tick)
+{
+    const struct translator *current = fingerprint->current;
+    const struct count_estimator *estimator = &fingerprint->estimator;
+    uint64_t now_ns = clock_ns();
+    if (!is_tick)
+        place_exact_flops(fingerprint, 0);
+    else if (current && !current->estimates && !translators_are_running(fingerprint) &&
+             timeline_has_turned(fingerprint->tick_ns, now_ns))
+        place_exact_flops(fingerprint, counts_unbooked_flops(&current->blocks));
+
+    struct timeline_work_row work = {0};
+    if (!current || fingerprint->is_in_gap)
+        work.outside_ns = work_ns;
+    else if (windows_see_all() || (current->estimates && !estimator->was_spoiled))
+        work.window_ns = work_ns;
+    if (current && current->estimates && work_ns) {
+        work.flops = (uint64_t)MAX(estimator->last_flops, 0);
+        work.native_flops = work.window_ns ? (uint64_t)((double)work.flops * estimator->last_gain) : 0;
+    }
+    if (work_ns && recording_now())
+        timeline_add_work(fingerprint->thread, &work, is_tick ? now_ns : fingerprint->tick_ns);
+    if (is_tick)
+        fingerprint->tick_ns = now_ns;
+}
+
 void epochs_account(struct fingerprint *fingerprint, const struct tick_place *place)
 {
     uint64_t cpu_ns = thread_cpu_ns(fingerprint->thread);
@@ -100,6 +139,7 @@ void epochs_account(struct fingerprint *fingerprint, const struct tick_place *pl
     fingerprint->window.readings = read_pace(fingerprint, place ? place->registers : NULL, work_ns);
     enum stretch_kind kind =
         recording_now() ? account_stretch(fingerprint, spent_ns, work_ns) : STRETCH_IGNORED;
+    place_stretch(fingerprint, work_ns, place);
     anchors_add(&fingerprint->anchors, place ? place->work : NULL, kind, work_ns);
     fingerprint->window = (struct window){0};
 }
@@ -184,5 +224,6 @@ void epochs_book(struct fingerprint *fingerprint, bool is_last)
                                                                     .may_wait = may_wait,
                                                                     .skims = fingerprint->looks.is_skimming});
     book_coverage(fingerprint, has_window);
+    place_exact_flops(fingerprint, 0);
     fingerprint->booked_age_ns = schedule_age_ns();
 }

@@ -43,6 +43,8 @@ struct fingerprint {
     struct overtime overtime;
     struct looks looks;
     uint64_t accounted_cpu_ns, accounted_work_ns, accounted_wait_ns;
+    uint64_t tick_ns;      /* clock_ns() at its last tick, or its start */
+    uint64_t placed_flops; /* the part of thread->exact_flops, booked or not, that is on the timeline */
     uint64_t dispatch_began_ns;
     double all_dispatch_ns; /* in count windows */
     uint64_t booked_age_ns;

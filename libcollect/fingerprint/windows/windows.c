@@ -317,6 +317,7 @@ static void start_thread(struct thread *thread)
     fingerprint->thread = thread;
     fingerprint->row = ROW(thread, windows);
     fingerprint->accounted_cpu_ns = thread_cpu_ns(thread);
+    fingerprint->tick_ns = clock_ns();
     thread->fingerprint = fingerprint;
     if (restraint_holds(NO_TRANSLATION))
         windows_stop(fingerprint);

@@ -1,0 +1,1 @@
+lib_libspot_so_SOURCES += %D%/timeline.c
