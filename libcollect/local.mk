@@ -1,5 +1,5 @@
 preload_PROGRAMS += lib/libspot.so
-lib_libspot_so_SOURCES = common/quantity.c profile/tables/schema.c
+lib_libspot_so_SOURCES = common/outlines.c common/quantity.c profile/tables/schema.c
 lib_libspot_so_CFLAGS = $(WARNINGS) -fPIC -fvisibility=hidden -ftls-model=initial-exec -fexceptions \
 	-fno-math-errno -U_FORTIFY_SOURCE
 lib_libspot_so_CCASFLAGS = -fPIC
@@ -14,6 +14,7 @@ include %D%/base/local.mk
 include %D%/counters/local.mk
 include %D%/fingerprint/local.mk
 include %D%/heap/local.mk
+include %D%/io/local.mk
 include %D%/lifecycle/local.mk
 include %D%/named_regions/local.mk
 include %D%/paths/local.mk

@@ -1,5 +1,6 @@
 #include "merge/redact.h"
 
+#include "profile/io_families.h"
 #include "symbols/hot_source.h"
 #include "symbols/naming.h"
 
@@ -174,6 +175,7 @@ static uint64_t mix_ranks(uint64_t hash, const struct run *run)
 static void redact_run(struct redaction *redaction, struct run *run, guint number)
 {
     redaction->run = run;
+    io_families_join(run);
     for (redaction->table = 0; redaction->table < TABLE_COUNT; redaction->table++)
         run_filter_rows(run, redaction->table, redact_row, redaction);
     run_add_note(run, REDACTED_TOPIC, REDACTED_NOTE);

@@ -1,4 +1,5 @@
 /* Runs and their texts. */
+#include "profile/io_families.h"
 #include "profile/run_store.h"
 #include "profile/spread.h"
 
@@ -78,6 +79,7 @@ static void copy_text(G_GNUC_UNUSED void *key, void *value, void *run)
 void run_add(struct run *run, const struct run *from)
 {
     bool was_empty = ROW_COUNT(run, ranks) == 0;
+    size_t io_rows = ROW_COUNT(run, io_calls);
     run->folded |= from->folded;
     run->named = from->named && (run->named || was_empty);
     /* Sorting whenever the ranks have doubled keeps a growing sum nearly sorted, at little cost. */
@@ -93,6 +95,8 @@ void run_add(struct run *run, const struct run *from)
         if (from->tables[table].rows)
             run_forget_cells(run, table, from->tables[table].is_unknown);
     }
+    if (run->folded && ROW_COUNT(run, io_calls) > io_rows)
+        io_families_join(run);
 }
 
 uint64_t run_start_ns(const struct run *run)

@@ -1,3 +1,4 @@
+#include "profile/io_families.h"
 #include "profile/run_store.h"
 #include "profile/spread.h"
 
@@ -115,9 +116,11 @@ void run_fold(struct run *run, const struct run *names)
     FOR_EACH_ROW (spreads, spreads, row)
         run_add_row(run, TABLE_spreads, row);
     run_destroy(spreads);
+    io_families_spread(run);
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         if (table_schemas[table].policy.folds && run->tables[table].rows)
             fold_table(run, table);
     pool_light_peers(run);
     run->folded = true;
+    io_families_join(run);
 }

@@ -3,6 +3,7 @@ include %D%/calls/local.mk
 include %D%/cost/local.mk
 include %D%/dependence/local.mk
 include %D%/hardware/local.mk
+include %D%/io/local.mk
 include %D%/parallel/local.mk
 include %D%/program/local.mk
 include %D%/roofline/local.mk

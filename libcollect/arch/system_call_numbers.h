@@ -10,7 +10,10 @@
 #define SYS_close_range 436
 #endif
 
-/* This one they do not. It is only ever compared with. */
+/* These they do not, and some have no dup2. They are only ever compared with. */
+#ifndef SYS_dup2
+#define SYS_dup2 (-2)
+#endif
 #ifndef SYS_rseq
 #define SYS_rseq (-1)
 #endif

@@ -43,14 +43,16 @@ static inline __attribute__((always_inline)) void waits_begin(struct wait *wait,
 void waits_end_slowly(const struct wait *wait);
 
 /* Books the time that the thread was blocked, on the path of the call into libspot. Safe in signal handlers;
- * preserves errno. */
-static inline void waits_end(const struct wait *wait)
+ * preserves errno. Returns how long the call took. */
+static inline uint64_t waits_end(const struct wait *wait)
 {
     if (!wait->thread)
-        return;
-    if (clock_ns() - wait->since_ns >= SHORTEST_WAIT_NS)
+        return 0;
+    int64_t call_ns = (int64_t)(clock_ns() - wait->since_ns);
+    if (call_ns >= SHORTEST_WAIT_NS)
         waits_end_slowly(wait);
     atomic_store_explicit(&wait->thread->open_wait, NULL, memory_order_relaxed);
+    return call_ns > 0 ? call_ns : 0;
 }
 
 /* OpenMP runtimes sleep by system calls of their own, and a stay that includes a sleep is seldom shorter. */

@@ -10,7 +10,7 @@ enum io_kind {
     IO_SOCKET,
     IO_TERMINAL,
     IO_DEVICE, /* also event counters, timers and files in anonymous memory */
-    IO_SYSTEM, /* under /proc or /sys */
+    IO_SYSTEM, /* under /proc or /sys, and the settings that libc reads for itself */
     IO_OF_MPI, /* a file that MPI opened for itself */
     IO_KIND_COUNT
 };

@@ -5,6 +5,7 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/heap/small_blocks.h"
+#include "libcollect/io/io.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/state/modules.h"
 #include "wrappers/libc/code.h"
@@ -192,6 +193,8 @@ EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int fla
         INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAPPING_FAILED, bytes);
     if (memory != MAP_FAILED && (flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
         code_note_written_file(file, NULL, true);
+    if (memory != MAP_FAILED && !(flags & MAP_ANONYMOUS))
+        io_count_mapping(calls.next_mmap, file, bytes);
     return flags & MAP_STACK ? memory : named_mapping(memory, bytes, __builtin_return_address(0));
 }
 

@@ -1,6 +1,7 @@
 /* System calls that spot must know of, whether they come by their own functions or by syscall(). */
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
+#include "libcollect/io/io.h"
 #include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/signals/signals.h"
@@ -148,12 +149,43 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
     return after_call(SIGNALS_RESTARTING(call_kernel(number, a, b, c, d, e, f)), number, a, b, c);
 }
 
-/* A call that returns on another stack must find no frame of spot's, and close() must never be repeated. */
+/* close() must never be repeated. */
+__attribute__((noinline)) static long call_closing(long number, unsigned first, unsigned last, long a, long b,
+                                                   long c)
+{
+    io_forget_descriptors(first, last);
+    long result = call_kernel(number, a, b, c, 0, 0, 0);
+    io_forget_descriptors(first, last);
+    return result;
+}
+
+__attribute__((noinline)) static long call_moving(enum io_operation operation, long number, long a, long b,
+                                                  long c, long d, long e, long f)
+{
+    struct thread *thread = thread_self();
+    if (!thread || thread->busy)
+        return call_watched(number, a, b, c, d, e, f);
+    uint64_t began_ns = clock_ns();
+    struct io_object object = io_object_of(thread, (int)a, began_ns);
+    long result = call_watched(number, a, b, c, d, e, f);
+    io_count(thread, REAL_ONCE_STARTED(syscall), object, operation, result > 0 ? result : 0,
+             clock_ns() - began_ns);
+    return result;
+}
+
+/* A call that returns on another stack must find no frame of spot's. */
 EXPORT long spot_wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
-    if (!*process_active || number == SYS_clone || number == SYS_clone3 || number == SYS_rt_sigreturn ||
-        number == SYS_close)
+    if (!*process_active || number == SYS_clone || number == SYS_clone3 || number == SYS_rt_sigreturn)
         return call_kernel(number, a, b, c, d, e, f);
+    if (number == SYS_close || number == SYS_close_range)
+        return call_closing(number, a, number == SYS_close ? a : b, a, b, c);
+    if (number == SYS_dup2 || number == SYS_dup3)
+        return call_closing(number, b, b, a, b, c);
+    if (number == SYS_read || number == SYS_pread64 || number == SYS_readv || number == SYS_preadv)
+        return call_moving(IO_READ, number, a, b, c, d, e, f);
+    if (number == SYS_write || number == SYS_pwrite64 || number == SYS_writev || number == SYS_pwritev)
+        return call_moving(IO_WRITE, number, a, b, c, d, e, f);
     return call_watched(number, a, b, c, d, e, f);
 }
 EXPORT_AS(spot_wrap_syscall, syscall, FIRST_LIBC_VERSION)

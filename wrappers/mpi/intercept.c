@@ -3,6 +3,7 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/lifecycle/lifecycle.h"
 #include "libcollect/state/recording.h"
+#include "wrappers/mpi/given_files.h"
 #include "wrappers/mpi/milestones.h"
 #include "wrappers/mpi/tally.h"
 #include "wrappers/mpi/world.h"
@@ -17,6 +18,8 @@
 static inline uintptr_t forward_uncounted(const struct entry *entry, const uintptr_t *words)
 {
     enum call_shape shape = entry->call->shape;
+    if (!USUALLY(entry->call->call_class != CALL_FILE) && entry->binding != BINDING_FORTRAN)
+        given_files_note(entry->call, words);
     if (shape >= SHAPE_FREE && shape <= SHAPE_FREE_SESSION && entry->binding != BINDING_FORTRAN)
         return entry_forward_freeing(entry, words);
     return entry_forward(entry, words);

@@ -1,4 +1,4 @@
-lib_libspot_so_SOURCES += %D%/entry.c %D%/handles.c %D%/intercept.c %D%/milestones.c %D%/polls.c %D%/requests.c \
+lib_libspot_so_SOURCES += %D%/entry.c %D%/given_files.c %D%/handles.c %D%/intercept.c %D%/milestones.c %D%/polls.c %D%/requests.c \
 	%D%/tally.c %D%/transfer.c %D%/unseen.c %D%/world.c
 
 lib_libspot_so_LDFLAGS += -Wl,--version-script=$(srcdir)/%D%/versions.map

@@ -16,11 +16,23 @@ static void *find_version(void *plain, const char *name, const char *version)
     return same_library ? versioned : plain;
 }
 
+/* A newer libc may keep a function only for programs that were linked with an older one. */
+static void *find_withdrawn(const char *name)
+{
+    int saved_errno = errno;
+    void *real = dlvsym(RTLD_NEXT, name, FIRST_LIBC_VERSION);
+    dlerror();
+    errno = saved_errno;
+    return real;
+}
+
 void *blocking_resolve(struct blocking_call *call)
 {
     void *real = interpose_find(call->name);
     if (real && call->version)
         real = find_version(real, call->name, call->version);
+    else if (!real)
+        real = find_withdrawn(call->name);
     __atomic_store_n(&call->real, real, __ATOMIC_RELAXED);
     return real;
 }

@@ -1,14 +1,12 @@
-/* Files, pipes and sockets. The _chk functions are what a program built with _FORTIFY_SOURCE calls. */
-#include "wrappers/libc/blocking/blocking.h"
+/* Calls that move bytes through files, pipes and sockets, or wait for that. The _chk functions are what a
+ * program built with _FORTIFY_SOURCE calls. */
+#include "wrappers/libc/blocking/file_calls.h"
 #include "wrappers/libc/blocking/transfers.h"
-#include "wrappers/libc/code.h"
 #include "wrappers/libc/descriptors.h"
 
 #include <fcntl.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -18,51 +16,52 @@
 
 #define ONE_PART (&(struct iovec){(void *)data, bytes}), 1
 
-/* Streams are timed only when the call must go past their buffer. glibc's getc and putc macros read the same
- * fields, so they cannot change. */
-static bool has_input(const FILE *stream, size_t bytes)
+#define READING(export, ...) ON_DESCRIPTOR(export, IO_READ, ssize_t, __VA_ARGS__)
+#define WRITING(export, ...) ON_DESCRIPTOR(export, IO_WRITE, ssize_t, __VA_ARGS__)
+
+/* One call is a read of one file and a write of another, which share its time. */
+static void count_copy(struct file_call *call, struct io_object source, int file, ssize_t result)
 {
-    return bytes == 0 || stream->_IO_read_end - stream->_IO_read_ptr >= (ptrdiff_t)bytes;
+    call->time_ns /= 2;
+    file_call_count(call, source, IO_READ, result);
+    file_call_count(call, file_call_object(call, file), IO_WRITE, result);
 }
 
-static bool has_room(const FILE *stream, size_t bytes)
-{
-    return bytes == 0 || stream->_IO_write_end - stream->_IO_write_ptr >= (ptrdiff_t)bytes;
-}
+#define COPYING(export, name, parameters, ...)                            \
+    export(name, ssize_t, parameters, file_call_object(&file_call, from), \
+           count_copy(&file_call, object, to, result), __VA_ARGS__)
 
-/* A longer line may cross the end of the buffer unnoticed; a wait for its rest is then unattributed. */
-#define USUAL_LINE_BYTES 256
-
-static FILE *opened_stream(FILE *stream, const char *path, const char *mode)
-{
-    if (stream && (mode[0] != 'r' || mode[1] == '+' || (mode[1] && mode[2] == '+')))
-        code_note_written_file(stream->_fileno, path, false);
-    return stream;
-}
-
-static int opened_file(int file, const char *path, int flags)
-{
-    if (file >= 0 && (flags & O_ACCMODE) != O_RDONLY)
-        code_note_written_file(file, path, false);
-    return file;
-}
+#define AS_SPLICE(...) IN_VERSION(SPLICE_VERSION, __VA_ARGS__)
 
 // clang-format off
-BLOCKING_WORD(ssize_t, read, (int file, void *data, size_t bytes), file, data, bytes)
-BLOCKING(ssize_t, __read_chk, (int file, void *data, size_t bytes, size_t room), file, data, bytes, room)
-BLOCKING(ssize_t, pread, (int file, void *data, size_t bytes, off_t at), file, data, bytes, at)
-BLOCKING(ssize_t, pread64, (int file, void *data, size_t bytes, off64_t at), file, data, bytes, at)
-BLOCKING(ssize_t, pwrite, (int file, const void *data, size_t bytes, off_t at), file, data, bytes, at)
-BLOCKING(ssize_t, pwrite64, (int file, const void *data, size_t bytes, off64_t at), file, data, bytes, at)
-BLOCKING(ssize_t, readv, (int file, const struct iovec *parts, int count), file, parts, count)
-BLOCKING(ssize_t, preadv, (int file, const struct iovec *parts, int count, off_t at), file, parts, count, at)
-BLOCKING(ssize_t, pwritev, (int file, const struct iovec *parts, int count, off_t at), file, parts, count, at)
-BLOCKING(ssize_t, preadv64, (int file, const struct iovec *parts, int count, off64_t at), file, parts, count, at)
-BLOCKING(ssize_t, pwritev64, (int file, const struct iovec *parts, int count, off64_t at), file, parts, count, at)
-BLOCKING(int, fsync, (int file), file)
-BLOCKING(int, fdatasync, (int file), file)
-BLOCKING_WORD(int, flock, (int file, int operation), file, operation)
-BLOCKING(int, lockf, (int file, int operation, off_t bytes), file, operation, bytes)
+READING(AS_WORD, read, (int file, void *data, size_t bytes), file, data, bytes)
+READING(AS_PLAIN, __read_chk, (int file, void *data, size_t bytes, size_t room), file, data, bytes, room)
+READING(AS_PLAIN, pread, (int file, void *data, size_t bytes, off_t at), file, data, bytes, at)
+READING(AS_PLAIN, pread64, (int file, void *data, size_t bytes, off64_t at), file, data, bytes, at)
+READING(AS_PLAIN, __pread_chk, (int file, void *data, size_t bytes, off_t at, size_t room), file, data, bytes, at, room)
+READING(AS_PLAIN, __pread64_chk, (int file, void *data, size_t bytes, off64_t at, size_t room),
+        file, data, bytes, at, room)
+READING(AS_PLAIN, readv, (int file, const struct iovec *parts, int count), file, parts, count)
+READING(AS_PLAIN, preadv, (int file, const struct iovec *parts, int count, off_t at), file, parts, count, at)
+READING(AS_PLAIN, preadv64, (int file, const struct iovec *parts, int count, off64_t at), file, parts, count, at)
+READING(AS_PLAIN, preadv2, (int file, const struct iovec *parts, int count, off_t at, int flags),
+        file, parts, count, at, flags)
+READING(AS_PLAIN, preadv64v2, (int file, const struct iovec *parts, int count, off64_t at, int flags),
+        file, parts, count, at, flags)
+WRITING(AS_PLAIN, pwrite, (int file, const void *data, size_t bytes, off_t at), file, data, bytes, at)
+WRITING(AS_PLAIN, pwrite64, (int file, const void *data, size_t bytes, off64_t at), file, data, bytes, at)
+WRITING(AS_PLAIN, pwritev, (int file, const struct iovec *parts, int count, off_t at), file, parts, count, at)
+WRITING(AS_PLAIN, pwritev64, (int file, const struct iovec *parts, int count, off64_t at), file, parts, count, at)
+WRITING(AS_PLAIN, pwritev2, (int file, const struct iovec *parts, int count, off_t at, int flags),
+        file, parts, count, at, flags)
+WRITING(AS_PLAIN, pwritev64v2, (int file, const struct iovec *parts, int count, off64_t at, int flags),
+        file, parts, count, at, flags)
+COPYING(AS_PLAIN, sendfile, (int to, int from, off_t *at, size_t bytes), to, from, at, bytes)
+COPYING(AS_PLAIN, sendfile64, (int to, int from, off64_t *at, size_t bytes), to, from, at, bytes)
+COPYING(AS_PLAIN, copy_file_range, (int from, off64_t *from_at, int to, off64_t *to_at, size_t bytes, unsigned flags),
+        from, from_at, to, to_at, bytes, flags)
+COPYING(AS_SPLICE, splice, (int from, off64_t *from_at, int to, off64_t *to_at, size_t bytes, unsigned flags),
+        from, from_at, to, to_at, bytes, flags)
 BLOCKING(int, msync, (void *data, size_t bytes, int flags), data, bytes, flags)
 BLOCKING_WORD(int, connect, (int socket, __CONST_SOCKADDR_ARG peer, socklen_t length), socket, peer, length)
 
@@ -73,76 +72,32 @@ BLOCKING(int, accept4, (int socket, __SOCKADDR_ARG peer, socklen_t *length, int 
 
 #undef WAIT_CALL
 #define WAIT_CALL(call) TRANSFER(call, TRANSFER_WRITE, file, ONE_PART, 0)
-BLOCKING_WORD(ssize_t, write, (int file, const void *data, size_t bytes), file, data, bytes)
+WRITING(AS_WORD, write, (int file, const void *data, size_t bytes), file, data, bytes)
 
 #undef WAIT_CALL
 #define WAIT_CALL(call) TRANSFER(call, TRANSFER_WRITE, file, parts, count, 0)
-BLOCKING(ssize_t, writev, (int file, const struct iovec *parts, int count), file, parts, count)
+WRITING(AS_PLAIN, writev, (int file, const struct iovec *parts, int count), file, parts, count)
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) TRANSFER(call, TRANSFER_SEND, socket, ONE_PART, flags)
-BLOCKING_WORD(ssize_t, send, (int socket, const void *data, size_t bytes, int flags), socket, data, bytes, flags)
-BLOCKING(ssize_t, sendto,
-         (int socket, const void *data, size_t bytes, int flags, __CONST_SOCKADDR_ARG peer, socklen_t length),
-         socket, data, bytes, flags, peer, length)
+#define WAIT_CALL(call) TRANSFER(call, TRANSFER_SEND, file, ONE_PART, flags)
+WRITING(AS_WORD, send, (int file, const void *data, size_t bytes, int flags), file, data, bytes, flags)
+WRITING(AS_PLAIN, sendto,
+        (int file, const void *data, size_t bytes, int flags, __CONST_SOCKADDR_ARG peer, socklen_t length),
+        file, data, bytes, flags, peer, length)
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) TRANSFER(call, TRANSFER_SEND, socket, message->msg_iov, message->msg_iovlen, flags)
-BLOCKING(ssize_t, sendmsg, (int socket, const struct msghdr *message, int flags), socket, message, flags)
+#define WAIT_CALL(call) TRANSFER(call, TRANSFER_SEND, file, message->msg_iov, message->msg_iovlen, flags)
+WRITING(AS_PLAIN, sendmsg, (int file, const struct msghdr *message, int flags), file, message, flags)
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) TRANSFER(call, TRANSFER_RECEIVE, socket, ONE_PART, flags)
-BLOCKING_WORD(ssize_t, recv, (int socket, void *data, size_t bytes, int flags), socket, data, bytes, flags)
-BLOCKING(ssize_t, __recv_chk, (int socket, void *data, size_t bytes, size_t room, int flags),
-         socket, data, bytes, room, flags)
-BLOCKING(ssize_t, recvfrom, (int socket, void *data, size_t bytes, int flags, __SOCKADDR_ARG peer, socklen_t *length),
-         socket, data, bytes, flags, peer, length)
+#define WAIT_CALL(call) TRANSFER(call, TRANSFER_RECEIVE, file, ONE_PART, flags)
+READING(AS_WORD, recv, (int file, void *data, size_t bytes, int flags), file, data, bytes, flags)
+READING(AS_PLAIN, __recv_chk, (int file, void *data, size_t bytes, size_t room, int flags),
+        file, data, bytes, room, flags)
+READING(AS_PLAIN, recvfrom, (int file, void *data, size_t bytes, int flags, __SOCKADDR_ARG peer, socklen_t *length),
+        file, data, bytes, flags, peer, length)
 
 #undef WAIT_CALL
-#define WAIT_CALL(call) TRANSFER(call, TRANSFER_RECEIVE, socket, message->msg_iov, message->msg_iovlen, flags)
-BLOCKING(ssize_t, recvmsg, (int socket, struct msghdr *message, int flags), socket, message, flags)
-
-#undef WAIT_CALL
-#define WAIT_CALL(call) opened_stream(WITH_DESCRIPTOR(call, NULL), path, mode)
-BLOCKING(FILE *, fopen, (const char *path, const char *mode), path, mode)
-BLOCKING(FILE *, fopen64, (const char *path, const char *mode), path, mode)
-
-/* These have done something when they fail, and cannot be made again. */
-#undef WAIT_CALL
-#define WAIT_CALL(call) (call)
-BLOCKING_WORD(int, close, (int file), file)
-BLOCKING(int, fclose, (FILE *stream), stream)
-BLOCKING(int, pclose, (FILE *stream), stream)
-BLOCKING(int, fflush, (FILE *stream), stream)
-BLOCKING_UNLESS(has_input(stream, size * count), size_t, fread, (void *data, size_t size, size_t count, FILE *stream),
-                data, size, count, stream)
-BLOCKING_UNLESS(has_input(stream, size * count), size_t, __fread_chk,
-                (void *data, size_t room, size_t size, size_t count, FILE *stream), data, room, size, count, stream)
-BLOCKING_UNLESS(has_room(stream, size * count), size_t, fwrite,
-                (const void *data, size_t size, size_t count, FILE *stream), data, size, count, stream)
-BLOCKING_UNLESS(bytes <= 1 || has_input(stream, USUAL_LINE_BYTES), char *, fgets,
-                (char *line, int bytes, FILE *stream), line, bytes, stream)
-BLOCKING_UNLESS(has_input(stream, USUAL_LINE_BYTES), ssize_t, __getdelim,
-                (char **line, size_t *room, int end, FILE *stream), line, room, end, stream)
+#define WAIT_CALL(call) TRANSFER(call, TRANSFER_RECEIVE, file, message->msg_iov, message->msg_iovlen, flags)
+READING(AS_PLAIN, recvmsg, (int file, struct msghdr *message, int flags), file, message, flags)
 // clang-format on
-
-#undef WAIT_CALL
-#define WAIT_CALL(call) opened_file(WITH_DESCRIPTOR(SIGNALS_RESTARTING(call), -1), path, flags)
-
-/* The last parameter, the mode, is there only when a file may be created. */
-#define OPENING(wrapper, name, parameters, ...)                            \
-    DECLARE_BLOCKING(wrapper, name, NULL);                                 \
-    EXPORT int wrapper parameters                                          \
-    {                                                                      \
-        va_list rest;                                                      \
-        va_start(rest, flags);                                             \
-        mode_t mode = __OPEN_NEEDS_MODE(flags) ? va_arg(rest, mode_t) : 0; \
-        va_end(rest);                                                      \
-        FORWARD_BLOCKING(wrapper, false, __VA_ARGS__, flags, mode);        \
-    }
-
-OPENING(spot_wrap_open, open, (const char *path, int flags, ...), path)
-EXPORT_AS(spot_wrap_open, open, FIRST_LIBC_VERSION)
-OPENING(open64, open64, (const char *path, int flags, ...), path)
-OPENING(openat, openat, (int folder, const char *path, int flags, ...), folder, path)
-OPENING(openat64, openat64, (int folder, const char *path, int flags, ...), folder, path)

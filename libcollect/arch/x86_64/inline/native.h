@@ -14,6 +14,7 @@
 #define SEQUENCE_SIGNATURE 0x53053053U
 #define FIRST_LIBC_VERSION "GLIBC_2.2.5"
 #define CONDITION_VERSION "GLIBC_2.3.2"
+#define SPLICE_VERSION "GLIBC_2.5"
 #define PATIENT_KERNEL 509
 
 /* The newer models count bits in one instruction. */

@@ -1,0 +1,1 @@
+bin_spot_report_SOURCES += %D%/io_cells.c %D%/io_model.c

@@ -1,0 +1,173 @@
+#include "libcollect/base/dynamic.h"
+#include "libcollect/base/memory.h"
+#include "libcollect/io/file_names.h"
+#include "libcollect/io/io_thread.h"
+#include "libcollect/signals/signals.h"
+#include "libcollect/state/parts.h"
+#include "libcollect/state/recording.h"
+#include "libcollect/state/rows.h"
+
+#include <dlfcn.h>
+
+/* As a thread's table fills up, new rows lose first their path and then their file, so that sums by file and
+ * then by kind stay right. */
+#define ROWS_WITH_PATHS 4096
+#define ROWS_FOR_KINDS ((size_t)IO_KIND_COUNT * IO_OPERATION_COUNT)
+
+_Atomic unsigned io_gaps;
+
+void io_note_gap(struct thread *thread, enum io_gap gap)
+{
+    io_gaps |= gap;
+    if (thread)
+        ROW(thread, io_coverage)->gaps = io_gaps;
+}
+
+struct io_thread *io_thread_enter(struct thread *thread, uint64_t *postponed)
+{
+    *postponed = signals_postpone();
+    thread_hold(thread);
+    if (thread->io || (thread->io = memory_map(sizeof *thread->io)))
+        return thread->io;
+    io_note_gap(thread, IO_GAP_MEMORY);
+    io_thread_leave(thread, *postponed);
+    return NULL;
+}
+
+void io_thread_leave(struct thread *thread, uint64_t postponed)
+{
+    thread_release(thread);
+    signals_admit(postponed);
+}
+
+static struct io_known_row *place_of_row(struct io_thread *io, const void *function,
+                                         const struct io_calls_key *key)
+{
+    uint64_t mixed = key->path + key->file + (uintptr_t)function + (key->kind << 3 | key->operation);
+    return &io->rows[mixed * 0x9e3779b97f4a7c15U >> (64 - IO_ROW_BITS)];
+}
+
+static bool row_matches(const struct io_calls_row *row, const struct io_calls_key *key)
+{
+    return row->path == key->path && row->file == key->file && row->kind == key->kind &&
+           row->operation == key->operation;
+}
+
+static struct io_calls_row *find_or_add_row(struct thread *thread, struct io_calls_key key)
+{
+    size_t rows = thread->tables[TABLE_io_calls].rows;
+    if (rows >= ROWS_WITH_PATHS && !rows_find_known(thread, TABLE_io_calls, &key))
+        key.code = key.path = 0;
+    if (rows >= table_schemas[TABLE_io_calls].max_rows - ROWS_FOR_KINDS &&
+        !rows_find_known(thread, TABLE_io_calls, &key))
+        key.file = 0;
+    struct io_calls_row *row = rows_find(thread, TABLE_io_calls, &key);
+    if (row_matches(row, &key))
+        return row;
+    io_note_gap(thread, IO_GAP_MEMORY);
+    return NULL;
+}
+
+/* `frame` is 0 if the key has its path already. */
+__attribute__((noinline)) static struct io_calls_row *learn_row(struct thread *thread, const void *function,
+                                                                struct io_calls_key *key, uintptr_t frame)
+{
+    uint64_t postponed;
+    struct io_thread *io = io_thread_enter(thread, &postponed);
+    if (!io)
+        return NULL;
+    io->changes++;
+    if (frame && !path_memo_recall(&io->paths, thread, frame, &key->path))
+        key->path = path_memo_learn(&io->paths, thread, frame);
+    key->code = modules_code((uintptr_t)function);
+    struct io_calls_row *row = find_or_add_row(thread, *key);
+    *place_of_row(io, function, key) = (struct io_known_row){row ? function : NULL, row};
+    io_thread_leave(thread, postponed);
+    return row;
+}
+
+static struct io_calls_row *recall_row(struct thread *thread, const void *function, struct io_calls_key *key,
+                                       uintptr_t frame)
+{
+    struct io_thread *io = thread->io;
+    if (!io)
+        return NULL;
+    unsigned changes = io->changes;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (frame && !path_memo_recall(&io->paths, thread, frame, &key->path))
+        return NULL;
+    struct io_known_row known = *place_of_row(io, function, key);
+    atomic_signal_fence(memory_order_seq_cst);
+    return changes == io->changes && known.function == function && row_matches(known.row, key) ? known.row
+                                                                                               : NULL;
+}
+
+__attribute__((noinline)) struct io_calls_row *io_count(struct thread *thread, const void *function,
+                                                        struct io_object object, enum io_operation operation,
+                                                        uint64_t bytes, uint64_t time_ns)
+{
+    /* The call may have forked, or outlasted the collector. */
+    if (object.kind == IO_UNKNOWN || thread != thread_self())
+        return NULL;
+    thread_now(thread);
+    if (!recording_now())
+        return NULL;
+    bool has_path = object.kind == IO_FILE || !io_is_inside_mpi(thread);
+    uintptr_t frame = has_path ? (uintptr_t)__builtin_frame_address(0) : 0;
+    struct io_calls_key key = {.kind = object.kind, .file = object.file, .operation = operation};
+    struct io_calls_row *row = recall_row(thread, function, &key, frame);
+    if (!row && !(row = learn_row(thread, function, &key, frame)))
+        return NULL;
+    row->calls++;
+    row->bytes += bytes;
+    row->time_ns += time_ns;
+    if (operation <= IO_WRITE)
+        row->sizes[message_bin(bytes)]++;
+    return row;
+}
+
+void io_count_mapping(const void *function, int descriptor, uint64_t bytes)
+{
+    struct thread *thread = thread_self();
+    if (thread && !thread->busy)
+        io_count(thread, function, io_object_of(thread, descriptor, clock_ns()), IO_MAP, bytes, 0);
+}
+
+/* spot's wrapper of an ordinary word is hidden from dlsym(), by which such a library finds the next one. */
+static bool is_displaced(const char *name)
+{
+    void *first = dlsym(RTLD_DEFAULT, name);
+    if (first == dlsym(RTLD_NEXT, name))
+        return false;
+    struct dynamic file = dynamic_of(first);
+    return dynamic_find(&file, name);
+}
+
+static bool has_raw_calls(const struct module *module)
+{
+    return module->has_go_runtime ||
+           (module->is_main &&
+            !dynamic_read(module->bias, module->headers, module->header_count).needs_libraries);
+}
+
+static void start_process(void)
+{
+    if (is_displaced("read") || is_displaced("write") || is_displaced("close"))
+        io_note_gap(NULL, IO_GAP_DISPLACED);
+    for (size_t i = 0; modules_at(i); i++)
+        if (has_raw_calls(modules_at(i)))
+            io_note_gap(NULL, IO_GAP_RAW_CALLS);
+}
+
+static void start_thread(struct thread *thread)
+{
+    if (thread->number != 0)
+        return;
+    /* A forked child has new tables, which lack the names. */
+    io_forget_all_descriptors();
+    file_names_forget();
+    ROW(thread, io_coverage)->gaps = io_gaps;
+}
+
+static const struct collector_part io_part = {.start_process = start_process, .start_thread = start_thread};
+REGISTER(collector_parts, io_part);
