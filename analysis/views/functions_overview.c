@@ -102,6 +102,7 @@ static void add_section(struct report *report, struct page *page, const GList *l
 {
     struct sheet *section =
         page_add_section(page, ORDER_FUNCTIONS, "Hottest functions", columns, "functions");
+    const struct hot_function *hottest = list->data;
     for (const GList *item = list; item; item = item->next) {
         const struct hot_function *hot = item->data;
         if (item != list && hot->time_s < HOT_FUNCTION_SHARE * computing_s)
@@ -117,7 +118,6 @@ static void add_section(struct report *report, struct page *page, const GList *l
         if (section->rows->len <= SECTION_ROWS && g_str_has_suffix(hot->name, NAMELESS_NAME))
             sheet_add_note(section, NAMELESS_NAME " stands for code without symbols below that place.");
     }
-    const struct hot_function *hottest = list->data;
     add_verdict(report, page, hottest, hottest->time_s / computing_s);
 }
 

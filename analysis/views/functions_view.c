@@ -26,21 +26,17 @@ static const struct sheet_column columns[] = {
     KERNEL_COLUMN,
     {0}};
 
-/* With this row, the column self_s adds up to the CPU time that the kernel charged. It has no share, as the
- * program would not have taken that time without spot. */
 static void add_traced_row(const struct call_rows *rows)
 {
-    double traced_s = call_rows_traced_s(rows);
-    if (traced_s == 0)
+    struct sheet_row *row = call_rows_add_traced(rows, "function");
+    if (!row)
         return;
-    struct sheet_row *row = call_rows_add(rows);
-    row_set_text(row, "function", TRACE_WINDOWS_NAME);
-    call_rows_set_figures(rows, row, &(struct call_figures){.cpu_s = traced_s},
-                          &(struct call_figures){.cpu_s = traced_s});
+    g_autofree char *basis = g_strdup(row_text(row, "basis"));
+    struct call_figures traced = {.cpu_s = row_number(row, "self_s")};
+    call_rows_set_figures(rows, row, &traced, &traced);
     call_rows_set_calls(rows, row, (struct call_count){.calls = NAN});
-    enum basis basis = rows->report->whole ? BASIS_WEAK : BASIS_EXACT;
-    row_set_basis(row, basis);
-    row_set_text(row, "total_basis", basis_name(basis));
+    row_set_text(row, "basis", basis);
+    row_set_text(row, "total_basis", basis);
 }
 
 static void add_rows(const struct call_rows *rows)

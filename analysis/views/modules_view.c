@@ -105,16 +105,15 @@ static void add_rows(const struct call_rows *rows)
         row_set_text(row, "module", function->place.function);
         set_time(rows->report, rows->tree, row, &function->self);
     }
+    if (times->unlisted.cpu_s > 0) {
+        struct sheet_row *row = call_rows_add(rows);
+        row_set_text(row, "module", "(unknown file)");
+        set_time(rows->report, rows->tree, row, &times->unlisted);
+    }
     module_times_destroy(times);
     if (!(rows->report->by & (SPLIT_RANK | SPLIT_THREAD)))
         sheet_sort(rows->sheet, "self_s", true);
-    double traced_s = call_rows_traced_s(rows);
-    if (traced_s > 0) {
-        struct sheet_row *row = call_rows_add(rows);
-        row_set_text(row, "module", TRACE_WINDOWS_NAME);
-        row_set(row, "self_s", traced_s);
-        row_set_basis(row, rows->report->whole ? BASIS_WEAK : BASIS_EXACT);
-    }
+    call_rows_add_traced(rows, "module");
 }
 
 static void add_lead(struct report *report, struct sheet *sheet)

@@ -115,3 +115,13 @@ EOF
     with_files /l/libblas.so.3:library
     same "$(cell library module=libblas.so.3 <table)" BLAS
 }
+
+@test "time in a file that the profile does not list has a row too" {
+    made_up spot.h5 <<'EOF'
+add_rank(0, 1, 3)
+add_thread(0, 0, work=3)
+add("samples", code=code(16), samples=250, time_s=1)
+add("samples", code=99 << 32 | 16, samples=500, time_s=2)
+EOF
+    equals "$(spot-report --view modules --format csv spot.h5 | cell self_s 'module=.*unknown file.*')" 2
+}

@@ -1,7 +1,7 @@
 /* How the program came to be in a library: by which of its calls, and through which exported function. */
 #pragma once
 
-#include "analysis/model/calls/libraries.h"
+#include "analysis/model/calls/library_roles.h"
 
 struct library_entry {
     /* By which the library was entered, or else its outermost one that has a name. NULL if none has. Within

@@ -71,6 +71,8 @@ static void add_sample(struct module_times *times, struct report *report, const 
     struct call_figures figures = {.samples = (double)sample->samples,
                                    .cpu_s = (double)sample->time_ns / 1e9};
     add_totals(times, report, (struct path_frame){sample->code, sample->path}, &figures);
+    if (!module && code_module(sample->code))
+        call_figures_add(&times->unlisted, &figures);
     if (!library)
         return;
     struct library_entry entry = library_entry_at(report, sample->code, sample->path);
@@ -108,9 +110,8 @@ struct module_times *module_times_create(struct report *report, const struct cal
                                          struct call_selection selection)
 {
     struct module_times *times = g_new(struct module_times, 1);
-    *times = (struct module_times){g_ptr_array_new_with_free_func(clear_sum),
-                                   g_ptr_array_new_with_free_func(clear_sum), g_ptr_array_new(),
-                                   slots_create(), slots_create()};
+    *times = (struct module_times){.modules = g_ptr_array_new_with_free_func(clear_sum),
+ .libraries = g_ptr_array_new_with_free_func(clear_sum), .stand_ins = g_ptr_array_new(), .sums = slots_create(), .entries = slots_create()};
     FOR_EACH_ROW (report->run, samples, sample)
         if ((selection.rank == EVERY_ID || selection.rank == sample->rank) &&
             (selection.thread == EVERY_ID || selection.thread == sample->thread))

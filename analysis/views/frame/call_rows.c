@@ -115,7 +115,7 @@ struct sheet_row *call_rows_add(const struct call_rows *rows)
     return view_add_split_row(rows->sheet, rows->selection.rank, rows->selection.thread);
 }
 
-double call_rows_traced_s(const struct call_rows *rows)
+struct sheet_row *call_rows_add_traced(const struct call_rows *rows, const char *name_column)
 {
     const struct call_selection *chosen = &rows->selection;
     double traced_s = 0;
@@ -123,7 +123,13 @@ double call_rows_traced_s(const struct call_rows *rows)
         if ((chosen->rank == EVERY_ID || chosen->rank == window->rank) &&
             (chosen->thread == EVERY_ID || chosen->thread == window->thread))
             traced_s += (double)window->trace_ns / 1e9;
-    return report_facts(rows->report)->mode == MODE_SAMPLE ? traced_s : 0;
+    if (traced_s == 0 || report_facts(rows->report)->mode != MODE_SAMPLE)
+        return NULL;
+    struct sheet_row *row = call_rows_add(rows);
+    row_set_text(row, name_column, "(trace windows)");
+    row_set(row, "self_s", traced_s);
+    row_set_basis(row, rows->report->whole ? BASIS_WEAK : BASIS_EXACT);
+    return row;
 }
 
 void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count)

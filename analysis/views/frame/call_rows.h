@@ -37,9 +37,9 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 /* A new row, with its rank and thread if the view is split. */
 struct sheet_row *call_rows_add(const struct call_rows *rows);
 
-/* The CPU time that the tree lacks because it was spent in trace windows, and the name of its row. */
-double call_rows_traced_s(const struct call_rows *rows);
-#define TRACE_WINDOWS_NAME "(trace windows)"
+/* The row "(trace windows)", with self_s and its basis; NULL if there were none. With it the column self_s adds up to the CPU time that
+ * the kernel charged. It has no share, as the program would not have taken that time without spot. */
+struct sheet_row *call_rows_add_traced(const struct call_rows *rows, const char *name_column);
 
 /* Sets calls and calls_basis. */
 void call_rows_set_calls(const struct call_rows *rows, struct sheet_row *row, struct call_count count);

@@ -1,4 +1,4 @@
-#include "analysis/model/calls/libraries.h"
+#include "analysis/model/calls/library_roles.h"
 
 #include "analysis/base/slots.h"
 
