@@ -26,13 +26,11 @@ static const struct sheet_column columns[] = {
     BASIS_COLUMN,
     {0}};
 
-/* What to call a loop's function if it has no symbol; else NULL. In the executable an offset is the best
- * there is, and its owner can look that up. */
+/* What to call a loop's function in place of an offset in a library; else NULL. */
 static char *describe_if_nameless(struct report *report, const struct program_loop *loop)
 {
     const struct run *run = report->run;
-    if (!library_at(report, loop->code) || code_is_in_executable(run, loop->code) ||
-        code_has_name(run, loop->code))
+    if (!code_is_nameless_in_library(report, loop->code))
         return NULL;
     const struct samples_row *longest = NULL;
     FOR_EACH_ROW (run, samples, sample)

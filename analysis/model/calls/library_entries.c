@@ -36,7 +36,7 @@ struct entries {
     GRegex *mpi_name;
 };
 
-bool code_is_in_executable(const struct run *run, uint64_t code)
+static bool code_is_in_executable(const struct run *run, uint64_t code)
 {
     const struct modules_row *module = FIND_ROW(run, modules, .module = code_module(code));
     return module && module->is_main;
@@ -47,6 +47,12 @@ bool code_has_name(const struct run *run, uint64_t code)
     const struct functions_row *row =
         FIND_ROW(run, functions, .function = place_of_code(run, code).function_id);
     return row && *run_text(run, row->symbol);
+}
+
+bool code_is_nameless_in_library(struct report *report, uint64_t code)
+{
+    return library_at(report, code) && !code_is_in_executable(report->run, code) &&
+           !code_has_name(report->run, code);
 }
 
 /* Linkage stubs have a symbol too. */

@@ -14,7 +14,9 @@ struct library_entry {
 /* Of a sample. All zero for one in the executable or in no library. */
 struct library_entry library_entry_at(struct report *report, uint64_t code, uint64_t path);
 
-bool code_is_in_executable(const struct run *run, uint64_t code);
+/* Whether it has none, and lies outside the executable. There an offset is the best name that a function has,
+ * and its owner can look that up. */
+bool code_is_nameless_in_library(struct report *report, uint64_t code);
 
 #define NAMELESS_NAME "(no name)"
 

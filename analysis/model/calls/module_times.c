@@ -111,7 +111,10 @@ struct module_times *module_times_create(struct report *report, const struct cal
 {
     struct module_times *times = g_new(struct module_times, 1);
     *times = (struct module_times){.modules = g_ptr_array_new_with_free_func(clear_sum),
- .libraries = g_ptr_array_new_with_free_func(clear_sum), .stand_ins = g_ptr_array_new(), .sums = slots_create(), .entries = slots_create()};
+                                   .libraries = g_ptr_array_new_with_free_func(clear_sum),
+                                   .stand_ins = g_ptr_array_new(),
+                                   .sums = slots_create(),
+                                   .entries = slots_create()};
     FOR_EACH_ROW (report->run, samples, sample)
         if ((selection.rank == EVERY_ID || selection.rank == sample->rank) &&
             (selection.thread == EVERY_ID || selection.thread == sample->thread))

@@ -24,7 +24,7 @@ struct module_time {
 struct module_times {
     GPtrArray *modules, *libraries; /* struct module_time, most self time first */
     GPtrArray *stand_ins;           /* the tree's struct call_function that have time but no file */
-    struct call_figures unlisted; /* in files that the profile does not list */
+    struct call_figures unlisted;   /* in files that the profile does not list */
     GHashTable *sums, *entries;     /* own the items */
 };
 

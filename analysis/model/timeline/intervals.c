@@ -2,6 +2,7 @@
 
 #include "analysis/base/numbers.h"
 #include "analysis/base/slots.h"
+#include "analysis/model/calls/library_entries.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/names.h"
 #include "analysis/model/timeline/flop_rates.h"
@@ -88,8 +89,12 @@ static struct time_keys keys_of(const struct interval_builder *builder, const st
     struct time_keys *keys = SLOT(builder->places, struct time_keys, row->code, row->path, row->activity);
     if (!keys->function) {
         keys->use = time_use_at(builder->report, row->code, row->path, row->activity);
-        keys->function = g_string_chunk_insert_const(builder->intervals->names,
-                                                     function_at(builder->report, row, keys->use));
+        g_autofree char *nameless =
+            keys->use == USE_COMPUTE && code_is_nameless_in_library(builder->report, row->code)
+                ? nameless_describe(builder->report, row->code, row->path)
+                : NULL;
+        keys->function = g_string_chunk_insert_const(
+            builder->intervals->names, nameless ? nameless : function_at(builder->report, row, keys->use));
     }
     return *keys;
 }

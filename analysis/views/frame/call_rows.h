@@ -37,8 +37,9 @@ bool call_rows_fill(struct report *report, struct sheet *sheet,
 /* A new row, with its rank and thread if the view is split. */
 struct sheet_row *call_rows_add(const struct call_rows *rows);
 
-/* The row "(trace windows)", with self_s and its basis; NULL if there were none. With it the column self_s adds up to the CPU time that
- * the kernel charged. It has no share, as the program would not have taken that time without spot. */
+/* The row "(trace windows)", with self_s and its basis; NULL if there were none. With it the column self_s
+ * adds up to the CPU time that the kernel charged. It has no share, as the program would not have taken that
+ * time without spot. */
 struct sheet_row *call_rows_add_traced(const struct call_rows *rows, const char *name_column);
 
 /* Sets calls and calls_basis. */
