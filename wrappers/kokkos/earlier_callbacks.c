@@ -53,7 +53,7 @@ static void save_words(uintptr_t low, uintptr_t high, const struct code_bounds *
 static void save_touched(uintptr_t low, uintptr_t high, const struct code_bounds *code)
 {
     size_t page_bytes = kernel_page_bytes();
-    unsigned char is_present[PAGES_AT_ONCE];
+    unsigned char is_present[PAGES_AT_ONCE] = {0};
     size_t index = 0;
     for (uintptr_t page = low & -page_bytes; page < high;
          page += page_bytes, index = (index + 1) % PAGES_AT_ONCE) {

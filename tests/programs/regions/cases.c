@@ -214,7 +214,7 @@ static void on_alarm(int signal)
 
 static void hostile(void)
 {
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
     spot_begin("around");
     for (int i = 0; i < 100000; i++)

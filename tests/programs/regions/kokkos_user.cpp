@@ -8,7 +8,8 @@
 
 static void set_callbacks(const char *when)
 {
-    if (!getenv("CALLBACKS") || strcmp(getenv("CALLBACKS"), when) != 0)
+    const char *wanted = getenv("CALLBACKS");
+    if (!wanted || strcmp(wanted, when) != 0)
         return;
     Kokkos::callbacks().push = [](const char *label) { printf("own push %s\n", label); };
     Kokkos::callbacks().pop = [] { puts("own pop"); };
@@ -37,7 +38,8 @@ extern "C" int run(int count, char **words)
     const size_t cells = 1 << 19;
     double *density = Kokkos::allocate("density", cells), *pressure = Kokkos::allocate("pressure", cells);
     Kokkos::push("time loop");
-    for (int round = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 2; round > 0; round--) {
+    const char *rounds = getenv("ROUNDS");
+    for (int round = rounds ? atoi(rounds) : 2; round > 0; round--) {
         Kokkos::parallel_for("advect", cells,
                              [=](size_t i) { density[i] = 1 / (2 + density[i]) / (3 + pressure[i]); });
         Kokkos::parallel_for("equation of state", cells,

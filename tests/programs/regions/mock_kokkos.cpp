@@ -7,6 +7,10 @@
 #include <dlfcn.h>
 #include <string>
 
+#ifndef VERSION
+#define VERSION 40
+#endif
+
 namespace Kokkos
 {
 static Callbacks current;
