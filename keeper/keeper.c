@@ -70,10 +70,8 @@ static void gather_facts(struct keeper *keeper, enum occasion occasion)
     launch_place(&keeper->launch, segment, facts->ending >= ENDING_EXEC, &facts->identity);
     facts->end_ns =
         facts->ending != ENDING_RUNNING && segment->end_boot_ns ? segment->end_boot_ns : watch_now_ns();
-    uint64_t peak_bytes = segment->peak_memory_bytes;
-    if (!peak_bytes && occasion != RANK_GONE)
-        peak_bytes = procfs_peak_memory_bytes(keeper->watch.pid);
-    facts->peak_memory_bytes = MAX(facts->peak_memory_bytes, peak_bytes);
+    uint64_t peak_bytes = memory_watch_settle(facts->memory, watch_now_ns(), occasion == RANK_GONE);
+    facts->peak_memory_bytes = MAX(facts->peak_memory_bytes, MAX(peak_bytes, segment->peak_memory_bytes));
 }
 
 static void write_facts(struct keeper *keeper, bool durable)
@@ -160,15 +158,19 @@ static bool take_turn(struct keeper *keeper)
         return false;
     }
     meter_tick(keeper->facts.meter, watch_now_ns());
+    bool has_grown = memory_watch_tick(keeper->facts.memory, watch_now_ns());
     struct resident_sizes *sizes = &keeper->facts.resident_sizes;
     if (watch_now_ns() >= resident_sizes_due_ns(sizes))
         resident_sizes_read(sizes, keeper->watch.pid, watch_now_ns());
     uint64_t due_ns =
         MIN(MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns), resident_sizes_due_ns(sizes));
+    due_ns = MIN(due_ns, memory_watch_due_ns(keeper->facts.memory));
     if (watch_now_ns() >= keeper->prices_due_ns)
         measure_prices(keeper);
     else if (watch_now_ns() >= keeper->checkpoint_due_ns)
         write_checkpoint(keeper);
+    else if (has_grown)
+        write_copy(keeper, CHECKPOINT);
     else if (watch_sleep(&keeper->watch, MIN(due_ns, meter_due_ns(keeper->facts.meter))))
         keeper->checkpoint_due_ns = MIN(keeper->checkpoint_due_ns, watch_now_ns() + REQUEST_PATIENCE_NS);
     return true;
@@ -186,6 +188,7 @@ static void start(struct keeper *keeper, int segment_id)
 {
     struct segment *segment = keeper->segment;
     segment->keeper_pid = getpid();
+    keeper->facts.memory = memory_watch_start(keeper->first_chunk);
     watch_open(&keeper->watch, segment, segment_id);
     interval_sums_start(&keeper->facts.resident_sizes.sums, segment);
     resident_sizes_read(&keeper->facts.resident_sizes, keeper->watch.pid, watch_now_ns());
@@ -208,6 +211,7 @@ static void start(struct keeper *keeper, int segment_id)
 static void stop(struct keeper *keeper)
 {
     meter_destroy(keeper->facts.meter);
+    memory_watch_destroy(keeper->facts.memory);
     watch_close(&keeper->watch);
     keeper->segment->keeper_state = KEEPER_GONE;
     launch_clear(&keeper->launch);

@@ -148,6 +148,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     settle_named_regions(run);
     timeline_fit(run);
     resident_sizes_report(&facts->resident_sizes, run, facts->identity.rank);
+    memory_watch_report(facts->memory, run);
     add_variables(run);
     brief_prices_report(&facts->prices, run);
     add_event_problems(run, &walk.segment->events);

@@ -3,6 +3,7 @@
 
 #include "keeper/brief_prices.h"
 #include "keeper/energy/meter.h"
+#include "keeper/memory_watch.h"
 #include "keeper/node_topology.h"
 #include "keeper/rank/launch.h"
 #include "keeper/resident_sizes.h"
@@ -16,6 +17,7 @@ struct snapshot_facts {
     struct node_topology topology;
     struct meter *meter;
     struct resident_sizes resident_sizes;
+    struct memory_watch *memory;
     struct brief_prices prices;
 };
 

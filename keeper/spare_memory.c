@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/resource.h>
 
+/* Version 1 gives a number near 2^63 for none. */
+#define NO_LIMIT_BYTES (UINT64_C(1) << 62)
+
 /* Where each version of cgroups is mounted, and its files. */
 struct cgroup_files {
     const char *mount, *limit, *usage;
@@ -36,19 +39,25 @@ static uint64_t room_under(uint64_t limit_bytes, uint64_t used_bytes)
 }
 
 /* Any cgroup on the way to the top may have the limit. Shortens `path`. */
-static uint64_t room_in_cgroups(const char *root, const struct cgroup_files *files, char *path)
+static void narrow_to_cgroups(struct memory_room *room, const char *root, const struct cgroup_files *files,
+                              char *path)
 {
-    uint64_t bytes = UINT64_MAX;
     for (;;) {
         g_autofree char *folder = g_strconcat(root, files->mount, path, NULL);
         uint64_t limit_bytes = read_labelled(folder, files->limit, "", UINT64_MAX);
-        uint64_t used_bytes = read_labelled(folder, files->usage, "", 0);
-        uint64_t idle_bytes = read_labelled(folder, "memory.stat", files->idle_cache, 0);
-        uint64_t room_bytes = room_under(limit_bytes, used_bytes - MIN(idle_bytes, used_bytes));
-        bytes = MIN(bytes, room_bytes);
+        if (limit_bytes < room->all_bytes) {
+            room->all_bytes = limit_bytes;
+            room->is_limited = true;
+        }
+        if (limit_bytes < NO_LIMIT_BYTES) {
+            uint64_t used_bytes = read_labelled(folder, files->usage, "", 0);
+            uint64_t idle_bytes = read_labelled(folder, "memory.stat", files->idle_cache, 0);
+            room->free_bytes =
+                MIN(room->free_bytes, room_under(limit_bytes, used_bytes - MIN(idle_bytes, used_bytes)));
+        }
         char *slash = strrchr(path, '/');
         if (!slash)
-            return bytes;
+            return;
         *slash = '\0';
     }
 }
@@ -60,20 +69,29 @@ static uint64_t room_in_limit(const char *root, int resource, const char *label)
     return room_under(limit.rlim_cur, read_labelled(root, "proc/self/status", label, 0) * 1024);
 }
 
-uint64_t spare_memory_bytes(const char *root)
+struct memory_room spare_memory_room(const char *root)
 {
-    uint64_t bytes = read_labelled(root, "proc/meminfo", "MemAvailable:", 0) * 1024;
-    uint64_t address_bytes = room_in_limit(root, RLIMIT_AS, "VmSize:");
-    uint64_t data_bytes = room_in_limit(root, RLIMIT_DATA, "VmData:");
-    bytes = MIN(bytes, MIN(address_bytes, data_bytes));
+    struct memory_room room = {.all_bytes = read_labelled(root, "proc/meminfo", "MemTotal:", 0) * 1024,
+                               .free_bytes = read_labelled(root, "proc/meminfo", "MemAvailable:", 0) * 1024};
     g_autofree char *cgroups = read_in(root, "proc/self/cgroup");
     g_auto(GStrv) lines = g_strsplit(cgroups, "\n", -1);
     for (char **line = lines; *line; line++) {
         g_auto(GStrv) fields = g_strsplit(*line, ":", 3); /* number, controllers, path */
-        if (g_strv_length(fields) == 3 && (!*fields[1] || strstr(fields[1], "memory"))) {
-            uint64_t room_bytes = room_in_cgroups(root, *fields[1] ? &cgroup_v1 : &cgroup_v2, fields[2]);
-            bytes = MIN(bytes, room_bytes);
-        }
+        if (g_strv_length(fields) == 3 && (!*fields[1] || strstr(fields[1], "memory")))
+            narrow_to_cgroups(&room, root, *fields[1] ? &cgroup_v1 : &cgroup_v2, fields[2]);
     }
-    return bytes;
+    return room;
+}
+
+uint64_t spare_memory_bytes(const char *root)
+{
+    uint64_t bytes = spare_memory_room(root).free_bytes;
+    uint64_t address_bytes = room_in_limit(root, RLIMIT_AS, "VmSize:");
+    uint64_t data_bytes = room_in_limit(root, RLIMIT_DATA, "VmData:");
+    return MIN(bytes, MIN(address_bytes, data_bytes));
+}
+
+uint64_t spare_memory_oom_kills(const char *root)
+{
+    return read_labelled(root, "proc/vmstat", "\noom_kill ", 0);
 }

@@ -9,6 +9,9 @@
 #define MAX_WRAPPERS 8
 #define SEVERAL_OBJECTS UINT64_MAX
 
+/* A name costs time to find, and a lesser holder of memory does without. */
+#define NAMED_HOLDER_BYTES 32768
+
 struct variable_pass {
     struct namer *namer;
     struct run *run;
@@ -166,6 +169,9 @@ static void name_allocations(struct variable_pass *pass)
         queue_call(pass, object->path);
     FOR_EACH_ROW (pass->run, allocations, row)
         if (row->repeated_bytes && row->samples > 1)
+            queue_call(pass, row->path);
+    FOR_EACH_ROW (pass->run, memory_holders, row)
+        if (row->peak_bytes >= NAMED_HOLDER_BYTES)
             queue_call(pass, row->path);
     FOR_EACH_ROW (pass->run, small_touches, touch)
         queue_call(pass, touch->path);

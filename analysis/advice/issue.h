@@ -45,6 +45,7 @@ struct issue_kind {
     enum issue_class class;
     enum issue_group group;
     bool has_no_edit; /* only another algorithm helps, so its gain is no promise */
+    bool is_hazard;   /* it threatens the job, and so is listed however little time its fix gains */
     /* For --explain, in a screenful: the idea, how spot detects it, the remedies. Blank lines part the
      * paragraphs, and lines that start with four spaces are code. */
     const char *explanation;

@@ -39,7 +39,8 @@ static void *find_issues(struct report *report)
         struct issue *issue = list->issues->pdata[i];
         trim_end(issue->advice);
         /* Nest rules have thresholds of their own, and leave the gain at 0 below them. */
-        if (!isfinite(issue->gain) || issue->gain <= 0 || (issue->kind->find && issue->gain < ISSUE_MIN_GAIN))
+        if (!isfinite(issue->gain) || issue->gain <= 0 ||
+            (issue->kind->find && !issue->kind->is_hazard && issue->gain < ISSUE_MIN_GAIN))
             g_ptr_array_remove_index(list->issues, i);
     }
     folding_rank(list->issues);

@@ -2,6 +2,7 @@ include %D%/cache/local.mk
 include %D%/calls/local.mk
 include %D%/cost/local.mk
 include %D%/dependence/local.mk
+include %D%/footprint/local.mk
 include %D%/hardware/local.mk
 include %D%/io/local.mk
 include %D%/parallel/local.mk

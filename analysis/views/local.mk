@@ -8,5 +8,6 @@ bin_spot_report_SOURCES += %D%/callgraph_view.c %D%/compare_view.c %D%/counters_
 	%D%/traffic_view.c
 bin_spot_report_SOURCES += %D%/time_split_overview.c
 bin_spot_report_SOURCES += %D%/timeline_view.c
+bin_spot_report_SOURCES += %D%/footprint_overview.c %D%/footprint_view.c
 
 include %D%/frame/local.mk

@@ -57,11 +57,17 @@ char *procfs_variable(int pid, const char *name)
     return g_strdup(g_environ_getenv(environment, name));
 }
 
-uint64_t procfs_peak_memory_bytes(int pid)
+static uint64_t bytes_after(const char *status, const char *label)
+{
+    const char *line = status ? strstr(status, label) : NULL;
+    return line ? g_ascii_strtoull(line + strlen(label), NULL, 10) * 1024 : 0;
+}
+
+struct procfs_memory procfs_memory(int pid)
 {
     g_autofree char *status = procfs_read(pid, "status", NULL);
-    const char *line = status ? strstr(status, "\nVmHWM:") : NULL;
-    return line ? g_ascii_strtoull(line + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
+    return (struct procfs_memory){bytes_after(status, "\nVmHWM:"), bytes_after(status, "\nVmRSS:"),
+                                  bytes_after(status, "\nRssFile:"), bytes_after(status, "\nRssShmem:")};
 }
 
 static char *read_of_main_thread(int pid, const char *file)

@@ -22,7 +22,11 @@ GStrv procfs_words(int pid, const char *file);
 /* A variable of the environment that it started with. */
 char *procfs_variable(int pid, const char *name);
 
-uint64_t procfs_peak_memory_bytes(int pid);
+struct procfs_memory {
+    uint64_t peak_bytes, resident_bytes;
+    uint64_t file_bytes, shared_bytes; /* parts of what is resident */
+};
+struct procfs_memory procfs_memory(int pid);
 
 /* By a signal, or frozen with its cgroup. */
 bool procfs_is_stopped(int pid);

@@ -26,7 +26,7 @@ struct mapping {
     _Atomic uintptr_t low; /* 0 in a free entry */
     _Atomic size_t bytes;
     const void *_Atomic owner;
-    bool is_spare;
+    bool is_spare, is_adopted;
 };
 
 /* Entries never move, and the list only grows. */
@@ -74,14 +74,15 @@ static struct mapping_list *next_list(struct mapping_list *list)
 {
     struct mapping_list *none = NULL, *added = list->next ? NULL : map_pages(sizeof *added);
     if (added) {
-        added->mappings[0] = (struct mapping){(uintptr_t)added, whole_pages(sizeof *added), NULL, false};
+        added->mappings[0] =
+            (struct mapping){(uintptr_t)added, whole_pages(sizeof *added), NULL, false, false};
         if (!atomic_compare_exchange_strong(&list->next, &none, added))
             KERNEL(munmap, added, sizeof *added);
     }
     return list->next;
 }
 
-static bool enter(void *memory, size_t bytes, const void *owner, bool is_spare)
+static bool enter(void *memory, size_t bytes, const void *owner, bool is_spare, bool is_adopted)
 {
     for (struct mapping_list *list = &first_list; list; list = next_list(list)) {
         for (struct mapping *entry = list->mappings; (void *)entry != &list->next; entry++) {
@@ -89,6 +90,7 @@ static bool enter(void *memory, size_t bytes, const void *owner, bool is_spare)
             if (entry->low || !atomic_compare_exchange_strong(&entry->low, &none, (uintptr_t)memory))
                 continue;
             entry->is_spare = is_spare;
+            entry->is_adopted = is_adopted;
             entry->bytes = bytes;
             entry->owner = owner;
             return true;
@@ -120,7 +122,7 @@ static void *map(size_t bytes, const void *owner, bool is_spare)
     if (!afford(bytes, is_spare))
         return NULL;
     void *memory = map_pages(bytes);
-    if (memory && enter(memory, bytes, owner, is_spare))
+    if (memory && enter(memory, bytes, owner, is_spare, false))
         return memory;
     if (memory)
         KERNEL(munmap, memory, bytes);
@@ -140,7 +142,7 @@ void *memory_map_spare(size_t bytes, const void *owner)
 
 void memory_adopt(const void *memory, size_t bytes)
 {
-    if (enter((void *)memory, whole_pages(bytes), NULL, false))
+    if (enter((void *)memory, whole_pages(bytes), NULL, false, true))
         taken_bytes += whole_pages(bytes);
 }
 
@@ -272,6 +274,17 @@ struct memory_range memory_next_range(uintptr_t address)
             next = range;
     }
     return next;
+}
+
+uint64_t memory_sum(uint64_t (*measure)(uintptr_t low, size_t bytes))
+{
+    uint64_t sum = 0;
+    FOR_EACH_MAPPING (entry) {
+        uintptr_t low = entry->low;
+        size_t bytes = entry->bytes;
+        sum += low && bytes && !entry->is_adopted ? measure(low, bytes) : 0;
+    }
+    return sum;
 }
 
 void memory_avoid_locks(void)

@@ -51,6 +51,9 @@ struct memory_range {
 };
 struct memory_range memory_next_range(uintptr_t address);
 
+/* Over spot's mappings, but for the adopted ones. Another thread may be unmapping one. */
+uint64_t memory_sum(uint64_t (*measure)(uintptr_t low, size_t bytes));
+
 /* The program has asked for all future mappings to be locked. spot's must not use up its limit for that. */
 void memory_avoid_locks(void);
 

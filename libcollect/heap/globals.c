@@ -2,7 +2,6 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/state/modules.h"
-#include "libcollect/state/parts.h"
 #include "profile/tables/ids.h"
 
 #include <fcntl.h>
@@ -17,6 +16,9 @@
 /* As the table fills, only ever larger variables get in. */
 #define SMALL_GLOBAL_BYTES 256
 #define LARGE_GLOBAL_BYTES 16384
+
+/* From this size on, one is visited by itself. */
+#define LISTED_GLOBAL_BYTES 65536
 
 struct object_list {
     struct object_range *ranges;
@@ -147,15 +149,44 @@ static bool make_room(struct object_list *list, size_t count)
     return list->ranges;
 }
 
-static void read_globals(void)
+void globals_start(void)
 {
-    if (!objects_are_wanted() || !objects_start() || !make_room(&globals, MAX_GLOBALS) ||
-        !make_room(&modules, MAX_SEARCHED_MODULES))
+    if (!make_room(&globals, MAX_GLOBALS) || !make_room(&modules, MAX_SEARCHED_MODULES))
         return;
     dl_iterate_phdr(add_module, NULL);
     sort_list(&globals);
     sort_list(&modules);
 }
 
-static const struct collector_part globals_part = {.start_process = read_globals};
-REGISTER(collector_parts, globals_part);
+/* Of a writable segment, in which the variables that start as zeros lie from `zeros` on. */
+static void visit_segment(uintptr_t low, uintptr_t zeros, uintptr_t high, globals_visitor *visit, void *data)
+{
+    uintptr_t unseen = zeros;
+    for (const struct object_range *global = globals.ranges; global < globals.ranges + globals.count;
+         global++) {
+        if (global->low < low || global->high > high || global->object->bytes < LISTED_GLOBAL_BYTES)
+            continue;
+        if (global->low > unseen)
+            visit(data, HOLDER_GLOBAL, 0, unseen, global->low - unseen);
+        visit(data, global->low < zeros ? HOLDER_DATA_GLOBAL : HOLDER_GLOBAL, global->object->address,
+              global->low, global->object->bytes);
+        unseen = global->high > unseen ? global->high : unseen;
+    }
+    if (high > unseen)
+        visit(data, HOLDER_GLOBAL, 0, unseen, high - unseen);
+}
+
+void globals_visit(globals_visitor *visit, void *data)
+{
+    for (size_t i = 0; i < modules.count; i++) {
+        const struct module *module = modules_find_known(modules.ranges[i].low);
+        if (!module || module->kind == MODULE_SPOT || module->id != modules.ranges[i].object->module)
+            continue;
+        for (const ElfW(Phdr) *header = module->headers; header < module->headers + module->header_count;
+             header++) {
+            uintptr_t low = module->bias + header->p_vaddr;
+            if (header->p_type == PT_LOAD && header->p_flags & PF_W)
+                visit_segment(low, low + header->p_filesz, low + header->p_memsz, visit, data);
+        }
+    }
+}

@@ -1,8 +1,6 @@
 /* Which data object holds an address: a global, a stack or a large allocation. One map serves all threads. */
 #pragma once
 
-#include "libcollect/state/restraint.h"
-#include "libcollect/state/settings.h"
 #include "libcollect/state/thread.h"
 
 /* The columns of the table `objects`. Never freed. */
@@ -10,8 +8,8 @@ struct object {
     uint64_t id;
     enum object_kind kind;
     uint32_t module;
-    uint64_t address, path;
-    uint64_t bytes, live_bytes, most_live_bytes;
+    uint64_t address, path, label;
+    uint64_t bytes, most_live_bytes;
 };
 
 struct object_range {
@@ -19,14 +17,8 @@ struct object_range {
     struct object *object;
 };
 
-/* Only traces have a use for them. */
-static inline bool objects_are_wanted(void)
-{
-    return (settings.mode == MODE_SAMPLE || settings.mode == MODE_FULL) && !restraint_holds(NO_TRANSLATION);
-}
-
-/* Until this has succeeded, no allocation is named. */
-bool objects_start(void);
+/* Makes room for the named allocations, of which there can be `most` at once. */
+bool objects_start(size_t most);
 
 /* Changes whenever a range that objects_find() gave may have become wrong. */
 extern _Atomic uint32_t objects_generation;
@@ -41,29 +33,13 @@ extern struct object objects_other;
 /* Smaller allocations have no name. */
 #define NAMED_BYTES 2048
 
-/* That, or SIZE_MAX until objects_start(). */
-extern size_t objects_min_bytes;
+/* One thread at a time may change the map. The first replaces whatever the range overlaps, and does nothing
+ * more if the map is full. */
+void objects_add(struct object_range range);
 
-/* For wrappers, after an allocation of at least objects_min_bytes. Preserves errno. */
-void objects_add(const void *start, size_t bytes, enum object_kind kind);
-
-/* For wrappers, before memory is given back: forgets what overlaps it. */
-void objects_remove(const void *start, size_t bytes);
-
-/* How many named or sampled allocations start at an address with this hash, so that free() need look no
- * further. */
-#define OBJECT_FILTER_BITS 14
-extern _Atomic uint16_t objects_filter[1 << OBJECT_FILTER_BITS];
-
-static inline _Atomic uint16_t *objects_filter_cell(uintptr_t start)
-{
-    return &objects_filter[start * 0x9e3779b97f4a7c15U >> (64 - OBJECT_FILTER_BITS)];
-}
-
-static inline bool objects_may_start_at(const void *start)
-{
-    return atomic_load_explicit(objects_filter_cell((uintptr_t)start), memory_order_relaxed) != 0;
-}
+/* Forgets the range that starts there, if it is of that object. */
+void objects_remove(uintptr_t start, const struct object *object);
+void objects_remove_all(void);
 
 /* In sorted ranges that do not overlap, narrows `found` to the one that holds `address`, and returns true, or
  * else to the gap around it. */

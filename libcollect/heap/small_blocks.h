@@ -3,20 +3,12 @@
 
 #include "libcollect/heap/objects.h"
 
-/* Small allocations that the thread makes before it samples the next. */
-extern __thread int64_t small_blocks_countdown;
+/* Books a sampled one that stands for `blocks` in all. The thread is held. */
+void small_blocks_book(struct thread *thread, uint64_t path, size_t bytes, uint64_t blocks);
 
-/* For wrappers, before each small allocation. */
-static inline bool small_blocks_count(void)
-{
-    return --small_blocks_countdown < 0 && objects_min_bytes != SIZE_MAX;
-}
-
-/* After one for which that was true. Preserves errno. */
-void small_blocks_add(const void *start, size_t bytes);
-
-/* Before any allocation for which objects_may_start_at() holds is given back. */
-void small_blocks_remove(const void *start);
+/* Watches it for touches, until it is removed or another takes its place. */
+void small_blocks_add(uintptr_t start, size_t bytes, uint64_t path, uint64_t blocks);
+void small_blocks_remove(uintptr_t start);
 
 /* For the model: notes that the instruction `code` has come to `address`, if that is in a sampled block. */
 void small_blocks_touch(struct thread *thread, uint64_t code, uintptr_t address);

@@ -5,6 +5,7 @@
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
+#include "libcollect/state/process.h"
 #include "libcollect/state/restraint.h"
 
 #include <stdlib.h>
@@ -117,7 +118,8 @@ void company_examine(void)
                                    "accesses or FLOPs.");
     /* Its checks would pass for the program's accesses, and its search for leaks would miss the registers
      * that translated code has put aside. One that is linked statically has no symbol to be known by. */
-    if (bytes_beside(&executable) > SHADOW_BYTES)
+    process_has_sanitizer = bytes_beside(&executable) > SHADOW_BYTES;
+    if (process_has_sanitizer)
         restraint_note(NO_TRANSLATION,
                        "The program was built with a sanitizer, so spot counted no accesses or "
                        "FLOPs. Its times include the sanitizer's checks.");

@@ -29,6 +29,13 @@ enum mpi_sign {
     MPI_SIGN_USED    /* it has begun to initialise MPI, or uses one whose calls spot does not see */
 };
 
+/* Whether the rank may call mincore(), for which a seccomp filter could kill it. */
+enum page_inquiry {
+    PAGE_INQUIRY_UNTRIED,
+    PAGE_INQUIRY_WORKS,
+    PAGE_INQUIRY_FAILS
+};
+
 struct segment {
     uint64_t magic;
     uint64_t layout;             /* segment_layout(), against a spot-write from another build */
@@ -73,8 +80,9 @@ struct segment {
     /* Set by the keeper. */
     _Atomic int32_t keeper_pid;
     _Atomic int32_t keeper_state;
-    _Atomic int32_t has_failed; /* whether the last write did; set after `failure` */
-    char failure[512];          /* why; the rank prints it */
+    _Atomic int32_t has_failed;   /* whether the last write did; set after `failure` */
+    char failure[512];            /* why; the rank prints it */
+    _Atomic int32_t page_inquiry; /* enum page_inquiry; the rank sets it if it has no filter */
     struct event_plan events;
     struct stops stops;
 

@@ -6,6 +6,7 @@
 static bool never_active;
 volatile bool *process_active = &never_active;
 pid_t process_id;
+bool process_has_sanitizer;
 
 static _Atomic bool dying;
 static _Atomic uint32_t ending_tid;

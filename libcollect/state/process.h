@@ -10,6 +10,9 @@ extern volatile bool *process_active;
 /* That of the profiled process; 0 where spot has not started, or has left for good. */
 extern pid_t process_id;
 
+/* A sanitizer has its own allocator, and shadow memory that dwarfs the program's. */
+extern bool process_has_sanitizer;
+
 /* False in a vfork child, which shares the profiled process's memory. */
 bool process_is_self(void);
 

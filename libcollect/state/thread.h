@@ -19,6 +19,16 @@ struct thread_table {
     void *other;
 };
 
+/* How a thread samples the allocations of one class of sizes; see heap/block_sampling.h. */
+#define SIZE_CLASSES 4
+struct block_sampler {
+    int64_t countdown_bytes;
+    uint64_t gap_bytes, passed_bytes; /* from its last sample to the next, and up to the last */
+    uint64_t sampled_ns, paid_ns;     /* when that was, and when all its samples will have been earned */
+    uint64_t added_paths;
+    uintptr_t last_start;
+};
+
 /* Never freed. When a thread ends, a later one may take over its state, tables and parts' pointers. */
 struct thread {
     uint64_t clock_offset_ns;        /* thread_now() is clock_ns() minus this... */
@@ -68,10 +78,7 @@ struct thread {
         uint64_t faults, faults_before, ended_ns;
     } own_work; /* see waits/own_work.h */
     struct allocations_row *unnamed_allocations;
-    struct {
-        uint64_t allocated, gap; /* up to its last sample, and from there to the next */
-        int64_t countdown;       /* where the last thread with this state left off */
-    } small_blocks;
+    struct block_sampler block_samplers[SIZE_CLASSES];
     uint64_t ticks, held_ticks; /* the second counts those in a row */
     uintptr_t held_pc;          /* at the last of them */
     int timer;

@@ -1,10 +1,12 @@
-/* Names large allocations by their call path. Every call is forwarded unchanged to the next definition, which
+/* Tells libcollect/heap of allocations. Every call is forwarded unchanged to the next definition, which
  * may be another preloaded allocator's; a small allocation costs a few comparisons more.
  *
- * For C++, see operator_new.c. */
+ * For the calls that never come here, see other_allocators.c. */
+#include "wrappers/libc/allocation.h"
+
 #include "libcollect/base/interpose.h"
 #include "libcollect/base/memory.h"
-#include "libcollect/heap/small_blocks.h"
+#include "libcollect/heap/heap.h"
 #include "libcollect/io/io.h"
 #include "libcollect/lifecycle/pressure.h"
 #include "libcollect/state/modules.h"
@@ -59,19 +61,9 @@ static inline bool can_forward(void)
     return is_forwarding() || find_calls();
 }
 
-static inline __attribute__((always_inline)) void *named(void *memory, size_t bytes)
+void allocation_find_calls(void)
 {
-    if (memory && bytes >= objects_min_bytes)
-        objects_add(memory, bytes, OBJECT_ALLOCATION);
-    else if (memory && small_blocks_count())
-        small_blocks_add(memory, bytes);
-    return memory;
-}
-
-static inline void forget(const void *memory)
-{
-    if (__builtin_expect(objects_may_start_at(memory), 0))
-        objects_remove(memory, 1);
+    can_forward();
 }
 
 /* Makes the call again if it has failed for want of memory that spot could give back. */
@@ -82,11 +74,10 @@ static inline void forget(const void *memory)
     })
 #define MAPPING_FAILED (result_ == MAP_FAILED && errno == ENOMEM)
 
-/* Counts it if it is small. Asking again after a no changes nothing. */
+/* Counts it too. */
 static inline bool is_only_forwarded(size_t bytes)
 {
-    return __builtin_expect(
-        bytes < objects_min_bytes && memory_share_bytes == SIZE_MAX && !small_blocks_count(), 1);
+    return __builtin_expect(!heap_count(bytes) && memory_share_bytes == SIZE_MAX, 1);
 }
 
 /* The body of a wrapper. With nothing to add it ends in a tail call: LeakSanitizer excuses what the loader
@@ -96,19 +87,24 @@ static inline bool is_only_forwarded(size_t bytes)
         return NULL;              \
     if (is_only_forwarded(bytes)) \
         return (call);            \
-    return named(INSISTING(call, !result_, bytes), bytes)
+    return heap_add(INSISTING(call, !result_, bytes), bytes)
 
-__attribute__((noinline)) static void *malloc_with_frame(size_t bytes)
+__attribute__((noinline)) static void *first_of_all_mallocs(size_t bytes)
 {
     ALLOCATE(calls.next_malloc(bytes), bytes);
+}
+
+__attribute__((noinline)) static void *counted_malloc(size_t bytes)
+{
+    return heap_add(INSISTING(calls.next_malloc(bytes), !result_, bytes), bytes);
 }
 
 /* The most frequent call saves no registers. */
 EXPORT void *malloc(size_t bytes)
 {
-    if (is_forwarding() && is_only_forwarded(bytes))
-        return calls.next_malloc(bytes);
-    return malloc_with_frame(bytes);
+    if (!is_forwarding())
+        return first_of_all_mallocs(bytes);
+    return is_only_forwarded(bytes) ? calls.next_malloc(bytes) : counted_malloc(bytes);
 }
 
 EXPORT void *calloc(size_t count, size_t bytes)
@@ -116,16 +112,20 @@ EXPORT void *calloc(size_t count, size_t bytes)
     ALLOCATE(calls.next_calloc(count, bytes), count * bytes);
 }
 
-/* The old block loses its name first: once it is free, another thread may be given its address. */
 EXPORT void *realloc(void *memory, size_t bytes)
 {
-    forget(memory);
-    ALLOCATE(calls.next_realloc(memory, bytes), bytes);
+    struct live_block *block = live_blocks_may_start_at(memory) ? ledger_begin_move(memory, bytes) : NULL;
+    if (!block) {
+        ALLOCATE(calls.next_realloc(memory, bytes), bytes);
+    }
+    void *moved = INSISTING(calls.next_realloc(memory, bytes), !result_, bytes);
+    heap_end_move(block, moved, bytes);
+    return moved;
 }
 
 EXPORT void free(void *memory)
 {
-    forget(memory);
+    heap_remove(memory);
     if (can_forward())
         calls.next_free(memory);
 }
@@ -145,8 +145,8 @@ EXPORT int posix_memalign(void **memory, size_t alignment, size_t bytes)
     int error = can_forward()
                     ? INSISTING(calls.next_posix_memalign(memory, alignment, bytes), result_ == ENOMEM, bytes)
                     : ENOMEM;
-    if (!error)
-        named(*memory, bytes);
+    if (!error && heap_count(bytes))
+        heap_add(*memory, bytes);
     return error;
 }
 
@@ -169,11 +169,12 @@ static bool maps_for_itself(const void *caller)
            !holds_code(module, calls.first_malloc);
 }
 
-static void *named_mapping(void *memory, size_t bytes, const void *caller)
+static void add_mapping(void *memory, size_t bytes, int flags, const void *caller)
 {
-    if (memory != MAP_FAILED && bytes >= objects_min_bytes && maps_for_itself(caller))
-        objects_add(memory, bytes, OBJECT_MAPPING);
-    return memory;
+    if (memory == MAP_FAILED || bytes < heap_large_bytes || flags & MAP_STACK || !maps_for_itself(caller))
+        return;
+    bool is_private = flags & MAP_ANONYMOUS && !(flags & (MAP_SHARED | MAP_HUGETLB));
+    heap_add_large(memory, bytes, is_private ? HOLDER_MAPPING : HOLDER_FILE_MAPPING);
 }
 
 /* UCX, libfabric and Open MPI patch the code of the mmap(), munmap() and mremap() that dlsym() gives them, to
@@ -187,15 +188,18 @@ EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int fla
 {
     if (!can_forward())
         return MAP_FAILED;
-    if (flags & MAP_FIXED)
+    if (flags & MAP_FIXED) {
         code_before_change(address, bytes, PROT_NONE);
+        ledger_unmap(address, bytes);
+    }
     void *memory =
         INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAPPING_FAILED, bytes);
     if (memory != MAP_FAILED && (flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
         code_note_written_file(file, NULL, true);
     if (memory != MAP_FAILED && !(flags & MAP_ANONYMOUS))
         io_count_mapping(calls.next_mmap, file, bytes);
-    return flags & MAP_STACK ? memory : named_mapping(memory, bytes, __builtin_return_address(0));
+    add_mapping(memory, bytes, flags, __builtin_return_address(0));
+    return memory;
 }
 
 EXPORT void *spot_wrap_mmap64(void *address, size_t bytes, int protection, int flags, int file,
@@ -203,7 +207,7 @@ EXPORT void *spot_wrap_mmap64(void *address, size_t bytes, int protection, int f
 
 EXPORT int spot_wrap_munmap(void *memory, size_t bytes)
 {
-    objects_remove(memory, bytes);
+    ledger_unmap(memory, bytes);
     return can_forward() ? calls.next_munmap(memory, bytes) : -1;
 }
 
@@ -215,10 +219,14 @@ EXPORT void *spot_wrap_mremap(void *memory, size_t old_bytes, size_t bytes, int 
     va_end(arguments);
     if (!can_forward())
         return MAP_FAILED;
-    objects_remove(memory, old_bytes);
-    if (flags & MREMAP_FIXED)
+    if (flags & MREMAP_FIXED) {
         code_before_change(target, bytes, PROT_NONE);
+        ledger_unmap(target, bytes);
+    }
+    struct live_block *block = ledger_begin_remap(memory, old_bytes, bytes);
     void *moved =
         INSISTING(calls.next_mremap(memory, old_bytes, bytes, flags, target), MAPPING_FAILED, bytes);
-    return named_mapping(moved, bytes, __builtin_return_address(0));
+    if (block)
+        heap_end_move(block, moved == MAP_FAILED ? NULL : moved, bytes);
+    return moved;
 }

@@ -8,3 +8,4 @@ bin_spot_report_SOURCES += %D%/build_flags.c %D%/denormals.c %D%/dependency_chai
 	%D%/tlb_pressure.c %D%/writeback_hot_spot.c %D%/writeback_utilization.c
 bin_spot_report_SOURCES += %D%/fusion_series.c %D%/linear_search.c %D%/math_calls.c %D%/math_remedies.c %D%/memory_churn.c %D%/saved_time.c
 bin_spot_report_SOURCES += %D%/io_formatted.c %D%/io_issue.c %D%/io_one_rank.c %D%/io_small_requests.c
+bin_spot_report_SOURCES += %D%/memory_growth.c

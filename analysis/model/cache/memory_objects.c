@@ -98,6 +98,10 @@ static void name_object(const struct run *run, struct data_object *object, const
     } else {
         name_allocation(run, object, row->path);
         name_by_caller(run, object, row->path);
+        if (*run_text(run, row->label)) {
+            g_free(object->name);
+            object->name = g_strdup(run_text(run, row->label));
+        }
     }
 }
 

@@ -35,6 +35,11 @@ static struct allocation_site locate(const struct run *run, uint64_t code, uint6
 /* Copies of a line are one site. */
 #define SITE_KEY(site) g_str_hash((site).file), (site).line, (site).line ? 0 : (site).code
 
+struct allocation_site allocation_site_locate(const struct run *run, uint64_t path)
+{
+    return locate(run, 0, path);
+}
+
 static void *create_sites(struct report *report)
 {
     struct allocation_sites *sites = g_new(struct allocation_sites, 1);

@@ -22,6 +22,10 @@ struct allocation_sites {
 
 const struct allocation_sites *report_allocation_sites(struct report *report);
 
+/* Where the allocations of a path belong, without figures. Its code is 0 if the program has no call on the
+ * path. */
+struct allocation_site allocation_site_locate(const struct run *run, uint64_t path);
+
 /* The site that a call of the allocator belongs to: `code` is the program's call, or 0 if that is on `path`.
  * NULL if none of its allocations was seen. */
 const struct allocation_site *allocation_site_at(struct report *report, uint64_t code, uint64_t path);

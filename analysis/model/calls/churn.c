@@ -8,9 +8,6 @@
 /* A fault brings in this much at least. */
 #define SMALLEST_PAGE_BYTES 4096
 
-/* Huge pages take few faults, but in a second the kernel clears about this much of them. */
-#define CLEARING_BYTES_PER_S 4e9
-
 /* How an instruction's accesses divide. */
 struct touched {
     double accesses;

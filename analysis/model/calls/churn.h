@@ -3,6 +3,9 @@
 
 #include "analysis/model/calls/allocation_sites.h"
 
+/* Huge pages take few faults, but in a second the kernel clears about this much of them. */
+#define CLEARING_BYTES_PER_S 4e9
+
 struct churn_site {
     const struct allocation_site *site;
     double time_s;

@@ -170,8 +170,10 @@ static bool has_other_caller(struct report *report, const struct allocation_name
 static const char *find_object_name(struct report *report, const struct data_object *object)
 {
     const struct run *run = report->run;
+    const struct objects_row *row = FIND_ROW(run, objects, .object = object->id);
+    if (row && row->label)
+        return known_text(report, row->label);
     if (object->kind == OBJECT_GLOBAL) {
-        const struct objects_row *row = FIND_ROW(run, objects, .object = object->id);
         const struct globals_row *global = row ? FIND_ROW(run, globals, .code = row->address) : NULL;
         const char *symbol = global && global->bytes ? run_text(run, global->name) : NULL;
         if (symbol && !strchr(symbol, '.'))
@@ -215,6 +217,9 @@ static const struct allocation_site *small_site(struct report *report, const str
 
 const char *variable_of_group(struct report *report, const struct access_group *group)
 {
+    const struct objects_row *row = FIND_ROW(report->run, objects, .object = group->object->id);
+    if (row && row->label)
+        return known_text(report, row->label);
     g_autoptr(GArray) votes = g_array_new(FALSE, FALSE, sizeof(struct name_vote));
     add_votes(report, votes, group);
     const char *name = agreed_name(votes, group->object, is_pool(group->object) ? LEADING_SHARE : 0);
@@ -232,6 +237,9 @@ static const char *label_at(struct report *report, const char *variable, const c
 
 static const char *label_of(struct report *report, const struct data_object *object, const char *variable)
 {
+    const struct objects_row *row = FIND_ROW(report->run, objects, .object = object->id);
+    if (row && row->label)
+        return object->name;
     if (!variable || lies_within(variable, object->name) || lies_within(object->name, variable))
         return variable ? variable : object->name;
     const char *scope_end = object->kind == OBJECT_GLOBAL ? g_strrstr(object->name, "::") : NULL;

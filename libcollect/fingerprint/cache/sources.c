@@ -72,6 +72,7 @@ static void describe_object(struct thread *thread, const struct object *object)
     row->address = object->address;
     row->module = object->module;
     row->path = object->path;
+    row->label = object->label;
     row->bytes = object->bytes;
     row->live_bytes = object->most_live_bytes;
 }

@@ -397,13 +397,13 @@ static void test_callers_and_objects(void)
     struct rig *rig = rig_create(true);
     rig->sites[0].in_library = 1;
     rig->sites[1].bytes = rig->sites[2].bytes = 0;
-    rig->thread.path_base = 77;
-    objects_add((void *)BASE, 32 * KIB, OBJECT_ALLOCATION);
+    static struct object array = {.id = 77, .kind = OBJECT_ALLOCATION, .path = 77, .bytes = 32 * KIB};
+    objects_add((struct object_range){BASE, BASE + 32 * KIB, &array});
     rig_access(rig, 1, 0);
     sweep(rig, 0, 0, 48 * KIB, 8);
     rig_access(rig, 2, 0);
     rig_drain(rig);
-    objects_remove((void *)BASE, 1);
+    objects_remove(BASE, &array);
     sweep(rig, 0, 0, 8 * KIB, 8);
     rig_end_window(rig);
     ASSERT_NEAR(RIG_SUM(rig, touches, row->caller == 2 && row->object == 77, row->accesses), 4096, 0);

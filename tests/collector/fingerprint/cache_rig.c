@@ -2,7 +2,6 @@
 
 #include "libcollect/base/memory.h"
 #include "libcollect/heap/globals.h"
-#include "libcollect/paths/paths.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
 #include "libcollect/state/settings.h"
@@ -40,13 +39,7 @@ struct thread *thread_list(void)
     return NULL;
 }
 
-/* A test chooses the path of its next allocation. */
 _Atomic unsigned recording_pauses;
-
-uint64_t paths_here(struct thread *thread)
-{
-    return thread->path_base;
-}
 
 bool globals_find(uintptr_t address, struct object_range *found)
 {
@@ -95,7 +88,7 @@ struct rig *rig_create(bool full_mode)
 {
     struct rig *rig = memory_map_spare(sizeof *rig, NULL);
     static bool has_objects;
-    has_objects = has_objects || objects_start();
+    has_objects = has_objects || objects_start(1);
     rig->rows_by_key =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free);
     for (int table = 0; table < TABLE_COUNT; table++)

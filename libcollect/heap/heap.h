@@ -1,0 +1,53 @@
+/* What the wrappers of allocators call. A large allocation is named by its call path. Small ones, and large
+ * ones that come too fast or are too many, are sampled. Everything here preserves errno. */
+#pragma once
+
+#include "libcollect/heap/block_sampling.h"
+#include "libcollect/heap/ledger.h"
+
+/* NAMED_BYTES, or SIZE_MAX where the books are not kept. */
+extern size_t heap_large_bytes;
+
+/* What the thread may allocate in small blocks before it samples the next. Every allocation that is seen
+ * changes it. */
+extern __thread int64_t heap_countdown_bytes;
+
+static inline bool heap_sample_is_due(void)
+{
+    return heap_countdown_bytes < 0 && heap_large_bytes != SIZE_MAX;
+}
+
+/* Once for each allocation, before or after it. False if there is nothing more to do for this one. */
+static inline bool heap_count(size_t bytes)
+{
+    if (bytes >= heap_large_bytes)
+        return true;
+    heap_countdown_bytes = (int64_t)((uint64_t)heap_countdown_bytes - bytes - BLOCK_SURCHARGE_BYTES);
+    return heap_sample_is_due();
+}
+
+void heap_add_large(const void *start, size_t bytes, enum holder holder);
+void heap_add_small(const void *start, size_t bytes);
+
+/* After one that has been counted. Returns `memory`, which may be NULL. */
+static inline __attribute__((always_inline)) void *heap_add(void *memory, size_t bytes)
+{
+    if (memory && bytes >= heap_large_bytes)
+        heap_add_large(memory, bytes, HOLDER_ALLOCATION);
+    else if (memory && heap_sample_is_due())
+        heap_add_small(memory, bytes);
+    return memory;
+}
+
+/* Before a block is given back. */
+static inline void heap_remove(const void *memory)
+{
+    if (__builtin_expect(live_blocks_may_start_at(memory), 0))
+        ledger_remove(memory);
+}
+
+/* In the place of heap_add() and ledger_end_move(), for a block that ledger_begin_move() has given. */
+void heap_end_move(struct live_block *block, const void *start, size_t bytes);
+
+/* Small blocks then cost no header. */
+void heap_note_other_allocator(void);
