@@ -27,7 +27,7 @@ SHARE_MARGIN=0.1
     profile cc habits.c time text
     within "$(metric io_share spot.h5)" "$(cat out)" $SHARE_MARGIN
     near "$(metric compute_share spot.h5) + $(metric io_share spot.h5) + $(metric kernel_share spot.h5)" 1 0.001
-    line=$(line_of habits/habits.c 'fprintf(file')
+    line=$(line_of habits/habits.c ' fprintf')
     same "$(cell line kind=io-formatted object=values.dat <issues.csv)" "$line"
     no_rows kind=io-small-requests <issues.csv
     verdict spot.h5 | grep -iE "formatted (text|I/O) takes [0-9.]+ % of the time, mostly from text \(habits.c:$line\)"
@@ -55,7 +55,7 @@ SHARE_MARGIN=0.1
 
 @test "tiny writes, and a file that is opened for each, are small requests" {
     profile cc habits.c time tiny-writes
-    same "$(cell line kind=io-small-requests 'evidence=for 8 B on average' <issues.csv)" "$(line_of habits/habits.c 'write(fileno')"
+    same "$(cell line kind=io-small-requests 'evidence=for 8 B on average' <issues.csv)" "$(line_of habits/habits.c 'fileno')"
     no_rows kind=io-formatted <issues.csv
     profile cc habits.c time reopening
     cell line kind=io-small-requests 'evidence=opens a file .* for 4 KiB each' 'advice=Keep the file open' <issues.csv
@@ -86,7 +86,7 @@ SHARE_MARGIN=0.1
     build openmpi mpicc funnel "$PROGRAMS/habits/funnel.c"
     launch 2 SPOT_MODE=time "$program" one
     view issues | tee issues.csv
-    same "$(cell line kind=io-one-rank 'evidence=^Rank 0 alone' <issues.csv)" "$(line_of habits/funnel.c 'fprintf(file')"
+    same "$(cell line kind=io-one-rank 'evidence=^Rank 0 alone' <issues.csv)" "$(line_of habits/funnel.c ' fprintf')"
     holds "$(cell severity kind=^io- <issues.csv | sum) < 1"
     launch 2 SPOT_MODE=time "$program" each
     view issues | tee issues.csv
