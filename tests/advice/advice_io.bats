@@ -9,7 +9,8 @@ load ../lib/mpi
 profile() {
     need "$1"
     [ "$3" = time ] || need_translator
-    [ -x program ] || "$1" -O2 -g -o program "$PROGRAMS/habits/$2"
+    # -O2 would make one call of the like statements on two lines.
+    [ -x program ] || "$1" -O1 -g -o program "$PROGRAMS/habits/$2"
     rm -rf ranks spot.h5
     spotted SPOT_DIR=ranks SPOT_MODE="$3" ./program "${@:4}" >out
     spot-merge -o spot.h5 ranks
