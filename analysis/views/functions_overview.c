@@ -7,6 +7,7 @@
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/calls/time_use.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/split/time_split.h"
 #include "analysis/views/frame/overview.h"
 
 /* The page lists functions down to the first share, and its verdict names one that has the second. */
@@ -123,7 +124,7 @@ static void add_section(struct report *report, struct page *page, const GList *l
 
 static void add_to_page(struct report *report, struct page *page)
 {
-    if (report_facts(report)->is_too_short)
+    if (report_facts(report)->is_too_short || time_split_is_all_io(report_time_split(report)))
         return;
     struct hot_functions all = {.sums = slots_create(), .names = g_string_chunk_new(0)};
     FOR_EACH_ROW (report->run, samples, sample)

@@ -1,6 +1,7 @@
 /* The flat profile, and what the default page says of waits. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/split/time_split.h"
 #include "analysis/views/frame/call_rows.h"
 #include "analysis/views/frame/overview.h"
 

@@ -1,9 +1,11 @@
 /* The hottest loops and what limits them, on the default page. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/calls/library_entries.h"
+#include "analysis/model/calls/side_times.h"
 #include "analysis/model/calls/time_basis.h"
 #include "analysis/model/cost/verdict.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/split/time_split.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
 
@@ -40,7 +42,14 @@ static char *describe_if_nameless(struct report *report, const struct program_lo
     return nameless_describe(report, loop->code, longest ? longest->path : 0);
 }
 
-static void add_loop(struct report *report, struct sheet *section, const struct program_loop *loop)
+/* I/O has a section of its own. */
+static double computing_s(struct report *report, const struct program_loop *loop)
+{
+    return loop->work.time_s - side_times_of(report, loop->code).own_io_s;
+}
+
+static void add_loop(struct report *report, struct sheet *section, const struct program_loop *loop,
+                     double share)
 {
     const struct memory *memory = report_memory(report);
     struct traffic traffic = loop_traffic(loop, report_leading_cache(report));
@@ -50,7 +59,7 @@ static void add_loop(struct report *report, struct sheet *section, const struct 
     g_autofree char *nameless = describe_if_nameless(report, loop);
     if (nameless)
         row_set_text(row, "function", nameless);
-    row_set(row, "share", loop->work.time_s / memory->work.time_s);
+    row_set(row, "share", share);
     if (memory->no_traffic)
         row_set_basis(row, report_time_basis(report, loop->work.samples));
     else
@@ -67,19 +76,19 @@ static void add_loop(struct report *report, struct sheet *section, const struct 
         sheet_add_note(section, "%s: %s", loop->id, sentence);
 }
 
-static void add_leading_limit(struct report *report, struct page *page)
+static void add_leading_limit(struct report *report, struct page *page, double all_s)
 {
     const struct memory *memory = report_memory(report);
     double times_s[LIMIT_COUNT] = {0};
     FOR_EACH_IN (memory->loops, const struct program_loop, loop) {
         const struct verdict *verdict = loop->in_library ? NULL : verdict_of(report, loop);
-        if (verdict && verdict->lead == loop)
-            times_s[verdict->bound] += verdict->time_s;
+        if (verdict && verdict->lead == loop && verdict->bound != LIMIT_IO)
+            times_s[verdict->bound] += verdict->time_s * (1 - verdict->shares[LIMIT_IO]);
     }
     enum limit leading = LIMIT_THROUGHPUT;
     for (enum limit limit = leading; limit < LIMIT_COUNT; limit++)
         leading = times_s[limit] > times_s[leading] ? limit : leading;
-    double share = share_or_zero(times_s[leading], memory->work.time_s);
+    double share = share_or_zero(times_s[leading], all_s);
     /* The sentence on libraries says which. */
     if (share >= LEADING_LIMIT_SHARE && leading != LIMIT_CALLS)
         page_add_verdict(page, LIMIT_WEIGHT * share,
@@ -90,7 +99,7 @@ static void add_leading_limit(struct report *report, struct page *page)
 static void add_to_page(struct report *report, struct page *page)
 {
     const struct memory *memory = report_memory(report);
-    if (report_facts(report)->is_too_short)
+    if (report_facts(report)->is_too_short || time_split_is_all_io(report_time_split(report)))
         return;
     const struct cache_target *leading = report_leading_cache(report);
     g_autofree char *title = memory->no_traffic
@@ -98,16 +107,20 @@ static void add_to_page(struct report *report, struct page *page)
                                  : g_strdup_printf("Hottest loops, with their fetches into %s",
                                                    leading->level ? leading->name : "the target");
     struct sheet *section = NULL;
+    double all_s = memory->work.time_s;
+    FOR_EACH_IN (memory->loops, struct program_loop, loop)
+        all_s -= side_times_of(report, loop->code).own_io_s;
     FOR_EACH_IN (memory->loops, struct program_loop, loop) {
-        if (below_or_unknown(share_of(loop->work.time_s, memory->work.time_s), NOTABLE_TIME_SHARE) ||
-            (section && section->rows->len == PAGE_LOOPS))
-            break;
-        if (loop->is_loop && !section)
+        /* Beside much I/O, a large share of the computing may still be nothing. */
+        if (!loop->is_loop || (section && section->rows->len == PAGE_LOOPS) ||
+            below_or_unknown(share_of(computing_s(report, loop), memory->work.time_s), NOTABLE_TIME_SHARE))
+            continue;
+        if (!section)
             section = page_add_section(page, ORDER_LOOPS, title, columns, "loops");
-        if (loop->is_loop)
-            add_loop(report, section, loop);
+        add_loop(report, section, loop, computing_s(report, loop) / all_s);
     }
-    add_leading_limit(report, page);
+    if (all_s >= LEADING_LIMIT_SHARE * memory->work.time_s)
+        add_leading_limit(report, page, all_s);
 }
 
 static const struct overview_part part = {.order = ORDER_LOOPS, .add_to_page = add_to_page};

@@ -2,6 +2,7 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/cost/verdict.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/split/time_split.h"
 #include "analysis/views/frame/memory_columns.h"
 #include "analysis/views/frame/overview.h"
 
@@ -124,7 +125,7 @@ static void add_levels(struct report *report, struct page *page)
 static void add_to_page(struct report *report, struct page *page)
 {
     const struct memory *memory = report_memory(report);
-    if (report_facts(report)->is_too_short)
+    if (report_facts(report)->is_too_short || time_split_is_all_io(report_time_split(report)))
         return;
     if (memory->no_traffic)
         page_add_caveat(page, "There are no cache figures. %s", memory->no_traffic);

@@ -119,7 +119,8 @@ static char *describe_place(const struct run *run, struct time_place top)
     if (top.share <= MOST)
         return g_strdup("");
     struct named_place place = place_of_code(run, top.code);
-    g_autofree char *where = place_describe(&place);
+    g_autofree char *where =
+        top.line_share > MOST ? place_describe(&place) : function_describe(run, top.code);
     return g_strdup_printf(", mostly from %s", where);
 }
 

@@ -60,7 +60,7 @@ char *io_describe_bytes(const struct io_causes *causes)
     double bytes = writes ? causes->written_bytes : causes->read_bytes;
     if (bytes <= 0)
         return g_strdup("");
-    return g_strdup_printf(" It %s %s %s %s.", writes ? "writes" : "reads", AS_BYTES(bytes),
-                           writes ? "to" : "from",
+    return g_strdup_printf(" It %s %s%s %s %s.", writes ? "writes" : "reads", AS_BYTES(bytes),
+                           causes->file_bytes < bytes ? ", above all" : "", writes ? "to" : "from",
                            causes->file ? without_folders(causes->file) : "a pipe or a terminal");
 }

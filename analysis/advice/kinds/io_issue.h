@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/advice/issue.h"
-#include "analysis/model/split/io_causes.h"
+#include "analysis/model/io/io_causes.h"
 
 /* The share of the run that an edit of a function's I/O must save. */
 #define MIN_IO_GAIN 0.03

@@ -59,12 +59,16 @@ static double *time_in(struct side_times *times, enum library_work work)
     return work == LIBRARY_MATH ? &times->math_s : work == LIBRARY_COPY ? &times->copy_s : &times->other_s;
 }
 
+static struct loop_sides *sides_at(struct side_model *model, const struct run *run, uint64_t code)
+{
+    const struct codes_row *row = FIND_ROW(run, codes, .code = code);
+    return SLOT(model->by_loop, struct loop_sides, !row ? code : row->loop ? row->loop : row->function);
+}
+
 static void add_to_loop(struct side_model *model, GHashTable *function_times, const struct run *run,
                         const struct side_sample *sample)
 {
-    const struct codes_row *code = FIND_ROW(run, codes, .code = sample->code);
-    uint64_t loop = !code ? sample->code : code->loop ? code->loop : code->function;
-    struct loop_sides *sides = SLOT(model->by_loop, struct loop_sides, loop);
+    struct loop_sides *sides = sides_at(model, run, sample->code);
     const struct samples_row *row = sample->row;
     if (!sample->work) {
         sides->times.kernel_s += (double)row->kernel_ns / 1e9;
@@ -76,7 +80,7 @@ static void add_to_loop(struct side_model *model, GHashTable *function_times, co
     sides->times.called_kernel_s += (double)row->kernel_ns / 1e9;
     if (!sample->function)
         return;
-    double *function_s = SLOT(function_times, double, loop, g_str_hash(sample->function));
+    double *function_s = SLOT(function_times, double, (uintptr_t)sides, g_str_hash(sample->function));
     *function_s += (double)row->time_ns / 1e9;
     if (*function_s > sides->busiest_s) {
         sides->busiest_s = *function_s;
@@ -103,6 +107,8 @@ static void *create_model(struct report *report)
         if (sample.code && (sample.work || row->kernel_ns || row->subnormal_ns))
             add_to_loop(model, function_times, run, &sample);
         /* The library's own loop has its parts too. */
+        if (sample.work == LIBRARY_IO)
+            sides_at(model, run, row->code)->times.own_io_s += (double)row->time_ns / 1e9;
         if (sample.work && (row->kernel_ns || row->subnormal_ns))
             add_to_loop(model, function_times, run, &(struct side_sample){.row = row, .code = row->code});
     }

@@ -9,6 +9,7 @@ struct side_times {
     /* Parts of the loop's own time. */
     double kernel_s; /* mostly page faults */
     double page_faults;
+    double own_io_s;    /* of a loop in a library: the part in which that reads, writes or formats */
     double subnormal_s; /* that of the samples which found it computing on subnormal numbers */
 
     /* In the libraries that it calls directly, and all that those call; no part of its own time. */

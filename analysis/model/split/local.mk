@@ -1,1 +1,1 @@
-bin_spot_report_SOURCES += %D%/io_causes.c %D%/time_split.c
+bin_spot_report_SOURCES += %D%/time_split.c

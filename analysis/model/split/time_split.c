@@ -10,6 +10,8 @@
 #include "common/arrays.h"
 #include "profile/spread.h"
 
+#define NEGLIGIBLE_BESIDE_IO 0.1
+
 /* Seconds by instruction and by function, and the leader so far. */
 struct place_times {
     GHashTable *by_code, *by_function;
@@ -55,9 +57,11 @@ static void add_to_place(const struct run *run, struct place_times *times, uint6
 
 static struct time_place finish_places(struct place_times *times)
 {
+    struct time_place place = {times->top_code, share_or_zero(times->top_s, times->all_s),
+                               share_or_zero(*SLOT(times->by_code, double, times->top_code), times->all_s)};
     g_hash_table_destroy(times->by_code);
     g_hash_table_destroy(times->by_function);
-    return (struct time_place){times->top_code, share_or_zero(times->top_s, times->all_s)};
+    return place;
 }
 
 /* Maps each thread that works to its row, under its own rank and under that of a folded run. */
@@ -212,4 +216,10 @@ enum time_part time_split_largest(const struct time_split *split)
     for (enum time_part part = largest; part < PART_COUNT; part++)
         largest = split->shares[part] > split->shares[largest] ? part : largest;
     return largest;
+}
+
+bool time_split_is_all_io(const struct time_split *split)
+{
+    return split->bases[PART_IO] < BASIS_WEAK && split->shares[PART_COMPUTE] + split->shares[PART_KERNEL] <
+                                                     NEGLIGIBLE_BESIDE_IO * split->shares[PART_IO];
 }

@@ -19,8 +19,9 @@ enum time_part {
 
 /* The function of the program's that spends most of a part, itself or in the libraries that it calls. */
 struct time_place {
-    uint64_t code; /* its instruction with most of that time; 0 if there is none */
-    double share;  /* of the part */
+    uint64_t code;     /* its instruction with most of that time; 0 if there is none */
+    double share;      /* the function's, of the part */
+    double line_share; /* that instruction's, of the part */
 };
 
 struct time_split {
@@ -40,3 +41,6 @@ const struct time_split *report_time_split(struct report *report);
 
 /* The part with the largest share. */
 enum time_part time_split_largest(const struct time_split *split);
+
+/* Whether I/O takes so much more time than computing that the default page need not speak of the latter. */
+bool time_split_is_all_io(const struct time_split *split);

@@ -1,12 +1,15 @@
-#include "analysis/model/split/io_causes.h"
+#include "analysis/model/io/io_causes.h"
 
 #include "analysis/base/numbers.h"
 #include "analysis/base/slots.h"
 #include "analysis/model/calls/library_functions.h"
+#include "analysis/model/io/io_model.h"
 #include "analysis/model/program/statements.h"
 #include "analysis/model/run/facts.h"
 #include "common/arrays.h"
 #include "profile/spread.h"
+
+#include <string.h>
 
 /* A Fortran statement is formatted if this share of its time is in libc's conversions. */
 #define CONVERTING_SHARE 0.05
@@ -30,8 +33,8 @@ struct site_times {
 
 struct function_times {
     struct io_causes causes;
-    double all_calls_ns, small_transfers_ns, metadata_ns, file_bytes;
-    const struct io_calls_row *fullest;
+    double all_calls_s, small_transfers_s, metadata_s;
+    const struct io_item *fullest; /* a line that works on causes.file */
     const struct threads_row *busiest;
 };
 
@@ -105,41 +108,36 @@ static void add_times(struct gathering *gathering)
     }
 }
 
-static void add_transfers(struct gathering *gathering, struct function_times *function,
-                          const struct io_calls_row *row)
+static void add_transfers(struct function_times *function, const struct io_sum *sum)
 {
-    struct io_causes *causes = &function->causes;
-    *(row->operation == IO_READ ? &causes->read_bytes : &causes->written_bytes) += (double)row->bytes;
-    double bytes = *SLOT(gathering->file_bytes, double, (uintptr_t)function, row->file) += (double)row->bytes;
-    if (bytes > function->file_bytes) {
-        function->file_bytes = bytes;
-        function->fullest = row;
-    }
-
-    if ((double)row->bytes >= SMALL_REQUEST_BYTES * (double)row->calls)
+    if (sum->bytes >= SMALL_REQUEST_BYTES * sum->calls)
         return;
-    causes->small_transfers += (double)row->calls;
-    causes->small_bytes += (double)row->bytes;
-    function->small_transfers_ns += (double)row->time_ns;
+    function->causes.small_transfers += sum->calls;
+    function->causes.small_bytes += sum->bytes;
+    function->small_transfers_s += sum->call_s;
 }
 
-static void add_system_calls(struct gathering *gathering)
+static void add_system_calls(struct gathering *gathering, const struct io_item *line)
 {
-    struct report *report = gathering->report;
-    FOR_EACH_ROW (report->run, io_calls, row) {
-        uint64_t site = io_call_at(report, row->code, row->path).site;
-        if (!site || row->operation == IO_MAP || row->kind == IO_OF_MPI ||
-            !report_keeps(report, row->rank, row->thread) ||
-            time_use_at(report, row->code, row->path, ACTIVITY_WORK) != USE_IO)
-            continue;
-        struct function_times *function = function_at(gathering, site);
-        function->all_calls_ns += (double)row->time_ns;
-        function->causes.opens += row->operation == IO_OPEN ? (double)row->calls : 0;
-        function->causes.syncs += row->operation == IO_SYNC ? (double)row->calls : 0;
-        if (row->operation == IO_READ || row->operation == IO_WRITE)
-            add_transfers(gathering, function, row);
-        else
-            function->metadata_ns += (double)row->time_ns;
+    const struct io_sum *of = line->sum.of;
+    if (!line->site || line->kind == IO_OF_MPI || line->kind == IO_SOCKET ||
+        (line->kind != IO_FILE && line->sum.time_s <= 0))
+        return;
+    struct function_times *function = function_at(gathering, line->site);
+    struct io_causes *causes = &function->causes;
+    causes->read_bytes += of[IO_READ].bytes;
+    causes->written_bytes += of[IO_WRITE].bytes;
+    causes->opens += of[IO_OPEN].calls;
+    causes->syncs += of[IO_SYNC].calls;
+    function->all_calls_s += io_call_s(&line->sum);
+    function->metadata_s += of[IO_OPEN].call_s + of[IO_SYNC].call_s + of[IO_OTHER_METADATA].call_s;
+    add_transfers(function, &of[IO_READ]);
+    add_transfers(function, &of[IO_WRITE]);
+    double bytes = *SLOT(gathering->file_bytes, double, (uintptr_t)function, g_str_hash(line->path)) +=
+        io_moved_bytes(&line->sum);
+    if (bytes > causes->file_bytes) {
+        causes->file_bytes = bytes;
+        function->fullest = line;
     }
 }
 
@@ -227,26 +225,42 @@ static double main_blocked_s(const struct run *run, uint64_t rank)
     return blocked_s;
 }
 
+/* A folded run knows the ranks of each file. */
+static void count_ranks(struct report *report, struct io_causes *causes, const struct io_item *fullest)
+{
+    double ranks = 0;
+    uint64_t rank = EVERY_ID;
+    /* The line may share its files with others, so this errs towards more ranks. */
+    for (guint i = 0; fullest && i < fullest->uses->len; i++) {
+        const struct io_item *use = fullest->uses->pdata[i];
+        FOR_EACH_IN (report_io(report)->files, const struct io_item, file) {
+            if (file->kind != use->kind || strcmp(file->path, use->path) != 0)
+                continue;
+            ranks += file->ranks == 1 && file->busiest_rank == rank ? 0 : file->ranks;
+            rank = file->busiest_rank;
+        }
+    }
+    double all_ranks = (double)report_facts(report)->ranks;
+    causes->ranks = ranks >= 1 ? fmin(ranks, all_ranks) : all_ranks;
+    causes->busiest_s /= causes->ranks;
+    causes->busiest_rank = causes->ranks == 1 ? rank : EVERY_ID;
+}
+
 static void settle(struct report *report, struct function_times *function)
 {
     const struct run *run = report->run;
     struct io_causes *causes = &function->causes;
-    const struct io_calls_row *fullest = function->fullest;
-    causes->file = fullest && fullest->kind == IO_FILE && fullest->file ? run_text(run, fullest->file) : NULL;
+    const struct io_item *fullest = function->fullest;
+    causes->file = fullest && fullest->kind == IO_FILE ? fullest->path : NULL;
     double visits = fmax(causes->opens, causes->syncs), bytes = causes->read_bytes + causes->written_bytes;
     bool is_fitful =
         bytes < SMALL_VISIT_BYTES * visits || bytes < SMALL_REQUEST_BYTES * causes->small_transfers;
-    causes->small_share = share_or_zero(
-        function->small_transfers_ns + (is_fitful ? function->metadata_ns : 0), function->all_calls_ns);
+    causes->small_share = share_or_zero(function->small_transfers_s + (is_fitful ? function->metadata_s : 0),
+                                        function->all_calls_s);
     if (function->busiest && function->busiest->role == ROLE_OTHER)
         causes->busiest_s = fmin(causes->busiest_s, main_blocked_s(run, causes->busiest_rank));
-    if (causes->busiest_rank != ALL_RANKS)
-        return;
-    const struct io_spreads_row *spread =
-        fullest ? FIND_ROW(run, io_spreads, .kind = fullest->kind, .file = fullest->file) : NULL;
-    causes->ranks = spread && spread->ranks ? (double)spread->ranks : (double)report_facts(report)->ranks;
-    causes->busiest_s /= causes->ranks;
-    causes->busiest_rank = spread && spread->ranks == 1 ? spread->first_rank - 1 : EVERY_ID;
+    if (causes->busiest_rank == ALL_RANKS)
+        count_ranks(report, causes, fullest);
 }
 
 static int costliest_first(const void *left, const void *right)
@@ -260,13 +274,14 @@ static void *create_model(struct report *report)
 {
     struct causes_model *model = g_new(struct causes_model, 1);
     *model = (struct causes_model){g_ptr_array_new(), slots_create()};
-    if (!ROW_COUNT(report->run, io_coverage))
+    if (report_io(report)->missing)
         return model;
     g_autoptr(GHashTable) sites = slots_create(), thread_times = slots_create();
     g_autoptr(GHashTable) file_bytes = slots_create(), ranks = slots_create();
     struct gathering gathering = {report, model, sites, thread_times, file_bytes, ranks};
     add_times(&gathering);
-    add_system_calls(&gathering);
+    FOR_EACH_IN (report_io(report)->sites, const struct io_item, line)
+        add_system_calls(&gathering, line);
     add_program_calls(&gathering);
     add_lines(&gathering);
     FOR_EACH_IN (model->list, struct function_times, function)

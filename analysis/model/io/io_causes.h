@@ -26,6 +26,7 @@ struct io_causes {
     double read_bytes, written_bytes;
     const char
         *file; /* or family, with most of the bytes; NULL for a pipe or a terminal, or if it moves none */
+    double file_bytes;    /* those on that file, pipe or terminal */
     double program_calls; /* made by the line of library.call; 0 if they were not counted */
     double small_transfers, small_bytes, opens, syncs;
     double small_share; /* of the time in system calls, the part in small or needless ones */
