@@ -3,8 +3,6 @@
 #include "libcollect/base/memory.h"
 #include "libcollect/state/rows.h"
 
-#include <string.h>
-
 /* Names with a number in them can take any amount of room. So the last quarter of it is kept for parents
  * with few children, such as the region that stands for the rest of those names. */
 #define MAX_REGIONS 4000
@@ -15,8 +13,6 @@
 #define REGION_SLOTS 16384
 
 #define MAX_STRAY_NAMES 64
-#define STORED_NAME_BYTES 250
-#define CUT_MARK "..."
 
 struct region_tree {
     _Atomic uint32_t regions, roots;
@@ -40,22 +36,6 @@ void region_names_forget(void)
 {
     if (tree)
         memory_clear(tree, sizeof *tree);
-}
-
-static bool continues_character(char byte)
-{
-    return (byte & 0xc0) == 0x80;
-}
-
-static uint64_t store_text(const struct region_name *name)
-{
-    char text[STORED_NAME_BYTES + sizeof CUT_MARK];
-    size_t length = name->length < STORED_NAME_BYTES ? name->length : STORED_NAME_BYTES;
-    while (length && length < name->length && continues_character(name->text[length]))
-        length--;
-    memcpy(text, name->text, length);
-    stpcpy(text + length, length < name->length ? CUT_MARK : "");
-    return rows_text(text);
 }
 
 static _Atomic uint32_t *children_of(struct named_region *parent)
@@ -91,7 +71,7 @@ static struct named_region *find_or_add(struct thread *thread, struct named_regi
         if (is_new) {
             tree->regions += name->kind != NAMED_OTHERS;
             ++*children_of(parent);
-            uint64_t text = store_text(name);
+            uint64_t text = rows_short_text(name->text, name->length);
             struct named_regions_row *row = ROW(thread, named_regions, .region = id);
             row->parent = parent ? parent->id : 0;
             row->name = text;
@@ -132,7 +112,7 @@ static bool admits_stray_name(uint64_t hash)
 void region_names_note_stray_end(struct thread *thread, const struct region_name *name)
 {
     bool is_named = admits_stray_name(name->hash | 1);
-    ROW(thread, stray_ends, .name = is_named ? store_text(name) : 0,
+    ROW(thread, stray_ends, .name = is_named ? rows_short_text(name->text, name->length) : 0,
         .kind = is_named ? name->kind : NAMED_OTHERS)
         ->calls++;
 }

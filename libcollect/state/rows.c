@@ -19,6 +19,8 @@
 #define LARGEST_CHUNK_BYTES 32768U
 #define FIRST_INDEX_SLOTS 1024U
 #define TEXT_SLOTS 16384U
+#define SHORT_TEXT_BYTES 250
+#define CUT_MARK "..."
 #define SPARE_PARTS 4 /* only the first of so many parts of the segment has room to spare */
 
 /* Separate cache lines are not enough between threads' rows, since prefetchers take the neighbouring ones. */
@@ -277,6 +279,22 @@ uint64_t rows_text(const char *text)
             return id;
     }
     return 0;
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+uint64_t rows_short_text(const char *text, size_t length)
+{
+    char start[SHORT_TEXT_BYTES + sizeof CUT_MARK];
+    size_t kept = MIN(length, SHORT_TEXT_BYTES);
+    while (kept && kept < length && continues_character(text[kept]))
+        kept--;
+    memcpy(start, text, kept);
+    stpcpy(start + kept, kept < length ? CUT_MARK : "");
+    return rows_text(start);
 }
 
 void rows_note(struct thread *thread, const char *topic, const char *message)

@@ -26,6 +26,9 @@ void *rows_claim_spare(struct thread *thread, enum table_id table, size_t rows);
 /* Stores a text once and returns its id, for a TEXT column. Safe in any thread and in signal handlers. */
 uint64_t rows_text(const char *text);
 
+/* The same for a name from the program, which needs no NUL, and of which a few lines' worth is kept. */
+uint64_t rows_short_text(const char *text, size_t length);
+
 /* Adds a row to `notes`, which the report shows. Prints nothing. Safe in signal handlers. */
 void rows_note(struct thread *thread, const char *topic, const char *message);
 

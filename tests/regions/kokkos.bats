@@ -95,3 +95,13 @@ prose() { spot-report "$@" spot.h5 | tr -s ' \n' ' '; }
     view functions | blank kernel 'function=^run$'
     prose | grep -E 'Hottest functions.*advect'
 }
+
+@test "Views go by their labels" {
+    spotted SPOT_MODE=full "$BATS_FILE_TMPDIR/stripped"
+    # Each has 2^19 doubles, and 128 bytes in front.
+    for label in density pressure; do
+        near "$(view memory | cell peak_bytes "object=^$label$")" '2^22 + 128' 0.01
+    done
+    need_translator
+    same "$(view objects | rows 'object=^(density|pressure)$')" 2
+}

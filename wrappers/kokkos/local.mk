@@ -1,1 +1,1 @@
-lib_libspot_so_SOURCES += %D%/earlier_callbacks.c %D%/tool_events.c %D%/tool_offer.c
+lib_libspot_so_SOURCES += %D%/earlier_callbacks.c %D%/tool_events.c %D%/tool_offer.c %D%/view_labels.c

@@ -1,6 +1,7 @@
 #include "wrappers/kokkos/tool_events.h"
 
 #include "libcollect/named_regions/named_regions.h"
+#include "wrappers/kokkos/view_labels.h"
 
 #include <string.h>
 
@@ -86,6 +87,7 @@ static void pop_region(void)
 
 static void allocate(struct kokkos_space space, const char *label, const void *start, uint64_t bytes)
 {
+    view_labels_note(label, start, bytes);
     PASS_ON(ALLOCATE, allocate, space, label, start, bytes);
 }
 
