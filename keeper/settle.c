@@ -15,7 +15,6 @@ struct account {
     double samples, sampled_ns;
     double scale;
     uint64_t placed_ns, unplaced_ns;
-    double unattributed_ns; /* blocked, on the timeline */
 };
 
 struct books {
@@ -73,31 +72,6 @@ static bool scale_named_row(uint64_t *cells, void *books)
     return true;
 }
 
-static bool is_unattributed(const struct timeline_times_row *row)
-{
-    return !row->code && !row->path && row->activity == ACTIVITY_WORK;
-}
-
-/* At a thread's end, some of its unattributed waits may have turned out to be preemption. */
-static void settle_doubts(struct run *run, const struct books *books)
-{
-    FOR_EACH_ROW (run, timeline_times, row)
-        if (row->blocked_ns && is_unattributed(row) && account_of(books, row))
-            account_of(books, row)->unattributed_ns += (double)row->blocked_ns;
-    for (size_t i = 0; i < ROW_COUNT(run, timeline_times); i++) {
-        struct timeline_times_row *row = (struct timeline_times_row *)run_row(run, TABLE_timeline_times, i);
-        const struct account *account = account_of(books, row);
-        const struct waits_row *wait = FIND_ROW(run, waits, .rank = row->rank, .thread = row->thread);
-        if (!account || !wait || !is_unattributed(row) ||
-            (double)wait->blocked_ns >= account->unattributed_ns)
-            continue;
-        uint64_t blocked_ns =
-            (uint64_t)((double)row->blocked_ns * (double)wait->blocked_ns / account->unattributed_ns);
-        row->preempted_ns += row->blocked_ns - blocked_ns;
-        row->blocked_ns = blocked_ns;
-    }
-}
-
 /* The time that no sample claimed is taken to have come when the samples did. */
 static void settle_timeline(struct run *run, const struct books *books)
 {
@@ -146,7 +120,6 @@ void settle_samples(struct run *run)
         ADD_ROW(run, samples, .rank = thread->rank, .thread = thread->thread,
                 .time_ns = accounts[i].unplaced_ns);
     }
-    settle_doubts(run, &books);
     settle_timeline(run, &books);
 }
 

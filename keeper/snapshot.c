@@ -2,6 +2,7 @@
 
 #include "gauges/arch/kernels.h"
 #include "keeper/settle.h"
+#include "keeper/timeline_absences.h"
 #include "keeper/timeline_fit.h"
 
 #include <stdlib.h>
@@ -146,6 +147,7 @@ void snapshot_take(struct run *run, struct chunk_walk walk, const struct snapsho
     add_rank(run, walk.segment, facts);
     settle_samples(run);
     settle_named_regions(run);
+    timeline_absences_settle(run);
     timeline_fit(run);
     resident_sizes_report(&facts->resident_sizes, run, facts->identity.rank);
     memory_watch_report(facts->memory, run);

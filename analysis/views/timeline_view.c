@@ -1,6 +1,7 @@
 /* The run over time, and what the default page says of its phases. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/readable_names.h"
 #include "analysis/model/timeline/phases.h"
 #include "analysis/sheet/words.h"
 #include "analysis/views/frame/overview.h"
@@ -10,7 +11,7 @@
 /* The page speaks of phases if all but the longest have this share of the run. */
 #define NOTABLE_PHASES_SHARE 0.1
 #define MOST_NAMED_PHASES 3
-#define PHASE_NAME_COLUMNS 30
+#define PHASE_NAME_COLUMNS 40
 
 #define NOTABLE_LOST_SHARE 0.05
 
@@ -82,6 +83,15 @@ static double total_s(const struct run_intervals *intervals, int use)
     return sum_s;
 }
 
+/* Its top function as the programmer would call it; empty without one. */
+static char *name_phase(const struct run_phase *phase)
+{
+    struct readable_name readable = readable_name_of_text(phase->top_function ? phase->top_function : "");
+    g_autofree char *bare = short_name_without_parameters(readable.name.text);
+    code_name_clear(&readable.name);
+    return words_function(bare, PHASE_NAME_COLUMNS);
+}
+
 static struct chart *add_chart(struct sheet *sheet, const char *title, struct chart_axis y)
 {
     struct chart *chart = sheet_add_chart(sheet, CHART_COLUMNS, title);
@@ -105,8 +115,10 @@ static void add_split_chart(struct sheet *sheet, const struct run_intervals *int
                 ->z = interval->end_s;
         }
     }
-    FOR_EACH_ELEMENT (phases, const struct run_phase, phase)
-        chart_add_marker(chart, phase->start_s, phase->top_function);
+    FOR_EACH_ELEMENT (phases, const struct run_phase, phase) {
+        g_autofree char *name = name_phase(phase);
+        chart_add_marker(chart, phase->start_s, name);
+    }
 }
 
 static double rate_gflops(const struct run_interval *interval)
@@ -145,15 +157,16 @@ static void add_low_chart(struct sheet *sheet, const struct run_intervals *inter
 
 static void append_phase(GString *text, const struct run_phase *phase)
 {
-    static const char *const uses[INTERVAL_USES] = {
-        [USE_COMPUTE] = "computing",        [USE_MPI] = "MPI",
-        [USE_OPENMP_WAIT] = "idle threads", [USE_IO] = "I/O",
-        [USE_KERNEL] = "kernel time",       [USE_BLOCKED] = "blocked"};
-    g_autofree char *name = words_function(phase->top_function, PHASE_NAME_COLUMNS);
+    static const char *const uses[INTERVAL_USES] = {[USE_COMPUTE] = "computing",
+                                                    [USE_MPI] = "MPI",
+                                                    [USE_IO] = "I/O",
+                                                    [USE_KERNEL] = "kernel time",
+                                                    [USE_BLOCKED] = "blocked"};
+    g_autofree char *name = name_phase(phase);
     g_string_append_printf(text, "%s ", READABLE(phase->end_s - phase->start_s, UNIT_SECONDS));
     if (phase->use < 0)
         g_string_append(text, "unrecorded");
-    else if (!*name || phase->use == USE_OPENMP_WAIT)
+    else if (!*name)
         g_string_append_printf(text, "of %s", uses[phase->use]);
     else if (phase->use == USE_COMPUTE || phase->use == USE_MPI)
         g_string_append_printf(text, "led by %s", name);

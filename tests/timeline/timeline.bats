@@ -190,10 +190,11 @@ for table in long.values():
     hdf5 'rows = run["timeline_times"][:]
 assert set(rows["thread"]) == {0, 1000000}, set(rows["thread"])
 assert max(collections.Counter(zip(rows["thread"], rows["interval"])).values()) <= 64
-for table, column in ("samples", "samples"), ("waits", "blocked_ns"), ("waits", "preempted_ns"):
-    kept, whole = int(rows[column].sum()), int(run[table][column].sum())
-    assert abs(kept - whole) <= 0.001 * whole, (column, kept, whole)'
+assert rows["samples"].sum() == run["samples"]["samples"].sum()
+kept, whole = (int(table["blocked_ns"].sum() + table["preempted_ns"].sum()) for table in (rows, run["waits"]))
+assert abs(kept - whole) <= 0.001 * whole, (kept, whole)'
     holds "$(pick inside sleep | total openmp_wait_s) > 10 * $(pick inside sleep | total blocked_s)"
+    within "$(metric compute_share --from 0)" "$(metric compute_share)" 0.05
     holds "$(metric serial_share --from "$(truth sleep 1)") > 0.7"
     run -1 spot-report --view functions --by thread --from 0.1
     [[ $output == *'only as a sum'* ]]

@@ -81,8 +81,9 @@ static struct run_phase phase_of(const struct phase_stretch *stretch, const GPtr
                                  const enum time_use *leader_uses)
 {
     struct run_phase phase = {.start_s = stretch->start_s, .end_s = stretch->end_s, .use = -1};
+    /* Threads wait for what the others do, so that names the phase. */
     for (int use = 0; use < INTERVAL_USES; use++)
-        if (stretch->uses_s[use] > (phase.use < 0 ? 0 : stretch->uses_s[phase.use]))
+        if (use != USE_OPENMP_WAIT && stretch->uses_s[use] > (phase.use < 0 ? 0 : stretch->uses_s[phase.use]))
             phase.use = use;
     int wanted = phase.use == USE_KERNEL || phase.use == USE_BLOCKED ? USE_COMPUTE : phase.use;
     double most = 0;
