@@ -189,7 +189,7 @@ static void append_remedy(GString *text, const struct run_phase *all, const stru
                                main->start_s,
                                is_start_up       ? "the start-up"
                                : main == all + 1 ? "the first"
-                                                 : "all before the longest");
+                                                 : "all before the main one");
 }
 
 /* NULL for a run that is all alike. */

@@ -12,6 +12,9 @@
 #define LEAST_PHASE_SHARE 0.05
 #define SHORTEST_PHASE_S 0.2
 
+/* In the choice of the main phase, one without computing has this weight. */
+#define IDLE_PHASE_WEIGHT 0.1
+
 /* Stretches are compared by the functions that lead some interval, and one figure for all others. */
 #define PHASE_FEATURES (TIMELINE_INTERVALS + 1)
 
@@ -96,6 +99,14 @@ static struct run_phase phase_of(const struct phase_stretch *stretch, const GPtr
     return phase;
 }
 
+static double main_score(const struct phase_stretch *stretch)
+{
+    double all_s = 0;
+    for (int use = 0; use < INTERVAL_USES; use++)
+        all_s += use == USE_OPENMP_WAIT ? 0 : stretch->uses_s[use];
+    return length_s(stretch) * (IDLE_PHASE_WEIGHT + share_or_zero(stretch->uses_s[USE_COMPUTE], all_s));
+}
+
 GArray *phases_find(const struct run_intervals *intervals)
 {
     const struct run_interval *first = intervals->all + intervals->axis.first;
@@ -120,7 +131,7 @@ GArray *phases_find(const struct run_intervals *intervals)
     const struct phase_stretch *all = (struct phase_stretch *)stretches->data,
                                *main = all + (stretches->len > 1);
     for (const struct phase_stretch *stretch = main; stretch < all + stretches->len; stretch++)
-        main = length_s(stretch) > length_s(main) ? stretch : main;
+        main = main_score(stretch) > main_score(main) ? stretch : main;
     GArray *phases = g_array_new(FALSE, FALSE, sizeof(struct run_phase));
     FOR_EACH_ELEMENT (stretches, const struct phase_stretch, stretch) {
         struct run_phase phase = phase_of(stretch, leaders, leader_uses);

@@ -7,7 +7,7 @@ struct run_phase {
     double start_s, end_s;
     int use;                  /* the largest of uses_s but OpenMP's; -1 if no time is known */
     const char *top_function; /* of those with that use which lead some interval; may be NULL */
-    bool is_like_main;        /* the main phase is the longest after the first */
+    bool is_like_main;        /* the main phase computes longest, after the first */
     bool is_like_first;
 };
 
