@@ -50,9 +50,11 @@ static const char *const use_columns[INTERVAL_USES] = {
     [USE_COMPUTE] = "compute_s", [USE_MPI] = "mpi_s",       [USE_OPENMP_WAIT] = "openmp_wait_s",
     [USE_IO] = "io_s",           [USE_KERNEL] = "kernel_s", [USE_BLOCKED] = "blocked_s"};
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `each` is being declared
 #define FOR_EACH_INTERVAL(intervals, each)                                             \
     for (const struct run_interval *each = (intervals)->all + (intervals)->axis.first; \
          (each) < (intervals)->all + (intervals)->axis.end; (each)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void add_rows(struct report *report, struct sheet *sheet, const struct run_intervals *intervals,
                      uint64_t rank)
