@@ -1,5 +1,6 @@
 /* The flat profile, and what the default page says of waits. */
 #include "analysis/base/numbers.h"
+#include "analysis/model/calls/library_functions.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/split/time_split.h"
 #include "analysis/views/frame/call_rows.h"
@@ -147,7 +148,10 @@ static void add_wait_verdict(struct report *report, struct page *page)
             node->function->place.module_kind != MODULE_LIBRARY ||
             g_str_has_suffix(node->function->place.function, "pthread_join"))
             continue;
-        if (share >= DOMINANT_WAIT_SHARE)
+        /* The verdict on I/O has said it. */
+        bool is_io = library_function_at(report, node->function->place.function_id)->io &&
+                     report_time_split(report)->shares[PART_IO] >= DOMINANT_WAIT_SHARE;
+        if (share >= DOMINANT_WAIT_SHARE && !is_io)
             page_add_verdict(page, share,
                              "Threads are blocked in %s for %s; --view functions lists the waits.",
                              node->function->place.function, READABLE(node->self.wait_s, UNIT_SECONDS));

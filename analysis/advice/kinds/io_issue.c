@@ -6,7 +6,7 @@
 #include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/run/facts.h"
 
-/* Of a function's I/O, the share from which one rank counts as doing it alone. */
+/* Of a function's I/O, the share from which one rank or one file counts as having it alone. */
 #define ALONE_SHARE 0.9
 
 /* Waiting gives a time with few samples or none, and is measured exactly. */
@@ -61,6 +61,7 @@ char *io_describe_bytes(const struct io_causes *causes)
     if (bytes <= 0)
         return g_strdup("");
     return g_strdup_printf(" It %s %s%s %s %s.", writes ? "writes" : "reads", AS_BYTES(bytes),
-                           causes->file_bytes < bytes ? ", above all" : "", writes ? "to" : "from",
+                           causes->file_bytes < ALONE_SHARE * bytes ? ", above all" : "",
+                           writes ? "to" : "from",
                            causes->file ? without_folders(causes->file) : "a pipe or a terminal");
 }

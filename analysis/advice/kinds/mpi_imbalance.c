@@ -5,6 +5,7 @@
 #include "analysis/model/parallel/mpi_sites.h"
 #include "analysis/model/run/loop_labels.h"
 #include "analysis/model/run/spreads.h"
+#include "analysis/model/split/time_split.h"
 
 #include <inttypes.h>
 
@@ -122,11 +123,13 @@ static void find(struct report *report, struct issue_list *issues)
         at_least_or_unknown(whole->load_balance, POOR_BALANCE))
         return;
     double lost_s = whole->busiest->outside_mpi_s - whole->mean_outside_mpi_s;
-    /* What the busiest rank reads or writes for all is an issue of its own. */
+    /* What the busiest rank reads or writes for all is an issue of its own, and ranks that do nothing else
+     * differ by the storage's doing. */
     FOR_EACH_IN (report_io_causes(report), const struct io_causes, causes)
         if (causes->busiest_rank == whole->busiest->row->rank)
             lost_s -= io_one_rank_saved_s(report, causes);
-    if (lost_s < (1 - POOR_BALANCE) * whole->busiest->outside_mpi_s)
+    if (lost_s < (1 - POOR_BALANCE) * whole->busiest->outside_mpi_s ||
+        time_split_is_all_io(report_time_split(report)))
         return;
     struct issue *issue = issue_add(issues, &mpi_imbalance, efficiency_gain(report, lost_s));
     g_autofree char *spread = balance_describe_ranks(report);
