@@ -1,10 +1,10 @@
 /* The run over time, and what the default page says of its phases. */
 #include "analysis/base/numbers.h"
 #include "analysis/model/run/facts.h"
-#include "analysis/model/run/readable_names.h"
 #include "analysis/model/timeline/phases.h"
 #include "analysis/sheet/words.h"
 #include "analysis/views/frame/overview.h"
+#include "analysis/views/frame/shown_names.h"
 #include "analysis/views/frame/view.h"
 #include "common/arrays.h"
 
@@ -86,11 +86,11 @@ static double total_s(const struct run_intervals *intervals, int use)
 }
 
 /* Its top function as the programmer would call it; empty without one. */
-static char *name_phase(const struct run_phase *phase)
+static char *name_phase(struct report *report, const struct run_phase *phase)
 {
-    struct readable_name readable = readable_name_of_text(phase->top_function ? phase->top_function : "");
-    g_autofree char *bare = short_name_without_parameters(readable.name.text);
-    code_name_clear(&readable.name);
+    struct code_name name = shown_names_of(report, phase->top_function ? phase->top_function : "");
+    g_autofree char *bare = short_name_without_parameters(name.text);
+    code_name_clear(&name);
     return words_function(bare, PHASE_NAME_COLUMNS);
 }
 
@@ -102,7 +102,8 @@ static struct chart *add_chart(struct sheet *sheet, const char *title, struct ch
     return chart;
 }
 
-static void add_split_chart(struct sheet *sheet, const struct run_intervals *intervals, const GArray *phases)
+static void add_split_chart(struct report *report, struct sheet *sheet, const struct run_intervals *intervals,
+                            const GArray *phases)
 {
     struct chart *chart =
         add_chart(sheet, "Time of all threads", (struct chart_axis){"Share", UNIT_RATIO, false});
@@ -118,7 +119,7 @@ static void add_split_chart(struct sheet *sheet, const struct run_intervals *int
         }
     }
     FOR_EACH_ELEMENT (phases, const struct run_phase, phase) {
-        g_autofree char *name = name_phase(phase);
+        g_autofree char *name = name_phase(report, phase);
         chart_add_marker(chart, phase->start_s, name);
     }
 }
@@ -157,14 +158,14 @@ static void add_low_chart(struct sheet *sheet, const struct run_intervals *inter
     }
 }
 
-static void append_phase(GString *text, const struct run_phase *phase)
+static void append_phase(struct report *report, GString *text, const struct run_phase *phase)
 {
     static const char *const uses[INTERVAL_USES] = {[USE_COMPUTE] = "computing",
                                                     [USE_MPI] = "MPI",
                                                     [USE_IO] = "I/O",
                                                     [USE_KERNEL] = "kernel time",
                                                     [USE_BLOCKED] = "blocked"};
-    g_autofree char *name = name_phase(phase);
+    g_autofree char *name = name_phase(report, phase);
     g_string_append_printf(text, "%s ", READABLE(phase->end_s - phase->start_s, UNIT_SECONDS));
     if (phase->use < 0)
         g_string_append(text, "unrecorded");
@@ -195,7 +196,7 @@ static void append_remedy(GString *text, const struct run_phase *all, const stru
 }
 
 /* NULL for a run that is all alike. */
-static char *describe_phases(const GArray *phases, bool is_whole)
+static char *describe_phases(struct report *report, const GArray *phases, bool is_whole)
 {
     const struct run_phase *all = (const struct run_phase *)phases->data;
     if (phases->len < 2)
@@ -204,7 +205,7 @@ static char *describe_phases(const GArray *phases, bool is_whole)
     g_string_printf(text, "The %s has %u phases", is_whole ? "run" : "part", phases->len);
     for (size_t i = 0; i < MIN(phases->len, MOST_NAMED_PHASES); i++) {
         g_string_append(text, i ? ", " : ": ");
-        append_phase(text, &all[i]);
+        append_phase(report, text, &all[i]);
     }
     g_string_append(text, phases->len > MOST_NAMED_PHASES ? ", and so on." : ".");
     if (is_whole)
@@ -271,10 +272,10 @@ static bool fill(struct report *chosen, struct sheet *sheet, GError **error G_GN
                 total_s(intervals, use) > 0 ? SHOW_IF_ROOM : SHOW_NEVER;
 
     g_autoptr(GArray) phases = phases_find(intervals);
-    g_autofree char *lead = describe_phases(phases, !chosen->whole);
+    g_autofree char *lead = describe_phases(report, phases, !chosen->whole);
     sheet_add_lead(sheet, "%s An interval is %s long.", lead ? lead : "There are no distinct phases.",
                    READABLE((double)intervals->axis.width_ns / 1e9, UNIT_SECONDS));
-    add_split_chart(sheet, intervals, phases);
+    add_split_chart(report, sheet, intervals, phases);
     add_low_chart(sheet, intervals, "FLOP rate", UNIT_GFLOPS, rate_gflops);
     add_low_chart(sheet, intervals, "Resident memory", UNIT_BYTES, resident_bytes);
     add_low_chart(sheet, intervals, "Power", UNIT_WATTS, mean_w);
@@ -307,7 +308,7 @@ static void add_to_page(struct report *report, struct page *page)
     if (intervals->has_gaps || phases->len < 2 ||
         longest_s > (1 - NOTABLE_PHASES_SHARE) * time_axis_edge_s(&intervals->axis, intervals->axis.count))
         return;
-    g_autofree char *text = describe_phases(phases, true);
+    g_autofree char *text = describe_phases(report, phases, true);
     page_add_verdict(page, 0, "%s See --view timeline.", text);
 }
 

@@ -56,5 +56,7 @@ bool source_path_is_system(const char *file)
     for (size_t i = 0; file && i < G_N_ELEMENTS(parts); i++)
         if (strstr(file, parts[i]))
             return true;
-    return false;
+    /* Kokkos is mostly built along with the program, wherever that is. */
+    const char *slash = file ? strrchr(file, '/') : NULL;
+    return slash && g_str_has_prefix(slash + 1, "Kokkos_");
 }

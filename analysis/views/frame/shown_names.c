@@ -123,6 +123,11 @@ static struct code_name name_for(struct report *report, const char *text, const 
     return name;
 }
 
+struct code_name shown_names_of(struct report *report, const char *function)
+{
+    return name_for(report, function, NULL);
+}
+
 /* A path has no room for remarks, so its functions get their marks. */
 static char *marked_path(struct report *report, const char *path)
 {
