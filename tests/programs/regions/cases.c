@@ -159,7 +159,7 @@ static void killed(void)
 {
     pair("done");
     spot_begin("asleep");
-    if (!vfork()) {
+    if (!fork()) {
         execl("/bin/sh", "sh", "-c", "(sleep 0.3; kill -9 $PPID) >/dev/null 2>&1 &", NULL);
         _exit(1);
     }
