@@ -29,6 +29,8 @@ static const struct sheet_column columns[] = {
      "The files that it stands for, unless they were too many to count."},
     {"kind", "Kind", UNIT_TEXT, SHOW_NEVER,
      "file, missing, pipe, socket, terminal, device, system, mpi or unknown. Only file counts in totals."},
+    {"busiest_rank", "Busiest rank", UNIT_INTEGER, SHOW_NEVER, "The rank that read and wrote most of it."},
+    {"busiest_bytes", "Its bytes", UNIT_BYTES, SHOW_NEVER, "What that rank read and wrote."},
     {"opens", "Opens", UNIT_COUNT, SHOW_NEVER, "The other calls that opened it."},
     {"syncs", "Syncs", UNIT_COUNT, SHOW_NEVER, "Those that waited for the storage, as fsync does."},
     {"sync_s", "In syncs", UNIT_SECONDS, SHOW_NEVER, "Wall time in those."},
@@ -82,7 +84,7 @@ static void set_site(struct report *report, struct sheet_row *row, const struct 
     if (item->site)
         row_set_place(row, &place);
     else
-        row_set_text(row, "function", "(outside the program)");
+        row_set_text(row, "function", "(at exit, or unknown)");
     row_set_text(row, "call", item->function);
 }
 
@@ -105,6 +107,8 @@ static void add_item(struct report *report, struct sheet *sheet, const struct io
     row_set(row, "opens", sum->of[IO_OPEN].calls);
     row_set(row, "syncs", sum->of[IO_SYNC].calls);
     row_set(row, "ranks", item->ranks > 0 ? item->ranks : NAN);
+    row_set(row, "busiest_rank", item->busiest_rank == EVERY_ID ? NAN : (double)item->busiest_rank);
+    row_set(row, "busiest_bytes", item->busiest_bytes);
     row_set(row, "files", report->by == SPLIT_RANK && item->files != 1 ? NAN : item->files);
     set_sizes(row, "read_sizes", &sum->of[IO_READ]);
     set_sizes(row, "write_sizes", &sum->of[IO_WRITE]);

@@ -3,6 +3,9 @@
 
 #include <sys/syscall.h>
 
+#ifndef SYS_io_uring_enter
+#define SYS_io_uring_enter 426
+#endif
 #ifndef SYS_clone3
 #define SYS_clone3 435
 #endif

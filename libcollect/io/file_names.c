@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Each name may also bring two outlines. */
-#define MOST_OWN_NAMES 1536
+#define MOST_OWN_NAMES 2048U
 #define MOST_PATTERNS 512
 #define NAME_SLOTS 8192
 
@@ -104,20 +104,20 @@ static void count_member(uint64_t outline)
     slot->members++;
 }
 
-static unsigned add_name(const char *name)
+static unsigned add_name(const char *name, unsigned most_names)
 {
     const struct name_slot *own = find_slot(text_id(name, strlen(name)));
     if (own->id)
         return number_of(own);
     uint64_t numbered = outline_id(OUTLINE_NUMBERS, name);
     struct name_slot *family = find_slot(numbered);
-    bool is_full = store->own_names == MOST_OWN_NAMES;
+    bool is_full = store->own_names >= most_names;
     if (family->members >= (is_full ? 1 : MOST_NUMBERED_NAMES))
         return join_family(family, OUTLINE_NUMBERS, name);
     uint64_t lettered = family->members ? 0 : outline_id(OUTLINE_LETTERS, name);
     if (lettered && (family = find_slot(lettered))->members >= MOST_LETTERED_NAMES)
         return join_family(family, OUTLINE_LETTERS, name);
-    unsigned number = add_text(name, &store->own_names, MOST_OWN_NAMES, MOST_NAME_BYTES);
+    unsigned number = add_text(name, &store->own_names, most_names, MOST_NAME_BYTES);
     if (number)
         count_member(numbered);
     if (number && lettered)
@@ -125,10 +125,12 @@ static unsigned add_name(const char *name)
     return number;
 }
 
-unsigned file_names_add(const char *name)
+unsigned file_names_add(const char *name, bool may_be_heavy)
 {
     kernel_lock(&is_locked);
-    unsigned number = store || (store = memory_map(sizeof *store)) ? add_name(name) : 0;
+    unsigned number = store || (store = memory_map(sizeof *store))
+                          ? add_name(name, may_be_heavy ? MOST_OWN_NAMES : MOST_OWN_NAMES / 2)
+                          : 0;
     kernel_unlock(&is_locked);
     return number;
 }

@@ -10,9 +10,11 @@
 #include <dlfcn.h>
 
 /* As a thread's table fills up, new rows lose first their path and then their file, so that sums by file and
- * then by kind stay right. */
-#define ROWS_WITH_PATHS 4096
-#define ROWS_FOR_KINDS ((size_t)IO_KIND_COUNT * IO_OPERATION_COUNT)
+ * then by kind stay right. Those of writes and large reads lose them later. */
+#define ROWS_WITH_PATHS 3072
+#define ROWS_WITH_FILES 6144
+#define MORE_HEAVY_ROWS 1984
+#define LARGE_READ_BYTES 65536
 
 _Atomic unsigned io_gaps;
 
@@ -53,13 +55,13 @@ static bool row_matches(const struct io_calls_row *row, const struct io_calls_ke
            row->operation == key->operation;
 }
 
-static struct io_calls_row *find_or_add_row(struct thread *thread, struct io_calls_key key)
+static struct io_calls_row *find_or_add_row(struct thread *thread, struct io_calls_key key, uint64_t bytes)
 {
     size_t rows = thread->tables[TABLE_io_calls].rows;
-    if (rows >= ROWS_WITH_PATHS && !rows_find_known(thread, TABLE_io_calls, &key))
+    size_t more = key.operation == IO_WRITE || bytes >= LARGE_READ_BYTES ? MORE_HEAVY_ROWS : 0;
+    if (rows >= ROWS_WITH_PATHS + 2 * more && !rows_find_known(thread, TABLE_io_calls, &key))
         key.code = key.path = 0;
-    if (rows >= table_schemas[TABLE_io_calls].max_rows - ROWS_FOR_KINDS &&
-        !rows_find_known(thread, TABLE_io_calls, &key))
+    if (rows >= ROWS_WITH_FILES + more && !rows_find_known(thread, TABLE_io_calls, &key))
         key.file = 0;
     struct io_calls_row *row = rows_find(thread, TABLE_io_calls, &key);
     if (row_matches(row, &key))
@@ -70,7 +72,8 @@ static struct io_calls_row *find_or_add_row(struct thread *thread, struct io_cal
 
 /* `frame` is 0 if the key has its path already. */
 __attribute__((noinline)) static struct io_calls_row *learn_row(struct thread *thread, const void *function,
-                                                                struct io_calls_key *key, uintptr_t frame)
+                                                                struct io_calls_key *key, uintptr_t frame,
+                                                                uint64_t bytes)
 {
     uint64_t postponed;
     struct io_thread *io = io_thread_enter(thread, &postponed);
@@ -80,7 +83,7 @@ __attribute__((noinline)) static struct io_calls_row *learn_row(struct thread *t
     if (frame && !path_memo_recall(&io->paths, thread, frame, &key->path))
         key->path = path_memo_learn(&io->paths, thread, frame);
     key->code = modules_code((uintptr_t)function);
-    struct io_calls_row *row = find_or_add_row(thread, *key);
+    struct io_calls_row *row = find_or_add_row(thread, *key, bytes);
     *place_of_row(io, function, key) = (struct io_known_row){row ? function : NULL, row};
     io_thread_leave(thread, postponed);
     return row;
@@ -116,7 +119,7 @@ __attribute__((noinline)) struct io_calls_row *io_count(struct thread *thread, c
     uintptr_t frame = has_path ? (uintptr_t)__builtin_frame_address(0) : 0;
     struct io_calls_key key = {.kind = object.kind, .file = object.file, .operation = operation};
     struct io_calls_row *row = recall_row(thread, function, &key, frame);
-    if (!row && !(row = learn_row(thread, function, &key, frame)))
+    if (!row && !(row = learn_row(thread, function, &key, frame, bytes)))
         return NULL;
     row->calls++;
     row->bytes += bytes;

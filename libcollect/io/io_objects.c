@@ -20,6 +20,9 @@
 #define CHECK_PERIOD_BITS 23
 #define CHECK_SPACING_NS 1000000
 
+/* A smaller file that is only read is among the first to go without a name. */
+#define HEAVY_FILE_BYTES (256 << 10)
+
 #define DELETED " (deleted)"
 
 union descriptor_state {
@@ -114,11 +117,12 @@ static bool is_setting(const char *name)
 }
 
 /* IO_UNKNOWN if it is not open. */
-static enum io_kind kind_by_mode(int descriptor)
+static enum io_kind kind_by_mode(int descriptor, bool *is_large)
 {
     struct stat status = {0};
     if (KERNEL(fstat, descriptor, &status) < 0)
         return IO_UNKNOWN;
+    *is_large = status.st_size >= HEAVY_FILE_BYTES;
     return S_ISREG(status.st_mode) || S_ISDIR(status.st_mode) ? IO_FILE
            : S_ISSOCK(status.st_mode)                         ? IO_SOCKET
            : S_ISFIFO(status.st_mode)                         ? IO_PIPE
@@ -138,6 +142,11 @@ static size_t read_name(int descriptor, char name[PATH_MAX])
     return end;
 }
 
+static bool is_written(int descriptor)
+{
+    return (KERNEL(fcntl, descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY;
+}
+
 static bool is_of_mpi(const struct thread *thread, const char *name)
 {
     return io_is_inside_mpi(thread) && !(name && io_mpi_was_given && io_mpi_was_given(thread, name));
@@ -149,7 +158,8 @@ static union descriptor_state examine(struct thread *thread, int descriptor, con
                                       union descriptor_state known)
 {
     char *name = thread->io->name;
-    enum io_kind kind = known.kind == IO_FILE ? IO_FILE : kind_by_mode(descriptor);
+    bool is_large = known.number;
+    enum io_kind kind = known.kind == IO_FILE ? IO_FILE : kind_by_mode(descriptor, &is_large);
     bool may_be_mpis = kind == IO_FILE || kind == IO_DEVICE;
     if (may_be_mpis && (known.kind == IO_OF_MPI || (opened_as && is_of_mpi(thread, opened_as))))
         kind = IO_OF_MPI;
@@ -163,7 +173,7 @@ static union descriptor_state examine(struct thread *thread, int descriptor, con
     else if ((is_stranger || known.kind == IO_SYSTEM) && is_setting(name))
         kind = IO_SYSTEM;
     known.kind = kind;
-    known.number = kind == IO_FILE && *name ? file_names_add(name) : 0;
+    known.number = kind == IO_FILE && *name ? file_names_add(name, is_large || is_written(descriptor)) : 0;
     known.is_doubted = false;
     return known;
 }
@@ -272,7 +282,7 @@ struct io_object io_object_named(struct thread *thread, int folder, const char *
     struct io_object object = {.kind = IO_FILE};
     if (make_absolute(io->name, folder, name ? name : "") &&
         (object.kind = kind_by_name(io->name)) == IO_FILE)
-        object.file = file_names_text(file_names_add(io->name));
+        object.file = file_names_text(file_names_add(io->name, false));
     io_thread_leave(thread, postponed);
     return object;
 }

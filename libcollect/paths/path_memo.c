@@ -29,7 +29,7 @@ bool path_memo_recall(struct path_memo *memo, const struct thread *thread, uintp
 {
     for (unsigned i = 0, latest = memo->latest; i < MEMO_PATHS; i++) {
         unsigned at = (latest + i) % MEMO_PATHS;
-        if (memo->frames[at] == frame && frame < thread->stack_high &&
+        if (memo->frames[at] == frame && frame >= thread->stack_low && frame < thread->stack_high &&
             still_holds(&memo->paths[at], thread, frame)) {
             memo->latest = at;
             *path = memo->paths[at].path;

@@ -117,6 +117,13 @@ matches_with_mpi() {
     diff <(cell written_bytes <io.csv | sort) <(cell written_bytes <public.csv | sort)
 }
 
+@test "a flood of unlike names leaves room for a file that is written, and for its line" {
+    spotted "$CALLS" unlike 3000
+    same "$(view io | cell written_bytes 'path=/result$') $(at_line calls.c '/* matters' written_bytes)" '99 99'
+    same "$(view io | cell reads kind=file | sum)" 3000
+    holds "$(view io | cell reads 'path=other files') > 0"
+}
+
 @test "files of many ranks fold into a family, which knows its ranks also in a folded run" {
     build openmpi mpicc own_files "$PROGRAMS/io/own_files.c"
     launch 18 SPOT_MODE=time "$program"

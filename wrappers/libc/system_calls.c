@@ -143,6 +143,9 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
             signals_set_kernel_action((int)a, (const struct kernel_action *)b, (struct kernel_action *)c));
     if (number == SYS_sigaltstack && has_own_signal_stack())
         return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
+    if ((number == SYS_io_submit || number == SYS_io_uring_enter) && thread_self() &&
+        thread_current->activity == ACTIVITY_WORK)
+        io_note_gap(thread_current, IO_GAP_RAW_CALLS);
     if (number == SYS_mlockall)
         return mlockall((int)a);
     before_call(number, a, b, c, d);

@@ -174,7 +174,6 @@ static void add_share(struct io_cell *cell, const struct io_call *call, const st
 {
     cell->sum.time_s += share * time->time_s;
     cell->sum.formatting_s += call->is_formatting ? share * time->time_s : 0;
-    cell->sum.converting_s += call->is_converting ? share * time->time_s : 0;
     cell->sum.samples += share * time->samples;
     cell->sum.timed_s += share * time->timed_s;
     suggest_function(cell, call->function, share * time->time_s);

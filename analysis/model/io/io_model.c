@@ -37,14 +37,6 @@ double io_call_s(const struct io_figures *figures)
     return time_s;
 }
 
-double io_calls_below(const struct io_sum *sum, double bytes)
-{
-    double calls = 0;
-    for (unsigned bin = 0; bin < MESSAGE_BINS && (double)message_bin_bytes(bin) < bytes; bin++)
-        calls += sum->sizes[bin];
-    return calls;
-}
-
 char *io_common_pattern(const GPtrArray *items)
 {
     g_autofree char *pattern = NULL, *first_outline = NULL;
@@ -80,9 +72,8 @@ const char *io_gap_words(enum io_gap gap)
         return "The bytes and calls of read and write may be missing: a library that was loaded before spot "
                "takes them.";
     case IO_GAP_RAW_CALLS:
-        return "Bytes and calls of I/O are missing: the program calls the kernel without the C library, as "
-               "Go "
-               "does.";
+        return "Some bytes and calls of I/O are missing: the program makes them without the C library, as Go "
+               "and io_uring do.";
     default:
         return "Some bytes and calls of I/O are missing: spot had no memory to count them.";
     }
@@ -101,7 +92,6 @@ static void add_figures(struct io_figures *to, const struct io_figures *from)
     }
     to->time_s += from->time_s;
     to->formatting_s += from->formatting_s;
-    to->converting_s += from->converting_s;
     to->samples += from->samples;
     to->timed_s += from->timed_s;
 }

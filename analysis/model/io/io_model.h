@@ -8,7 +8,6 @@
 
 #include "analysis/model/run/report.h"
 
-/* Only doubles, which add up. */
 struct io_figures {
     struct io_sum {
         double calls, bytes;
@@ -16,9 +15,9 @@ struct io_figures {
         double sizes[MESSAGE_BINS]; /* reads or writes by message_bin() of their bytes */
     } of[IO_OPERATION_COUNT];
     double time_s;
-    double formatting_s, converting_s; /* parts of time_s, as in struct io_call */
-    double samples;                    /* those behind time_s */
-    double timed_s;                    /* the part of time_s that a clock has measured */
+    double formatting_s; /* the part of that which makes or reads text */
+    double samples;      /* those behind time_s */
+    double timed_s;      /* the part of time_s that a clock has measured */
 };
 
 struct io_item {
@@ -66,9 +65,6 @@ static inline double io_metadata_calls(const struct io_figures *figures)
 
 /* Wall time in all system calls. */
 double io_call_s(const struct io_figures *figures);
-
-/* The reads or writes that moved fewer bytes than this, which is a power of 4. */
-double io_calls_below(const struct io_sum *sum, double bytes);
 
 /* One name for a list of items: their pattern if they are all alike, or else NULL. Free it with g_free. */
 char *io_common_pattern(const GPtrArray *items);

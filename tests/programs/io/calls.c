@@ -188,6 +188,21 @@ static void many(void)
     put(create("after2.dat"), 9);
 }
 
+/* More unlike names than spot keeps, as an interpreter's modules are, and then a file that matters. */
+static void unlike(void)
+{
+    for (long i = 0; i < count; i++) {
+        char name[32];
+        for (int bit = 0; bit < 16; bit++)
+            name[bit] = i >> bit & 1 ? '-' : '_';
+        name[16] = '\0';
+        MUST(mknod(name, S_IFREG | 0600, 0) == 0);
+        int file = open(name, O_RDONLY);
+        MUST(read(file, data, 1) == 0 && close(file) == 0 && unlink(name) == 0);
+    }
+    MUST(write(create("result"), data, 99) == 99); /* matters */
+}
+
 static void lines(void)
 {
     FILE *first = fopen("first", "w"), *second = fopen("second", "w");
@@ -220,12 +235,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"posix", posix},  {"asynchronous", asynchronous},
-                  {"stdio", stdio},  {"wide", wide},
-                  {"reuse", reuse},  {"metadata", metadata},
-                  {"apart", apart},  {"many", many},
-                  {"lines", lines},  {"tiny", tiny},
-                  {"format", format}};
+    } scenes[] = {{"posix", posix},   {"asynchronous", asynchronous},
+                  {"stdio", stdio},   {"wide", wide},
+                  {"reuse", reuse},   {"metadata", metadata},
+                  {"apart", apart},   {"many", many},
+                  {"unlike", unlike}, {"lines", lines},
+                  {"tiny", tiny},     {"format", format}};
     count = argc > 2 ? atol(argv[2]) : 0;
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)
