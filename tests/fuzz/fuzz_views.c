@@ -42,9 +42,10 @@ enum action {
 
 static const char *const formats[] = {"text", "csv", "json", "html", "svg", "extrap"};
 static const char *const options[] = {
-    "--top=0",   "--top=0",   "--top=3",     "--rank=1",    "--thread=1", "--by=rank",   "--by=thread",
-    "--by=loop", "--by=path", "--cache=8K",  "--cache=1M",  "--cache=1G", "--level=1",   "--line=128",
-    "--line=32", "--ways=8",  "--sharers=4", "--run=other", "--loop=1",   "--from=10ms", "--to=100ms"};
+    "--top=0",     "--top=0",   "--top=3",     "--rank=1",  "--thread=1", "--by=rank",
+    "--by=thread", "--by=loop", "--by=path",   "--by=site", "--cache=8K", "--cache=1M",
+    "--cache=1G",  "--level=1", "--line=128",  "--line=32", "--ways=8",   "--sharers=4",
+    "--run=other", "--loop=1",  "--from=10ms", "--to=100ms"};
 static const char *const texts[] = {"",
                                     "\033[2J\r\a\xc2\x9b",
                                     "=a,\"b\"\n</script><script>",

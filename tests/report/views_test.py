@@ -28,6 +28,7 @@ COLUMNS = {
     "regions": "region parent calls time_s self_s mpi_s io_s min_rank_s max_rank_s",
     "timeline": "start_s end_s compute_s mpi_s openmp_wait_s io_s kernel_s flops resident_bytes mean_w "
                 "top_function",
+    "io": "path read_bytes written_bytes reads writes metadata_calls time_s ranks",
     "callgraph": "caller callee time_s calls",
     "paths": f"path {TIMES}",
     "threads": "node rank thread cpus useful_s mpi_s openmp_wait_s peak_memory_bytes",
@@ -47,7 +48,7 @@ METRICS = ("elapsed_s ranks threads flops accesses fetches parallel_efficiency m
 # For each view that has one, a column that is a sum over ranks and threads.
 SUMS = {"loops": "time_s", "groups": "accesses", "objects": "accesses", "functions": "self_s",
         "paths": "self_s", "source": "time_s", "threads": "useful_s", "mpi": "calls", "traffic": "bytes",
-        "openmp": "calls", "modules": "self_s"}
+        "openmp": "calls", "modules": "self_s", "io": "metadata_calls"}
 CSV_ROUNDING = 1e-8  # a cell has nine digits
 PARTS_ROUNDING = 1e-3  # each of many rows is rounded to a whole count
 
