@@ -13,10 +13,14 @@
 #define SYS_close_range 436
 #endif
 
-/* These they do not, and some have no dup2. They are only ever compared with. */
-#ifndef SYS_dup2
-#define SYS_dup2 (-2)
+/* Newer processors have only dup3. */
+#ifdef SYS_dup2
+#define IS_DUP_ONTO(number) ((number) == SYS_dup2 || (number) == SYS_dup3)
+#else
+#define IS_DUP_ONTO(number) ((number) == SYS_dup3)
 #endif
+
+/* This one has a number of its own on each processor. It is only ever compared with. */
 #ifndef SYS_rseq
 #define SYS_rseq (-1)
 #endif

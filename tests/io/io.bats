@@ -114,7 +114,7 @@ matches_with_mpi() {
     spot-merge --redact -o public.h5 spot.h5
     spot-report --view io --format csv public.h5 >public.csv
     lacks 'out\.|before' redacted <public.csv
-    diff <(cell written_bytes <io.csv | sort) <(cell written_bytes <public.csv | sort)
+    same "$(cell written_bytes <public.csv | sort)" "$(cell written_bytes <io.csv | sort)"
 }
 
 @test "a flood of unlike names leaves room for a file that is written, and for its line" {
@@ -133,7 +133,7 @@ matches_with_mpi() {
     same "$(spot-report --view io --format csv run_*_{1,2}.h5 | rows kind=file)" 7
     spot-merge -o half.h5 run_*_1?.h5 2>/dev/null
     spot-merge -o again.h5 run_*_?.h5 half.h5
-    diff <(view io) <(spot-report --view io --format csv again.h5)
+    same "$(spot-report --view io --format csv again.h5)" "$(view io)"
 }
 
 @test "two lines with the same stack below them keep their own calls, in every mode" {

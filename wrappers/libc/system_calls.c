@@ -183,7 +183,7 @@ EXPORT long spot_wrap_syscall(long number, long a, long b, long c, long d, long 
         return call_kernel(number, a, b, c, d, e, f);
     if (number == SYS_close || number == SYS_close_range)
         return call_closing(number, a, number == SYS_close ? a : b, a, b, c);
-    if (number == SYS_dup2 || number == SYS_dup3)
+    if (IS_DUP_ONTO(number))
         return call_closing(number, b, b, a, b, c);
     if (number == SYS_read || number == SYS_pread64 || number == SYS_readv || number == SYS_preadv)
         return call_moving(IO_READ, number, a, b, c, d, e, f);

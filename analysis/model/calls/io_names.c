@@ -35,7 +35,7 @@ static const struct io_name {
      "f?truncate|(posix_)?fallocate|posix_fadvise|[fl]?x?stat(at|x|fs|vfs)?|f?access(at)?|(unlink|rename|"
      "mkdir)(at2?)?|"
      "remove|rmdir|(open|read|close|scan)dir|getdents|mko?stemps?|flock|lockf|sendfile|copy_file_range|"
-     "aio_(read|write|suspend|fsync)|lio_listio)" WIDE_OFFSETS FORTIFIED},
+     "splice|fcntl|aio_(read|write|suspend|fsync)|lio_listio)" WIDE_OFFSETS FORTIFIED},
     {IO_TRANSFER, ANYWHERE,
      STD "((basic_filebuf|__basic_file|basic_[io]?fstream|basic_[io]stream|[io]stream)" MEMBER
          "(overflow|underflow|xs[gp]etn.*|open|close|sync|seek.*|read|write|flush|_M_convert_to_external)$|"

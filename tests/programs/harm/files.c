@@ -104,8 +104,8 @@ static void handlers(void)
     signal(SIGALRM, interrupt);
     if (!sigsetjmp(restart, 1))
         setitimer(ITIMER_REAL, &(struct itimerval){{0, 500}, {0, 500}}, NULL);
-    while (signals < 200 && pwrite(file, "ab", 2, 0) == 2)
-        access("main", F_OK);
+    while (signals < 200 && pwrite(file, "ab", 2, 0) == 2 && access("main", F_OK) == 0)
+        continue;
     signal(SIGALRM, SIG_IGN);
     puts("done");
 }

@@ -138,10 +138,12 @@ static void reuse(void)
     put(file, 12);
     MUST(mkdir("below", 0700) == 0 && chdir("below") == 0);
     put(create("../below/./closed"), 13);
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     if (vfork() == 0) {
         dup2(open("/dev/null", O_WRONLY), file);
         _exit(write(file, data, 1) != 1);
     }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
     put(file, 14);
 }
 

@@ -1,4 +1,4 @@
-"""Prints the bytes and calls of each file under a folder, from strace's logs or from the view io on standard input.
+"""Prints the bytes and calls of each file under a folder, from strace's logs or the view io on stdin.
 
 Usage: totals.py FOLDER [LOG...]
 """
