@@ -56,16 +56,18 @@ static void append_name(GString *words, const char *path)
     g_string_append(words, name);
 }
 
-/* The time of the lines that read, or that write. Waiting for the storage is part of writing. */
+/* The time of the lines that read, or that write. One that does both is split as its system calls are, and
+ * waiting for the storage is part of writing. */
 static double time_of_direction(const struct io_model *model, enum io_operation operation)
 {
     double time_s = 0;
     FOR_EACH_IN (model->sites, const struct io_item, site) {
         const struct io_figures *sum = &site->sum;
         bool is_syncing = operation == IO_WRITE && sum->of[IO_SYNC].calls > 0;
-        if (site->kind == IO_FILE)
-            time_s +=
-                sum->time_s * or_else(share_of(sum->of[operation].bytes, io_moved_bytes(sum)), is_syncing);
+        double by_bytes = or_else(share_of(sum->of[operation].bytes, io_moved_bytes(sum)), is_syncing);
+        double by_calls =
+            share_of(sum->of[operation].call_s, sum->of[IO_READ].call_s + sum->of[IO_WRITE].call_s);
+        time_s += site->kind == IO_FILE ? sum->time_s * or_else(by_calls, by_bytes) : 0;
     }
     return time_s;
 }
