@@ -5,16 +5,12 @@
 /* A function of libc may leave the system call to helpers, this many calls further in. */
 #define MOST_HELPERS 3
 
-struct kind_times {
-    double time_ns[IO_KIND_COUNT];
-};
-
 static void *create_targets(struct report *report)
 {
     GHashTable *targets = slots_create();
     FOR_EACH_ROW (report->run, io_calls, row)
-        if (row->path && row->kind < IO_KIND_COUNT && row->operation != IO_MAP)
-            SLOT(targets, struct kind_times, row->path)->time_ns[row->kind] += (double)row->time_ns + 1;
+        if (row->path && row->operation != IO_MAP)
+            *SLOT(targets, bool, row->path) = true;
     return targets;
 }
 
@@ -34,19 +30,4 @@ uint64_t io_target_path(struct report *report, uint64_t path)
         path = call ? call->parent : 0;
     }
     return 0;
-}
-
-enum io_kind io_target_kind(struct report *report, uint64_t path)
-{
-    const struct kind_times *times = FIND_SLOT(report_targets(report), io_target_path(report, path));
-    enum io_kind longest = IO_UNKNOWN;
-    for (enum io_kind kind = longest; times && kind < IO_KIND_COUNT; kind++)
-        longest = times->time_ns[kind] > times->time_ns[longest] ? kind : longest;
-    return longest;
-}
-
-bool io_target_is_peer(struct report *report, uint64_t path)
-{
-    enum io_kind kind = io_target_kind(report, path);
-    return kind == IO_SOCKET || kind == IO_PIPE || kind == IO_TERMINAL;
 }
