@@ -34,9 +34,14 @@ struct run *random_run(uint32_t seed, uint64_t rank, int rows)
                 row[0] = rank;
             if (table == TABLE_paths)
                 ((struct paths_row *)row)->parent = row[0] > 1;
+            if (table == TABLE_named_regions)
+                ((struct named_regions_row *)row)->parent = 0;
             run_add_row(run, table, row);
         }
     }
+    /* A region's id tells its parent, and a rank has all those around its own. */
+    for (uint64_t region = 1; region < DISTINCT_KEYS; region++)
+        ADD_ROW(run, named_regions, .region = region, .parent = region / 2);
     ADD_ROW(run, paths, .path = 1);
     return run;
 }
