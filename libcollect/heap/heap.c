@@ -55,13 +55,19 @@ static bool take_allowance(size_t bytes)
     return true;
 }
 
-static struct memory_holders_key find_holder(struct thread *thread, enum holder holder)
+/* HOLDER_NONE while the thread works for the program. */
+static enum holder runtime_of(const struct thread *thread)
 {
     if (thread->activity == ACTIVITY_MPI || thread->activity == ACTIVITY_MPI_SETUP ||
         thread->row->role == ROLE_MPI_HELPER)
-        return (struct memory_holders_key){.holder = HOLDER_MPI};
-    if (thread->activity != ACTIVITY_WORK)
-        return (struct memory_holders_key){.holder = HOLDER_OPENMP};
+        return HOLDER_MPI;
+    return thread->activity == ACTIVITY_WORK ? HOLDER_NONE : HOLDER_OPENMP;
+}
+
+static struct memory_holders_key find_holder(struct thread *thread, enum holder holder)
+{
+    if (runtime_of(thread) != HOLDER_NONE)
+        return (struct memory_holders_key){.holder = runtime_of(thread)};
     return (struct memory_holders_key){.holder = holder, .path = paths_here(thread)};
 }
 
@@ -132,7 +138,7 @@ void heap_add_large(const void *start, size_t bytes, enum holder holder)
     struct thread *thread = thread_self();
     heap_countdown_bytes--;
     /* The runtimes' shared memory is known from the kernel. */
-    if (!thread || thread->busy || (holder == HOLDER_FILE_MAPPING && thread->activity != ACTIVITY_WORK))
+    if (!thread || thread->busy || (holder == HOLDER_FILE_MAPPING && runtime_of(thread) != HOLDER_NONE))
         return;
     thread_hold(thread);
     struct ledger_entry entry = {.key.holder = holder,

@@ -2,6 +2,7 @@
 
 #include "libcollect/base/clock.h"
 #include "libcollect/base/kernel.h"
+#include "libcollect/state/rows.h"
 
 #define SPINS 2000
 
@@ -34,8 +35,14 @@ static bool wait_and_take(void)
         if (turns != awaited) {
             awaited = turns;
             since_ns = clock_ns();
-        } else if (awaited % 2 && (awaited == stuck_turn || clock_ns() - since_ns > PATIENCE_NS)) {
+        } else if (awaited == stuck_turn && awaited % 2) {
+            return false;
+        } else if (clock_ns() - since_ns > PATIENCE_NS && awaited % 2) {
             stuck_turn = awaited;
+            if (thread_self())
+                rows_note(thread_self(), "sampler",
+                          "A thread was held up inside spot's books of the memory, so some allocations and "
+                          "releases are missing from them.");
             return false;
         }
         KERNEL(nanosleep, &(struct timespec){.tv_nsec = NAP_NS});

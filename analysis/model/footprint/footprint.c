@@ -10,6 +10,9 @@
 #define ESTIMATED_SHARE 0.02
 #define WEAK_ERROR 0.2
 
+/* Comparing more takes too long. */
+#define MOST_JOINED_PATHS 2048
+
 #define DESCRIBED_PARTS 3
 #define DESCRIBED_SHARE 0.05
 
@@ -69,11 +72,13 @@ static double joint_peak_bytes(const GPtrArray *rows, bool knows_times)
 {
     double most = 0, at_peak = 0, at_end = 0;
     FOR_EACH_IN (rows, const struct memory_holders_row, row) {
-        double bytes = 0;
-        FOR_EACH_IN (rows, const struct memory_holders_row, other)
-            if (other == row || (knows_times && other->peak_from <= row->peak_from &&
-                                 (!other->peak_until || other->peak_until > row->peak_from)))
+        double bytes = (double)row->peak_bytes;
+        for (guint i = 0; knows_times && rows->len <= MOST_JOINED_PATHS && i < rows->len; i++) {
+            const struct memory_holders_row *other = rows->pdata[i];
+            if (other != row && other->peak_from <= row->peak_from &&
+                (!other->peak_until || other->peak_until > row->peak_from))
                 bytes += (double)other->peak_bytes;
+        }
         most = MAX(most, bytes);
         at_peak += (double)row->at_peak[AMOUNT_ASKED];
         at_end += (double)row->at_end[AMOUNT_ASKED];

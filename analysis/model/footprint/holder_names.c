@@ -33,14 +33,23 @@ bool holder_is_data(enum holder holder)
 }
 
 struct holder_names {
+    const struct run *run;
     GStringChunk *texts;
     GHashTable *by_key, *by_words;
+    GRegex *library_symbol, *allocator_name;
 };
 
-static void *create_names(G_GNUC_UNUSED struct report *report)
+static void *create_names(struct report *report)
 {
     struct holder_names *names = g_new(struct holder_names, 1);
-    *names = (struct holder_names){g_string_chunk_new(1024), slots_create(), slots_create()};
+    *names = (struct holder_names){
+        .run = report->run,
+        .texts = g_string_chunk_new(1024),
+        .by_key = slots_create(),
+        .by_words = slots_create(),
+        .library_symbol = g_regex_new("^_Z(n[wa]|N?K?S[at]|N?K?9__gnu_cxx)", G_REGEX_RAW, 0, NULL),
+        .allocator_name = g_regex_new("(alloc|alloc_aligned|memalign)[a-z0-9]?_?$|(^|::)_*allocate$",
+                                      G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL)};
     return names;
 }
 
@@ -50,6 +59,8 @@ static void destroy_names(void *data)
     g_string_chunk_free(names->texts);
     g_hash_table_destroy(names->by_key);
     g_hash_table_destroy(names->by_words);
+    g_regex_unref(names->library_symbol);
+    g_regex_unref(names->allocator_name);
     g_free(names);
 }
 
@@ -63,19 +74,20 @@ static const char *keep_text(struct holder_names *names, char *text)
 
 /* Where no debug data tells that a function only gets memory for its caller, its symbol may: that of an
  * allocator, of operator new, or of the C++ library's templates. */
-static bool allocates_for_caller(const struct run *run, uint64_t code)
+static bool allocates_for_caller(const struct holder_names *names, uint64_t code)
 {
-    g_autofree char *name = function_describe_briefly(run, code);
-    const char *symbol = run_symbol_at(run, code);
-    return g_regex_match_simple("^_Z(n[wa]|N?K?S[at]|N?K?9__gnu_cxx)", symbol, G_REGEX_RAW, 0) ||
-           (*symbol && g_regex_match_simple("(alloc|alloc_aligned|memalign)[a-z0-9]?_?$|(^|::)_*allocate$",
-                                            name, G_REGEX_RAW | G_REGEX_CASELESS, 0));
+    const char *symbol = run_symbol_at(names->run, code);
+    if (g_regex_match(names->library_symbol, symbol, 0, NULL))
+        return true;
+    g_autofree char *name = *symbol ? function_describe_briefly(names->run, code) : NULL;
+    return name && g_regex_match(names->allocator_name, name, 0, NULL);
 }
 
-static struct allocation_site find_site(const struct run *run, uint64_t path)
+static struct allocation_site find_site(const struct holder_names *names, uint64_t path)
 {
+    const struct run *run = names->run;
     struct allocation_site site = allocation_site_locate(run, path);
-    while (site.code && !site.variable && allocates_for_caller(run, site.code)) {
+    while (site.code && !site.variable && allocates_for_caller(names, site.code)) {
         struct allocation_site above = allocation_site_locate(run, site.path);
         if (!above.code)
             break;
@@ -85,13 +97,14 @@ static struct allocation_site find_site(const struct run *run, uint64_t path)
 }
 
 /* The library that wants the memory, with its function if that has a name; NULL if the program does. */
-static char *describe_library(const struct run *run, uint64_t path)
+static char *describe_library(const struct holder_names *names, uint64_t path)
 {
+    const struct run *run = names->run;
     const char *module = NULL;
     for (const struct paths_row *call; path && (call = FIND_ROW(run, paths, .path = path));
          path = call->parent) {
         struct named_place place = place_of_code(run, call->code);
-        if (!call->code || place_is_in_libc(&place) || allocates_for_caller(run, call->code))
+        if (!call->code || place_is_in_libc(&place) || allocates_for_caller(names, call->code))
             continue;
         if (place.module_kind == MODULE_PROGRAM || (module && strcmp(module, place.module) != 0))
             break;
@@ -105,17 +118,18 @@ static char *describe_library(const struct run *run, uint64_t path)
 }
 
 /* Returns the name of the variable, or NULL and in `*description` what else there is to say. */
-static const char *name_allocation(const struct run *run, uint64_t path, struct holder_name *name,
+static const char *name_allocation(const struct holder_names *names, uint64_t path, struct holder_name *name,
                                    char **description)
 {
-    struct allocation_site site = find_site(run, path);
+    const struct run *run = names->run;
+    struct allocation_site site = find_site(names, path);
     name->code = site.code;
     name->path = site.path;
     name->file = site.file;
     name->line = site.line;
     name->function = site.code ? place_of_code(run, site.code).function : "";
     const char *what = holder_kind_name(name->holder);
-    g_autofree char *library = describe_library(run, path);
+    g_autofree char *library = describe_library(names, path);
     g_autofree char *function = site.code ? function_describe_briefly(run, site.code) : NULL;
     if (library || (function && !site.line))
         *description = g_strdup_printf("%s in %s", what, library ? library : function);
@@ -134,14 +148,14 @@ static const char *name_global(const struct run *run, uint64_t address, struct h
     return run_text(run, global->name);
 }
 
-static struct holder_name find_name(const struct run *run, struct holder_names *names,
-                                    struct memory_holders_key key)
+static struct holder_name find_name(struct holder_names *names, struct memory_holders_key key)
 {
+    const struct run *run = names->run;
     struct holder_name name = {.holder = key.holder < HOLDER_COUNT ? (enum holder)key.holder : HOLDER_NONE,
                                .function = "",
                                .file = ""};
     g_autofree char *description = NULL;
-    const char *variable = key.path      ? name_allocation(run, key.path, &name, &description)
+    const char *variable = key.path      ? name_allocation(names, key.path, &name, &description)
                            : key.address ? name_global(run, key.address, &name)
                                          : NULL;
     variable = *run_text(run, key.label) ? run_text(run, key.label) : variable;
@@ -166,7 +180,7 @@ const struct holder_name *holder_name_of(struct report *report, struct memory_ho
         SLOT(names->by_key, struct holder_name *, key.holder, key.path, key.label, key.address);
     if (*known)
         return *known;
-    struct holder_name name = find_name(report->run, names, key);
+    struct holder_name name = find_name(names, key);
     *known = SLOT(names->by_words, struct holder_name,
                   name.holder == HOLDER_NONE ? HOLDER_ALLOCATION : name.holder, (uintptr_t)name.object,
                   (uintptr_t)name.file, name.line, key.address);
