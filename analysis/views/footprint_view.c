@@ -9,10 +9,6 @@
 /* From this share of the peak, the rest and memory that is not resident get a note. */
 #define NOTED_SHARE 0.1
 
-/* The kernel counts pages in batches for each CPU, and mapped files are read a moment after the peak. */
-#define COUNTING_ERROR_BYTES (1 << 20)
-#define COUNTING_ERROR_SHARE 0.02
-
 /* More pages for each fault than this is no error of the estimate. */
 #define NOTED_PAGES_PER_FAULT 1.25
 
@@ -78,7 +74,7 @@ static void add_rest(struct sheet *sheet, const struct footprint *footprint)
     row_set(row, "page_faults", footprint->rest_faults);
     row_set_basis(row, BASIS_SAMPLED);
     double rest_bytes = footprint->rest_bytes;
-    if (-rest_bytes > MAX(COUNTING_ERROR_BYTES, COUNTING_ERROR_SHARE * footprint->peak_bytes)) {
+    if (footprint->claims_too_much) {
         g_autofree char *reason = g_strdup_printf("The rest is unknown, since the other rows add up to %s "
                                                   "more than the kernel counted. Estimates err, and a "
                                                   "page that is only read seems to be in memory.",

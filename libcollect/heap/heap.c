@@ -8,9 +8,8 @@
 
 #include <sys/param.h>
 
-/* Each class of sizes has an allowance and a sample of its own, so that a flood in one does not blur the
- * others. */
-#define SMALL_CLASS 0
+/* Each class of large sizes has an allowance and a sample of its own, so that a flood in one does not blur
+ * the others. */
 #define HUGE_BYTES (2U << 20)
 
 /* Naming one takes a microsecond or two. A thread may name this many at once, then one in each interval. */
@@ -22,10 +21,11 @@
 #define LEAST_GLIBC_BLOCK_BYTES 32
 
 size_t heap_large_bytes = SIZE_MAX;
-__thread int64_t heap_countdown_bytes;
+__thread int64_t heap_countdowns[SMALL_CLASSES];
+__thread uint64_t heap_large_calls;
 
 /* When the thread's allowance will be full again. */
-static __thread uint64_t allowance_full_ns[SIZE_CLASSES];
+static __thread uint64_t allowance_full_ns[LARGE_CLASSES];
 
 static bool has_other_allocator;
 
@@ -43,7 +43,7 @@ static uint64_t footprint_of(size_t bytes)
 
 static int class_of_large(size_t bytes)
 {
-    return 1 + (bytes >= BIG_BYTES) + (bytes >= HUGE_BYTES);
+    return (bytes >= BIG_BYTES) + (bytes >= HUGE_BYTES);
 }
 
 static bool take_allowance(size_t bytes)
@@ -77,7 +77,7 @@ static bool add_sample(struct thread *thread, struct block_sampler *sampler, str
 {
     uint32_t paths = thread->tables[TABLE_paths].rows;
     entry->key = find_holder(thread, (enum holder)entry->key.holder);
-    sampler->added_paths += thread->tables[TABLE_paths].rows - paths;
+    thread->block_sampling.added_paths += thread->tables[TABLE_paths].rows - paths;
     uint64_t cost_bytes = entry->bytes + BLOCK_SURCHARGE_BYTES, rise_bytes;
     entry->blocks = MAX((covered_bytes + cost_bytes / 2) / cost_bytes, 1);
     entry->sampled_bytes = MAX((uint64_t)((unsigned __int128)covered_bytes * entry->bytes / cost_bytes), 1);
@@ -85,28 +85,29 @@ static bool add_sample(struct thread *thread, struct block_sampler *sampler, str
     sampler->last_start = entry->start;
     bool is_entered = ledger_add(thread, entry, &rise_bytes);
     if (rise_bytes)
-        block_sampling_refund(sampler);
+        block_sampling_note_growth(sampler);
     return is_entered;
 }
 
-static uint64_t take_sample(const struct thread *thread, struct block_sampler *sampler)
+static uint64_t take_sample(struct thread *thread, struct block_sampler *sampler)
 {
-    return block_sampling_take(sampler, thread->number, accounts_totals.now.of[AMOUNT_ESTIMATED]);
+    return block_sampling_take(thread, sampler, accounts_totals.now.of[AMOUNT_ESTIMATED]);
 }
 
 void heap_add_small(const void *start, size_t bytes)
 {
     struct thread *thread = thread_self();
+    int64_t *countdown = &heap_countdowns[heap_small_class(bytes)];
     if (!thread) {
-        heap_countdown_bytes = INT64_MAX;
+        *countdown = INT64_MAX;
         return;
     }
     bool is_own = thread->busy;
     thread_hold(thread);
-    struct block_sampler *sampler = &thread->block_samplers[SMALL_CLASS];
-    sampler->countdown_bytes = heap_countdown_bytes;
+    struct block_sampler *sampler = &thread->block_sampling.small[heap_small_class(bytes)];
+    sampler->countdown_bytes = *countdown;
     uint64_t covered_bytes = take_sample(thread, sampler);
-    heap_countdown_bytes = sampler->countdown_bytes;
+    *countdown = sampler->countdown_bytes;
     struct ledger_entry entry = {.key.holder = HOLDER_ALLOCATION,
                                  .start = (uintptr_t)start,
                                  .bytes = MAX(bytes, 1),
@@ -136,7 +137,7 @@ static void book_large(struct thread *thread, uint64_t path, uint64_t bytes, uin
 void heap_add_large(const void *start, size_t bytes, enum holder holder)
 {
     struct thread *thread = thread_self();
-    heap_countdown_bytes--;
+    heap_large_calls++;
     /* The runtimes' shared memory is known from the kernel. */
     if (!thread || thread->busy || (holder == HOLDER_FILE_MAPPING && runtime_of(thread) != HOLDER_NONE))
         return;
@@ -148,7 +149,7 @@ void heap_add_large(const void *start, size_t bytes, enum holder holder)
                                  .blocks = 1,
                                  .is_mapping = holder != HOLDER_ALLOCATION};
     uint64_t path = 0, rise_bytes = 0;
-    struct block_sampler *sampler = &thread->block_samplers[class_of_large(bytes)];
+    struct block_sampler *sampler = &thread->block_sampling.large[class_of_large(bytes)];
     if (ledger_has_room_for(bytes) && take_allowance(bytes)) {
         entry.key = find_holder(thread, holder);
         path = ledger_add(thread, &entry, &rise_bytes) ? entry.key.path : 0;
@@ -164,7 +165,7 @@ void heap_add_large(const void *start, size_t bytes, enum holder holder)
 void heap_end_move(struct live_block *block, const void *start, size_t bytes)
 {
     struct thread *thread = thread_self();
-    heap_countdown_bytes--;
+    heap_large_calls++;
     if (!thread || thread->busy || !start) {
         ledger_end_move(block, start, bytes, 0);
         return;
@@ -187,15 +188,14 @@ static void start_thread(struct thread *thread)
 {
     if (thread->number == 0)
         heap_large_bytes = ledger_open(thread) ? NAMED_BYTES : SIZE_MAX;
-    struct block_sampler *sampler = &thread->block_samplers[SMALL_CLASS];
-    if (!sampler->gap_bytes)
-        take_sample(thread, sampler);
-    heap_countdown_bytes = sampler->countdown_bytes;
+    for (int i = 0; i < SMALL_CLASSES; i++)
+        heap_countdowns[i] = thread->block_sampling.small[i].countdown_bytes;
 }
 
 static void end_thread(struct thread *thread)
 {
-    thread->block_samplers[SMALL_CLASS].countdown_bytes = heap_countdown_bytes;
+    for (int i = 0; i < SMALL_CLASSES; i++)
+        thread->block_sampling.small[i].countdown_bytes = heap_countdowns[i];
 }
 
 static const struct collector_part heap_part = {

@@ -8,13 +8,18 @@
 /* NAMED_BYTES, or SIZE_MAX where the books are not kept. */
 extern size_t heap_large_bytes;
 
-/* What the thread may allocate in small blocks before it samples the next. Every allocation that is seen
- * changes it. */
-extern __thread int64_t heap_countdown_bytes;
+/* What the thread may allocate in small blocks of each class before it samples the next. */
+extern __thread int64_t heap_countdowns[SMALL_CLASSES];
+extern __thread uint64_t heap_large_calls;
 
-static inline bool heap_sample_is_due(void)
+static inline size_t heap_small_class(size_t bytes)
 {
-    return heap_countdown_bytes < 0 && heap_large_bytes != SIZE_MAX;
+    return bytes / 16 % SMALL_CLASSES;
+}
+
+static inline bool heap_sample_is_due(size_t bytes)
+{
+    return heap_countdowns[heap_small_class(bytes)] < 0 && heap_large_bytes != SIZE_MAX;
 }
 
 /* Once for each allocation, before or after it. False if there is nothing more to do for this one. */
@@ -22,8 +27,15 @@ static inline bool heap_count(size_t bytes)
 {
     if (bytes >= heap_large_bytes)
         return true;
-    heap_countdown_bytes = (int64_t)((uint64_t)heap_countdown_bytes - bytes - BLOCK_SURCHARGE_BYTES);
-    return heap_sample_is_due();
+    int64_t *countdown = &heap_countdowns[heap_small_class(bytes)];
+    *countdown = (int64_t)((uint64_t)*countdown - bytes - BLOCK_SURCHARGE_BYTES);
+    return heap_sample_is_due(bytes);
+}
+
+/* Changes when the thread's wrappers see an allocation of this size, or any large one. */
+static inline uint64_t heap_seen_mark(size_t bytes)
+{
+    return (uint64_t)heap_countdowns[heap_small_class(bytes)] - heap_large_calls;
 }
 
 void heap_add_large(const void *start, size_t bytes, enum holder holder);
@@ -34,7 +46,7 @@ static inline __attribute__((always_inline)) void *heap_add(void *memory, size_t
 {
     if (memory && bytes >= heap_large_bytes)
         heap_add_large(memory, bytes, HOLDER_ALLOCATION);
-    else if (memory && heap_sample_is_due())
+    else if (memory && heap_sample_is_due(bytes))
         heap_add_small(memory, bytes);
     return memory;
 }

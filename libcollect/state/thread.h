@@ -19,14 +19,18 @@ struct thread_table {
     void *other;
 };
 
-/* How a thread samples the allocations of one class of sizes; see heap/block_sampling.h. */
-#define SIZE_CLASSES 4
-struct block_sampler {
-    int64_t countdown_bytes;
-    uint64_t gap_bytes, passed_bytes; /* from its last sample to the next, and up to the last */
-    uint64_t sampled_ns, paid_ns;     /* when that was, and when all its samples will have been earned */
-    uint64_t added_paths;
-    uintptr_t last_start;
+/* How a thread samples the allocations of each class of sizes; see heap/block_sampling.h. */
+#define SMALL_CLASSES 32
+#define LARGE_CLASSES 3
+struct block_sampling {
+    struct block_sampler {
+        int64_t countdown_bytes;
+        uint64_t gap_bytes, sampled_ns; /* from its last sample to the next, and when that was */
+        uintptr_t last_start;
+        unsigned free_samples;
+    } small[SMALL_CLASSES], large[LARGE_CLASSES];
+    uint64_t paid_ns; /* when all samples will have been earned */
+    uint64_t draws, added_paths;
 };
 
 /* Never freed. When a thread ends, a later one may take over its state, tables and parts' pointers. */
@@ -78,7 +82,7 @@ struct thread {
         uint64_t faults, faults_before, ended_ns;
     } own_work; /* see waits/own_work.h */
     struct allocations_row *unnamed_allocations;
-    struct block_sampler block_samplers[SIZE_CLASSES];
+    struct block_sampling block_sampling;
     uint64_t ticks, held_ticks; /* the second counts those in a row */
     uintptr_t held_pc;          /* at the last of them */
     int timer;

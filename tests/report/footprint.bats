@@ -168,7 +168,7 @@ await_file() {
     spot-report spot.h5 | tr -s ' \n' ' ' | grep -E 'left only a checkpoint. Its memory.*hoard'
 }
 
-@test "what grows is named with its pace, in large blocks and in small" {
+@test "what grows is named with its pace, in large blocks and in small ones among 200 times as much churn" {
     profile leaking
     spot-report --view issues --format csv spot.h5 >issues.csv
     same "$(cell object kind=memory-growth <issues.csv | sort | xargs)" "crumb lost"

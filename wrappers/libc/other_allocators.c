@@ -28,11 +28,11 @@ static const char *const allocator_marks[] = {"mallctl", "tc_malloc", "mi_malloc
 #define FOR_EACH_DELETE(DO) DELETES(DO, _Zdl) DELETES(DO, _Zda)
 
 /* The call may have come through another wrapper, as when an operator calls malloc(). */
-#define SEEING(call, bytes)                                                                          \
-    __extension__({                                                                                  \
-        int64_t countdown_ = heap_countdown_bytes;                                                   \
-        void *memory_ = (call);                                                                      \
-        countdown_ == heap_countdown_bytes &&heap_count(bytes) ? heap_add(memory_, bytes) : memory_; \
+#define SEEING(call, bytes)                                                                       \
+    __extension__({                                                                               \
+        uint64_t mark_ = heap_seen_mark(bytes);                                                   \
+        void *memory_ = (call);                                                                   \
+        mark_ == heap_seen_mark(bytes) && heap_count(bytes) ? heap_add(memory_, bytes) : memory_; \
     })
 
 #define WRAP_ALLOCATING(symbol, bytes)                                   \

@@ -10,6 +10,10 @@
 #define ESTIMATED_SHARE 0.02
 #define WEAK_ERROR 0.2
 
+/* The kernel counts pages in batches for each CPU, and mapped files are read a moment after the peak. */
+#define COUNTING_ERROR_BYTES (1 << 20)
+#define COUNTING_ERROR_SHARE 0.02
+
 /* Comparing more takes too long. */
 #define MOST_JOINED_PATHS 2048
 
@@ -211,6 +215,11 @@ static void finish(struct footprint *footprint)
         part->page_faults = floor(part->page_faults / footprint->pages_per_fault);
         footprint->rest_faults -= or_else(part->page_faults, 0);
     }
+    footprint->claims_too_much =
+        -footprint->rest_bytes > MAX(COUNTING_ERROR_BYTES, COUNTING_ERROR_SHARE * footprint->peak_bytes);
+    FOR_EACH_IN (footprint->parts, struct part_sums, sums)
+        if (footprint->claims_too_much && sums->estimated_bytes > -footprint->rest_bytes)
+            sums->part.basis = BASIS_WEAK;
     place_initialised_globals(footprint);
     sort_items(footprint->parts, largest_first);
 }

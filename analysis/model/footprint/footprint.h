@@ -16,7 +16,8 @@ struct footprint {
     GPtrArray *parts;      /* struct footprint_part, those with most in memory first */
     bool has_only_leaders; /* as a rank of a folded run has, with nothing but their resident bytes */
     double peak_bytes;     /* the kernel's count */
-    double rest_bytes;     /* that less all parts; below 0 if they claim too much */
+    double rest_bytes;     /* that less all parts; it may be below 0 */
+    bool claims_too_much;  /* by more than the error of counting */
     double rest_faults;
     double pages_per_fault; /* above 1 if more pages came into memory than there were faults */
 };

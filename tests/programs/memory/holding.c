@@ -183,6 +183,8 @@ static void leaking_step(int step)
         char *crumb = malloc(100);
         touch(crumb, 100);
     }
+    for (int i = 0; i < 20000; i++)
+        free(escape = malloc(1000));
     use_scratch(MIB);
 }
 
