@@ -1,7 +1,8 @@
-"""Prints a table row that compares the view memory with massif. Usage: massif_sites.py NAME MEMORY_CSV MASSIF_OUT
+"""Prints a table row that compares the view memory with massif, and each site on standard error.
+Usage: massif_sites.py NAME MEMORY_CSV MASSIF_OUT
 
-Each of massif's call paths goes to its innermost frame that is one of spot's sites: the same line, or without lines
-the same function. Each site is listed on standard error."""
+Each of massif's call paths goes to its innermost frame that is one of spot's sites: the same line, or
+without lines the same function."""
 import collections
 import csv
 import functools
@@ -24,8 +25,8 @@ def site_of_row(row: Dict[str, str]) -> str:
 def site_of_frame(frame: str, sites: FrozenSet[str]) -> Optional[str]:
     place = frame.rsplit("(", 1)[-1].rstrip(")")
     function = re.sub(r"<.*>", "", frame.split("(")[0].strip())
-    named = (site for site in sites if site == place or function == site or function.endswith("::" + site))
-    return max(named, key=len, default=None)
+    named = [site for site in sites if site in (place, function) or function.endswith("::" + site)]
+    return max(named, key=len) if named else None
 
 
 def read_snapshot(text: str, sites: FrozenSet[str]) -> Counter[str]:
@@ -65,13 +66,14 @@ def main(name: str, memory_csv: str, massif_out: str) -> None:
     errors = []
     for site in sorted(at_peak, key=lambda each: -true_at_peak[each]):
         if max(at_peak[site], true_at_peak[site]) >= LARGE_SHARE * heap:
-            errors.append((at_peak[site] / max(true_at_peak[site], 1) - 1, most[site] / max(true_most[site], 1) - 1))
-            print(f"  {site}: {at_peak[site]} against {true_at_peak[site]}, at most {most[site]} against {true_most[site]}",
-                  file=sys.stderr)
+            pairs = (at_peak[site], true_at_peak[site]), (most[site], true_most[site])
+            errors.append([found / max(truth, 1) - 1 for found, truth in pairs])
+            print(f"  {site}: at the peak {pairs[0]}, at most {pairs[1]}", file=sys.stderr)
     peak = sum(float(row["resident_bytes"] or 0) for row in rows)
     explained = sum(float(row["share"] or 0) for row in rows if row["kind"] != "rest")
     worst = [100 * max(column, key=abs) for column in zip(*errors)]
-    print(f"| {name} | {peak / 2**20:.0f} | {100 * explained:.1f} | {len(errors)} | {worst[0]:+.1f} | {worst[1]:+.1f} |")
+    print(f"| {name} | {peak / 2**20:.0f} | {100 * explained:.1f} | {len(errors)} |",
+          f"{worst[0]:+.1f} | {worst[1]:+.1f} |")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 /* What each holder has now, and had at the peak. The figures live in the table `memory_holders`, where the
- * keeper finds them whatever becomes of the process. All under the ledger's lock. */
+ * keeper finds them whatever becomes of the process. All under the inventory's lock. */
 #pragma once
 
 #include "libcollect/heap/objects.h"

@@ -72,7 +72,7 @@ static struct memory_holders_key find_holder(struct thread *thread, enum holder 
 }
 
 /* Completes the entry and enters it. */
-static bool add_sample(struct thread *thread, struct block_sampler *sampler, struct ledger_entry *entry,
+static bool add_sample(struct thread *thread, struct block_sampler *sampler, struct inventory_entry *entry,
                        uint64_t covered_bytes)
 {
     uint32_t paths = thread->tables[TABLE_paths].rows;
@@ -83,7 +83,7 @@ static bool add_sample(struct thread *thread, struct block_sampler *sampler, str
     entry->sampled_bytes = MAX((uint64_t)((unsigned __int128)covered_bytes * entry->bytes / cost_bytes), 1);
     entry->earlier_sample = sampler->last_start;
     sampler->last_start = entry->start;
-    bool is_entered = ledger_add(thread, entry, &rise_bytes);
+    bool is_entered = inventory_add(thread, entry, &rise_bytes);
     if (rise_bytes)
         block_sampling_note_growth(sampler);
     return is_entered;
@@ -108,10 +108,10 @@ void heap_add_small(const void *start, size_t bytes)
     sampler->countdown_bytes = *countdown;
     uint64_t covered_bytes = take_sample(thread, sampler);
     *countdown = sampler->countdown_bytes;
-    struct ledger_entry entry = {.key.holder = HOLDER_ALLOCATION,
-                                 .start = (uintptr_t)start,
-                                 .bytes = MAX(bytes, 1),
-                                 .footprint_bytes = footprint_of(bytes)};
+    struct inventory_entry entry = {.key.holder = HOLDER_ALLOCATION,
+                                    .start = (uintptr_t)start,
+                                    .bytes = MAX(bytes, 1),
+                                    .footprint_bytes = footprint_of(bytes)};
     if (covered_bytes && !is_own) {
         if (add_sample(thread, sampler, &entry, covered_bytes) && entry.key.path)
             small_blocks_add(entry.start, bytes, entry.key.path, entry.blocks);
@@ -142,17 +142,17 @@ void heap_add_large(const void *start, size_t bytes, enum holder holder)
     if (!thread || thread->busy || (holder == HOLDER_FILE_MAPPING && runtime_of(thread) != HOLDER_NONE))
         return;
     thread_hold(thread);
-    struct ledger_entry entry = {.key.holder = holder,
-                                 .start = (uintptr_t)start,
-                                 .bytes = bytes,
-                                 .footprint_bytes = bytes,
-                                 .blocks = 1,
-                                 .is_mapping = holder != HOLDER_ALLOCATION};
+    struct inventory_entry entry = {.key.holder = holder,
+                                    .start = (uintptr_t)start,
+                                    .bytes = bytes,
+                                    .footprint_bytes = bytes,
+                                    .blocks = 1,
+                                    .is_mapping = holder != HOLDER_ALLOCATION};
     uint64_t path = 0, rise_bytes = 0;
     struct block_sampler *sampler = &thread->block_sampling.large[class_of_large(bytes)];
-    if (ledger_has_room_for(bytes) && take_allowance(bytes)) {
+    if (inventory_has_room_for(bytes) && take_allowance(bytes)) {
         entry.key = find_holder(thread, holder);
-        path = ledger_add(thread, &entry, &rise_bytes) ? entry.key.path : 0;
+        path = inventory_add(thread, &entry, &rise_bytes) ? entry.key.path : 0;
     } else if ((sampler->countdown_bytes -= (int64_t)(bytes + BLOCK_SURCHARGE_BYTES)) < 0) {
         uint64_t covered_bytes = take_sample(thread, sampler);
         if (covered_bytes)
@@ -167,19 +167,19 @@ void heap_end_move(struct live_block *block, const void *start, size_t bytes)
     struct thread *thread = thread_self();
     heap_large_calls++;
     if (!thread || thread->busy || !start) {
-        ledger_end_move(block, start, bytes, 0);
+        inventory_end_move(block, start, bytes, 0);
         return;
     }
     thread_hold(thread);
     uint64_t path = thread->activity == ACTIVITY_WORK && take_allowance(bytes) ? paths_here(thread) : 0;
-    book_large(thread, path, bytes, ledger_end_move(block, start, bytes, path));
+    book_large(thread, path, bytes, inventory_end_move(block, start, bytes, path));
     thread_release(thread);
 }
 
 static void start_process(void)
 {
     if (!process_has_sanitizer)
-        ledger_start();
+        inventory_start();
 }
 
 /* Short threads share one sequence of gaps. Each would else sample densely, and lose what follows its last
@@ -187,7 +187,7 @@ static void start_process(void)
 static void start_thread(struct thread *thread)
 {
     if (thread->number == 0)
-        heap_large_bytes = ledger_open(thread) ? NAMED_BYTES : SIZE_MAX;
+        heap_large_bytes = inventory_open(thread) ? NAMED_BYTES : SIZE_MAX;
     for (int i = 0; i < SMALL_CLASSES; i++)
         heap_countdowns[i] = thread->block_sampling.small[i].countdown_bytes;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "libcollect/heap/block_sampling.h"
-#include "libcollect/heap/ledger.h"
+#include "libcollect/heap/inventory.h"
 
 /* NAMED_BYTES, or SIZE_MAX where the books are not kept. */
 extern size_t heap_large_bytes;
@@ -55,10 +55,10 @@ static inline __attribute__((always_inline)) void *heap_add(void *memory, size_t
 static inline void heap_remove(const void *memory)
 {
     if (__builtin_expect(live_blocks_may_start_at(memory), 0))
-        ledger_remove(memory);
+        inventory_remove(memory);
 }
 
-/* In the place of heap_add() and ledger_end_move(), for a block that ledger_begin_move() has given. */
+/* In the place of heap_add() and inventory_end_move(), for a block that inventory_begin_move() has given. */
 void heap_end_move(struct live_block *block, const void *start, size_t bytes);
 
 /* Small blocks then cost no header. */

@@ -1,5 +1,5 @@
 /* The live blocks that spot knows of: the named ones, a sample of the others, and the globals. Each is booked
- * in an account. All under the ledger's lock, unless it says otherwise. */
+ * in an account. All under the inventory's lock, unless it says otherwise. */
 #pragma once
 
 #include "libcollect/heap/accounts.h"

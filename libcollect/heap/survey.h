@@ -1,5 +1,5 @@
 /* Finds out, often enough to catch the peak, how much of what was asked for is in memory. All under the
- * ledger's lock. */
+ * inventory's lock. */
 #pragma once
 
 #include "libcollect/heap/live_blocks.h"

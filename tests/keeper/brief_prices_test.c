@@ -53,9 +53,13 @@ static void spare_memory_is_the_least_of_all_limits(void)
     put(root, "sys/fs/cgroup/job/step/memory.max", "max\n");
     put(root, "sys/fs/cgroup/job/step/memory.current", "1000\n");
     CU_ASSERT_EQUAL(spare_memory_bytes(root), 100 * MIB);
+    CU_ASSERT(spare_memory_room(root).all_bytes == 400 * MIB && !spare_memory_room(root).is_limited);
     put(root, "sys/fs/cgroup/job/memory.max", "9000\n");
     put(root, "sys/fs/cgroup/job/memory.current", "2000\n");
     CU_ASSERT_EQUAL(spare_memory_bytes(root), 7000);
+    CU_ASSERT(spare_memory_room(root).all_bytes == 9000 && spare_memory_room(root).is_limited);
+    put(root, "proc/vmstat", "pgfault 5\noom_kill 3\n");
+    CU_ASSERT_EQUAL(spare_memory_oom_kills(root), 3);
     put(root, "sys/fs/cgroup/job/memory.stat", "anon 400\ninactive_file 1500\nactive_file 100\n");
     CU_ASSERT_EQUAL(spare_memory_bytes(root), 8500);
     put(root, "sys/fs/cgroup/memory/slurm/job/memory.limit_in_bytes", "5000\n");

@@ -69,7 +69,7 @@ await_file() {
     profile phases
     near "$(of scratch page_faults)" "$((76 * MIB)) / $(getconf PAGESIZE)" 0.02
     near "$(of grid page_faults)" "$((48 * MIB)) / $(getconf PAGESIZE)" 0.02
-    near "$(cell page_faults 'page_faults=.' <memory.csv | sum)" "$(metric page_faults spot.h5)" $CSV_ROUNDING
+    near "$(cell page_faults 'page_faults=.' <memory.csv | sum)" "$(metric page_faults spot.h5)" "$CSV_ROUNDING"
 }
 
 @test "realloc, also when it fails, mremap and a partial munmap" {
@@ -154,7 +154,7 @@ await_file() {
 @test "a checkpoint follows much growth, so that the keeper may be killed too" {
     env SPOT_DIR=ranks SPOT_CHECKPOINT=1h LD_PRELOAD="$LIBSPOT" "$BATS_FILE_TMPDIR/holding" waiting 3>&- &
     program=$!
-    await_file '^Metric|^The peak' --view memory
+    await_file '^The peak' --view memory
     touch grow
     # The next regular checkpoint would take 7 s or more.
     for _ in $(seq 50); do

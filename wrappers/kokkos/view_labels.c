@@ -1,6 +1,6 @@
 #include "wrappers/kokkos/view_labels.h"
 
-#include "libcollect/heap/ledger.h"
+#include "libcollect/heap/inventory.h"
 #include "libcollect/heap/objects.h"
 #include "libcollect/signals/signals.h"
 #include "libcollect/state/rows.h"

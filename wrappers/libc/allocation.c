@@ -114,7 +114,7 @@ EXPORT void *calloc(size_t count, size_t bytes)
 
 EXPORT void *realloc(void *memory, size_t bytes)
 {
-    struct live_block *block = live_blocks_may_start_at(memory) ? ledger_begin_move(memory, bytes) : NULL;
+    struct live_block *block = live_blocks_may_start_at(memory) ? inventory_begin_move(memory, bytes) : NULL;
     if (!block) {
         ALLOCATE(calls.next_realloc(memory, bytes), bytes);
     }
@@ -190,7 +190,7 @@ EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int fla
         return MAP_FAILED;
     if (flags & MAP_FIXED) {
         code_before_change(address, bytes, PROT_NONE);
-        ledger_unmap(address, bytes);
+        inventory_unmap(address, bytes);
     }
     void *memory =
         INSISTING(calls.next_mmap(address, bytes, protection, flags, file, offset), MAPPING_FAILED, bytes);
@@ -207,7 +207,7 @@ EXPORT void *spot_wrap_mmap64(void *address, size_t bytes, int protection, int f
 
 EXPORT int spot_wrap_munmap(void *memory, size_t bytes)
 {
-    ledger_unmap(memory, bytes);
+    inventory_unmap(memory, bytes);
     return can_forward() ? calls.next_munmap(memory, bytes) : -1;
 }
 
@@ -221,9 +221,9 @@ EXPORT void *spot_wrap_mremap(void *memory, size_t old_bytes, size_t bytes, int 
         return MAP_FAILED;
     if (flags & MREMAP_FIXED) {
         code_before_change(target, bytes, PROT_NONE);
-        ledger_unmap(target, bytes);
+        inventory_unmap(target, bytes);
     }
-    struct live_block *block = ledger_begin_remap(memory, old_bytes, bytes);
+    struct live_block *block = inventory_begin_remap(memory, old_bytes, bytes);
     void *moved =
         INSISTING(calls.next_mremap(memory, old_bytes, bytes, flags, target), MAPPING_FAILED, bytes);
     if (block)

@@ -65,7 +65,7 @@ static void *nextrealloc;
 static void *wraprealloc(void *memory, size_t bytes)
 {
     void *(*next)(void *, size_t) = nextrealloc;
-    struct live_block *block = live_blocks_may_start_at(memory) ? ledger_begin_move(memory, bytes) : NULL;
+    struct live_block *block = live_blocks_may_start_at(memory) ? inventory_begin_move(memory, bytes) : NULL;
     if (!block)
         return SEEING(next(memory, bytes), bytes);
     void *moved = next(memory, bytes);

@@ -99,7 +99,7 @@ int main(int count, char **words)
     setitimer(ITIMER_REAL, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
     pthread_t ids[THREADS];
     for (uintptr_t i = 0; i < THREADS; i++)
-        pthread_create(&ids[i], NULL, work, (void *)(20000 + i));
+        pthread_create(&ids[i], NULL, work, (void *)(6000 + i));
     for (int i = 0; i < 5; i++) {
         int status = 1;
         pid_t child = fork();

@@ -1,4 +1,4 @@
-#include "libcollect/heap/ledger_lock.h"
+#include "libcollect/heap/inventory_lock.h"
 
 #include "libcollect/base/clock.h"
 #include "libcollect/base/kernel.h"
@@ -58,35 +58,35 @@ static bool enter(bool (*taking)(void))
     return is_inside = taking();
 }
 
-bool ledger_lock(void)
+bool inventory_lock(void)
 {
     return enter(wait_and_take);
 }
 
-bool ledger_try_lock(void)
+bool inventory_try_lock(void)
 {
     return enter(take);
 }
 
-void ledger_unlock(void)
+void inventory_unlock(void)
 {
     atomic_store_explicit(&turns, atomic_load_explicit(&turns, memory_order_relaxed) + 1,
                           memory_order_release);
     is_inside = false;
 }
 
-uint32_t ledger_begin_reading(void)
+uint32_t inventory_begin_reading(void)
 {
     return atomic_load_explicit(&turns, memory_order_acquire);
 }
 
-bool ledger_end_reading(uint32_t begun)
+bool inventory_end_reading(uint32_t begun)
 {
     atomic_thread_fence(memory_order_acquire);
     return begun % 2 == 0 && begun == atomic_load_explicit(&turns, memory_order_relaxed);
 }
 
-bool ledger_reset_lock(void)
+bool inventory_reset_lock(void)
 {
     if (!is_inside)
         turns = stuck_turn = 0;

@@ -6,13 +6,13 @@
 #include <stdint.h>
 
 /* False if the thread has it already, as in a signal handler, or if its holder seems to be gone for good. */
-bool ledger_lock(void);
-bool ledger_try_lock(void);
-void ledger_unlock(void);
+bool inventory_lock(void);
+bool inventory_try_lock(void);
+void inventory_unlock(void);
 
 /* What is read between these two is right if the second is true. */
-uint32_t ledger_begin_reading(void);
-bool ledger_end_reading(uint32_t begun);
+uint32_t inventory_begin_reading(void);
+bool inventory_end_reading(uint32_t begun);
 
 /* In a forked child. False if it was forked by a signal handler that interrupted the holder. */
-bool ledger_reset_lock(void);
+bool inventory_reset_lock(void);

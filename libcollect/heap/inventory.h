@@ -5,19 +5,19 @@
 #include "libcollect/heap/live_blocks.h"
 
 /* Before the first thread. False if there is no room for the books. */
-bool ledger_start(void);
+bool inventory_start(void);
 
 /* For each new segment. False if the books cannot be kept. */
-bool ledger_open(struct thread *thread);
+bool inventory_open(struct thread *thread);
 
 /* Blocks from this size on may use the last quarter of the tables, so that a flood of lesser ones cannot
  * crowd them out. */
 #define BIG_BYTES 65536
 
 /* Whether one more block can be entered that stands for itself alone. */
-bool ledger_has_room_for(size_t bytes);
+bool inventory_has_room_for(size_t bytes);
 
-struct ledger_entry {
+struct inventory_entry {
     struct memory_holders_key key;
     uintptr_t start;
     uint64_t bytes;
@@ -33,20 +33,20 @@ struct ledger_entry {
  *
  * A sample that stands for many is booked only if it lives until the next. Else a block that comes and goes
  * at once would for a moment pass for megabytes. */
-bool ledger_add(struct thread *thread, const struct ledger_entry *entry, uint64_t *rise_bytes);
+bool inventory_add(struct thread *thread, const struct inventory_entry *entry, uint64_t *rise_bytes);
 
 /* Before a block is given back, if live_blocks_may_start_at() holds. */
-void ledger_remove(const void *start);
+void inventory_remove(const void *start);
 
 /* Before a range is unmapped, which may hold several mappings or part of one. */
-void ledger_unmap(const void *start, size_t bytes);
+void inventory_unmap(const void *start, size_t bytes);
 
 /* Before realloc() or mremap(), since another thread may get the old address before the call returns. NULL if
  * the block was unknown or has been removed. Otherwise the third must follow, with `start` NULL if the call
  * has failed, and with a `path` unless the block keeps its holder. That returns as `*rise_bytes` above. */
-struct live_block *ledger_begin_move(const void *start, size_t new_bytes);
-struct live_block *ledger_begin_remap(const void *start, size_t bytes, size_t new_bytes);
-uint64_t ledger_end_move(struct live_block *block, const void *start, size_t bytes, uint64_t path);
+struct live_block *inventory_begin_move(const void *start, size_t new_bytes);
+struct live_block *inventory_begin_remap(const void *start, size_t bytes, size_t new_bytes);
+uint64_t inventory_end_move(struct live_block *block, const void *start, size_t bytes, uint64_t path);
 
 /* Makes the named allocation that holds this range an object of its own, which the views call by
  * `label_text`, from rows_text(). Does nothing if there is no such allocation, or if the range is the lesser

@@ -1,9 +1,9 @@
-#include "libcollect/heap/ledger.h"
+#include "libcollect/heap/inventory.h"
 
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
 #include "libcollect/heap/globals.h"
-#include "libcollect/heap/ledger_lock.h"
+#include "libcollect/heap/inventory_lock.h"
 #include "libcollect/heap/small_blocks.h"
 #include "libcollect/heap/survey.h"
 #include "libcollect/state/parts.h"
@@ -20,7 +20,7 @@
 static size_t most_named;
 static volatile bool is_open;
 
-bool ledger_start(void)
+bool inventory_start(void)
 {
     size_t named = MIN(MOST_NAMED, MAX(memory_spare_bytes() / SPARE_BYTES_PER_NAMED, LEAST_NAMED));
     if (!accounts_start(named / 2) || !live_blocks_start() || !objects_start(named))
@@ -32,7 +32,7 @@ bool ledger_start(void)
 
 static void add_global(void *thread, enum holder holder, uint64_t address, uintptr_t start, size_t bytes)
 {
-    if (bytes < MEASURED_BYTES || !ledger_has_room_for(bytes))
+    if (bytes < MEASURED_BYTES || !inventory_has_room_for(bytes))
         return;
     uint64_t rise_bytes;
     live_blocks_add(
@@ -47,10 +47,10 @@ static void add_global(void *thread, enum holder holder, uint64_t address, uintp
         &rise_bytes);
 }
 
-bool ledger_open(struct thread *thread)
+bool inventory_open(struct thread *thread)
 {
     is_open = false;
-    if (!most_named || !ledger_reset_lock())
+    if (!most_named || !inventory_reset_lock())
         return false;
     objects_remove_all();
     live_blocks_forget_all();
@@ -60,7 +60,7 @@ bool ledger_open(struct thread *thread)
     return is_open = true;
 }
 
-bool ledger_has_room_for(size_t bytes)
+bool inventory_has_room_for(size_t bytes)
 {
     return live_blocks_totals.exact_blocks < (bytes >= BIG_BYTES ? most_named : most_named / 4 * 3);
 }
@@ -72,7 +72,7 @@ static bool open_books(void)
         return false;
     if (thread_current)
         thread_hold(thread_current);
-    if (ledger_lock())
+    if (inventory_lock())
         return true;
     if (thread_current)
         thread_release(thread_current);
@@ -81,7 +81,7 @@ static bool open_books(void)
 
 static void close_books(void)
 {
-    ledger_unlock();
+    inventory_unlock();
     if (thread_current)
         thread_release(thread_current);
 }
@@ -148,7 +148,7 @@ static uint64_t book_if_pending(uintptr_t start)
     return rise_bytes;
 }
 
-bool ledger_add(struct thread *thread, const struct ledger_entry *entry, uint64_t *rise_bytes)
+bool inventory_add(struct thread *thread, const struct inventory_entry *entry, uint64_t *rise_bytes)
 {
     *rise_bytes = 0;
     if (!open_books())
@@ -180,11 +180,11 @@ bool ledger_add(struct thread *thread, const struct ledger_entry *entry, uint64_
 /* Most calls concern no known block, and must not disturb other threads. */
 static bool may_be_known(const void *start)
 {
-    uint32_t begun = ledger_begin_reading();
-    return start && (live_blocks_find((uintptr_t)start) || !ledger_end_reading(begun));
+    uint32_t begun = inventory_begin_reading();
+    return start && (live_blocks_find((uintptr_t)start) || !inventory_end_reading(begun));
 }
 
-void ledger_remove(const void *start)
+void inventory_remove(const void *start)
 {
     if (!may_be_known(start) || !open_books())
         return;
@@ -246,18 +246,18 @@ static void cut_pages(const void *start, size_t bytes, bool keeps_range)
     close_books();
 }
 
-void ledger_unmap(const void *start, size_t bytes)
+void inventory_unmap(const void *start, size_t bytes)
 {
     cut_pages(start, bytes, false);
 }
 
-struct live_block *ledger_begin_remap(const void *start, size_t bytes, size_t new_bytes)
+struct live_block *inventory_begin_remap(const void *start, size_t bytes, size_t new_bytes)
 {
     cut_pages(start, bytes, true);
-    return bytes ? ledger_begin_move(start, new_bytes) : NULL;
+    return bytes ? inventory_begin_move(start, new_bytes) : NULL;
 }
 
-struct live_block *ledger_begin_move(const void *start, size_t new_bytes)
+struct live_block *inventory_begin_move(const void *start, size_t new_bytes)
 {
     if (!may_be_known(start) || !open_books())
         return NULL;
@@ -276,7 +276,7 @@ struct live_block *ledger_begin_move(const void *start, size_t new_bytes)
     return block;
 }
 
-uint64_t ledger_end_move(struct live_block *block, const void *start, size_t bytes, uint64_t path)
+uint64_t inventory_end_move(struct live_block *block, const void *start, size_t bytes, uint64_t path)
 {
     if (!open_books())
         return 0;
@@ -332,21 +332,21 @@ void objects_label(const void *start, size_t bytes, uint64_t label_text)
 
 static void survey_if_free(void)
 {
-    if (!is_open || !*process_active || !ledger_try_lock())
+    if (!is_open || !*process_active || !inventory_try_lock())
         return;
     survey_at_tick();
-    ledger_unlock();
+    inventory_unlock();
 }
 
 /* The main thread is flushed only as it or the process ends. */
 static void survey_finally(struct thread *thread)
 {
-    if (thread->number != 0 || !is_open || !ledger_lock())
+    if (thread->number != 0 || !is_open || !inventory_lock())
         return;
     survey_at_end();
-    ledger_unlock();
+    inventory_unlock();
 }
 
-static const struct collector_part ledger_part = {.begin_tick = survey_if_free,
-                                                  .flush_thread = survey_finally};
-REGISTER(collector_parts, ledger_part);
+static const struct collector_part inventory_part = {.begin_tick = survey_if_free,
+                                                     .flush_thread = survey_finally};
+REGISTER(collector_parts, inventory_part);
