@@ -22,6 +22,7 @@ COLUMNS = {
     "issues": "issue kind class severity loop function file line object fetches saved_fetches "
               "evidence advice",
     "objects": "object file line bytes fetches fetch_utilization",
+    "memory": "object file line at_peak_bytes peak_bytes allocations page_faults",
     "source": "file line time_s fetches issues text",
     "functions": f"function module {TIMES}",
     "modules": "module self_s top_caller",
