@@ -144,14 +144,10 @@ static void note_ranks_and_nodes(struct report *report, struct sheet *section, u
         g_string_append_printf(text, "The slowest node is %s, at %s a rank against a median of %s. ",
                                nodes.slowest, READABLE(nodes.slowest_s, UNIT_SECONDS),
                                READABLE(nodes.median_s, UNIT_SECONDS));
-    if (largest) {
-        g_string_append_printf(text, "Peak memory is %s",
-                               READABLE((double)largest->peak_memory_bytes, UNIT_BYTES));
-        if (ranks > 1)
-            g_string_append_printf(text, " on rank %" PRIu64 ", and at most %s on a node", largest->rank,
-                                   READABLE(nodes.fullest_bytes, UNIT_BYTES));
-        g_string_append_c(text, '.');
-    }
+    if (largest && ranks > 1)
+        g_string_append_printf(text, "Peak memory is %s on rank %" PRIu64 ", and at most %s on a node.",
+                               READABLE((double)largest->peak_memory_bytes, UNIT_BYTES), largest->rank,
+                               READABLE(nodes.fullest_bytes, UNIT_BYTES));
     if (text->len)
         sheet_add_note(section, "%s", g_strchomp(text->str));
 }

@@ -15,7 +15,7 @@ _spot_values() {
         ;;
     --explain) spot-report --explain list 2>/dev/null | awk '$1 ~ /^[a-z]+(-[a-z]+)*$/ { print $1 }' ;;
     --csv-dialect) echo comma semicolon ;;
-    --by) echo rank thread loop path ;;
+    --by) echo rank thread loop path site ;;
     --mode) echo sample time count full ;;
     --level) echo 1 2 3 ;;
     --line) echo 32 64 128 256 ;;
