@@ -194,12 +194,12 @@ void modules_end_reading(void)
     readers--;
 }
 
-const struct module *modules_find(uintptr_t address)
+/* Apart, since its frame is large and wrappers walk on the program's stack. */
+__attribute__((noinline)) static const struct module *find_new(uintptr_t address)
 {
-    const struct module *module = modules_find_known(address);
     struct found_object found;
-    if (module || (find_object && settings.mode < MODE_COUNT && find_object((void *)address, &found) != 0))
-        return module;
+    if (find_object && settings.mode < MODE_COUNT && find_object((void *)address, &found) != 0)
+        return NULL;
     uint64_t mask = kernel_block_signals();
     if (try_pin(own_unloading)) {
         search(address);
@@ -207,6 +207,12 @@ const struct module *modules_find(uintptr_t address)
     }
     kernel_set_signal_mask(mask);
     return modules_find_known(address);
+}
+
+const struct module *modules_find(uintptr_t address)
+{
+    const struct module *module = modules_find_known(address);
+    return module ? module : find_new(address);
 }
 
 void modules_adopt(uintptr_t address)
