@@ -99,6 +99,13 @@ static void detach(void *state)
     struct thread *thread = thread_self();
     if (thread != state)
         return;
+    /* The destructors of later keys are the program's work too, so this waits for their next round. */
+    static __thread bool has_waited;
+    if (!has_waited) {
+        has_waited = true;
+        pthread_setspecific(end_key, thread);
+        return;
+    }
     thread_hold(thread);
     uint64_t mask = kernel_block_signals();
     tick_timer_stop(thread);
