@@ -14,6 +14,7 @@
  *   FIRST_LIBC_VERSION         the symbol version of glibc's oldest functions
  *   CONDITION_VERSION          that of the condition variables in use since 2003
  *   SPLICE_VERSION             that of splice()
+ *   FALLOCATE_VERSION          that of fallocate()
  *   PATIENT_KERNEL             major x 100 + minor of the first Linux whose CPU timers wait for a system call
  *   FOR_EACH_CPU               before a hot function: compiles it once more for newer models, if that pays */
 #pragma once

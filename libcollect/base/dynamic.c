@@ -32,6 +32,8 @@ struct dynamic dynamic_read(uintptr_t bias, const ElfW(Phdr) * headers, int head
             relative_count = value;
         else if (entry->d_tag == DT_SYMTAB)
             dynamic.symbols = address;
+        else if (entry->d_tag == DT_VERSYM)
+            dynamic.versions = address;
         else if (entry->d_tag == DT_STRTAB)
             dynamic.names = address;
         else if (entry->d_tag == DT_GNU_HASH)

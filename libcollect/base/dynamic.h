@@ -12,6 +12,7 @@ struct dynamic {
     const ElfW(Rela) * relocations[2]; /* of data that name a symbol, and of the linkage table */
     size_t relocation_counts[2];
     const ElfW(Sym) * symbols;
+    const ElfW(Half) * versions; /* of the symbols; may be NULL */
     const char *names;
     const uint32_t *gnu_hash, *plain_hash;
     bool needs_libraries;
@@ -40,6 +41,11 @@ const ElfW(Sym) * dynamic_find(const struct dynamic *dynamic, const char *name);
 
 /* Gives the reference at `*position`, which starts as 0, and moves on. False after the last. */
 bool dynamic_next_reference(const struct dynamic *dynamic, size_t *position, struct reference *reference);
+
+static inline bool dynamic_has_version(const struct dynamic *dynamic, const ElfW(Sym) * symbol)
+{
+    return dynamic->versions && dynamic->versions[symbol - dynamic->symbols] > VER_NDX_GLOBAL;
+}
 
 /* Changes a reference, also one that the loader has made read-only. */
 void dynamic_rebind(const struct dynamic *dynamic, void **slot, void *target);

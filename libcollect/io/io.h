@@ -31,16 +31,31 @@ void io_forget_descriptors(unsigned first, unsigned last);
 /* After a file or a folder was renamed. */
 void io_doubt_names(void);
 
+/* When a call was made. */
+struct io_span {
+    uint64_t since_ns, time_ns;
+    unsigned handled_signals; /* the thread's, as the call began */
+};
+
+static inline struct io_span io_span_from_now(const struct thread *thread)
+{
+    return (struct io_span){.handled_signals = thread->handled_signals, .since_ns = clock_ns()};
+}
+
 /* Adds a call of `function` on the path that led into libspot. Returns its row, or NULL if it is not
  * recorded. */
 struct io_calls_row *io_count(struct thread *thread, const void *function, struct io_object object,
-                              enum io_operation operation, uint64_t bytes, uint64_t time_ns);
+                              enum io_operation operation, uint64_t bytes, const struct io_span *span);
 
-/* After `function` has mapped part of a file. For any thread, in any state. */
-void io_count_mapping(const void *function, int descriptor, uint64_t bytes);
+/* The same for a call on a descriptor whose time is not seen. For any thread, in any state. */
+struct io_calls_row *io_count_untimed(const void *function, int descriptor, enum io_operation operation,
+                                      uint64_t bytes);
 
-/* Says in the profile that some calls are not seen. `thread` is NULL as the process starts. */
-void io_note_gap(struct thread *thread, enum io_gap gap);
+/* Says in the profile that some calls are not seen. For any thread, also before spot starts. */
+void io_note_gap(enum io_gap gap);
+
+/* Before a read or a write in a thread that spot does not follow. */
+void io_note_stray_call(int descriptor);
 
 /* Set by MPI's wrappers: whether a file that is met inside MPI is one that the program has named to it. */
 extern bool (*io_mpi_was_given)(const struct thread *thread, const char *name);

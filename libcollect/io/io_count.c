@@ -17,12 +17,17 @@
 #define LARGE_READ_BYTES 65536
 
 _Atomic unsigned io_gaps;
+_Atomic bool io_misses_closings;
 
-void io_note_gap(struct thread *thread, enum io_gap gap)
+static struct io_coverage_row *_Atomic coverage;
+
+void io_note_gap(enum io_gap gap)
 {
     io_gaps |= gap;
-    if (thread)
-        ROW(thread, io_coverage)->gaps = io_gaps;
+    if (gap & IO_GAP_DISPLACED)
+        io_misses_closings = true;
+    if (*process_active && coverage)
+        __atomic_fetch_or(&coverage->gaps, gap, __ATOMIC_RELAXED);
 }
 
 struct io_thread *io_thread_enter(struct thread *thread, uint64_t *postponed)
@@ -31,7 +36,7 @@ struct io_thread *io_thread_enter(struct thread *thread, uint64_t *postponed)
     thread_hold(thread);
     if (thread->io || (thread->io = memory_map(sizeof *thread->io)))
         return thread->io;
-    io_note_gap(thread, IO_GAP_MEMORY);
+    io_note_gap(IO_GAP_MEMORY);
     io_thread_leave(thread, *postponed);
     return NULL;
 }
@@ -66,7 +71,7 @@ static struct io_calls_row *find_or_add_row(struct thread *thread, struct io_cal
     struct io_calls_row *row = rows_find(thread, TABLE_io_calls, &key);
     if (row_matches(row, &key))
         return row;
-    io_note_gap(thread, IO_GAP_MEMORY);
+    io_note_gap(IO_GAP_MEMORY);
     return NULL;
 }
 
@@ -105,15 +110,29 @@ static struct io_calls_row *recall_row(struct thread *thread, const void *functi
                                                                                                : NULL;
 }
 
+/* A library behind spot may do a call by others that spot wraps, such as write() by syscall(). Those have
+ * been counted. */
+static bool was_passed_on(const struct io_latest_call *latest, struct io_object object, uint64_t bytes,
+                          const struct io_span *span)
+{
+    return latest->since_ns > span->since_ns && latest->handled_signals == span->handled_signals &&
+           latest->object.kind == object.kind && latest->object.file == object.file &&
+           (object.file || latest->bytes == bytes);
+}
+
 __attribute__((noinline)) struct io_calls_row *io_count(struct thread *thread, const void *function,
                                                         struct io_object object, enum io_operation operation,
-                                                        uint64_t bytes, uint64_t time_ns)
+                                                        uint64_t bytes, const struct io_span *span)
 {
     /* The call may have forked, or outlasted the collector. */
     if (object.kind == IO_UNKNOWN || thread != thread_self())
         return NULL;
-    thread_now(thread);
-    if (!recording_now())
+    /* Not thread_now(), which holds the thread for a moment: a handler may jump out of this call. */
+    uint64_t until_ns = span->since_ns + span->time_ns, steady_until_ns;
+    if (until_ns >= thread->clock_until_ns)
+        recording_clock(until_ns, &steady_until_ns);
+    if (!recording_now() ||
+        (thread->io && was_passed_on(&thread->io->latest[operation], object, bytes, span)))
         return NULL;
     bool has_path = object.kind == IO_FILE || !io_is_inside_mpi(thread);
     uintptr_t frame = has_path ? (uintptr_t)__builtin_frame_address(0) : 0;
@@ -121,19 +140,27 @@ __attribute__((noinline)) struct io_calls_row *io_count(struct thread *thread, c
     struct io_calls_row *row = recall_row(thread, function, &key, frame);
     if (!row && !(row = learn_row(thread, function, &key, frame, bytes)))
         return NULL;
+    thread->io->latest[operation] =
+        (struct io_latest_call){object, bytes, span->since_ns, span->handled_signals};
     row->calls++;
     row->bytes += bytes;
-    row->time_ns += time_ns;
+    row->time_ns += span->time_ns;
     if (operation <= IO_WRITE)
         row->sizes[message_bin(bytes)]++;
     return row;
 }
 
-void io_count_mapping(const void *function, int descriptor, uint64_t bytes)
+struct io_calls_row *io_count_untimed(const void *function, int descriptor, enum io_operation operation,
+                                      uint64_t bytes)
 {
     struct thread *thread = thread_self();
-    if (thread && !thread->busy)
-        io_count(thread, function, io_object_of(thread, descriptor, clock_ns()), IO_MAP, bytes, 0);
+    if (!thread && *process_active && operation <= IO_WRITE)
+        io_note_stray_call(descriptor);
+    if (!thread || thread->busy)
+        return NULL;
+    struct io_span span = io_span_from_now(thread);
+    return io_count(thread, function, io_object_of(thread, descriptor, span.since_ns), operation, bytes,
+                    &span);
 }
 
 /* spot's wrapper of an ordinary word is hidden from dlsym(), by which such a library finds the next one. */
@@ -156,10 +183,13 @@ static bool has_raw_calls(const struct module *module)
 static void start_process(void)
 {
     if (is_displaced("read") || is_displaced("write") || is_displaced("close"))
-        io_note_gap(NULL, IO_GAP_DISPLACED);
-    for (size_t i = 0; modules_at(i); i++)
-        if (has_raw_calls(modules_at(i)))
-            io_note_gap(NULL, IO_GAP_RAW_CALLS);
+        io_note_gap(IO_GAP_DISPLACED);
+    for (size_t i = 0; modules_at(i); i++) {
+        if (has_raw_calls(modules_at(i))) {
+            io_note_gap(IO_GAP_RAW_CALLS);
+            io_misses_closings = true;
+        }
+    }
 }
 
 static void start_thread(struct thread *thread)
@@ -169,7 +199,8 @@ static void start_thread(struct thread *thread)
     /* A forked child has new tables, which lack the names. */
     io_forget_all_descriptors();
     file_names_forget();
-    ROW(thread, io_coverage)->gaps = io_gaps;
+    coverage = ROW(thread, io_coverage);
+    io_note_gap(io_gaps);
 }
 
 static const struct collector_part io_part = {.start_process = start_process, .start_thread = start_thread};

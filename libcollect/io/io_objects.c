@@ -28,14 +28,16 @@
 union descriptor_state {
     uint64_t word;
     struct {
-        uint64_t number : FILE_NUMBER_BITS, kind : 4, is_doubted : 1;
+        uint64_t number : FILE_NUMBER_BITS, kind : 4;
         uint64_t period : 16;   /* in which it was checked */
-        uint64_t closings : 29; /* so that what was found out before a close is not kept after it */
+        uint64_t renamings : 8; /* the process's, by then */
+        uint64_t closings : 22; /* so that what was found out before a close is not kept after it */
     };
 };
 
 static _Atomic uint64_t *_Atomic blocks[DESCRIPTOR_BLOCKS];
 static _Atomic unsigned descriptor_end; /* above all that were ever looked at */
+static _Atomic uint8_t renamings;
 
 bool (*io_mpi_was_given)(const struct thread *thread, const char *name);
 
@@ -61,32 +63,29 @@ static _Atomic uint64_t *make_state(unsigned descriptor)
     return find_state(descriptor);
 }
 
-static void change_states(unsigned first, unsigned last, bool are_closed)
+void io_forget_descriptors(unsigned first, unsigned last)
 {
     for (unsigned descriptor = first; descriptor <= last && descriptor < descriptor_end; descriptor++) {
         _Atomic uint64_t *place = find_state(descriptor);
-        union descriptor_state old = {place ? *place : 0}, new;
-        do {
-            new = are_closed ? (union descriptor_state){0} : old;
+        if (!place) {
+            descriptor |= BLOCK_DESCRIPTORS - 1;
+            continue;
+        }
+        union descriptor_state old = {*place}, new = {0};
+        do
             new.closings = old.closings + 1;
-            new.is_doubted = true;
-        } while (place && !atomic_compare_exchange_weak(place, &old.word, new.word));
+        while (!atomic_compare_exchange_weak(place, &old.word, new.word));
     }
-}
-
-void io_forget_descriptors(unsigned first, unsigned last)
-{
-    change_states(first, last, true);
 }
 
 void io_forget_all_descriptors(void)
 {
-    change_states(0, UINT_MAX, true);
+    io_forget_descriptors(0, UINT_MAX);
 }
 
 void io_doubt_names(void)
 {
-    change_states(0, UINT_MAX, false);
+    renamings++;
 }
 
 static bool starts_with(const char *text, const char *start)
@@ -130,11 +129,11 @@ static enum io_kind kind_by_mode(int descriptor, bool *is_large)
 }
 
 /* Returns the length; 0, and an empty name, if there is none. */
-static size_t read_name(int descriptor, char name[PATH_MAX])
+static size_t read_name(int descriptor, char *name, size_t room)
 {
     char link[48];
     decimal_write(stpcpy(link, "/proc/thread-self/fd/"), descriptor);
-    long length = KERNEL(readlinkat, AT_FDCWD, link, name, PATH_MAX - 1);
+    long length = KERNEL(readlinkat, AT_FDCWD, link, name, room - 1);
     size_t end = length > 0 ? (size_t)length : 0;
     if (end > strlen(DELETED) && memcmp(name + end - strlen(DELETED), DELETED, strlen(DELETED)) == 0)
         end -= strlen(DELETED);
@@ -164,7 +163,7 @@ static union descriptor_state examine(struct thread *thread, int descriptor, con
     if (may_be_mpis && (known.kind == IO_OF_MPI || (opened_as && is_of_mpi(thread, opened_as))))
         kind = IO_OF_MPI;
     *name = '\0';
-    if ((kind == IO_FILE || kind == IO_DEVICE) && read_name(descriptor, name) &&
+    if ((kind == IO_FILE || kind == IO_DEVICE) && read_name(descriptor, name, PATH_MAX) &&
         (kind == IO_FILE || kind_by_name(name) == IO_TERMINAL))
         kind = kind_by_name(name);
     bool is_stranger = !known.kind && !opened_as && descriptor > STDERR_FILENO;
@@ -174,7 +173,6 @@ static union descriptor_state examine(struct thread *thread, int descriptor, con
         kind = IO_SYSTEM;
     known.kind = kind;
     known.number = kind == IO_FILE && *name ? file_names_add(name, is_large || is_written(descriptor)) : 0;
-    known.is_doubted = false;
     return known;
 }
 
@@ -191,7 +189,9 @@ __attribute__((noinline)) static struct io_object ask_kernel(struct thread *thre
     if (descriptor < 0 || !process_is_self() || !io_thread_enter(thread, &postponed))
         return (struct io_object){0};
     _Atomic uint64_t *place = make_state(descriptor);
+    uint8_t renamings_before = renamings;
     union descriptor_state old = {place ? *place : 0}, new = examine(thread, descriptor, opened_as, old);
+    new.renamings = renamings_before;
     new.period = now_ns >> CHECK_PERIOD_BITS;
     if (place)
         atomic_compare_exchange_strong(place, &old.word, new.word);
@@ -209,8 +209,7 @@ struct io_object io_object_of(struct thread *thread, int descriptor, uint64_t no
 {
     union descriptor_state state = state_of(descriptor);
     struct io_thread *io = thread->io;
-    /* Where other code closes descriptors as a matter of course, nothing can be remembered. */
-    if (!io || !state.kind || state.is_doubted || (io_gaps & (IO_GAP_DISPLACED | IO_GAP_RAW_CALLS)))
+    if (!io || !state.kind || (state.kind == IO_FILE && state.renamings != renamings) || io_misses_closings)
         return ask_kernel(thread, descriptor, NULL, now_ns);
     if (state.period == (uint16_t)(now_ns >> CHECK_PERIOD_BITS) || now_ns - io->checked_ns < CHECK_SPACING_NS)
         return object_in(state);
@@ -221,6 +220,18 @@ struct io_object io_object_of(struct thread *thread, int descriptor, uint64_t no
 struct io_object io_object_if_known(int descriptor)
 {
     return object_in(state_of(descriptor));
+}
+
+void io_note_stray_call(int descriptor)
+{
+    char start[32];
+    enum io_kind kind = state_of(descriptor).kind;
+    if (io_gaps & IO_GAP_RAW_CALLS)
+        return;
+    if (kind ? kind == IO_FILE
+             : descriptor >= 0 && read_name(descriptor, start, sizeof start) &&
+                   kind_by_name(start) == IO_FILE && !is_setting(start))
+        io_note_gap(IO_GAP_RAW_CALLS);
 }
 
 static struct io_object missing_object(const struct thread *thread)
@@ -263,7 +274,8 @@ static bool make_absolute(char whole[PATH_MAX], int folder, const char *name)
 {
     if (*name == '/')
         return append_name(whole, 0, name);
-    long length = folder == AT_FDCWD ? KERNEL(getcwd, whole, PATH_MAX) - 1 : (long)read_name(folder, whole);
+    long length =
+        folder == AT_FDCWD ? KERNEL(getcwd, whole, PATH_MAX) - 1 : (long)read_name(folder, whole, PATH_MAX);
     return length > 0 && append_name(whole, length, name);
 }
 

@@ -12,6 +12,11 @@ struct io_thread {
     volatile unsigned
         changes;         /* to the two caches, which a signal handler may make in the middle of a lookup */
     uint64_t checked_ns; /* when it last asked about a descriptor that was known */
+    struct io_latest_call {
+        struct io_object object;
+        uint64_t bytes, since_ns;
+        unsigned handled_signals;
+    } latest[IO_OPERATION_COUNT];
     struct io_known_row {
         const void *function;
         struct io_calls_row *row;
@@ -33,6 +38,9 @@ static inline bool io_is_inside_mpi(const struct thread *thread)
 
 /* Bits of enum io_gap. */
 extern _Atomic unsigned io_gaps;
+
+/* Other code closes descriptors as a matter of course, so that nothing can be remembered. */
+extern _Atomic bool io_misses_closings;
 
 /* In a forked child. */
 void io_forget_all_descriptors(void);

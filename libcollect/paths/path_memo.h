@@ -5,8 +5,8 @@
 #include "libcollect/state/modules.h"
 #include "libcollect/state/thread.h"
 
-#define MEMO_PATHS 16
-#define MEMO_FRAMES 64
+#define MEMO_PATHS 32
+#define MEMO_FRAMES 120
 
 /* One thread's; starts as zeros. */
 struct path_memo {

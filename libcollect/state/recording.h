@@ -16,7 +16,8 @@ enum pause_reason {
 
 extern _Atomic unsigned recording_pauses;
 
-/* Up to date right after thread_now() or thread_switch(). A wrapper counts a call only if this holds. */
+/* Up to date right after thread_now(), thread_switch() or recording_clock(). A wrapper counts a call only if
+ * this holds. */
 static inline bool recording_now(void)
 {
     return __atomic_load_n((unsigned *)&recording_pauses, __ATOMIC_RELAXED) == 0;

@@ -6,7 +6,7 @@ load ../lib/mpi
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
-    cc -O1 -g -U_FORTIFY_SOURCE -o calls "$PROGRAMS/io/calls.c" -lrt
+    cc -O1 -g -U_FORTIFY_SOURCE -o calls "$PROGRAMS/io/calls.c" -pthread -lrt -ldl
     export CALLS=$PWD/calls
 }
 
@@ -30,7 +30,7 @@ at_line() {
 }
 
 @test "POSIX calls and stdio have strace's bytes and calls, also with _FORTIFY_SOURCE and at exit" {
-    cc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -o fortified "$PROGRAMS/io/calls.c" -lrt
+    cc -O2 -D_FORTIFY_SOURCE=2 -D_FILE_OFFSET_BITS=64 -o fortified "$PROGRAMS/io/calls.c" -pthread -lrt -ldl
     for command in "$CALLS" "$PWD/fortified"; do
         like_strace "$command" posix
         like_strace "$command" asynchronous
@@ -45,6 +45,19 @@ at_line() {
 @test "descriptors that are closed in any way, reused, renamed or deleted keep their bytes apart" {
     like_strace "$CALLS" reuse
     same "$(wc -l <traced)" 11
+}
+
+@test "copies by syscall(), a key's destructor and a library with RTLD_DEEPBIND have strace's figures" {
+    like_strace "$CALLS" raw
+    cc -shared -fPIC -o plugin.so "$PROGRAMS/io/plugin.c"
+    like_strace "$CALLS" corners
+    same "$(xargs <traced)" 'last-words 0 21 0 1 saved 0 3 0 1'
+}
+
+@test "a call that a tool behind spot does by another one is counted once" {
+    cc -shared -fPIC -o behind.so "$PROGRAMS/io/behind.c"
+    # shellcheck disable=SC2016 # for the inner shell
+    like_strace bash -c 'LD_PRELOAD=$LD_PRELOAD:../behind.so exec "$CALLS" posix'
 }
 
 @test "C++ streams have strace's figures, at the program's line" {
@@ -167,10 +180,28 @@ matches_with_mpi() {
     unmeasured io_written_bytes run_*.h5
     spot-report --view io run_*.h5 | grep -q 'read and write may be missing'
     rm run_*.h5
+    cc -w -o linked "$PROGRAMS/io/calls.c" "$PWD/front.so" -pthread -lrt -ldl
+    spotted ./linked tiny 10
+    unmeasured io_written_bytes run_*.h5
+    rm run_*.h5
     cc -shared -fPIC -o taken.so "$PROGRAMS/io/taken_slot.c"
     LD_PRELOAD=$LIBSPOT:$PWD/taken.so "$CALLS" stdio >output
     unmeasured io_written_bytes run_*.h5
     spot-report --view io run_*.h5 | grep -q 'stdio are missing'
+}
+
+@test "there is no total either if a thread of libc's writes a file, or a library uses liburing" {
+    spotted "$CALLS" timer 0
+    same "$(figure io_written_bytes)" 0
+    rm ./*.h5
+    spotted "$CALLS" timer 1
+    unmeasured io_written_bytes run_*.h5
+    spot-report --view io run_*.h5 | grep -q 'I/O may be missing'
+    echo 'void io_uring_queue_init(void) {}' | cc -shared -fPIC -o libring.so -x c -
+    cc -shared -fPIC -DWITH_RING -o plugin.so "$PROGRAMS/io/plugin.c" "$PWD/libring.so"
+    mkdir below && cd below
+    spotted "$CALLS" corners
+    unmeasured io_written_bytes run_*.h5
 }
 
 @test "a profile of format 1 says why the view is empty" {

@@ -197,7 +197,7 @@ EXPORT void *spot_wrap_mmap(void *address, size_t bytes, int protection, int fla
     if (memory != MAP_FAILED && (flags & MAP_SHARED) && !(flags & MAP_ANONYMOUS) && (protection & PROT_WRITE))
         code_note_written_file(file, NULL, true);
     if (memory != MAP_FAILED && !(flags & MAP_ANONYMOUS))
-        io_count_mapping(calls.next_mmap, file, bytes);
+        io_count_untimed(calls.next_mmap, file, IO_MAP, bytes);
     add_mapping(memory, bytes, flags, __builtin_return_address(0));
     return memory;
 }

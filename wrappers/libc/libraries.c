@@ -3,6 +3,7 @@
 #include "libcollect/state/modules.h"
 #include "libcollect/state/thread.h"
 #include "wrappers/kokkos/tool_offer.h"
+#include "wrappers/libc/file_callers.h"
 #include "wrappers/libc/weak_references.h"
 
 #include <dlfcn.h>
@@ -86,7 +87,8 @@ static void redirect_calls(const struct dynamic *file)
             continue;
         if (strcmp(reference.name, "__cxa_finalize") == 0 && *reference.slot == (void *)REAL(__cxa_finalize))
             target = (void *)finalize;
-        else if (reference.is_call && is_vital(reference.name) && !interpose_is_own(*reference.slot))
+        else if (reference.is_call && !interpose_is_own(*reference.slot) &&
+                 (is_vital(reference.name) || file_callers_need(reference.name)))
             target = interpose_sole_wrapper(reference.name);
         if (target)
             dynamic_rebind(file, reference.slot, target);
@@ -97,6 +99,7 @@ static void welcome(uintptr_t address)
 {
     struct dynamic file = dynamic_of((const void *)address);
     weak_references_clear(&file);
+    file_callers_examine(&file);
     tool_offer_prepare(&file);
     if (*process_active) {
         modules_note_arrival(address);

@@ -145,7 +145,7 @@ __attribute__((noinline)) static long call_watched(long number, long a, long b, 
         return kernel_to_errno(signals_set_stack((const stack_t *)a, (stack_t *)b));
     if ((number == SYS_io_submit || number == SYS_io_uring_enter) && thread_self() &&
         thread_current->activity == ACTIVITY_WORK)
-        io_note_gap(thread_current, IO_GAP_RAW_CALLS);
+        io_note_gap(IO_GAP_RAW_CALLS);
     if (number == SYS_mlockall)
         return mlockall((int)a);
     before_call(number, a, b, c, d);
@@ -162,17 +162,23 @@ __attribute__((noinline)) static long call_closing(long number, unsigned first, 
     return result;
 }
 
-__attribute__((noinline)) static long call_moving(enum io_operation operation, long number, long a, long b,
-                                                  long c, long d, long e, long f)
+/* Reads the descriptor `from` and writes `to`. Either may be -1. */
+__attribute__((noinline)) static long call_moving(int from, int to, long number, long a, long b, long c,
+                                                  long d, long e, long f)
 {
     struct thread *thread = thread_self();
+    if (!thread_current)
+        io_note_stray_call(from >= 0 ? from : to);
     if (!thread || thread->busy)
         return call_watched(number, a, b, c, d, e, f);
-    uint64_t began_ns = clock_ns();
-    struct io_object object = io_object_of(thread, (int)a, began_ns);
+    struct io_span span = io_span_from_now(thread);
+    struct io_object source = io_object_of(thread, from, span.since_ns),
+                     target = io_object_of(thread, to, span.since_ns);
     long result = call_watched(number, a, b, c, d, e, f);
-    io_count(thread, REAL_ONCE_STARTED(syscall), object, operation, result > 0 ? result : 0,
-             clock_ns() - began_ns);
+    span.time_ns = (clock_ns() - span.since_ns) / (from >= 0 && to >= 0 ? 2 : 1);
+    const void *function = REAL_ONCE_STARTED(syscall);
+    io_count(thread, function, source, IO_READ, result > 0 ? result : 0, &span);
+    io_count(thread, function, target, IO_WRITE, result > 0 ? result : 0, &span);
     return result;
 }
 
@@ -185,10 +191,16 @@ EXPORT long spot_wrap_syscall(long number, long a, long b, long c, long d, long 
         return call_closing(number, a, number == SYS_close ? a : b, a, b, c);
     if (IS_DUP_ONTO(number))
         return call_closing(number, b, b, a, b, c);
-    if (number == SYS_read || number == SYS_pread64 || number == SYS_readv || number == SYS_preadv)
-        return call_moving(IO_READ, number, a, b, c, d, e, f);
-    if (number == SYS_write || number == SYS_pwrite64 || number == SYS_writev || number == SYS_pwritev)
-        return call_moving(IO_WRITE, number, a, b, c, d, e, f);
+    if (number == SYS_read || number == SYS_pread64 || number == SYS_readv || number == SYS_preadv ||
+        number == SYS_preadv2)
+        return call_moving((int)a, -1, number, a, b, c, d, e, f);
+    if (number == SYS_write || number == SYS_pwrite64 || number == SYS_writev || number == SYS_pwritev ||
+        number == SYS_pwritev2)
+        return call_moving(-1, (int)a, number, a, b, c, d, e, f);
+    if (number == SYS_copy_file_range || number == SYS_splice)
+        return call_moving((int)a, (int)c, number, a, b, c, d, e, f);
+    if (number == SYS_sendfile)
+        return call_moving((int)b, (int)a, number, a, b, c, d, e, f);
     return call_watched(number, a, b, c, d, e, f);
 }
 EXPORT_AS(spot_wrap_syscall, syscall, FIRST_LIBC_VERSION)

@@ -69,11 +69,12 @@ const char *io_gap_words(enum io_gap gap)
         return "The bytes and calls of stdio are missing: spot could not follow the streams of this C "
                "library.";
     case IO_GAP_DISPLACED:
-        return "The bytes and calls of read and write may be missing: a library that was loaded before spot "
-               "takes them.";
+        return "The bytes and calls of read and write may be missing: another library, such as a sanitizer, "
+               "takes them before spot does.";
     case IO_GAP_RAW_CALLS:
-        return "Some bytes and calls of I/O are missing: the program makes them without the C library, as Go "
-               "and io_uring do.";
+        return "Some bytes and calls of I/O may be missing: the program can make them without the C library, "
+               "as Go "
+               "and io_uring do, or in a thread that spot does not follow.";
     default:
         return "Some bytes and calls of I/O are missing: spot had no memory to count them.";
     }

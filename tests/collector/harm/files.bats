@@ -40,3 +40,20 @@ written() {
     same "$(cat native)" 'status 0'
     same "$(spot-report --view io --format csv sample | cell written_bytes | sum)" 0
 }
+
+@test "streams are flushed at exit in libc's order" {
+    scene files last_output
+    same "$(xargs <native)" 'cookie wide status 0'
+}
+
+@test "a library keeps functions of its own that have the names of calls on files" {
+    for name in sendfile fallocate tmpfile stat remove access; do
+        echo "double $name(double *a, double b) { return *a * b; }" >>own.c
+        echo "double $name(double *, double); double use_$name(void) { double a = 2; return $name(&a, 3); }" >>user.c
+        sum="${sum:-0} + use_$name()"
+    done
+    echo "int main(void) { return $sum; }" >>user.c
+    cc -w -fno-builtin -shared -fPIC -o own.so own.c
+    cc -w -fno-builtin -o user user.c "$PWD/own.so"
+    ENDS=36 unchanged ./user
+}

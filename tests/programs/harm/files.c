@@ -13,6 +13,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <wchar.h>
 
 #define THREADS 4
 #define ROUNDS 2000
@@ -146,16 +147,25 @@ static void unflushed(void)
     _exit(0);
 }
 
+static ssize_t pass_on(void *cookie, const char *data, size_t bytes)
+{
+    (void)cookie;
+    return write(STDOUT_FILENO, data, bytes);
+}
+
+static void last_output(void)
+{
+    wprintf(L"wide\n");
+    fputs("cookie\n", fopencookie(NULL, "w", (cookie_io_functions_t){.write = pass_on}));
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"errors", errors},
-                  {"cancel", cancel},
-                  {"handlers", handlers},
-                  {"threads", threads},
-                  {"unflushed", unflushed}};
+    } scenes[] = {{"errors", errors},   {"cancel", cancel},       {"handlers", handlers},
+                  {"threads", threads}, {"unflushed", unflushed}, {"last_output", last_output}};
     errno = 0;
     for (size_t i = 0; argc > 1 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)

@@ -2,9 +2,13 @@
 #define _GNU_SOURCE
 #include <aio.h>
 #include <dirent.h>
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +58,56 @@ static void posix(void)
     MUST(splice(ends[0], NULL, copy, NULL, 89, 0) > 0 && write(file, data, 1) < 0);
     while (read(file, data, sizeof data) > 0)
         continue;
+}
+
+static void raw(void)
+{
+    int file = create("original"), copy = create("copy");
+    MUST(syscall(SYS_pwritev2, file, &(struct iovec){data, 1000}, 1, 0, 0, 0) > 0);
+    MUST(syscall(SYS_preadv2, file, &(struct iovec){data, 1}, 1, 0, 0, 0) > 0);
+    MUST(syscall(SYS_copy_file_range, file, NULL, copy, NULL, 100, 0) > 0);
+    MUST(syscall(SYS_sendfile, copy, file, NULL, 10) > 0);
+}
+
+static void write_last_words(void *name)
+{
+    put(create(name), 21);
+}
+
+static void *leave_last_words(void *name)
+{
+    pthread_key_t key;
+    MUST(pthread_key_create(&key, write_last_words) == 0 && pthread_setspecific(key, name) == 0);
+    return NULL;
+}
+
+static void corners(void)
+{
+    pthread_t thread;
+    MUST(pthread_create(&thread, NULL, leave_last_words, "last-words") == 0 &&
+         pthread_join(thread, NULL) == 0);
+    void *library = dlopen("../plugin.so", RTLD_LAZY | RTLD_DEEPBIND);
+    MUST(library && ((int (*)(void))dlsym(library, "save"))() == 0);
+}
+
+static sem_t has_rung;
+
+static void ring(union sigval file)
+{
+    put(file.sival_int, 1);
+    sem_post(&has_rung);
+}
+
+/* libc starts a timer's thread by itself. */
+static void timer(void)
+{
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD,
+                             .sigev_notify_function = ring,
+                             .sigev_value.sival_int = count ? create("rung") : open("/dev/null", O_WRONLY)};
+    MUST(sem_init(&has_rung, 0, 0) == 0 && timer_create(CLOCK_MONOTONIC, &event, &timer) == 0);
+    MUST(timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = 1}, NULL) == 0 &&
+         sem_wait(&has_rung) == 0);
 }
 
 static void asynchronous(void)
@@ -242,7 +296,9 @@ int main(int argc, char **argv)
                   {"reuse", reuse},   {"metadata", metadata},
                   {"apart", apart},   {"many", many},
                   {"unlike", unlike}, {"lines", lines},
-                  {"tiny", tiny},     {"format", format}};
+                  {"tiny", tiny},     {"format", format},
+                  {"raw", raw},       {"corners", corners},
+                  {"timer", timer}};
     count = argc > 2 ? atol(argv[2]) : 0;
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(argv[1], scenes[i].name) == 0)

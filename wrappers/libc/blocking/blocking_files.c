@@ -22,13 +22,13 @@
 /* One call is a read of one file and a write of another, which share its time. */
 static void count_copy(struct file_call *call, struct io_object source, int file, ssize_t result)
 {
-    call->time_ns /= 2;
+    call->span.time_ns /= 2;
     file_call_count(call, source, IO_READ, result);
     file_call_count(call, file_call_object(call, file), IO_WRITE, result);
 }
 
-#define COPYING(export, name, parameters, ...)                            \
-    export(name, ssize_t, parameters, file_call_object(&file_call, from), \
+#define COPYING(export, name, parameters, ...)                                         \
+    export(name, ssize_t, parameters, file_call_object_for(&file_call, from, IO_READ), \
            count_copy(&file_call, object, to, result), __VA_ARGS__)
 
 #define AS_SPLICE(...) IN_VERSION(SPLICE_VERSION, __VA_ARGS__)
@@ -56,7 +56,7 @@ WRITING(AS_PLAIN, pwritev2, (int file, const struct iovec *parts, int count, off
         file, parts, count, at, flags)
 WRITING(AS_PLAIN, pwritev64v2, (int file, const struct iovec *parts, int count, off64_t at, int flags),
         file, parts, count, at, flags)
-COPYING(AS_PLAIN, sendfile, (int to, int from, off_t *at, size_t bytes), to, from, at, bytes)
+COPYING(AS_WORD, sendfile, (int to, int from, off_t *at, size_t bytes), to, from, at, bytes)
 COPYING(AS_PLAIN, sendfile64, (int to, int from, off64_t *at, size_t bytes), to, from, at, bytes)
 COPYING(AS_PLAIN, copy_file_range, (int from, off64_t *from_at, int to, off64_t *to_at, size_t bytes, unsigned flags),
         from, from_at, to, to_at, bytes, flags)

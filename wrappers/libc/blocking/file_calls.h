@@ -4,18 +4,41 @@
 
 #include "libcollect/io/io.h"
 #include "wrappers/libc/blocking/blocking.h"
+#include "wrappers/libc/file_callers.h"
 
 /* A call in progress. */
 struct file_call {
     struct wait wait; /* has no thread if the call is not counted */
-    uint64_t time_ns;
+    struct io_span span;
 };
 
-/* What a descriptor stands for, after waits_begin(). */
+#define DECLARE_FILE_CALL(wrapper, symbol)                            \
+    static const struct file_function wrapper##_function = {#symbol}; \
+    REGISTER(file_functions, wrapper##_function);                     \
+    DECLARE_BLOCKING(wrapper, symbol, NULL)
+
+static inline __attribute__((always_inline)) void file_call_begin(struct file_call *call,
+                                                                  const void *function)
+{
+    waits_begin(&call->wait, function, WAIT_FOR_WORLD);
+    if (call->wait.thread)
+        call->span = (struct io_span){call->wait.since_ns, 0, call->wait.thread->handled_signals};
+}
+
+/* What a descriptor stands for, after file_call_begin(). */
 static inline struct io_object file_call_object(const struct file_call *call, int descriptor)
 {
     return call->wait.thread ? io_object_of(call->wait.thread, descriptor, call->wait.since_ns)
                              : (struct io_object){0};
+}
+
+/* The same, and sees to it that no bytes go unseen in silence. */
+static inline struct io_object file_call_object_for(const struct file_call *call, int descriptor,
+                                                    enum io_operation operation)
+{
+    if (!call->wait.thread && operation <= IO_WRITE && *process_active && !thread_current)
+        io_note_stray_call(descriptor);
+    return file_call_object(call, descriptor);
 }
 
 /* False if the call is not counted. */
@@ -23,7 +46,7 @@ static inline bool file_call_end(struct file_call *call)
 {
     if (!call->wait.thread)
         return false;
-    call->time_ns = waits_end(&call->wait);
+    call->span.time_ns = waits_end(&call->wait);
     return call->wait.thread == thread_self();
 }
 
@@ -32,14 +55,14 @@ static inline void file_call_count(const struct file_call *call, struct io_objec
                                    enum io_operation operation, long result)
 {
     io_count(call->wait.thread, call->wait.function, object, operation,
-             operation <= IO_WRITE && result > 0 ? result : 0, call->time_ns);
+             operation <= IO_WRITE && result > 0 ? result : 0, &call->span);
 }
 
 /* The body of a wrapper of `real`. The expression `before` gives a struct io_object, and `after` counts the
  * call. They may use `file_call`, and the second also that `object` and the call's `result`. */
 #define FORWARD_FILE_CALL(real, before, after, ...)           \
     struct file_call file_call;                               \
-    waits_begin(&file_call.wait, real, WAIT_FOR_WORLD);       \
+    file_call_begin(&file_call, real);                        \
     __attribute__((unused)) struct io_object object = before; \
     __auto_type result = WAIT_CALL((real)(__VA_ARGS__));      \
     if (file_call_end(&file_call))                            \
@@ -47,7 +70,7 @@ static inline void file_call_count(const struct file_call *call, struct io_objec
     return result
 
 #define FILE_WRAPPER(wrapper, name, type, parameters, before, after, ...) \
-    DECLARE_BLOCKING(wrapper, name, NULL);                                \
+    DECLARE_FILE_CALL(wrapper, name);                                     \
     EXPORT type wrapper parameters                                        \
     {                                                                     \
         __typeof__(&(wrapper)) real = blocking_real(&wrapper##_call);     \
@@ -66,8 +89,8 @@ static inline void file_call_count(const struct file_call *call, struct io_objec
 #define NO_OBJECT ((struct io_object){0})
 
 /* A whole wrapper of a call on the descriptor `file`, which is one of its parameters. */
-#define ON_DESCRIPTOR(export, operation, type, name, parameters, ...)  \
-    export(name, type, parameters, file_call_object(&file_call, file), \
+#define ON_DESCRIPTOR(export, operation, type, name, parameters, ...)                 \
+    export(name, type, parameters, file_call_object_for(&file_call, file, operation), \
            file_call_count(&file_call, object, operation, result), __VA_ARGS__)
 
 /* Counts a call that gave this descriptor, or -1, for `name`. */

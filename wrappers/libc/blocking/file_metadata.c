@@ -24,6 +24,8 @@ static int renamed(int result)
     return result;
 }
 
+#define AS_FALLOCATE(...) IN_VERSION(FALLOCATE_VERSION, __VA_ARGS__)
+
 #define ON_FILE(export, ...) ON_DESCRIPTOR(export, IO_OTHER_METADATA, __VA_ARGS__)
 #define ON_NAME_IN(folder, export, name, parameters, ...) \
     export(name, int, parameters, NO_OBJECT, count_named(&file_call, folder, path, result), __VA_ARGS__)
@@ -41,7 +43,7 @@ ON_FILE(AS_PLAIN, off_t, lseek, (int file, off_t offset, int whence), file, offs
 ON_FILE(AS_PLAIN, off64_t, lseek64, (int file, off64_t offset, int whence), file, offset, whence)
 ON_FILE(AS_PLAIN, int, ftruncate, (int file, off_t bytes), file, bytes)
 ON_FILE(AS_PLAIN, int, ftruncate64, (int file, off64_t bytes), file, bytes)
-ON_FILE(AS_PLAIN, int, fallocate, (int file, int mode, off_t at, off_t bytes), file, mode, at, bytes)
+ON_FILE(AS_FALLOCATE, int, fallocate, (int file, int mode, off_t at, off_t bytes), file, mode, at, bytes)
 ON_FILE(AS_PLAIN, int, fallocate64, (int file, int mode, off64_t at, off64_t bytes), file, mode, at, bytes)
 ON_FILE(AS_PLAIN, int, posix_fallocate, (int file, off_t at, off_t bytes), file, at, bytes)
 ON_FILE(AS_PLAIN, int, posix_fallocate64, (int file, off64_t at, off64_t bytes), file, at, bytes)
@@ -79,7 +81,7 @@ ON_NAME(AS_WORD, remove, (const char *path), path)
 
 /* Of its many uses, only locks go to the file system. Its last argument is a word, if it has one. */
 #define LOCKING(name)                                                                                       \
-    DECLARE_BLOCKING(name, name, NULL);                                                                     \
+    DECLARE_FILE_CALL(name, name);                                                                          \
     EXPORT int name(int file, int command, ...)                                                             \
     {                                                                                                       \
         va_list rest;                                                                                       \

@@ -37,13 +37,13 @@ static int opened_file(int file, const char *path, int flags)
 #define OPENING(export, name, parameters, ...) \
     export(name, int, parameters, NO_OBJECT, file_call_count_open(&file_call, result, path), __VA_ARGS__)
 
-#define OPENING_STREAM(name, path, parameters, ...) \
-    AS_PLAIN(name, FILE *, parameters, NO_OBJECT,   \
-             file_call_count_open(&file_call, descriptor_of(result), path), __VA_ARGS__)
+#define OPENING_STREAM(export, name, path, parameters, ...) \
+    export(name, FILE *, parameters, NO_OBJECT,             \
+           file_call_count_open(&file_call, descriptor_of(result), path), __VA_ARGS__)
 
 /* The last parameter, the mode, is there only when a file may be created. */
 #define OPENING_WITH_MODE(wrapper, name, parameters, ...)                                               \
-    DECLARE_BLOCKING(wrapper, name, NULL);                                                              \
+    DECLARE_FILE_CALL(wrapper, name);                                                                   \
     EXPORT int wrapper parameters                                                                       \
     {                                                                                                   \
         va_list rest;                                                                                   \
@@ -74,8 +74,8 @@ OPENING(AS_PLAIN, creat64, (const char *path, mode_t mode), path, mode)
 
 #undef WAIT_CALL
 #define WAIT_CALL(call) opened_stream(WITH_DESCRIPTOR(call, NULL), path, mode)
-OPENING_STREAM(fopen, path, (const char *path, const char *mode), path, mode)
-OPENING_STREAM(fopen64, path, (const char *path, const char *mode), path, mode)
+OPENING_STREAM(AS_PLAIN, fopen, path, (const char *path, const char *mode), path, mode)
+OPENING_STREAM(AS_PLAIN, fopen64, path, (const char *path, const char *mode), path, mode)
 
 /* All that follow have done something when they fail, and cannot be made again. */
 #undef WAIT_CALL
@@ -84,13 +84,13 @@ OPENING(AS_PLAIN, mkstemp, (char *path), path)
 OPENING(AS_PLAIN, mkstemp64, (char *path), path)
 OPENING(AS_PLAIN, mkostemp, (char *path, int flags), path, flags)
 OPENING(AS_PLAIN, mkostemp64, (char *path, int flags), path, flags)
-OPENING_STREAM(tmpfile, NULL, (void), )
-OPENING_STREAM(tmpfile64, NULL, (void), )
+OPENING_STREAM(AS_WORD, tmpfile, NULL, (void), )
+OPENING_STREAM(AS_PLAIN, tmpfile64, NULL, (void), )
 
 #undef WAIT_CALL
 #define WAIT_CALL(call) FORGETTING(descriptor_of(stream), descriptor_of(stream), call)
-OPENING_STREAM(freopen, path, (const char *path, const char *mode, FILE *stream), path, mode, stream)
-OPENING_STREAM(freopen64, path, (const char *path, const char *mode, FILE *stream), path, mode, stream)
+OPENING_STREAM(AS_PLAIN, freopen, path, (const char *path, const char *mode, FILE *stream), path, mode, stream)
+OPENING_STREAM(AS_PLAIN, freopen64, path, (const char *path, const char *mode, FILE *stream), path, mode, stream)
 BLOCKING(int, pclose, (FILE *stream), stream)
 
 /* Closing what was never used is not counted, since some programs close every possible number. */
@@ -124,7 +124,7 @@ EXPORT int dup3(int from, int file, int flags)
     return FORGETTING(file, file, REAL(dup3)(from, file, flags));
 }
 
-DECLARE_BLOCKING(spot_wrap_close_range, close_range, NULL);
+DECLARE_FILE_CALL(spot_wrap_close_range, close_range);
 EXPORT int spot_wrap_close_range(unsigned first, unsigned last, int flags)
 {
     __typeof__(&spot_wrap_close_range) real = blocking_real(&spot_wrap_close_range_call);
@@ -132,7 +132,7 @@ EXPORT int spot_wrap_close_range(unsigned first, unsigned last, int flags)
 }
 EXPORT_AS(spot_wrap_close_range, close_range, "GLIBC_2.34")
 
-DECLARE_BLOCKING(spot_wrap_closefrom, closefrom, NULL);
+DECLARE_FILE_CALL(spot_wrap_closefrom, closefrom);
 EXPORT void spot_wrap_closefrom(int first)
 {
     __typeof__(&spot_wrap_closefrom) real = blocking_real(&spot_wrap_closefrom_call);

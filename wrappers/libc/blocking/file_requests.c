@@ -70,11 +70,7 @@ static void settle_request(const struct aiocb *request)
 /* Before it is handed over, since it may be done and freed before that call returns. */
 static void count_request(const void *function, const struct aiocb *request, enum io_operation operation)
 {
-    struct thread *thread = thread_self();
-    if (thread && !thread->busy)
-        keep_request(request,
-                     io_count(thread, function, io_object_of(thread, request->aio_fildes, clock_ns()),
-                              operation, request->aio_nbytes, 0));
+    keep_request(request, io_count_untimed(function, request->aio_fildes, operation, request->aio_nbytes));
 }
 
 static void count_list(const void *function, struct aiocb *const list[], int count)

@@ -7,9 +7,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <wchar.h>
 
 #define WAIT_CALL(call) (call)
 
@@ -43,7 +45,7 @@ static __thread bool has_written;
     static type name parameters                                                                 \
     {                                                                                           \
         __typeof__(&(name)) real = originals[slot];                                             \
-        FORWARD_FILE_CALL(real, file_call_object(&file_call, stream->_fileno),                  \
+        FORWARD_FILE_CALL(real, file_call_object_for(&file_call, stream->_fileno, operation),   \
                           file_call_count(&file_call, object, operation, result), __VA_ARGS__); \
     }
 
@@ -66,41 +68,40 @@ THROUGH_SLOT(SLOT_CLOSE, IO_OTHER_METADATA, int, close_stream, (FILE *stream), s
 static void *const replacements[SLOT_COUNT] = {read_stream, write_stream, seek_stream, close_stream,
                                                stat_stream};
 
-static void count_unseen_write(const void *function, int file, size_t bytes)
-{
-    struct thread *thread = thread_self();
-    if (thread && !thread->busy)
-        io_count(thread, function, io_object_of(thread, file, clock_ns()), IO_WRITE, bytes, 0);
-}
+/* How glibc's struct _IO_wide_data has always begun. */
+struct wide_buffer {
+    const wchar_t *for_reading[3], *write_base, *write_end;
+};
 
-static bool has_output(FILE *stream)
+/* A character that the locale lacks is written as a question mark. */
+static size_t pending_bytes(FILE *stream)
 {
-    return stream->_fileno >= 0 && __fwriting(stream) && __fpending(stream) > 0;
+    if (stream->_mode <= 0 || ftrylockfile(stream) != 0)
+        return __fpending(stream);
+    const struct wide_buffer *buffer = (const struct wide_buffer *)stream->_wide_data;
+    size_t bytes = 0;
+    mbstate_t state = {0};
+    for (const wchar_t *each = buffer->write_base; each < buffer->write_end; each++) {
+        char encoded[MB_LEN_MAX];
+        size_t length = wcrtomb(encoded, *each, &state);
+        bytes += length == (size_t)-1 ? 1 : length;
+    }
+    funlockfile(stream);
+    return bytes;
 }
 
 /* libc writes what the buffers still hold after the last handler of exit(), and so after the profile has
- * ended. It is counted ahead. Only if a stream is wide, so that its bytes are not known yet, are they all
- * flushed now, in libc's order. */
+ * ended. It is counted ahead. To flush it here would change the order of the program's output. */
 static void count_last_output(void *unused)
 {
     (void)unused;
-    if (!thread_self() || !process_is_self())
+    if (!*process_active || !process_is_self())
         return;
     int saved_errno = errno;
-    bool has_wide = false;
     _IO_list_lock();
     for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain)
-        has_wide |= stream->_mode > 0 && has_output(stream);
-    for (FILE *stream = _IO_iter_begin(); stream; stream = stream->_chain) {
-        if (!has_output(stream))
-            continue;
-        if (!has_wide) {
-            count_unseen_write(originals[SLOT_WRITE], stream->_fileno, __fpending(stream));
-        } else if (ftrylockfile(stream) == 0) {
-            fflush_unlocked(stream);
-            funlockfile(stream);
-        }
-    }
+        if (stream->_fileno >= 0 && __fwriting(stream) && __fpending(stream) > 0)
+            io_count_untimed(originals[SLOT_WRITE], stream->_fileno, IO_WRITE, pending_bytes(stream));
     _IO_list_unlock();
     errno = saved_errno;
 }
@@ -143,7 +144,7 @@ static void start_process(void)
     if (is_redirected(table) && is_redirected(dlsym(RTLD_NEXT, "_IO_wfile_jumps")))
         __cxa_atexit(count_last_output, NULL, NULL); /* comes just before the one that ends the profile */
     else
-        io_note_gap(NULL, IO_GAP_STDIO);
+        io_note_gap(IO_GAP_STDIO);
     dlerror();
 }
 
@@ -153,7 +154,7 @@ REGISTER(collector_parts, streams_part);
 static int printed(const void *function, int file, int bytes)
 {
     for (int left = has_written ? 0 : bytes; left > 0; left -= DPRINTF_BUFFER_BYTES)
-        count_unseen_write(function, file, left < DPRINTF_BUFFER_BYTES ? left : DPRINTF_BUFFER_BYTES);
+        io_count_untimed(function, file, IO_WRITE, left < DPRINTF_BUFFER_BYTES ? left : DPRINTF_BUFFER_BYTES);
     return bytes;
 }
 

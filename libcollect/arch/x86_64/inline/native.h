@@ -15,6 +15,7 @@
 #define FIRST_LIBC_VERSION "GLIBC_2.2.5"
 #define CONDITION_VERSION "GLIBC_2.3.2"
 #define SPLICE_VERSION "GLIBC_2.5"
+#define FALLOCATE_VERSION "GLIBC_2.10"
 #define PATIENT_KERNEL 509
 
 /* The newer models count bits in one instruction. */
