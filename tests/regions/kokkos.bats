@@ -11,14 +11,14 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     local version
     c++ -O2 -g -fPIC -fopenmp -c -o user.o "$MOCK/kokkos_user.cpp"
-    c++ -O1 -fPIC -fopenmp -DNO_LOOK_BEFORE -c -o incurious.o "$MOCK/kokkos_user.cpp"
-    for version in 33 34 40; do
+    for version in 33 34 35 40; do
         c++ -O1 -fPIC -DVERSION=$version -c -o $version.o "$MOCK/mock_kokkos.cpp"
         c++ -shared -o libkokkos$version.so $version.o -ldl
         c++ -fopenmp -o shared$version user.o "$PWD/libkokkos$version.so"
     done
     c++ -fopenmp -o static user.o 40.o -ldl
-    c++ -fopenmp -no-pie -s -Wl,-z,now -o stripped incurious.o 40.o -ldl
+    c++ -fopenmp -no-pie -s -Wl,-z,now -o stripped user.o 40.o -ldl
+    c++ -fopenmp -o static34 user.o 34.o -ldl
     cc -shared -fPIC -o tool.so "$MOCK/kokkos_tool.c"
 }
 
@@ -38,7 +38,7 @@ labelled() {
 prose() { spot-report "$@" spot.h5 | tr -s ' \n' ' '; }
 
 @test "labels come with no setting, from Kokkos 3.4 and 4, linked in any way" {
-    for linked in shared34 shared40 static stripped; do
+    for linked in shared34 shared35 static34 shared40 static stripped; do
         labelled "$BATS_FILE_TMPDIR/$linked"
         grep -x 'tool unset unset' native
         grep -x '0 fences' native
@@ -59,7 +59,9 @@ prose() { spot-report "$@" spot.h5 | tr -s ' \n' ' '; }
     labelled KOKKOS_TOOLS_LIBS="$tool" "$BATS_FILE_TMPDIR/static"
     grep -x 'tool sees the end of 4' native
     grep -x '8 fences' native
-    for linked in shared34 shared40; do
+    for linked in shared34 shared35 shared40; do
+        labelled TOOL="$tool" "$BATS_FILE_TMPDIR/$linked"
+        grep -x 'tool ends' native
         labelled KOKKOS_PROFILE_LIBRARY="$tool" "$BATS_FILE_TMPDIR/$linked"
         labelled "$BATS_FILE_TMPDIR/$linked" --kokkos-tools-libs="$tool"
         grep -x 'tool ends' native
@@ -69,11 +71,20 @@ prose() { spot-report "$@" spot.h5 | tr -s ' \n' ' '; }
 }
 
 @test "the program's own callbacks stay" {
-    for linked in shared40 stripped; do
+    for linked in shared34 shared35 shared40 stripped; do
         labelled CALLBACKS=before "$BATS_FILE_TMPDIR/$linked"
-        same "$(grep -cE '^own|^2 fences' native)" 4
+        same "$(grep -c '^own end' native)" 4
     done
-    same "$(spotted CALLBACKS=after "$BATS_FILE_TMPDIR/static" | grep -c ^own)" 3
+    grep -x '5 fences' native
+}
+
+@test "spot gives way to callbacks that the program sets later, which get their fences" {
+    for linked in shared34 stripped; do
+        same_output CALLBACKS=after "$BATS_FILE_TMPDIR/$linked"
+        view regions | no_rows
+        prose | grep 'labels stop where the program sets callbacks'
+    done
+    grep -x '5 fences' native
 }
 
 @test "a Kokkos that a tool would change is left alone, and the report says why" {
@@ -84,6 +95,13 @@ prose() { spot-report "$@" spot.h5 | tr -s ' \n' ' '; }
     same_output ./printing
     view regions | no_rows
     prose | grep 'would print a line'
+    c++ -O1 -fopenmp -DVERSION=40 -DNO_LIBDL -o warning "$MOCK/mock_kokkos.cpp" "$BATS_FILE_TMPDIR/user.o" -ldl
+    same_output ./warning
+    strip -o stripped34 "$BATS_FILE_TMPDIR/static34"
+    same_output ./stripped34
+    view regions | no_rows
+    prose | grep 'no labels from a stripped file'
+    labelled TOOL="$BATS_FILE_TMPDIR/tool.so" ./stripped34
 }
 
 @test "functions, loops and OpenMP regions go by their kernels' labels" {

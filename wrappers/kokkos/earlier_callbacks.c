@@ -4,11 +4,11 @@
 #include "libcollect/base/kernel.h"
 #include "libcollect/base/memory.h"
 #include "wrappers/kokkos/tool_events.h"
+#include "wrappers/kokkos/zeroed_words.h"
 
 #include <sys/param.h>
 
 #define MAX_SAVED 32768
-#define PAGES_AT_ONCE 256
 
 /* Kokkos keeps its callbacks side by side, and has fewer than this. */
 #define MAX_CALLBACKS 48
@@ -40,28 +40,12 @@ static bool is_within(struct code_range range, const void *address)
     return (uintptr_t)address >= range.low && (uintptr_t)address < range.high;
 }
 
-static void save_words(uintptr_t low, uintptr_t high, const struct code_bounds *code)
+static void save_word(void *data, void **place)
 {
-    for (void **place = (void **)low; place < (void **)high && saved_count < MAX_SAVED; place++) {
-        void *value = __atomic_load_n(place, __ATOMIC_RELAXED);
-        if (is_within(code->program, value) || is_within(code->libraries, value))
-            saved[saved_count++] = (struct saved_word){place, value};
-    }
-}
-
-/* Arrays of gigabytes may lie here, but what was never touched holds nothing. */
-static void save_touched(uintptr_t low, uintptr_t high, const struct code_bounds *code)
-{
-    size_t page_bytes = kernel_page_bytes();
-    unsigned char is_present[PAGES_AT_ONCE] = {0};
-    size_t index = 0;
-    for (uintptr_t page = low & -page_bytes; page < high;
-         page += page_bytes, index = (index + 1) % PAGES_AT_ONCE) {
-        if (!index && KERNEL(mincore, page, MIN(high - page, PAGES_AT_ONCE * page_bytes), is_present) < 0)
-            __builtin_memset(is_present, 1, sizeof is_present);
-        if ((is_present[index] & 1) && kernel_can_read(page))
-            save_words(MAX(page, low), MIN(page + page_bytes, high), code);
-    }
+    const struct code_bounds *code = data;
+    void *value = __atomic_load_n(place, __ATOMIC_RELAXED);
+    if (saved_count < MAX_SAVED && (is_within(code->program, value) || is_within(code->libraries, value)))
+        saved[saved_count++] = (struct saved_word){place, value};
 }
 
 void earlier_callbacks_save(const struct module *module)
@@ -70,13 +54,8 @@ void earlier_callbacks_save(const struct module *module)
     saved_count = 0;
     if (!saved)
         saved = memory_map(MAX_SAVED * sizeof *saved);
-    for (int i = 0; saved && i < module->header_count; i++) {
-        const ElfW(Phdr) *segment = &module->headers[i];
-        uintptr_t start = module->bias + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W))
-            save_touched((start + segment->p_filesz) & -sizeof(void *),
-                         (start + segment->p_memsz) & -sizeof(void *), &code);
-    }
+    if (saved)
+        zeroed_words_visit(module, save_word, &code);
 }
 
 /* Another thread may have cleared a variable of the program's meanwhile. */

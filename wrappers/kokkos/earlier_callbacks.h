@@ -1,8 +1,8 @@
 /* The callbacks that a program has set before Kokkos::initialize().
  *
- * Loading a tool overwrites them all, and the tools interface has no way to ask for them. They are among the
- * variables of Kokkos's file that start as zero, so spot notes which of those hold an address of code, and
- * sees which ones the loading has changed. That needs no symbol, and no knowledge of their order. */
+ * Loading a tool overwrites them all, and the tools interface has no way to ask for them. So spot notes which
+ * of the zeroed words of Kokkos's file hold an address of code, and sees which ones the loading has changed.
+ * That needs no symbol. */
 #pragma once
 
 #include "libcollect/state/modules.h"

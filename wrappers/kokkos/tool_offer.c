@@ -1,19 +1,17 @@
 #include "wrappers/kokkos/tool_offer.h"
 
 #include "libcollect/base/interpose.h"
+#include "libcollect/base/kernel.h"
 #include "libcollect/lifecycle/lifecycle.h"
-#include "libcollect/protocol/segment.h"
 #include "libcollect/state/modules.h"
 #include "libcollect/state/rows.h"
-#include "libcollect/trigger/function_search.h"
 #include "wrappers/kokkos/earlier_callbacks.h"
-#include "wrappers/kokkos/tool_events.h"
+#include "wrappers/kokkos/kokkos_symbols.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
 /* From 3.7 on, Kokkos asks for the old variable and then for the new one. It warns if the old one is set. */
 #define NEW_VARIABLE "KOKKOS_TOOLS_LIBS"
@@ -22,12 +20,14 @@
 
 /* Texts that tell what a build of Kokkos does. Compilers may keep a callback's name in pieces of 16 bytes. */
 #define CALLBACK_PREFIX "kokkosp_"
+#define LOADS_TOOLS "kokkosp_begin_pa"
 #define TOOL_MAY_REFUSE_FENCES "kokkosp_request_"
+#define OLD_VARIABLE_MUST_AGREE "a match between --kokkos-tools-library"
 #define LOADING_IS_PRINTED "KokkosP: Library Loaded"
-#define TOOL_OPTION "--kokkos-tools-lib"
 
-#define KOKKOS_SCOPE "_ZN6Kokkos"
-#define KOKKOS_READER "parse_environment_variables"
+/* Kokkos reads the variables into two strings on its stack, no further up than this, which hold that text. */
+#define READER_FRAMES_BYTES 4096
+#define UNSET_OPTION "kokkos_tools_impl_unset_option"
 
 /* A file can reach a function through its linkage table and through its table of addresses. */
 #define MAX_SLOTS 2
@@ -36,7 +36,8 @@
 static struct {
     struct dynamic file;
     const struct module *module;
-    bool has_taken_callbacks;
+    bool has_callbacks; /* of spot's, got in either way */
+    bool has_looked_up;
     struct {
         void **slot, *before;
     } lookups[MAX_SLOTS];
@@ -66,9 +67,9 @@ static void finish_loading(void)
 __attribute__((noinline)) static void *give_callback(void *library, const char *name)
 {
     bool is_own = interpose_is_own(((const struct link_map *)library)->l_ld);
-    if (!kokkos.has_taken_callbacks) {
-        kokkos.has_taken_callbacks = true;
-        tool_events_start(finish_loading);
+    if (!kokkos.has_looked_up) {
+        kokkos.has_callbacks = kokkos.has_looked_up = true;
+        tool_events_start(kokkos.module, finish_loading);
         if (is_own)
             earlier_callbacks_save(kokkos.module);
     }
@@ -127,47 +128,33 @@ static bool mention(struct constants constants, const char *text)
     return memmem(constants.start, constants.bytes, text, strlen(text)) != NULL;
 }
 
-struct caller_search {
-    uintptr_t address;
-    bool is_in_kokkos, has_reader;
-};
-
-static bool is_in_scope(const char *symbol)
+/* The program itself may mention it beside an older Kokkos. */
+static bool reads_new_variable(struct constants constants)
 {
-    return strncmp(symbol, KOKKOS_SCOPE, strlen(KOKKOS_SCOPE)) == 0;
+    return mention(constants, NEW_VARIABLE) && !mention(constants, OLD_VARIABLE_MUST_AGREE);
 }
 
-static void note_caller(void *data, const char *symbol, uintptr_t entry, size_t bytes)
+/* The text in the file itself does not count: a pointer to that may be left over from the program's start. */
+static bool is_unset_option(const struct module *module, const char *text)
 {
-    struct caller_search *search = data;
-    search->is_in_kokkos |= search->address - entry < bytes && is_in_scope(symbol);
+    return !dynamic_segment(module->bias, module->headers, module->header_count, (uintptr_t)text) &&
+           kernel_can_read((uintptr_t)text) &&
+           kernel_can_read((uintptr_t)text + sizeof UNSET_OPTION - sizeof(uint64_t)) &&
+           memcmp(text, UNSET_OPTION, sizeof UNSET_OPTION) == 0;
 }
 
-static void note_reader(void *data, const char *symbol, uintptr_t entry, size_t bytes)
+static bool has_unset_options(const struct module *module, const char *const *frame)
 {
-    (void)entry;
-    (void)bytes;
-    ((struct caller_search *)data)->has_reader |= is_in_scope(symbol) && strstr(symbol, KOKKOS_READER);
-}
-
-/* Where Kokkos is linked statically, the program's own calls come from the same file. Only symbols tell. */
-static bool is_programs_call(const struct module *module, uintptr_t address)
-{
-    struct caller_search search = {address, false, false};
-    function_search_visit(module, note_caller, &search);
-    if (!search.is_in_kokkos)
-        function_search_visit(module, note_reader, &search);
-    return search.has_reader;
-}
-
-/* Kokkos gives up if the old variable disagrees with the new one, and before 3.7 also with its option. */
-static bool names_no_tool(bool is_new)
-{
-    const char *named = getenv(NEW_VARIABLE);
-    const struct segment *segment = rows_segment();
-    struct constants arguments = {segment->arguments,
-                                  MIN(segment->argument_bytes, sizeof segment->arguments)};
-    return !getenv(OLD_VARIABLE) && (is_new ? !named || !*named : !mention(arguments, TOOL_OPTION));
+    const char *first = NULL;
+    for (size_t i = 0; i < READER_FRAMES_BYTES / sizeof *frame && kernel_can_read((uintptr_t)&frame[i]);
+         i++) {
+        if (frame[i] == first || !is_unset_option(module, frame[i]))
+            continue;
+        if (first)
+            return true;
+        first = frame[i];
+    }
+    return false;
 }
 
 static bool decline(struct thread *thread, const char *reason)
@@ -176,23 +163,52 @@ static bool decline(struct thread *thread, const char *reason)
     return false;
 }
 
-static bool offers_itself(struct thread *thread, const char *variable, uintptr_t caller)
+static void set_callbacks(struct thread *thread, const struct kokkos_symbols *symbols)
+{
+    if (symbols->get_callbacks && symbols->set_callbacks) {
+        struct kokkos_callbacks callbacks = symbols->get_callbacks();
+        kokkos.has_callbacks = true;
+        tool_events_start(kokkos.module, finish_loading);
+        tool_events_chain_all(&callbacks);
+        symbols->set_callbacks(callbacks);
+        tool_events_watch();
+    } else if (!getenv(OLD_VARIABLE)) {
+        decline(thread, "Unless a tool is named, a Kokkos before 3.7 gives no labels from a stripped file.");
+    }
+}
+
+/* Kokkos gives up if the two variables disagree. */
+static bool names_no_tool(void)
+{
+    const char *named = getenv(NEW_VARIABLE);
+    return !getenv(OLD_VARIABLE) && (!named || !*named);
+}
+
+static bool offers_itself(struct thread *thread, const char *variable, uintptr_t caller, const void *frame)
 {
     const struct module *module = modules_find(caller);
-    if (!module || (module == kokkos.module && kokkos.has_taken_callbacks))
+    if (!module || (module == kokkos.module && kokkos.has_callbacks))
         return false;
     bool is_new = strcmp(variable, NEW_VARIABLE) == 0;
     struct constants constants = constants_around(module, variable);
-    if (!mention(constants, CALLBACK_PREFIX) || (!is_new && mention(constants, NEW_VARIABLE)) ||
-        is_programs_call(module, caller))
+    if (!mention(constants, LOADS_TOOLS) || is_new != reads_new_variable(constants))
         return false;
-    if (kokkos.has_taken_callbacks && kokkos.module->loaded)
+    /* Where Kokkos is linked statically, the program's own calls come from the same file. */
+    struct kokkos_symbols symbols = kokkos_symbols_read(module, caller);
+    if (!symbols.is_in_kokkos && (symbols.has_reader || (is_new && mention(constants, UNSET_OPTION) &&
+                                                         !has_unset_options(module, frame))))
+        return false;
+    if (kokkos.has_callbacks && kokkos.module->loaded)
         return decline(thread,
                        "The program holds more than one copy of Kokkos. Only the first gave its labels.");
     if (!is_new && !mention(constants, TOOL_MAY_REFUSE_FENCES))
         return decline(thread,
                        "Kokkos's labels are missing: before version 3.4, a tool adds fences to the program.");
-    if (!redirect_lookups(module) || !names_no_tool(is_new))
+    if (!redirect_lookups(module))
+        return false;
+    if (!is_new)
+        set_callbacks(thread, &symbols);
+    if (!is_new || !names_no_tool())
         return false;
     return !mention(constants, LOADING_IS_PRINTED) ||
            decline(thread, "Kokkos's labels are missing: this build would print a line on loading a tool.");
@@ -206,7 +222,7 @@ __attribute__((noinline)) static bool consider(const char *variable, uintptr_t c
         return false;
     int saved_errno = errno;
     thread_hold(thread);
-    bool offers = offers_itself(thread, variable, caller);
+    bool offers = offers_itself(thread, variable, caller, __builtin_frame_address(0));
     thread_release(thread);
     errno = saved_errno;
     return offers;

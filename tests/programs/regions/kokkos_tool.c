@@ -19,6 +19,12 @@ void kokkosp_end_parallel_for(uint64_t kernel)
     printf("tool sees the end of %lu\n", (unsigned long)kernel);
 }
 
+void kokkosp_begin_fence(const char *label, uint32_t device, uint64_t *fence)
+{
+    *fence = device;
+    printf("tool sees %s\n", label);
+}
+
 void kokkosp_finalize_library(void)
 {
     puts("tool ends");

@@ -1,5 +1,5 @@
 // A program on mock_kokkos. With CALLBACKS=before or after, it sets some of its own around initialize().
-// ROUNDS makes it run for longer.
+// It gives Kokkos the tool in TOOL, and ROUNDS makes it run for longer.
 #include "mock_kokkos.h"
 
 #include <cstdio>
@@ -11,9 +11,13 @@ static void set_callbacks(const char *when)
     const char *wanted = getenv("CALLBACKS");
     if (!wanted || strcmp(wanted, when) != 0)
         return;
-    Kokkos::callbacks().push = [](const char *label) { printf("own push %s\n", label); };
-    Kokkos::callbacks().pop = [] { puts("own pop"); };
-    Kokkos::callbacks().finalize = [] { puts("own finalize"); };
+    Kokkos_Profiling_EventSet own = Kokkos::Tools::Experimental::get_callbacks();
+    own.init = [](int, uint64_t, uint32_t, void *) { puts("own init"); };
+    own.push = [](const char *label) { printf("own push %s\n", label); };
+    own.end_for = [](uint64_t) { puts("own end"); };
+    own.begin_fence = [](const char *label, uint32_t, uint64_t *) { printf("own fence %s\n", label); };
+    own.finalize = [] { puts("own finalize"); };
+    Kokkos::Tools::Experimental::set_callbacks(own);
 }
 
 static void show_environment()
@@ -24,11 +28,9 @@ static void show_environment()
 
 extern "C" int run(int count, char **words)
 {
-#ifndef NO_LOOK_BEFORE
     show_environment();
-#endif
     set_callbacks("before");
-    Kokkos::initialize(count, words);
+    Kokkos::initialize(count, words, getenv("TOOL"));
     set_callbacks("after");
     show_environment();
     fflush(stdout);

@@ -1,4 +1,5 @@
-// Loads a tool by the rules of Kokkos VERSION: 33, 34 or 40. With PRINTS_LOADING it says so.
+// Loads a tool by the rules of Kokkos VERSION: 33, 34, 35 or 40. With PRINTS_LOADING it says so,
+// and with NO_LIBDL it only warns.
 #include "mock_kokkos.h"
 
 #include <cstdio>
@@ -13,24 +14,45 @@
 
 namespace Kokkos
 {
-static Callbacks current;
+static Kokkos_Profiling_EventSet current;
 static Settings settings;
 static int fences;
 
-Callbacks &callbacks()
+struct Options {
+    static const std::string unset;
+    std::string tool = unset, arguments = unset;
+};
+const std::string Options::unset = "kokkos_tools_impl_unset_option";
+
+Kokkos_Profiling_EventSet Tools::Experimental::get_callbacks()
 {
     return current;
 }
 
-static void fence(uint32_t)
+void Tools::Experimental::set_callbacks(Kokkos_Profiling_EventSet callbacks)
 {
+    current = callbacks;
+}
+
+static void fence(const char *label)
+{
+    uint64_t handle = 0;
     fences++;
+    if (current.begin_fence)
+        current.begin_fence(label, 0, &handle);
+}
+
+static void fence_for_tool(uint32_t)
+{
+    fence("Kokkos::Tools::Experimental::Impl::tool_invoked_fence: Tool Requested Fence");
 }
 
 static void refuse_mismatch(const std::string &tool, const char *named)
 {
-    if (!tool.empty() && tool != named)
+    if (tool != Options::unset && tool != named) {
+        puts(VERSION < 40 ? "expecting a match between --kokkos-tools-library and the variable" : "no match");
         abort();
+    }
 }
 
 __attribute__((noinline)) void parse_environment_variables(std::string &tool)
@@ -43,6 +65,9 @@ __attribute__((noinline)) void parse_environment_variables(std::string &tool)
     }
 #if VERSION >= 40
     if (const char *named = getenv("KOKKOS_TOOLS_LIBS")) {
+#ifdef NO_LIBDL
+        puts("KOKKOS_TOOLS_LIBS is ignored");
+#endif
         refuse_mismatch(tool, named);
         tool = named;
     }
@@ -64,8 +89,14 @@ static void load(const std::string &name)
 #ifdef PRINTS_LOADING
     printf("KokkosP: Library Loaded: %s\n", name.c_str());
 #endif
+#ifndef NO_LIBDL
     look_up(tool, "kokkosp_begin_parallel_for", current.begin_for);
     look_up(tool, "kokkosp_end_parallel_for", current.end_for);
+    look_up(tool, "kokkosp_begin_parallel_reduce", current.begin_reduce);
+    look_up(tool, "kokkosp_end_parallel_reduce", current.end_reduce);
+    look_up(tool, "kokkosp_begin_parallel_scan", current.begin_scan);
+    look_up(tool, "kokkosp_end_parallel_scan", current.end_scan);
+    look_up(tool, "kokkosp_begin_fence", current.begin_fence);
     look_up(tool, "kokkosp_init_library", current.init);
     look_up(tool, "kokkosp_finalize_library", current.finalize);
     look_up(tool, "kokkosp_push_profile_region", current.push);
@@ -75,27 +106,35 @@ static void load(const std::string &name)
     look_up(tool, "kokkosp_provide_tool_programming_interface", current.actions);
     look_up(tool, "kokkosp_request_tool_settings", current.settings);
 #endif
+#else
+    dlsym(tool, "of the program's own");
+#endif
 }
 
-void initialize(int count, char **words)
+void initialize(int count, char **words, const char *given_tool)
 {
-    std::string tool;
+    Options options;
+    std::string &tool = options.tool;
     if (VERSION >= 40)
         parse_environment_variables(tool);
+    if (given_tool)
+        tool = given_tool;
     for (int i = 1; i < count; i++)
         if (strncmp(words[i], "--kokkos-tools-lib", 18) == 0)
             tool = strchr(words[i], '=') + 1;
     if (VERSION < 40)
         parse_environment_variables(tool);
-    if (!tool.empty())
+    if (!tool.empty() && tool != Options::unset)
         load(tool);
+    else if (VERSION < 35)
+        return;
     if (current.init)
         current.init(0, 20211015, 0, nullptr);
     settings.requires_global_fencing = true;
     if (current.settings)
         current.settings(1, &settings);
     if (current.actions)
-        current.actions(1, Actions{fence, {}});
+        current.actions(1, Actions{fence_for_tool, {}});
 }
 
 void finalize()
@@ -109,7 +148,7 @@ template <class Callback, class... Arguments>
 static void fence_and_call(Callback callback, Arguments... arguments)
 {
     if (callback && settings.requires_global_fencing)
-        fence(0);
+        fence("Kokkos::Tools::invoke_kokkosp_callback: Kokkos Profile Tool Fence");
     if (callback)
         callback(arguments...);
 }

@@ -15,20 +15,44 @@ struct Settings {
 struct Actions {
     void (*fence)(uint32_t), (*padding[31])();
 };
-struct Callbacks {
+} // namespace Kokkos
+
+struct Kokkos_Profiling_EventSet {
+    using Begin = void (*)(const char *, uint32_t, uint64_t *);
+    using End = void (*)(uint64_t);
     void (*init)(int, uint64_t, uint32_t, void *);
     void (*finalize)();
-    void (*begin_for)(const char *, uint32_t, uint64_t *);
-    void (*end_for)(uint64_t);
+    void *of_arguments[2];
+    Begin begin_for;
+    End end_for;
+    Begin begin_reduce;
+    End end_reduce;
+    Begin begin_scan;
+    End end_scan;
     void (*push)(const char *);
     void (*pop)();
-    void (*allocate)(Space, const char *, const void *, uint64_t);
-    void (*settings)(uint32_t, Settings *);
-    void (*actions)(uint32_t, Actions);
+    void (*allocate)(Kokkos::Space, const char *, const void *, uint64_t);
+    void *of_sections_and_copies[8];
+    Begin begin_fence;
+    void *of_views[4];
+    void (*actions)(uint32_t, Kokkos::Actions);
+    void (*settings)(uint32_t, Kokkos::Settings *);
+    void *padding[247];
 };
 
-Callbacks &callbacks();
-void initialize(int count, char **words);
+namespace Kokkos
+{
+namespace Tools
+{
+namespace Experimental
+{
+Kokkos_Profiling_EventSet get_callbacks();
+void set_callbacks(Kokkos_Profiling_EventSet callbacks);
+} // namespace Experimental
+} // namespace Tools
+
+// `tool` is as in InitArguments, and may be null.
+void initialize(int count, char **words, const char *tool);
 void finalize();
 uint64_t begin_for(const char *label);
 void end_for(uint64_t kernel);
