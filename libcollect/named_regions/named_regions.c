@@ -57,9 +57,11 @@ static inline struct region_name read_name(enum named_region_kind kind, const ch
     return name;
 }
 
+/* At the process's end, the state may be that of another thread which still runs. */
 static inline struct open_region *innermost_of(struct named_regions_thread *state)
 {
-    return state && state->depth ? &state->open[state->depth - 1] : NULL;
+    unsigned depth = state ? __atomic_load_n(&state->depth, __ATOMIC_RELAXED) : 0;
+    return depth ? &state->open[depth - 1] : NULL;
 }
 
 static inline uint64_t advance(uint64_t *booked_ns, uint64_t ns)
@@ -97,8 +99,19 @@ static inline void mark_running(struct named_regions_thread *state)
         open->row->running_since_ns = state->booked.wall_ns ? state->booked.wall_ns : 1;
 }
 
-/* NULL where a signal handler has interrupted spot. One that has jumped out of a change is no longer below
- * its frame. */
+static inline bool is_on_stack(const struct thread *thread, uintptr_t frame)
+{
+    return frame >= thread->stack_low && frame < thread->stack_high;
+}
+
+/* A handler runs below the change's frame, or on another stack. One that has jumped out does neither. */
+static inline bool interrupts_change(const struct thread *thread, uintptr_t frame)
+{
+    uintptr_t changing = thread->named_regions->changing_frame;
+    return changing && (frame < changing || (is_on_stack(thread, changing) && !is_on_stack(thread, frame)));
+}
+
+/* NULL where a signal handler has interrupted spot. */
 static inline struct named_regions_thread *begin_change(struct thread *thread, uintptr_t frame)
 {
     if (!thread || thread->busy)
@@ -106,7 +119,7 @@ static inline struct named_regions_thread *begin_change(struct thread *thread, u
     if (!thread->named_regions)
         thread->named_regions = memory_map(sizeof *thread->named_regions);
     struct named_regions_thread *state = thread->named_regions;
-    if (!state || frame < state->changing_frame)
+    if (!state || interrupts_change(thread, frame))
         return NULL;
     state->changing_frame = frame;
     atomic_signal_fence(memory_order_seq_cst);
@@ -224,6 +237,20 @@ static inline void pop(struct thread *thread, struct named_regions_thread *state
     state->depth = --ended->calls ? depth : depth - 1;
 }
 
+/* Beyond the stack lies a deep recursion, or a pile of regions that are never ended. A name that is open just
+ * once, and far out, is no part of a recursion. */
+__attribute__((noinline)) static bool ends_unseen(const struct named_regions_thread *state,
+                                                  const struct region_name *name)
+{
+    unsigned matches = 0, innermost = 0;
+    for (unsigned i = 0; name->kind == NAMED_BY_PROGRAM && i < state->depth; i++)
+        if (is_ended_by(&state->open[i], name)) {
+            matches++;
+            innermost = i;
+        }
+    return matches != 1 || innermost >= MAX_NAMED_REGION_DEPTH;
+}
+
 void named_regions_end(enum named_region_kind kind, const char *name, size_t length)
 {
     struct thread *thread = thread_self();
@@ -231,10 +258,12 @@ void named_regions_end(enum named_region_kind kind, const char *name, size_t len
     if (!state)
         return;
     struct region_name wanted = read_name(kind, name, length);
-    if (state->unseen_depth)
+    if (state->unseen_depth && ends_unseen(state, &wanted)) {
         state->unseen_depth--;
-    else
+    } else {
+        state->unseen_depth = 0;
         pop(thread, state, &wanted);
+    }
     end_change(state);
 }
 

@@ -68,6 +68,17 @@ agrees_with_program() {
     prose --view regions | lacks Unbalanced 'nested 128 deep'
 }
 
+@test "a pile of regions that never end is cut short by the one around it" {
+    record piled
+    same "$(of calls after) $(of depth after)" '1 0'
+}
+
+@test "a handler on a stack above the thread's leaves the thread's regions alone" {
+    record high-stack SPOT_MODE=time
+    same "$(of calls loop) $(of parent loop)" '1000000 around'
+    prose --view regions | lacks Unbalanced handler
+}
+
 @test "unbalanced calls are named, and the other regions keep their places" {
     record unbalanced
     same "$(of parent 'after stray') $(of parent last) $(of calls attempt) $(of calls 'jumped out')" 'outer outer 3 3'

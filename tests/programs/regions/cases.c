@@ -131,6 +131,15 @@ static void deep(void)
     pair("after");
 }
 
+static void piled(void)
+{
+    spot_begin("outer");
+    for (int i = 0; i < 1000; i++)
+        spot_begin(i % 2 ? "odd" : "even");
+    spot_end("outer");
+    pair("after");
+}
+
 static void unbalanced(void)
 {
     static jmp_buf back;
@@ -212,6 +221,33 @@ static void on_alarm(int signal)
     pair("handler");
 }
 
+static void *loop_below_handler(void *handler_stack)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigaltstack(handler_stack, NULL);
+    pthread_sigmask(SIG_SETMASK, &none, NULL);
+    spot_begin("around");
+    for (int i = 0; i < 1000000; i++)
+        pair("loop");
+    spot_end("around");
+    return NULL;
+}
+
+/* The handler's stack is a part of the main thread's, and so lies above any other. */
+static void high_stack(void)
+{
+    char room[1 << 17];
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_ONSTACK}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, NULL);
+    pthread_t other;
+    pthread_create(&other, NULL, loop_below_handler, &(stack_t){.ss_sp = room, .ss_size = sizeof room});
+    pthread_join(other, NULL);
+}
+
 static void hostile(void)
 {
     sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
@@ -239,7 +275,8 @@ int main(int count, char **words)
         void (*run)(void);
     } scenes[] = {{"times", times},     {"names", names},           {"flood", flood},
                   {"deep", deep},       {"unbalanced", unbalanced}, {"killed", killed},
-                  {"threads", threads}, {"paused", paused},         {"hostile", hostile}};
+                  {"threads", threads}, {"paused", paused},         {"hostile", hostile},
+                  {"piled", piled},     {"high-stack", high_stack}};
     for (size_t i = 0; count > 1 && i < sizeof scenes / sizeof *scenes; i++)
         if (strcmp(words[1], scenes[i].name) == 0) {
             scenes[i].run();
