@@ -178,7 +178,7 @@ static void append_phase(struct report *report, GString *text, const struct run_
                                name);
 }
 
-/* Nothing if the first phase is like the main one. */
+/* Nothing if the first phase is like the main one, or that is unrecorded. */
 static void append_remedy(GString *text, const struct run_phase *all, const struct run_phase *end)
 {
     const struct run_phase *main = all;
@@ -187,7 +187,7 @@ static void append_remedy(GString *text, const struct run_phase *all, const stru
     bool is_start_up = main->start_s < end[-1].end_s / 2 || all->use != USE_COMPUTE;
     for (const struct run_phase *later = main; later < end; later++)
         is_start_up &= !later->is_like_first;
-    if (main > all)
+    if (main > all && main->use >= 0)
         g_string_append_printf(text, " --from %.*f leaves out %s.", main->start_s < 100 ? 2 : 0,
                                main->start_s,
                                is_start_up       ? "the start-up"
@@ -238,6 +238,10 @@ static void add_notes(struct report *report, struct sheet *sheet, const struct r
         sheet_add_note(sheet,
                        "In the intervals without times, recording was paused, or the job was suspended or "
                        "killed during a wait.");
+    if (intervals->may_lack_waits)
+        sheet_add_note(sheet,
+                       "The profile was cut short, so a thread that was waiting then has no times since "
+                       "that wait began.");
     if (intervals->lost_share >= NOTABLE_LOST_SHARE)
         sheet_add_note(
             sheet,

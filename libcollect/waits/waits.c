@@ -23,7 +23,8 @@ struct waits_thread {
     struct absence_meter meter;
     /* Preemption goes to the next sample, which is where the thread runs as likely as anywhere. */
     uint64_t pending_preempted_ns, pending_involuntary;
-    uint64_t preempted_ns, doubtful_ns; /* totals of this thread's life */
+    uint64_t pending_from_ns, pending_until_ns; /* the intervals that it came in */
+    uint64_t preempted_ns, doubtful_ns;         /* totals of this thread's life */
     struct switches doubtful_switches;
     _Atomic uint64_t traced_tick_ns; /* when it last had a tick in a trace window */
     struct waits_row *unattributed;
@@ -82,6 +83,10 @@ static void book_remainder(struct thread *thread, struct interval interval, uint
     }
     waits->preempted_ns += interval.absent.preempted_ns;
     if (!translation.distorts(thread)) {
+        if (!waits->pending_preempted_ns)
+            waits->pending_from_ns = since_ns;
+        if (interval.absent.preempted_ns)
+            waits->pending_until_ns = waits->meter.last.wall_ns;
         waits->pending_preempted_ns += interval.absent.preempted_ns;
         waits->pending_involuntary += interval.switches.involuntary;
     }
@@ -107,16 +112,14 @@ static void tell_parts(struct thread *thread, const struct waits_row *row, uint6
             (*part)->wait(thread, &added);
 }
 
-/* `cpu_ns` is what the thread ran in between. */
-static void book_preemption(struct thread *thread, struct waits_row *row, uint64_t function, uint64_t cpu_ns)
+static void book_preemption(struct thread *thread, struct waits_row *row, uint64_t function)
 {
     struct waits_thread *waits = thread->waits;
     struct timeline_times_row amounts = {.code = function,
                                          .path = row->path,
                                          .activity = row->activity,
                                          .preempted_ns = waits->pending_preempted_ns};
-    uint64_t until_ns = waits->meter.last.wall_ns;
-    timeline_add_time(thread, &amounts, excess(until_ns, amounts.preempted_ns + cpu_ns), until_ns);
+    timeline_add_time(thread, &amounts, waits->pending_from_ns, waits->pending_until_ns);
     tell_parts(thread, row, 0, waits->pending_preempted_ns);
     row->preempted_ns += waits->pending_preempted_ns;
     row->involuntary_switches += waits->pending_involuntary;
@@ -227,7 +230,7 @@ static void sample(struct thread *thread, const struct sample *sample)
             book_preemption(
                 thread,
                 ROW(thread, waits, .code = sample->code, .path = sample->path, .activity = thread->activity),
-                sample->function, sample->cpu_ns);
+                sample->function);
         if (waits->doubtful_ns > DOUBT_WORTH_ASKING_NS)
             absence_sharpen(&waits->meter, thread);
     }
@@ -322,7 +325,7 @@ static void flush_thread(struct thread *thread)
     if (!is_own || process_is_dying())
         claim_open_wait(thread, &interval, since_ns);
     book_remainder(thread, interval, since_ns);
-    book_preemption(thread, waits->unattributed, 0, 0);
+    book_preemption(thread, waits->unattributed, 0);
     settle_doubt(thread, waits);
     release(waits);
 }

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2154 # run sets stderr
 load ../lib/common
 
-FLAGS=(-O1 -g -fopenmp -D_GNU_SOURCE "$PROGRAMS/timeline/phases.c" -ldl)
+FLAGS=(-O1 -g -fopenmp -D_GNU_SOURCE "$PROGRAMS/timeline/phases.c" -ldl -lrt)
 GROWN_BYTES=$((96 << 20))
 
 # The runs `serial` and `long` outlast 128 of the narrowest intervals.
@@ -127,7 +127,7 @@ truth() {
     need_translator
     for mode in count full; do
         rm -f ./*.h5
-        record SPOT_MODE=$mode phases integers 0.2 flops 0.2 sleep 0.2 integers 0.2
+        record SPOT_MODE=$mode phases integers 0.15 flops 0.1 sleep 0.1 integers 0.15
         near "$(table timeline | total flops)" "$(awk '$2 == "flops" { print $5 }' truth)" 0.001
         same "$(table timeline | total flops)" "$(metric flops)"
         holds "$(pick outside flops | total flops) < 1000"
@@ -146,6 +146,30 @@ truth() {
     near "$(table timeline --by rank | total mpi_s rank=1)" "$(table timeline --rank 1 | total mpi_s)" "$CSV_ROUNDING"
     # One of two ranks waits. The limits are rounded, and a rank may leave MPI_Init late.
     within "$(metric mpi_share --from "$(truth late 1)" --to "$(truth late 2)")" 0.5 0.15
+}
+
+@test "a Fortran program's MPI calls are spelt as in C, and its own routines are not taken for them" {
+    need mpif90
+    mpif90 -g -o late "$PROGRAMS/timeline/late.f90"
+    timeout 100 mpirun --bind-to none -n 2 env SPOT_MODE=time LD_PRELOAD="$LIBSPOT" ./late
+    spot-merge .
+    table timeline --rank 1 | cell top_function top_function=. | lacks 'MPI_[A-Z]{2}|MPI_Exchange' '^MPI_Allreduce$'
+}
+
+@test "a thread that waits for a CPU between its rare samples has that time where it waited" {
+    record SPOT_MODE=time phases crowded 0.4 sleep 0.2
+    holds "$(pick inside sleep --thread 0 | total compute_s) < 0.05"
+}
+
+@test "after SIGKILL, the last sleep is unknown and no phase to keep" {
+    env LD_PRELOAD="$LIBSPOT" SPOT_MODE=time phases integers 0.3 killed 0.5 >/dev/null || same $? 137
+    for _ in $(seq 300); do
+        compgen -G 'run_*.h5' >/dev/null && break
+        sleep 0.1
+    done
+    merge
+    table timeline | sed -n '1p;$p' | blank blocked_s
+    spot-report --view timeline | tr -s '\n ' ' ' | lacks 'leaves out' 'unrecorded.*was waiting then has no times'
 }
 
 @test "ranks of different starts and widths merge alike in any order and in stages" {
@@ -260,7 +284,16 @@ assert abs(kept - whole) <= 0.001 * whole, (kept, whole)'
     grep -Eq 'has [45] phases: [0-9]+ ms of I/O in text, [0-9.]+ s blocked in' "$BATS_TEST_TMPDIR/page"
     within "$(grep -Po '(?<=--from )[0-9.]+' "$BATS_TEST_TMPDIR/page")" "$(truth flops 1)" 0.4
     cd "$BATS_TEST_TMPDIR"
-    record phases many 0.8
+    # On a busy CPU each of the few samples leads an interval, and still they make no phases.
+    local cpu rivals=()
+    cpu=$(grep -Po 'Cpus_allowed_list:\s*\K\d+' /proc/self/status)
+    for _ in 1 2 3 4; do
+        taskset -c "$cpu" phases integers 0.9 >/dev/null 3>&- &
+        rivals+=($!)
+    done
+    taskset -c "$cpu" env LD_PRELOAD="$LIBSPOT" phases many 0.8 >/dev/null
+    wait "${rivals[@]}"
+    merge
     spot-report | lacks 'has . phases' 'sample mode'
 }
 

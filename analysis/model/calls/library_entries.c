@@ -33,7 +33,6 @@ struct entries {
     GHashTable *sampled;               /* struct sole_function, by a call on a path and a library */
     GHashTable *known;                 /* struct library_entry, by function and path */
     GStringChunk *names;
-    GRegex *mpi_name;
 };
 
 static bool code_is_in_executable(const struct run *run, uint64_t code)
@@ -86,8 +85,7 @@ static void *create_entries(struct report *report)
         .by_function = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref),
         .sampled = slots_create(),
         .known = slots_create(),
-        .names = g_string_chunk_new(NAME_CHUNK_BYTES),
-        .mpi_name = g_regex_new(MPI_NAME, G_REGEX_RAW, 0, NULL)};
+        .names = g_string_chunk_new(NAME_CHUNK_BYTES)};
     FOR_EACH_ROW (run, calls, row) {
         if (!row->site || !row->target)
             continue;
@@ -116,7 +114,6 @@ static void destroy_entries(void *data)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_string_chunk_free(all->names);
-    g_regex_unref(all->mpi_name);
     g_free(all);
 }
 
@@ -169,17 +166,25 @@ static uint64_t find_entered(struct report *report, const struct entries *all, s
     return sampled && !sampled->has_rivals && !counted.has_rivals ? sampled->function : 0;
 }
 
+char *mpi_name_as_in_c(const char *name)
+{
+    static GRegex *spellings;
+    if (g_once_init_enter(&spellings))
+        g_once_init_leave(&spellings, g_regex_new(MPI_NAME, G_REGEX_RAW, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(spellings, name, 0, &match))
+        return NULL;
+    g_autofree char *stem = g_match_info_fetch(match, 1), *lower = g_ascii_strdown(stem + 1, -1);
+    return g_strdup_printf("MPI_%c%s", g_ascii_toupper(*stem), lower);
+}
+
 /* As programs call it: "exp" for __ieee754_exp_fma, and "MPI_Send" for pmpi_send_. */
 static const char *name_as_called(struct report *report, struct entries *all, uint64_t code)
 {
     const char *name = library_function_at(report, code)->name;
     name = name ? name : place_of_code(report->run, code).function;
-    g_autoptr(GMatchInfo) match = NULL;
-    if (library_at(report, code)->kind != MODULE_MPI || !g_regex_match(all->mpi_name, name, 0, &match))
-        return g_string_chunk_insert_const(all->names, name);
-    g_autofree char *stem = g_match_info_fetch(match, 1), *lower = g_ascii_strdown(stem + 1, -1);
-    g_autofree char *usual = g_strdup_printf("MPI_%c%s", g_ascii_toupper(*stem), lower);
-    return g_string_chunk_insert_const(all->names, usual);
+    g_autofree char *in_c = library_at(report, code)->kind == MODULE_MPI ? mpi_name_as_in_c(name) : NULL;
+    return g_string_chunk_insert_const(all->names, in_c ? in_c : name);
 }
 
 /* A function from a system header may have been compiled into the program; the user's call is further out. */

@@ -14,6 +14,10 @@ struct library_entry {
 /* Of a sample. All zero for one in the executable or in no library. */
 struct library_entry library_entry_at(struct report *report, uint64_t code, uint64_t path);
 
+/* "MPI_Send" for any of its spellings, such as pmpi_send_ or MPI_SEND; NULL for other names. Free it with
+ * g_free. */
+char *mpi_name_as_in_c(const char *name);
+
 /* Whether it has none, and lies outside the executable. There an offset is the best name that a function has,
  * and its owner can look that up. */
 bool code_is_nameless_in_library(struct report *report, uint64_t code);

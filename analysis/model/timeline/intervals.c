@@ -56,15 +56,21 @@ static void find_workers(const struct interval_builder *builder)
     }
 }
 
-/* The call by which the program entered MPI says more than where MPI polls. */
-static const char *mpi_call_at(const struct run *run, uint64_t code, uint64_t path)
+/* The call by which the program entered MPI says more than where MPI polls. The program's own functions may
+ * have such names too. */
+static char *mpi_call_at(const struct run *run, uint64_t code, uint64_t path)
 {
-    const char *outermost = NULL;
+    char *outermost = NULL;
     for (const struct paths_row *call; code || path;
          code = call ? call->code : 0, path = call ? call->parent : 0) {
-        const char *name = place_of_code(run, code).function;
-        name += g_ascii_strncasecmp(name, "PMPI_", strlen("PMPI_")) == 0;
-        outermost = g_ascii_strncasecmp(name, "MPI_", strlen("MPI_")) == 0 ? name : outermost;
+        struct named_place place = place_of_code(run, code);
+        char *name = place.module_kind == MODULE_MPI || place.module_kind == MODULE_SPOT
+                         ? mpi_name_as_in_c(place.function)
+                         : NULL;
+        if (name) {
+            g_free(outermost);
+            outermost = name;
+        }
         call = path ? FIND_ROW(run, paths, .path = path) : NULL;
     }
     return outermost;
@@ -73,11 +79,8 @@ static const char *mpi_call_at(const struct run *run, uint64_t code, uint64_t pa
 static const char *function_at(struct report *report, const struct timeline_times_row *row, enum time_use use)
 {
     struct io_call io = use == USE_IO ? io_call_at(report, row->code, row->path) : (struct io_call){0};
-    const char *call = io.site          ? place_of_code(report->run, io.site).function
-                       : use == USE_MPI ? mpi_call_at(report->run, row->code, row->path)
-                                        : NULL;
     struct named_place place = place_of_code(report->run, row->code);
-    return call                               ? call
+    return io.site                            ? place_of_code(report->run, io.site).function
            : use == USE_OPENMP_WAIT           ? "(OpenMP wait)"
            : !row->code && !row->path         ? "(unattributed)"
            : place.module_kind == MODULE_SPOT ? "(spot)"
@@ -89,14 +92,23 @@ static struct time_keys keys_of(const struct interval_builder *builder, const st
     struct time_keys *keys = SLOT(builder->places, struct time_keys, row->code, row->path, row->activity);
     if (!keys->function) {
         keys->use = time_use_at(builder->report, row->code, row->path, row->activity);
-        g_autofree char *nameless =
-            keys->use == USE_COMPUTE && code_is_nameless_in_library(builder->report, row->code)
-                ? nameless_describe(builder->report, row->code, row->path)
-                : NULL;
+        g_autofree char *name = NULL;
+        if (keys->use == USE_MPI)
+            name = mpi_call_at(builder->report->run, row->code, row->path);
+        else if (keys->use == USE_COMPUTE && code_is_nameless_in_library(builder->report, row->code))
+            name = nameless_describe(builder->report, row->code, row->path);
         keys->function = g_string_chunk_insert_const(
-            builder->intervals->names, nameless ? nameless : function_at(builder->report, row, keys->use));
+            builder->intervals->names, name ? name : function_at(builder->report, row, keys->use));
     }
     return *keys;
+}
+
+static double *figure_of(GHashTable *figures, const char *function)
+{
+    double *figure = g_hash_table_lookup(figures, function);
+    if (!figure)
+        g_hash_table_insert(figures, (void *)function, figure = g_new0(double, 1));
+    return figure;
 }
 
 static void add_time(const struct interval_builder *builder, struct run_interval *interval,
@@ -114,11 +126,15 @@ static void add_time(const struct interval_builder *builder, struct run_interval
     interval->traced_s += traced_s;
     interval->samples += (double)row->samples;
 
-    double *weight_s = g_hash_table_lookup(interval->function_s, keys.function);
-    if (!weight_s)
-        g_hash_table_insert(interval->function_s, (void *)keys.function, weight_s = g_new0(double, 1));
+    /* Ticks in trace windows are not counted, but there was one at least. */
+    *figure_of(builder->intervals->sightings, keys.function) +=
+        row->blocked_ns ? INFINITY : fmax((double)row->samples, row->traced_ns > 0);
+
+    double *weight_s = figure_of(interval->function_s, keys.function);
     bool is_idle = role == ROLE_OTHER && keys.use == USE_COMPUTE;
-    *weight_s += (keys.use == USE_OPENMP_WAIT ? IDLE_WEIGHT : 1) *
+    /* Such as a worker's wait for its first region. */
+    bool is_teams_wait = keys.use == USE_OPENMP_WAIT || (role == ROLE_OPENMP && !row->code && !row->path);
+    *weight_s += (is_teams_wait ? IDLE_WEIGHT : 1) *
                  (running_s + blocked_s * (is_idle ? IDLE_WEIGHT : BLOCKED_WEIGHT));
     if (!interval->top_function ||
         *weight_s > *(double *)g_hash_table_lookup(interval->function_s, interval->top_function)) {
@@ -152,10 +168,13 @@ static void mark_gaps(const struct interval_builder *builder)
 {
     struct run_intervals *intervals = builder->intervals;
     bool may_have_gaps = report_facts(builder->report)->no_samples;
-    FOR_EACH_ROW (builder->report->run, ranks, rank)
-        may_have_gaps |= is_of_rank(builder, rank->rank) &&
-                         (rank->ending < ENDING_SIGNAL ||
-                          (double)rank->elapsed_ns - (double)rank->recorded_ns > NARROWEST_INTERVAL_NS);
+    FOR_EACH_ROW (builder->report->run, ranks, rank) {
+        if (!is_of_rank(builder, rank->rank))
+            continue;
+        intervals->may_lack_waits |= rank->ending < ENDING_SIGNAL;
+        may_have_gaps |= intervals->may_lack_waits ||
+                         (double)rank->elapsed_ns - (double)rank->recorded_ns > NARROWEST_INTERVAL_NS;
+    }
     for (struct run_interval *interval = intervals->all;
          may_have_gaps && interval < intervals->all + intervals->axis.count; interval++) {
         if (interval->top_function)
@@ -251,6 +270,7 @@ struct run_intervals *intervals_create(struct report *report, uint64_t rank)
     struct run_intervals *intervals = g_new0(struct run_intervals, 1);
     intervals->axis = time_axis_of(report->run);
     time_axis_choose(&intervals->axis, report, NULL);
+    intervals->sightings = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     intervals->names = g_string_chunk_new(4096);
     for (size_t i = 0; i < intervals->axis.count; i++)
         intervals->all[i] =
@@ -275,6 +295,7 @@ void intervals_destroy(struct run_intervals *intervals)
 {
     for (size_t i = 0; i < intervals->axis.count; i++)
         g_hash_table_unref(intervals->all[i].function_s);
+    g_hash_table_unref(intervals->sightings);
     g_string_chunk_free(intervals->names);
     g_free(intervals);
 }

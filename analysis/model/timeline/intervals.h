@@ -25,8 +25,11 @@ struct run_interval {
 struct run_intervals {
     struct time_axis axis;
     struct run_interval all[TIMELINE_INTERVALS];
-    double lost_share; /* of the CPU time in samples, what the timeline lacks */
-    bool has_gaps;     /* an interval's time is unknown */
+    double lost_share;   /* of the CPU time in samples, what the timeline lacks */
+    bool has_gaps;       /* an interval's time is unknown */
+    bool may_lack_waits; /* a rank was killed or still runs, so its threads' last waits were never booked */
+    GHashTable
+        *sightings; /* a function's name -> double: the ticks that met it; INFINITY if it has blocked */
     GStringChunk *names;
 };
 

@@ -15,6 +15,9 @@
 /* In the choice of the main phase, one without computing has this weight. */
 #define IDLE_PHASE_WEIGHT 0.1
 
+/* A function that fewer ticks met may lead an interval by chance, as on a busy node. */
+#define LEAST_SIGHTINGS 4
+
 /* Stretches are compared by the functions that lead some interval, and one figure for all others. */
 #define PHASE_FEATURES (TIMELINE_INTERVALS + 1)
 
@@ -114,7 +117,9 @@ GArray *phases_find(const struct run_intervals *intervals)
     g_autoptr(GPtrArray) leaders = g_ptr_array_new();
     enum time_use leader_uses[TIMELINE_INTERVALS] = {0};
     for (const struct run_interval *interval = first; interval < end; interval++) {
-        if (interval->top_function && !g_ptr_array_find(leaders, interval->top_function, NULL)) {
+        const double *sightings = g_hash_table_lookup(intervals->sightings, interval->top_function);
+        if (sightings && *sightings >= LEAST_SIGHTINGS &&
+            !g_ptr_array_find(leaders, interval->top_function, NULL)) {
             leader_uses[leaders->len] = interval->top_use;
             g_ptr_array_add(leaders, (void *)interval->top_function);
         }

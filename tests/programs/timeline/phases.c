@@ -7,8 +7,13 @@
  *     late              rank 0 computes while the others wait in MPI_Barrier
  *     team              all OpenMP threads compute
  *     many              computing in 256 functions, each called from two places
+ *     crowded           naps and gives way in turn, beside a thread that computes on the same CPU
+ *     killed            a sleep that SIGKILL ends
  *     paused            computing while recording is paused */
 #include <dlfcn.h>
+#include <omp.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,6 +97,32 @@ static void sleep_until(long long end_ns)
     clock_nanosleep(CLOCK_REALTIME, TIMER_ABSTIME, &end, NULL);
 }
 
+static void crowded(long long end_ns)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+#pragma omp parallel num_threads(2)
+    {
+        sched_setaffinity(0, sizeof one, &one);
+        integers(omp_get_thread_num() ? end_ns : 0);
+        while (now_ns() < end_ns) {
+            sched_yield();
+            sleep_until(now_ns() + 500000);
+        }
+    }
+}
+
+static void sleep_until_killed(long long end_ns)
+{
+    timer_t timer;
+    timer_create(CLOCK_REALTIME, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL},
+                 &timer);
+    timer_settime(timer, TIMER_ABSTIME,
+                  &(struct itimerspec){.it_value = {end_ns / 1000000000, end_ns % 1000000000}}, NULL);
+    sleep_until(2 * end_ns);
+}
+
 static void call_spot(const char *name)
 {
     void (*function)(void) = (void (*)(void))dlsym(RTLD_DEFAULT, name);
@@ -122,6 +153,10 @@ static long long go_through(const char *name, long long end_ns)
         many(end_ns);
     } else if (!strcmp(name, "many")) {
         many(end_ns);
+    } else if (!strcmp(name, "crowded")) {
+        crowded(end_ns);
+    } else if (!strcmp(name, "killed")) {
+        sleep_until_killed(end_ns);
     } else if (!strcmp(name, "paused")) {
         call_spot("spot_pause");
         integers(end_ns);
