@@ -28,6 +28,8 @@ static const char without_table[] =
     "Each function stands under its|Cache figures are for the|Threads ran for \\d|While it computes, the|"
     "No (point-to-point or|MPI call was|OpenMP region was|hot code has|run is complete and|sample found the|"
     "(trace )?window saw this) |"
+    "The (profile (has no|is from a release|lacks a column)|run has no timeline:|program made no call on) |"
+    "This view cannot be limited by|No named region ran|spot did not record what|"
     "(?s:.{0,2000}?)(Software\\sevents\\sneed\\sno\\shardware|[Aa]ccesses\\s(or|and)\\sFLOPs)";
 
 static bool starts_with(const char *text, const char *pattern)
@@ -57,7 +59,8 @@ static bool is_extrap(const char *text)
  * there. */
 static bool is_csv_of(const struct view *view, const char *text)
 {
-    static const char *const added_by_splits[] = {"rank", "thread", "loop", "path", "construct", NULL};
+    static const char *const added_by_splits[] = {"rank", "thread", "loop", "path",   "construct", "function",
+                                                  "file", "line",   "call", "module", NULL};
     size_t length = strcspn(text, "\r\n"), known = 0, all = 0;
     if (!g_str_has_prefix(text + length, "\r\n"))
         return false;

@@ -66,9 +66,12 @@ harmless() {
     for view in $(view_names); do
         spot-report --view "$view" -o out "$KEPT"
         spot-report --view "$view" --rank 7 -o out spot.h5
+        spot-report --view "$view" -o out "$SOURCE/tests/profiles/format-1.h5"
+        spot-report --view "$view" --from 1 -o out "$SOURCE/tests/profiles/format-2.h5"
     done
     for options in '--format '{text,json,html,callgrind,folded,extrap} '--view curves --format svg' \
         '--view '{loops,functions,counters,openmp}' --by thread --format csv' '--format csv --csv-dialect semicolon' \
+        '--view '{io,modules}' --by site --format csv' \
         '--explain '{list,loop-nesting} ''; do
         # shellcheck disable=SC2086 # they are words
         spot-report $options -o out "$KEPT"
