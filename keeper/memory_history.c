@@ -98,10 +98,12 @@ static int largest_first(const void *left, const void *right)
     return (a->bytes < b->bytes) - (a->bytes > b->bytes);
 }
 
-/* The program may have been clearing up at the last reading. */
+/* The program may have been clearing up at the last readings. */
 static uint64_t late_growth(const uint64_t *series, unsigned readings)
 {
-    uint64_t late_bytes = MAX(series[readings - 1], series[readings - 2]);
+    uint64_t late_bytes = 0;
+    for (unsigned i = readings - readings / 4; i < readings; i++)
+        late_bytes = MAX(late_bytes, series[i]);
     return late_bytes - MIN(series[readings / 2 - 1], late_bytes);
 }
 

@@ -9,6 +9,9 @@
 /* Each of the run's last three quarters must add this much of their mean. */
 #define STEADY_SHARE 0.3
 
+/* Clearing up takes at most one part in this many of the readings. */
+#define CLEARING_UP_PARTS 6
+
 /* Less is lost in the program's other memory. */
 #define LEAST_GROWTH_BYTES (2 << 20)
 #define LEAST_GROWTH_SHARE 0.02
@@ -39,11 +42,17 @@ static void add_series(struct series *series, const uint64_t *bytes, uint64_t re
         series->bytes[i] += (double)bytes[i];
 }
 
-/* At each reading, what is never given back afterwards. The last is left out if the program was clearing up.
- */
+/* At each reading, what is never given back afterwards. The last ones are left out if the program was
+ * clearing up. */
 static struct series floor_of(struct series series)
 {
-    series.count -= series.bytes[series.count - 1] < series.bytes[series.count - 2];
+    unsigned last = series.count - 1, highest = last;
+    for (unsigned i = last; i-- > last - series.count / CLEARING_UP_PARTS;)
+        highest = series.bytes[i] > series.bytes[highest] ? i : highest;
+    if (series.bytes[last] < series.bytes[highest] / 2)
+        series.count = highest + 1;
+    else
+        series.count -= series.bytes[last] < series.bytes[last - 1];
     for (unsigned i = series.count - 1; i-- > 0;)
         series.bytes[i] = MIN(series.bytes[i], series.bytes[i + 1]);
     return series;
@@ -60,9 +69,34 @@ static double rise_in(const struct series *series, unsigned from_quarter, unsign
            series->bytes[end_of_quarter(series, from_quarter)];
 }
 
-static double seconds_of(const struct series *series, const struct memory_ranks_row *rank)
+struct stretch {
+    unsigned from, to;
+    double seconds;
+};
+
+/* The last three quarters, less a time at either end in which the growth had not begun or was over. */
+static struct stretch rising_stretch(const struct series *floor, const struct memory_ranks_row *rank)
 {
-    return (end_of_quarter(series, 4) - end_of_quarter(series, 1)) * (double)rank->spacing_ns / 1e9;
+    unsigned from = end_of_quarter(floor, 1), to = end_of_quarter(floor, 4);
+    unsigned first_step = 0, last_step = 0, longest_still = 0;
+    for (unsigned i = from + 1; i <= to; i++)
+        if (floor->bytes[i] > floor->bytes[i - 1]) {
+            longest_still = first_step ? MAX(longest_still, i - last_step - 1) : 0;
+            first_step = first_step ? first_step : i;
+            last_step = i;
+        }
+    if (last_step > first_step + 1) {
+        from = first_step - from - 1 > longest_still ? first_step : from;
+        /* Steady growth has filled only a part of its last step. */
+        to = to - last_step > longest_still ? last_step - !longest_still : to;
+    }
+    return (struct stretch){from, to, (to - from) * (double)rank->spacing_ns / 1e9};
+}
+
+static double pace_in(const struct series *series, struct stretch stretch)
+{
+    return (series->bytes[MIN(stretch.to, series->count - 1)] - series->bytes[stretch.from]) /
+           stretch.seconds;
 }
 
 static unsigned count_steps(const struct series *floor)
@@ -100,7 +134,7 @@ static double resident_bytes_per_s(const struct memory_ranks_row *rank)
     struct series series = {0};
     add_series(&series, rank->resident_bytes, rank->readings);
     series = floor_of(series);
-    return rise_in(&series, 1, 4) / seconds_of(&series, rank);
+    return pace_in(&series, rising_stretch(&series, rank));
 }
 
 static bool find_growth(const struct run *run, const struct holder_history *history, struct growth *growth)
@@ -115,13 +149,13 @@ static bool find_growth(const struct run *run, const struct holder_history *hist
         rising = &resident;
     if (!rising)
         return false;
+    struct stretch stretch = rising_stretch(rising, history->rank);
     *growth = (struct growth){.name = history->name,
                               .rank = rank->rank,
-                              .from_bytes = rising->bytes[end_of_quarter(rising, 1)],
-                              .to_bytes = rising->bytes[end_of_quarter(rising, 4)],
-                              .seconds = seconds_of(rising, history->rank),
-                              .resident_bytes_per_s =
-                                  rise_in(&resident, 1, 4) / seconds_of(&resident, history->rank),
+                              .from_bytes = rising->bytes[stretch.from],
+                              .to_bytes = rising->bytes[stretch.to],
+                              .seconds = stretch.seconds,
+                              .resident_bytes_per_s = MAX(pace_in(&resident, stretch), 0),
                               .samples = history->samples};
     growth->bytes_per_s = (growth->to_bytes - growth->from_bytes) / growth->seconds;
     return resident_bytes_per_s(history->rank) >= SHOWN_SHARE * growth->resident_bytes_per_s;

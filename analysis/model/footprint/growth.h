@@ -3,7 +3,8 @@
 
 #include "analysis/model/footprint/holder_names.h"
 
-/* Figures are those of the rank on which it grows fastest, from the end of the run's first quarter. */
+/* Figures are those of the rank on which it grows fastest, from the end of the run's first quarter or from
+ * when it began to grow. */
 struct growth {
     const struct holder_name *name;
     uint64_t rank;
