@@ -87,10 +87,25 @@ static void write_facts(struct keeper *keeper, bool durable)
     keeper->ending_is_written = written && keeper->facts.ending != ENDING_RUNNING;
 }
 
+static uint64_t memory_due_ns(const struct keeper *keeper)
+{
+    return MIN(resident_sizes_due_ns(&keeper->facts.resident_sizes),
+               memory_watch_due_ns(keeper->facts.memory));
+}
+
+/* True if a checkpoint should not wait. */
+static bool read_memory(struct keeper *keeper)
+{
+    struct procfs_memory memory = procfs_memory(keeper->watch.pid);
+    uint64_t now_ns = watch_now_ns();
+    resident_sizes_note(&keeper->facts.resident_sizes, memory.resident_bytes, now_ns);
+    return memory_watch_note(keeper->facts.memory, memory, now_ns);
+}
+
 static void write_copy(struct keeper *keeper, enum occasion occasion)
 {
     if (occasion != RANK_GONE)
-        resident_sizes_read(&keeper->facts.resident_sizes, keeper->watch.pid, watch_now_ns());
+        read_memory(keeper);
     gather_facts(keeper, occasion);
     if (occasion != CHECKPOINT)
         meter_settle(keeper->facts.meter, watch_now_ns());
@@ -158,13 +173,8 @@ static bool take_turn(struct keeper *keeper)
         return false;
     }
     meter_tick(keeper->facts.meter, watch_now_ns());
-    bool has_grown = memory_watch_tick(keeper->facts.memory, watch_now_ns());
-    struct resident_sizes *sizes = &keeper->facts.resident_sizes;
-    if (watch_now_ns() >= resident_sizes_due_ns(sizes))
-        resident_sizes_read(sizes, keeper->watch.pid, watch_now_ns());
-    uint64_t due_ns =
-        MIN(MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns), resident_sizes_due_ns(sizes));
-    due_ns = MIN(due_ns, memory_watch_due_ns(keeper->facts.memory));
+    bool has_grown = watch_now_ns() >= memory_due_ns(keeper) && read_memory(keeper);
+    uint64_t due_ns = MIN(MIN(keeper->checkpoint_due_ns, keeper->prices_due_ns), memory_due_ns(keeper));
     if (watch_now_ns() >= keeper->prices_due_ns)
         measure_prices(keeper);
     else if (watch_now_ns() >= keeper->checkpoint_due_ns)
@@ -191,7 +201,8 @@ static void start(struct keeper *keeper, int segment_id)
     keeper->facts.memory = memory_watch_start(keeper->first_chunk);
     watch_open(&keeper->watch, segment, segment_id);
     interval_sums_start(&keeper->facts.resident_sizes.sums, segment);
-    resident_sizes_read(&keeper->facts.resident_sizes, keeper->watch.pid, watch_now_ns());
+    resident_sizes_note(&keeper->facts.resident_sizes, procfs_memory(keeper->watch.pid).resident_bytes,
+                        watch_now_ns());
     if (!segment->events.ready)
         planner_start(&segment->events, segment->pid);
     launch_identify(&keeper->launch, segment);

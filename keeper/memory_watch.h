@@ -3,6 +3,7 @@
 #pragma once
 
 #include "keeper/rank/chunk_walk.h"
+#include "keeper/rank/procfs.h"
 #include "profile/profile.h"
 
 struct memory_watch;
@@ -15,9 +16,9 @@ void memory_watch_destroy(struct memory_watch *watch);
 /* Times are of CLOCK_MONOTONIC. */
 uint64_t memory_watch_due_ns(const struct memory_watch *watch);
 
-/* Looks if that is due. True if the memory has grown so much since the last copy that the next should be
- * written now: a job that runs out of it may lose its keepers too. */
-bool memory_watch_tick(struct memory_watch *watch, uint64_t now_ns);
+/* Takes a reading, at the latest when one is due. True if the memory has grown so much since the last copy
+ * that the next should be written now: a job that runs out of it may lose its keepers too. */
+bool memory_watch_note(struct memory_watch *watch, struct procfs_memory memory, uint64_t now_ns);
 
 /* Before each copy. Returns the rank's largest resident size so far, or 0. */
 uint64_t memory_watch_settle(struct memory_watch *watch, uint64_t now_ns, bool is_gone);

@@ -1,9 +1,5 @@
 #include "keeper/resident_sizes.h"
 
-#include "keeper/rank/procfs.h"
-
-#include <unistd.h>
-
 /* The keeper wakes this often anyway. */
 #define LONGEST_READING_SPACING_NS 500000000U
 
@@ -13,11 +9,8 @@ uint64_t resident_sizes_due_ns(const struct resident_sizes *sizes)
            CLAMP(sizes->sums.width_ns / 2, NARROWEST_INTERVAL_NS, LONGEST_READING_SPACING_NS);
 }
 
-void resident_sizes_read(struct resident_sizes *sizes, int pid, uint64_t now_ns)
+void resident_sizes_note(struct resident_sizes *sizes, uint64_t bytes, uint64_t now_ns)
 {
-    g_autofree char *pages = procfs_read(pid, "statm", NULL);
-    const char *resident = pages ? strchr(pages, ' ') : NULL;
-    uint64_t bytes = resident ? g_ascii_strtoull(resident, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
     if (bytes && sizes->bytes) {
         double mean_kib = (double)(bytes + sizes->bytes) / 2 / 1024;
         interval_sums_add(&sizes->sums, sizes->read_ns, now_ns,

@@ -11,7 +11,7 @@ struct resident_sizes {
 
 /* When the next reading is due. */
 uint64_t resident_sizes_due_ns(const struct resident_sizes *sizes);
-void resident_sizes_read(struct resident_sizes *sizes, int pid, uint64_t now_ns);
+void resident_sizes_note(struct resident_sizes *sizes, uint64_t bytes, uint64_t now_ns);
 
 /* Adds the rows of `timeline_memory`. */
 void resident_sizes_report(const struct resident_sizes *sizes, struct run *run, uint64_t rank);

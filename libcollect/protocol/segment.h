@@ -64,7 +64,7 @@ struct segment {
     _Atomic uint64_t unrecorded_ns; /* before it last began to record */
     _Atomic uint64_t suspended_ns;  /* up to its last tick; part of the unrecorded time */
     uint64_t end_boot_ns;           /* CLOCK_MONOTONIC; 0 while it runs */
-    uint64_t peak_memory_bytes;     /* at its end */
+    uint64_t peak_memory_bytes;     /* by the kernel, so far; 0 if not known yet */
     uint64_t unprofiled_ns;         /* likewise */
     int32_t ending;                 /* enum ending */
     int32_t signal;
