@@ -59,7 +59,12 @@ static void add_part(struct sheet *sheet, const struct footprint *footprint,
     row->is_minor = name->holder != HOLDER_SPOT &&
                     fmax(part->resident_bytes, part->peak_bytes) < SHOWN_SHARE * footprint->peak_bytes &&
                     or_else(part->page_faults, 0) <= SHOWN_SHARE * faults;
-    if (isnan(part->resident_bytes) && !row->is_minor)
+    bool is_measurable = name->holder != HOLDER_FILE_MAPPING && name->holder != HOLDER_DATA_GLOBAL;
+    if (isnan(part->resident_bytes) && is_measurable)
+        row_set_unknown(row, "resident_bytes",
+                        "A page that is only read seems to be in memory but takes none, so it is not known "
+                        "how much such data takes.");
+    else if (isnan(part->resident_bytes) && !row->is_minor)
         row_set_unknown(
             row, "resident_bytes",
             "What is in memory of a mapped file, of shared memory or of a global with initial values is "

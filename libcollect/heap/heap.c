@@ -5,6 +5,7 @@
 #include "libcollect/state/parts.h"
 #include "libcollect/state/recording.h"
 #include "libcollect/state/rows.h"
+#include "profile/tables/ids.h"
 
 #include <sys/param.h>
 
@@ -16,6 +17,17 @@
 #define ALLOWANCE 8192
 #define ALLOWANCE_INTERVAL_NS 1000000
 
+/* Beyond that, a place in the program is tried once in this time, and may go on while its blocks pile up. So
+ * a leak is not lost among blocks that come and go. */
+#define PLACE_CELLS 64
+#define PLACE_INTERVAL_NS 250000000
+#define CREDITS_FOR_GROWTH 2
+#define MOST_CREDITS 16
+
+/* Without an allowance, a realloc() that changes a block by less than both is not worth the lock. */
+#define SLIGHT_BYTES 1024
+#define SLIGHT_PARTS 256
+
 /* How allocators lay small blocks out: glibc puts a word before each, and the others round up. */
 #define BLOCK_ALIGNMENT 16
 #define LEAST_GLIBC_BLOCK_BYTES 32
@@ -26,6 +38,14 @@ __thread uint64_t heap_large_calls;
 
 /* When the thread's allowance will be full again. */
 static __thread uint64_t allowance_full_ns[LARGE_CLASSES];
+
+static __thread const void *last_resized;
+
+/* Threads share these, and a race only moves a block from the named to the sampled ones, or back. */
+static struct place_credit {
+    _Atomic uint64_t next_try_ns;
+    _Atomic unsigned blocks;
+} place_credits[PLACE_CELLS];
 
 static bool has_other_allocator;
 
@@ -46,12 +66,37 @@ static int class_of_large(size_t bytes)
     return (bytes >= BIG_BYTES) + (bytes >= HUGE_BYTES);
 }
 
-static bool take_allowance(size_t bytes)
+static bool has_allowance(size_t bytes, uint64_t now_ns)
 {
-    uint64_t now_ns = clock_ns(), *full_ns = &allowance_full_ns[class_of_large(bytes)];
-    if (*full_ns > now_ns + (uint64_t)ALLOWANCE * ALLOWANCE_INTERVAL_NS)
+    return allowance_full_ns[class_of_large(bytes)] <= now_ns + (uint64_t)ALLOWANCE * ALLOWANCE_INTERVAL_NS;
+}
+
+static bool take_allowance(size_t bytes, uint64_t now_ns)
+{
+    uint64_t *full_ns = &allowance_full_ns[class_of_large(bytes)];
+    if (!has_allowance(bytes, now_ns))
         return false;
     *full_ns = MAX(*full_ns, now_ns) + ALLOWANCE_INTERVAL_NS;
+    return true;
+}
+
+/* The depth of the stack and the leading bits of the size tell apart the callers of operator new. */
+static struct place_credit *credit_of(const struct thread *thread, const void *caller, size_t bytes)
+{
+    unsigned shift = 60 - (unsigned)__builtin_clzll(bytes);
+    uintptr_t depth = thread->stack_high - (uintptr_t)__builtin_frame_address(0);
+    return &place_credits[id_mix(id_mix((uintptr_t)caller, depth), bytes >> shift << shift) % PLACE_CELLS];
+}
+
+static bool take_credit(struct place_credit *credit, uint64_t now_ns)
+{
+    unsigned blocks = credit->blocks;
+    if (blocks)
+        credit->blocks = blocks - 1;
+    else if (now_ns >= credit->next_try_ns)
+        credit->next_try_ns = now_ns + PLACE_INTERVAL_NS;
+    else
+        return false;
     return true;
 }
 
@@ -134,7 +179,7 @@ static void book_large(struct thread *thread, uint64_t path, uint64_t bytes, uin
     row->repeated_bytes += path ? bytes - MIN(rise_bytes, bytes) : 0;
 }
 
-void heap_add_large(const void *start, size_t bytes, enum holder holder)
+void heap_add_large(const void *start, size_t bytes, enum holder holder, const void *caller)
 {
     struct thread *thread = thread_self();
     heap_large_calls++;
@@ -150,9 +195,13 @@ void heap_add_large(const void *start, size_t bytes, enum holder holder)
                                     .is_mapping = holder != HOLDER_ALLOCATION};
     uint64_t path = 0, rise_bytes = 0;
     struct block_sampler *sampler = &thread->block_sampling.large[class_of_large(bytes)];
-    if (inventory_has_room_for(bytes) && take_allowance(bytes)) {
+    struct place_credit *credit = credit_of(thread, caller, bytes);
+    uint64_t now_ns = clock_ns();
+    if (inventory_has_room_for(bytes) && (take_allowance(bytes, now_ns) || take_credit(credit, now_ns))) {
         entry.key = find_holder(thread, holder);
         path = inventory_add(thread, &entry, &rise_bytes) ? entry.key.path : 0;
+        if (rise_bytes > bytes / 2 && credit->blocks < MOST_CREDITS)
+            credit->blocks += CREDITS_FOR_GROWTH;
     } else if ((sampler->countdown_bytes -= (int64_t)(bytes + BLOCK_SURCHARGE_BYTES)) < 0) {
         uint64_t covered_bytes = take_sample(thread, sampler);
         if (covered_bytes)
@@ -171,9 +220,55 @@ void heap_end_move(struct live_block *block, const void *start, size_t bytes)
         return;
     }
     thread_hold(thread);
-    uint64_t path = thread->activity == ACTIVITY_WORK && take_allowance(bytes) ? paths_here(thread) : 0;
+    uint64_t path =
+        thread->activity == ACTIVITY_WORK && take_allowance(bytes, clock_ns()) ? paths_here(thread) : 0;
     book_large(thread, path, bytes, inventory_end_move(block, start, bytes, path));
     thread_release(thread);
+}
+
+struct heap_resize heap_begin_known_resize(const void *start, size_t bytes)
+{
+    uint64_t named_bytes = thread_self() ? inventory_named_bytes(start) : 0;
+    bool is_repeated = start == last_resized;
+    last_resized = start;
+    if (named_bytes && !has_allowance(bytes, clock_ns())) {
+        /* One that is resized again and again is left to the samples until it is big. */
+        if (bytes < BIG_BYTES && is_repeated) {
+            inventory_remove(start);
+            return (struct heap_resize){0};
+        }
+        if (MAX(bytes, named_bytes) - MIN(bytes, named_bytes) < MIN(SLIGHT_BYTES, bytes / SLIGHT_PARTS))
+            return (struct heap_resize){.start = start, .unbooked_from_bytes = named_bytes};
+    }
+    struct live_block *block = inventory_begin_move(start, bytes);
+    return (struct heap_resize){.start = block ? start : NULL, .block = block};
+}
+
+static void count_slight_resize(const void *start, size_t bytes)
+{
+    struct thread *thread = thread_self();
+    heap_large_calls++;
+    if (!thread || thread->busy)
+        return;
+    thread_hold(thread);
+    inventory_count_call(start);
+    book_large(thread, 0, bytes, 0);
+    thread_release(thread);
+}
+
+void heap_end_resize(struct heap_resize resize, const void *start, size_t bytes)
+{
+    if (!resize.block && (!start || start == resize.start)) {
+        count_slight_resize(resize.start, bytes);
+        return;
+    }
+    /* Another thread may have got the old address since. */
+    if (!resize.block && inventory_named_bytes(resize.start) == resize.unbooked_from_bytes)
+        resize.block = inventory_begin_move(resize.start, bytes);
+    if (resize.block)
+        heap_end_move(resize.block, start, bytes);
+    else
+        heap_add_large(start, bytes, HOLDER_ALLOCATION, NULL);
 }
 
 static void start_process(void)

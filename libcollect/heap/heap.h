@@ -38,14 +38,14 @@ static inline uint64_t heap_seen_mark(size_t bytes)
     return (uint64_t)heap_countdowns[heap_small_class(bytes)] - heap_large_calls;
 }
 
-void heap_add_large(const void *start, size_t bytes, enum holder holder);
+void heap_add_large(const void *start, size_t bytes, enum holder holder, const void *caller);
 void heap_add_small(const void *start, size_t bytes);
 
 /* After one that has been counted. Returns `memory`, which may be NULL. */
 static inline __attribute__((always_inline)) void *heap_add(void *memory, size_t bytes)
 {
     if (memory && bytes >= heap_large_bytes)
-        heap_add_large(memory, bytes, HOLDER_ALLOCATION);
+        heap_add_large(memory, bytes, HOLDER_ALLOCATION, __builtin_return_address(0));
     else if (memory && heap_sample_is_due(bytes))
         heap_add_small(memory, bytes);
     return memory;
@@ -60,6 +60,21 @@ static inline void heap_remove(const void *memory)
 
 /* In the place of heap_add() and inventory_end_move(), for a block that inventory_begin_move() has given. */
 void heap_end_move(struct live_block *block, const void *start, size_t bytes);
+
+struct heap_resize {
+    const void *start;
+    struct live_block *block;     /* NULL if the change is too slight to book */
+    uint64_t unbooked_from_bytes; /* the size in the books, in that case */
+};
+struct heap_resize heap_begin_known_resize(const void *start, size_t bytes);
+
+/* Around realloc(). If the first gives no `start`, the call counts as a new allocation, without the second.
+ */
+static inline struct heap_resize heap_begin_resize(const void *start, size_t bytes)
+{
+    return live_blocks_may_start_at(start) ? heap_begin_known_resize(start, bytes) : (struct heap_resize){0};
+}
+void heap_end_resize(struct heap_resize resize, const void *start, size_t bytes);
 
 /* Small blocks then cost no header. */
 void heap_note_other_allocator(void);

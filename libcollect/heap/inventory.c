@@ -120,7 +120,8 @@ static void release(struct live_block *block)
 
 static void count_allocations(struct account *account, uint64_t blocks)
 {
-    account->row->allocations += recording_now() ? blocks : 0;
+    if (recording_now())
+        __atomic_fetch_add(&account->row->allocations, blocks, __ATOMIC_RELAXED);
 }
 
 /* Gives it a new size, of which `resident_bytes` are known to be in memory. */
@@ -171,6 +172,7 @@ bool inventory_add(struct thread *thread, const struct inventory_entry *entry, u
     if (block) {
         name_range(block);
         survey_begin_watch(block, *rise_bytes);
+        survey_after_add(block);
     }
     *rise_bytes += earlier_rise_bytes;
     close_books();
@@ -285,6 +287,8 @@ uint64_t inventory_end_move(struct live_block *block, const void *start, size_t 
     if (block->is_moving) {
         struct live_block moved = *block;
         moved.is_moving = false;
+        /* Blocks that move too fast to be given a path would keep the map of objects shifting. */
+        bool stays_in_map = !start || path || bytes >= BIG_BYTES;
         if (start) {
             moved.start = (uintptr_t)start;
             if (path && block->account->object.path && !block->account->object.label)
@@ -294,15 +298,30 @@ uint64_t inventory_end_move(struct live_block *block, const void *start, size_t 
                     bytes >= BIG_BYTES);
             set_size(&moved, bytes, block->resident_bytes);
             count_allocations(moved.account, 1);
-            if (moved.start != block->start)
+            if (moved.start != block->start || !stays_in_map)
                 objects_remove(block->start, &block->account->object);
         }
         drop_stale(moved.start);
         rise_bytes = live_blocks_change(block, &moved);
-        name_range(block);
+        if (stays_in_map)
+            name_range(block);
     }
     close_books();
     return rise_bytes;
+}
+
+uint64_t inventory_named_bytes(const void *start)
+{
+    const struct live_block *block = is_open ? live_blocks_find((uintptr_t)start) : NULL;
+    return block && !block->is_sampled ? block->bytes : 0;
+}
+
+void inventory_count_call(const void *start)
+{
+    const struct live_block *block = live_blocks_find((uintptr_t)start);
+    struct account *account = block ? __atomic_load_n(&block->account, __ATOMIC_RELAXED) : NULL;
+    if (account)
+        count_allocations(account, 1);
 }
 
 void objects_label(const void *start, size_t bytes, uint64_t label_text)

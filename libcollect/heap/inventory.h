@@ -48,6 +48,11 @@ struct live_block *inventory_begin_move(const void *start, size_t new_bytes);
 struct live_block *inventory_begin_remap(const void *start, size_t bytes, size_t new_bytes);
 uint64_t inventory_end_move(struct live_block *block, const void *start, size_t bytes, uint64_t path);
 
+/* These take no lock, and so may miss a block while another thread changes the books. The first is 0 unless
+ * the block stands for itself alone. The second counts a realloc() that has left the block as it is. */
+uint64_t inventory_named_bytes(const void *start);
+void inventory_count_call(const void *start);
+
 /* Makes the named allocation that holds this range an object of its own, which the views call by
  * `label_text`, from rows_text(). Does nothing if there is no such allocation, or if the range is the lesser
  * part of it, as in a pool. */

@@ -2,6 +2,8 @@
 
 #include "libcollect/base/memory.h"
 
+#include <string.h>
+
 /* Longer chains do not occur, but a reader without the lock may be led in a circle. */
 #define LONGEST_CHAIN 64
 
@@ -9,11 +11,14 @@
 _Alignas(SMALLEST_PAGE_BYTES) _Atomic uint16_t live_blocks_firsts[1 << BLOCK_HASH_BITS];
 struct block_totals live_blocks_totals;
 
-/* Links are numbers, and 0 is none. Entry 0 heads the ring of mappings. A shelf is mapped when it is first
- * needed. */
+/* Links are numbers, and 0 is none. A shelf is mapped when it is first needed. */
 #define SHELF_BLOCKS 2048
 static struct live_block *_Atomic shelves[(UINT16_MAX + 1) / SHELF_BLOCKS];
 static uint16_t used_blocks, first_free;
+
+/* The numbers of the mappings, in the order of their starts. */
+static uint16_t *mappings;
+static size_t mapping_count;
 
 static struct live_block *block_at(unsigned number)
 {
@@ -38,7 +43,7 @@ void live_blocks_forget_all(void)
         memory_clear(live_blocks_firsts, sizeof live_blocks_firsts);
     for (unsigned first = 0; used_blocks && first <= used_blocks; first += SHELF_BLOCKS)
         memory_clear(block_at(first), SHELF_BLOCKS * sizeof(struct live_block));
-    used_blocks = first_free = 0;
+    mapping_count = used_blocks = first_free = 0;
     live_blocks_totals = (struct block_totals){0};
 }
 
@@ -54,14 +59,24 @@ struct live_block *live_blocks_find(uintptr_t start)
     return NULL;
 }
 
+static size_t count_mappings_below(uintptr_t address)
+{
+    size_t first = 0, end = mapping_count;
+    while (first < end) {
+        size_t middle = (first + end) / 2;
+        if (block_at(mappings[middle])->start < address)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
 struct live_block *live_blocks_find_mapping(uintptr_t low, uintptr_t high)
 {
-    for (struct live_block *block = block_at(0); block->mapping_after;) {
-        block = block_at(block->mapping_after);
-        if (block->start < high && block->start + block->bytes > low && !block->is_moving)
-            return block;
-    }
-    return NULL;
+    size_t count = count_mappings_below(high);
+    struct live_block *block = count ? block_at(mappings[count - 1]) : NULL;
+    return block && block->start + block->bytes > low ? block : NULL;
 }
 
 static void link_by_start(struct live_block *block)
@@ -70,12 +85,23 @@ static void link_by_start(struct live_block *block)
         return;
     block->next = *live_blocks_first(block->start);
     *live_blocks_first(block->start) = block->number;
+    if (block->is_mapping) {
+        size_t index = count_mappings_below(block->start);
+        memmove(mappings + index + 1, mappings + index, (mapping_count++ - index) * sizeof *mappings);
+        mappings[index] = block->number;
+    }
 }
 
 static void unlink_by_start(const struct live_block *block)
 {
     if (block->is_moving)
         return;
+    if (block->is_mapping) {
+        size_t index = count_mappings_below(block->start);
+        while (mappings[index] != block->number)
+            index++;
+        memmove(mappings + index, mappings + index + 1, (--mapping_count - index) * sizeof *mappings);
+    }
     struct live_block *before = block_at(*live_blocks_first(block->start));
     if (before == block) {
         *live_blocks_first(block->start) = block->next;
@@ -121,20 +147,16 @@ static uint64_t book(const struct live_block *before, const struct live_block *a
 
 struct live_block *live_blocks_add(const struct live_block *block, uint64_t *rise_bytes)
 {
-    if (!first_free && !make_room_for(used_blocks + 1U))
+    if (block->is_mapping && !mappings)
+        mappings = memory_map_spare(UINT16_MAX * sizeof *mappings, NULL);
+    if ((block->is_mapping && !mappings) || (!first_free && !make_room_for(used_blocks + 1U)))
         return NULL;
     uint16_t number = first_free ? first_free : ++used_blocks;
-    struct live_block *added = block_at(number), *ring = block_at(0);
+    struct live_block *added = block_at(number);
     first_free = added->next;
     *added = *block;
     added->number = number;
     link_by_start(added);
-    if (added->is_mapping) {
-        added->mapping_before = 0;
-        added->mapping_after = ring->mapping_after;
-        block_at(ring->mapping_after)->mapping_before = number;
-        ring->mapping_after = number;
-    }
     *rise_bytes = book(NULL, added);
     return added;
 }
@@ -143,10 +165,6 @@ void live_blocks_remove(struct live_block *block)
 {
     book(block, NULL);
     unlink_by_start(block);
-    if (block->is_mapping) {
-        block_at(block->mapping_before)->mapping_after = block->mapping_after;
-        block_at(block->mapping_after)->mapping_before = block->mapping_before;
-    }
     *block = (struct live_block){.number = block->number, .next = first_free};
     first_free = block->number;
 }
@@ -159,8 +177,6 @@ uint64_t live_blocks_change(struct live_block *block, const struct live_block *c
         unlink_by_start(block);
     *block = *changed;
     block->next = before.next;
-    block->mapping_before = before.mapping_before;
-    block->mapping_after = before.mapping_after;
     if (is_relinked)
         link_by_start(block);
     return book(&before, block);

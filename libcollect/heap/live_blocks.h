@@ -14,8 +14,7 @@ struct live_block {
     struct account *account;
     uint32_t seen_pages; /* the most that were found in memory */
     uint16_t number;
-    uint16_t next; /* with the same hash, or free */
-    uint16_t mapping_before, mapping_after;
+    uint16_t next;        /* with the same hash, or free */
     uint8_t watch_weight; /* how many blocks its fresh pages stand for; 0 if they are not watched */
     bool is_mapping : 1, is_sampled : 1;
     bool is_pending : 1; /* it is not booked yet */
@@ -52,7 +51,7 @@ struct live_block *live_blocks_find_mapping(uintptr_t low, uintptr_t high);
 struct live_block *live_blocks_add(const struct live_block *block, uint64_t *rise_bytes);
 void live_blocks_remove(struct live_block *block);
 
-/* Makes `block` a copy of `changed`, in any member but is_mapping, its number and the links. Returns as
+/* Makes `block` a copy of `changed`, in any member but is_mapping, its number and `next`. Returns as
  * accounts_change(). */
 uint64_t live_blocks_change(struct live_block *block, const struct live_block *changed);
 

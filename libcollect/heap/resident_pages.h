@@ -14,7 +14,8 @@ void resident_pages_start(void);
 bool resident_pages_can_answer(void);
 void resident_pages_stop_waiting(void);
 
-/* Exact up to 64 GiB, and from a sample beyond. Takes about 1 ms for a GiB that is in memory. */
+/* From a sample beyond this size. Takes about 1 ms for a GiB that is in memory. */
+#define EXACT_RESIDENT_BYTES (UINT64_C(64) << 30)
 uint64_t resident_pages_bytes(uintptr_t start, size_t bytes);
 
 /* In a few microseconds, and so from a sample beyond this size. */

@@ -43,7 +43,7 @@ static struct memory_marks {
 
 /* Until it is passed, the kernel's high mark is that of what the process was before exec(). */
 static uint64_t inherited_high_bytes;
-static uint64_t most_asked_bytes, unchecked_bytes, watch_draws;
+static uint64_t most_asked_bytes, checked_asked_bytes, unchecked_bytes, watch_draws;
 
 static struct memory_marks read_marks(void)
 {
@@ -57,7 +57,7 @@ void survey_start(void)
 {
     surveyed = (struct memory_marks){0};
     inherited_high_bytes = read_marks().high_bytes;
-    growing.paid_ns = steady.paid_ns = most_asked_bytes = 0;
+    growing.paid_ns = steady.paid_ns = most_asked_bytes = checked_asked_bytes = 0;
     resident_pages_start();
 }
 
@@ -150,6 +150,9 @@ static bool can_afford(const struct survey_budget *budget)
 static void survey_if_due(unsigned step_parts, bool is_urgent, bool may_tell_more)
 {
     struct memory_marks marks = read_marks();
+    /* The kernel's mark goes with a process that is killed. */
+    if (marks.high_bytes > MAX(inherited_high_bytes, rows_segment()->peak_memory_bytes))
+        rows_segment()->peak_memory_bytes = marks.high_bytes;
     if (has_grown(marks, step_parts) && (is_urgent || can_afford(&growing)))
         survey(&growing, marks);
     else if (may_tell_more && can_afford(&steady))
@@ -181,6 +184,19 @@ void survey_at_tick(void)
     accounts_note_peak();
 }
 
+void survey_after_add(struct live_block *block)
+{
+    uint64_t asked_bytes = accounts_totals.now.of[AMOUNT_ASKED];
+    if (asked_bytes < checked_asked_bytes + MAX(checked_asked_bytes / STEP_PARTS, LEAST_GROWTH_BYTES))
+        return;
+    checked_asked_bytes = asked_bytes;
+    /* A tick may have seen the kernel's mark rise before the block was in the books. */
+    if (block->is_mapping && is_measurable(block) && resident_pages_can_answer() &&
+        resident_pages_glance(block->start, block->bytes))
+        measure_block(block);
+    survey_if_due(TICK_STEP_PARTS, false, false);
+}
+
 void survey_at_end(void)
 {
     resident_pages_stop_waiting();
@@ -201,7 +217,8 @@ void survey_begin_watch(struct live_block *block, uint64_t rise_bytes)
     else if (id_mix(++watch_draws, 0) % WATCH_SPACING == 0)
         block->watch_weight = WATCH_SPACING;
     account->watched_blocks += account->watched_blocks < FIRST_WATCHED_BLOCKS;
-    if (block->watch_weight && resident_pages_can_answer())
+    account->row->samples += block->bytes > EXACT_RESIDENT_BYTES;
+    if (block->watch_weight && !block->is_mapping && resident_pages_can_answer())
         block->seen_pages = (uint32_t)MIN(
             resident_pages_glance(block->start, block->bytes) / kernel_page_bytes(), UINT32_MAX);
 }

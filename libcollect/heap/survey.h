@@ -13,6 +13,9 @@ void survey_before_release(uint64_t bytes);
 void survey_at_tick(void);
 void survey_at_end(void);
 
+/* For a process that is killed before its next tick, since a block may come with its pages. */
+void survey_after_add(struct live_block *block);
+
 /* For a new block, which has raised its account's peak by `rise_bytes`, and for one that is about to go: they
  * find the pages that come into memory in between. */
 void survey_begin_watch(struct live_block *block, uint64_t rise_bytes);

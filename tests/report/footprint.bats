@@ -80,6 +80,19 @@ await_file() {
     explains_peak
 }
 
+@test "threads that grow their arrays by one element at a time" {
+    profile appends
+    near "$(of list at_end_bytes)" $((4 * 300000 * 8)) 0.001
+    near "$(of list allocations)" $((4 * 300000)) 0.05
+}
+
+@test "a terabyte of which only the ends are used" {
+    "$BATS_FILE_TMPDIR/holding" arena || skip "so much cannot be reserved here"
+    profile arena
+    within "$(of arena resident_bytes)" $((64 * MIB)) 4194304
+    same "$(of arena basis)" sampled
+}
+
 @test "more large blocks than can be named" {
     profile rows
     near "$(of 'matrix..' at_peak_bytes)" $((40000 * 3000)) 0.02
@@ -96,7 +109,7 @@ await_file() {
     need g++
     g++ -O2 -g -o holding "$PROGRAMS/memory/holding.cpp"
     preloads=("$LIBSPOT")
-    for name in libjemalloc.so.2 libtcmalloc_minimal.so.4; do
+    for name in libjemalloc.so.2 libtcmalloc_minimal.so.4 libmimalloc.so.2; do
         library=$(gcc -print-file-name=$name)
         [ ! -f "$library" ] || preloads+=("$library $LIBSPOT" "$LIBSPOT $library")
     done
@@ -151,6 +164,77 @@ await_file() {
     spot-report spot.h5 | tr -s ' \n' ' ' | grep -E '^[^*]*\* The run is incomplete[^*]*\* The program was killed[^*]*.hoard.'
 }
 
+@test "a block that comes with its pages is named, though the program is killed at once" {
+    run -137 env SPOT_DIR=ranks LD_PRELOAD="$LIBSPOT" "$BATS_FILE_TMPDIR/holding" populated
+    await_file 'program was killed'
+    report
+    same "$(of filled resident_bytes)" $((64 * MIB))
+    explains_peak
+}
+
+@test "pages that are only read pass neither for the peak of a killed program nor for a part of it" {
+    run -137 env SPOT_DIR=ranks LD_PRELOAD="$LIBSPOT" "$BATS_FILE_TMPDIR/holding" only_read
+    await_file 'program was killed'
+    report
+    holds "$(metric peak_memory_bytes spot.h5) < 80 * $MIB"
+    blank resident_bytes object=zeros <memory.csv
+}
+
+# node USED_MIB OOM_KILLS: what the kernel would show of a job with a limit of 1 GiB.
+node() {
+    mkdir -p proc/self sys/fs/cgroup/job
+    put proc/meminfo 'MemTotal: 8388608 kB' 'MemAvailable: 4194304 kB'
+    put proc/self/cgroup 0::/job
+    put proc/vmstat 'pgfault 1' "oom_kill $2"
+    put sys/fs/cgroup/job/memory.max $((1024 * MIB))
+    put sys/fs/cgroup/job/memory.current $(($1 * MIB))
+}
+
+put() {
+    printf '%s\n' "${@:2}" >next
+    mv next "$1"
+}
+
+start_creeping() {
+    node 100 5
+    env SPOT_DIR=ranks SPOT_SYSFS="$PWD/sys" SPOT_CHECKPOINT=1h LD_PRELOAD="$LIBSPOT" "$BATS_FILE_TMPDIR/holding" creeping 3>&- &
+    program=$!
+    await_file '^base' --view memory
+}
+
+@test "little growth brings a checkpoint when the memory runs low, and the kernel's kill is told as such" {
+    start_creeping
+    touch grow
+    while [ -e grow ]; do sleep 0.02; done
+    node 1000 5
+    # The next regular checkpoint would take 7 s or more.
+    for _ in $(seq 50); do
+        sleep 0.1
+        spot-merge -o spot.h5 ranks
+        spot-report --view memory --format csv spot.h5 >memory.csv
+        [ "$(rows object=straw <memory.csv)" = 0 ] || break
+    done
+    node 1000 6
+    kill -KILL $program
+    same "$(of straw peak_bytes)" $((8 * MIB))
+    await_file 'program was killed'
+    spot-report spot.h5 | tr -s ' \n' ' ' | grep -E "killed as the memory ran out. Its memory had reached [^:]* of the job's 1 GiB: .base."
+}
+
+@test "an earlier kill on the node is not blamed for a later one" {
+    start_creeping
+    # A pipe shows when the keeper reads the count. It compares with the last reading but one.
+    for _ in 1 2; do
+        mkfifo pipe
+        ln pipe proc/next
+        mv proc/next proc/vmstat
+        timeout 30 bash -c 'exec >pipe; printf "pgfault 1\noom_kill 6\n" | tee next; mv next proc/vmstat'
+        rm pipe
+    done
+    kill -KILL $program
+    await_file 'program was killed\.'
+}
+
 @test "a checkpoint follows much growth, so that the keeper may be killed too" {
     env SPOT_DIR=ranks SPOT_CHECKPOINT=1h LD_PRELOAD="$LIBSPOT" "$BATS_FILE_TMPDIR/holding" waiting 3>&- &
     program=$!
@@ -176,6 +260,15 @@ await_file() {
     # It follows the clock, but may lag under load.
     near "$(cell evidence kind=memory-growth object=lost 'evidence=would be used up in' <issues.csv |
         sed -E 's/.*grows by ([0-9.]+) MiB a second.*/\1/')" "200000 * 100 / $MIB" 0.3
+}
+
+@test "growth among churn of its own size is counted, and has its pace though it begins late and is cleared up" {
+    profile hidden
+    near "$(of kept at_end_bytes)" $((2000 * 8000)) 0.05
+    spot-report --view issues --format csv spot.h5 | cell line kind=memory-growth object=kept
+    "$PYTHON" -c 'import h5py' || skip "h5py is not installed"
+    "$PYTHON" "$PROGRAMS/memory/set_history.py" spot.h5 0 0 0 0 0 0 0 2 7 12 17 22 27 32 37 42 47 52 57 62 0 0
+    spot-report --view issues --format csv spot.h5 | cell evidence kind=memory-growth object=kept | grep -E 'by (about )?50 MiB a second'
 }
 
 @test "start-up, churn and an array that grows once are no growth" {

@@ -114,12 +114,12 @@ EXPORT void *calloc(size_t count, size_t bytes)
 
 EXPORT void *realloc(void *memory, size_t bytes)
 {
-    struct live_block *block = live_blocks_may_start_at(memory) ? inventory_begin_move(memory, bytes) : NULL;
-    if (!block) {
+    struct heap_resize resize = heap_begin_resize(memory, bytes);
+    if (!resize.start) {
         ALLOCATE(calls.next_realloc(memory, bytes), bytes);
     }
     void *moved = INSISTING(calls.next_realloc(memory, bytes), !result_, bytes);
-    heap_end_move(block, moved, bytes);
+    heap_end_resize(resize, moved, bytes);
     return moved;
 }
 
@@ -174,7 +174,7 @@ static void add_mapping(void *memory, size_t bytes, int flags, const void *calle
     if (memory == MAP_FAILED || bytes < heap_large_bytes || flags & MAP_STACK || !maps_for_itself(caller))
         return;
     bool is_private = flags & MAP_ANONYMOUS && !(flags & (MAP_SHARED | MAP_HUGETLB));
-    heap_add_large(memory, bytes, is_private ? HOLDER_MAPPING : HOLDER_FILE_MAPPING);
+    heap_add_large(memory, bytes, is_private ? HOLDER_MAPPING : HOLDER_FILE_MAPPING, caller);
 }
 
 /* UCX, libfabric and Open MPI patch the code of the mmap(), munmap() and mremap() that dlsym() gives them, to

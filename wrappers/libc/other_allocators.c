@@ -65,11 +65,11 @@ static void *nextrealloc;
 static void *wraprealloc(void *memory, size_t bytes)
 {
     void *(*next)(void *, size_t) = nextrealloc;
-    struct live_block *block = live_blocks_may_start_at(memory) ? inventory_begin_move(memory, bytes) : NULL;
-    if (!block)
+    struct heap_resize resize = heap_begin_resize(memory, bytes);
+    if (!resize.start)
         return SEEING(next(memory, bytes), bytes);
     void *moved = next(memory, bytes);
-    heap_end_move(block, moved, bytes);
+    heap_end_resize(resize, moved, bytes);
     return moved;
 }
 

@@ -190,6 +190,26 @@ static void place_initialised_globals(struct footprint *footprint)
         }
 }
 
+/* The excess is an estimate's error, or else pages that were only read, which any block or global may have.
+ */
+static void doubt_parts(struct footprint *footprint)
+{
+    double excess_bytes = -footprint->rest_bytes;
+    bool has_suspect = false;
+    FOR_EACH_IN (footprint->parts, struct part_sums, sums) {
+        bool is_impossible = sums->part.resident_bytes > footprint->peak_bytes * (1 + COUNTING_ERROR_SHARE) &&
+                             sums->estimated_bytes <= excess_bytes;
+        if (is_impossible)
+            sums->part.resident_bytes = NAN;
+        if (sums->estimated_bytes > excess_bytes)
+            sums->part.basis = BASIS_WEAK;
+        has_suspect |= is_impossible || sums->estimated_bytes > excess_bytes;
+    }
+    FOR_EACH_IN (footprint->parts, struct footprint_part, part)
+        if (!has_suspect && holder_is_data(part->name->holder) && part->resident_bytes > 0)
+            part->basis = BASIS_WEAK;
+}
+
 static int largest_first(const void *left, const void *right)
 {
     const struct footprint_part *a = left, *b = right;
@@ -217,9 +237,8 @@ static void finish(struct footprint *footprint)
     }
     footprint->claims_too_much =
         -footprint->rest_bytes > MAX(COUNTING_ERROR_BYTES, COUNTING_ERROR_SHARE * footprint->peak_bytes);
-    FOR_EACH_IN (footprint->parts, struct part_sums, sums)
-        if (footprint->claims_too_much && sums->estimated_bytes > -footprint->rest_bytes)
-            sums->part.basis = BASIS_WEAK;
+    if (footprint->claims_too_much)
+        doubt_parts(footprint);
     place_initialised_globals(footprint);
     sort_items(footprint->parts, largest_first);
 }

@@ -163,6 +163,73 @@ static void waiting(void)
     pause();
 }
 
+/* Likewise, but by too little for a checkpoint while there is memory to spare. */
+static void creeping(void)
+{
+    char *base = malloc(40 * MIB);
+    touch(base, 40 * MIB);
+    while (access("grow", F_OK) != 0)
+        usleep(10000);
+    char *straw = malloc(8 * MIB);
+    touch(straw, 8 * MIB);
+    unlink("grow");
+    pause();
+}
+
+static void arena(void)
+{
+    size_t bytes = (size_t)1 << 40;
+    char *arena =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (arena == MAP_FAILED)
+        exit(77);
+    touch(arena, 40 * MIB);
+    touch(arena + bytes - 24 * MIB, 24 * MIB);
+}
+
+static void populated(void)
+{
+    char *filled =
+        mmap(NULL, 64 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    escape = filled;
+    raise(SIGKILL);
+}
+
+static void only_read(void)
+{
+    char *written = malloc(40 * MIB);
+    touch(written, 40 * MIB);
+    char *zeros = calloc(128, MIB);
+    escape = zeros;
+    for (size_t at = 0; at < 128 * MIB; at += 4096)
+        (void)((volatile char *)escape)[at];
+    /* A release makes spot look. */
+    use_scratch(8 * MIB);
+    raise(SIGKILL);
+}
+
+#define APPENDS 300000
+
+static void *append(void *unused)
+{
+    double *list = NULL;
+    for (size_t count = 1; count <= APPENDS; count++) {
+        list = realloc(list, count * sizeof *list);
+        list[count - 1] = 1;
+    }
+    escape = list;
+    return unused;
+}
+
+static void appends(void)
+{
+    pthread_t ids[THREADS];
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_create(&ids[i], NULL, append, NULL);
+    for (size_t i = 0; i < THREADS; i++)
+        pthread_join(ids[i], NULL);
+}
+
 /* What a step does follows the clock, so that the load of the machine changes nothing. */
 static void run_steps(void (*step)(int))
 {
@@ -199,6 +266,23 @@ static void steady_step(int step)
     ring[step % 20] = touch(malloc(500000), 500000);
 }
 
+static void hidden_step(int step)
+{
+    (void)step;
+    for (int i = 0; i < 2000; i++) {
+        if (i % 200 == 0) {
+            char *kept = malloc(8000);
+            touch(kept, 8000);
+        }
+        free(escape = malloc(8000));
+    }
+}
+
+static void hidden(void)
+{
+    run_steps(hidden_step);
+}
+
 static void leaking(void)
 {
     run_steps(leaking_step);
@@ -214,8 +298,11 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(void);
-    } programs[] = {{"phases", phases}, {"moves", moves},     {"rows", rows},       {"threads", threads},
-                    {"killed", killed}, {"waiting", waiting}, {"leaking", leaking}, {"steady", steady}};
+    } programs[] = {{"phases", phases},   {"moves", moves},         {"rows", rows},
+                    {"threads", threads}, {"killed", killed},       {"waiting", waiting},
+                    {"leaking", leaking}, {"steady", steady},       {"hidden", hidden},
+                    {"arena", arena},     {"populated", populated}, {"only_read", only_read},
+                    {"appends", appends}, {"creeping", creeping}};
     for (size_t i = 0; count == 2 && i < sizeof programs / sizeof *programs; i++)
         if (strcmp(words[1], programs[i].name) == 0) {
             programs[i].run();
