@@ -101,6 +101,12 @@ is_bound_by() {
     fixed_loses linear-search
 }
 
+@test "so does a search through a running sum" {
+    flawed weighted_draw -O2
+    first kind kind=linear-search 'object=^rate$' 'advice=running sums'
+    fixed_loses linear-search
+}
+
 @test "a loop of four trips is written out by the compiler" {
     flawed short_loops -O2
     first kind kind=build-flags advice=-O3 'evidence=its 4 trips'

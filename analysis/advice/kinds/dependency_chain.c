@@ -211,10 +211,10 @@ static void judge(struct finding *finding)
         return;
     }
     struct rows_legality legal = legality_of_rows_together(finding->report, loop);
-    /* What else the loop around does can wait for runs that compute in registers alone. */
-    if (loop->parent && code->chains.has_separate_runs &&
-        or_else(loop->work.accesses, 0) <= code->local_accesses + code->main->runs)
-        legal.legality.verdict = LEGAL_SEEMINGLY;
+    /* What else the loop around does can wait for runs that compute in registers alone, but one that starts
+     * from the result of the last cannot. */
+    if (loop->parent && or_else(loop->work.accesses, 0) <= code->local_accesses + code->main->runs)
+        legal.legality.verdict = code->chains.has_separate_runs ? LEGAL_SEEMINGLY : LEGAL_NOT;
     /* Trips of a loop in the caller can run side by side if it could just as well be innermost. */
     if (!loop->parent && finding->nest->calling_loop &&
         legality_of_interchange(finding->report, loop, finding->nest->calling_loop).legality.verdict ==

@@ -29,7 +29,8 @@ static const struct issue_kind kind = {
         "element among a million in twenty steps.\n\n"
         "spot reports a loop that reads one array, stores nothing, ends on what it reads, and runs many "
         "times over hundreds of elements that seldom change.\n\n"
-        "Bisect a sorted array, such as the edges of bins or a cumulative distribution. For any other, "
+        "Bisect a sorted array, such as the edges of bins or a cumulative distribution; store that if the "
+        "loop adds it up. For any other, "
         "build a hash table or a sorted index once.",
     .example = &example,
 };
@@ -57,14 +58,25 @@ static bool seldom_changes(const struct access_group *searched)
     return writes * MIN_SEARCHES < searched->accesses;
 }
 
+/* It adds up what it reads until the sum passes a test, as in drawing from weights. */
+static bool searches_running_sum(const struct chains *chains)
+{
+    const struct chain *chain = &chains->longest;
+    return (chains->kinds & ~(1U << CHAIN_COUNTER)) == 1U << CHAIN_RECURRENCE && chain->is_linear &&
+           chain->stores == 0 && chain->links[OPERATION_ADD] > 0 &&
+           chain->links[OPERATION_MULTIPLY] + chain->links[OPERATION_FMA] + chain->links[OPERATION_DIVIDE] ==
+               0;
+}
+
 static void judge(struct finding *finding)
 {
     const struct program_loop *loop = finding->nest->main;
     const struct loop_code *code = loop_code_of(finding->report, loop);
     const struct machine_body *body = code->main;
     const struct access_group *group = only_array(loop);
+    bool is_summing = searches_running_sum(&code->chains);
     if (!body || !group || finding->nest->has_cause || !code->chains.ends_on_data ||
-        code->calls > body->runs || code->chains.kinds & ~(1U << CHAIN_COUNTER) ||
+        code->calls > body->runs || (code->chains.kinds & ~(1U << CHAIN_COUNTER) && !is_summing) ||
         body->runs < MIN_SEARCHES || !seldom_changes(group))
         return;
     double elements = fmax(group->accesses / body->runs, 1);
@@ -81,6 +93,15 @@ static void judge(struct finding *finding)
     issue_add_evidence(
         issue, "In each of %s runs, %s reads about %s elements of %s until one passes its test.",
         AS_COUNT(round(body->runs)), wording_loop(finding, loop), AS_COUNT(round(elements)), data);
+    if (is_summing) {
+        issue_add_advice(
+            issue,
+            "Store the running sums of %s whenever it has changed. If no element is negative, bisect them "
+            "for the first that passes. A sum that is counted down rounds otherwise.",
+            data);
+        wording_show(finding, issue, NULL, &example, 0);
+        return;
+    }
     issue_add_advice(
         issue,
         "If %s is sorted, bisect it for the first element that passes. Otherwise build a hash table or a "

@@ -23,6 +23,7 @@ struct place_times {
 struct seen_times {
     double all_s, samples;
     double work_s, work_io_s, asleep_s;
+    double computing_cpu_s; /* of the work that is no I/O */
     double mpi_s, mpi_io_s;
     double main_io_s, formatting_s;
     struct place_times io_places, kernel_places;
@@ -104,6 +105,7 @@ static void add_stay(struct report *report, struct seen_times *seen, GHashTable 
         add_to_place(report->run, &seen->kernel_places, program_site_of(report->run, stay.code, stay.path),
                      fmin(stay.kernel_s, stay.cpu_s));
     seen->asleep_s += is_io ? 0 : stay.blocked_s;
+    seen->computing_cpu_s += is_io ? 0 : stay.cpu_s;
     seen->main_io_s += (*thread)->role == ROLE_MAIN ? io_s : 0;
 }
 
@@ -184,8 +186,10 @@ static void split_by_samples(struct report *report, struct time_split *split)
     if (!missing) {
         io = take(split, PART_COMPUTE, work * share_or_zero(seen.work_io_s, seen.work_s), basis) +
              take(split, PART_MPI, mpi * share_or_zero(seen.mpi_io_s, seen.mpi_s), basis);
-        kernel =
-            take(split, PART_COMPUTE, work * share_or_zero(seen.kernel_places.all_s, seen.work_s), basis);
+        /* Waiting for a CPU stretches the kernel's time like any other. */
+        double awake = work * share_or_zero(seen.work_s - seen.work_io_s - seen.asleep_s, seen.work_s);
+        kernel = take(split, PART_COMPUTE,
+                      awake * share_or_zero(seen.kernel_places.all_s, seen.computing_cpu_s), basis);
         split->serial_io = find_serial_io(report, seen.main_io_s);
         split->formatting = share_or_zero(seen.formatting_s, seen.work_io_s + seen.mpi_io_s);
     }
