@@ -107,6 +107,13 @@ is_bound_by() {
     fixed_loses linear-search
 }
 
+@test "no flag is said to widen intrinsics" {
+    grep -qw avx2 /proc/cpuinfo || skip "the processor has no wider vectors"
+    flawed hand_vectors -O2
+    first kind kind=build-flags advice=-march=native
+    fixed_loses build-flags
+}
+
 @test "a loop of four trips is written out by the compiler" {
     flawed short_loops -O2
     first kind kind=build-flags advice=-O3 'evidence=its 4 trips'

@@ -5,12 +5,15 @@
 #include "analysis/base/numbers.h"
 #include "analysis/model/program/variable_names.h"
 #include "analysis/model/run/facts.h"
+#include "analysis/model/run/names.h"
 
 /* A change of flags touches the whole program, so it must gain more than an edit. */
 #define MIN_FLAGS_GAIN 0.08
 
 /* Fewer instructions than this share seldom show in the time. */
 #define MIN_FUSED_SHARE 0.15
+
+#define MIN_INTRINSIC_SHARE 0.3 /* of the instructions of a loop that counts as vectorised by hand */
 
 /* A call costs about this many instructions, with its saved registers and reloaded values. */
 #define CALL_INSTRUCTIONS 15
@@ -246,11 +249,26 @@ static bool judge_small_function(struct finding *finding, const struct program_l
     return true;
 }
 
+/* No flag widens the vectors that the source spells out. */
+static bool is_in_intrinsics(struct report *report, const struct program_loop *loop)
+{
+    const struct machine_body *body = loop_code_of(report, loop)->main;
+    double executions = 0;
+    if (!body || !report_facts(report)->processor->has_mm_intrinsics)
+        return false;
+    FOR_EACH_ELEMENT (body->operations, const struct machine_operation, operation)
+        if (g_regex_match_simple("(^| > )_mm\\d*_\\w+",
+                                 place_of_code(report->run, operation->row->code).inlined, G_REGEX_RAW, 0))
+            executions += operation->executions;
+    return executions > MIN_INTRINSIC_SHARE * body->instructions;
+}
+
 static void judge_optimized(struct finding *finding, const struct program_loop *loop,
                             const struct compiling *compiling)
 {
     struct loop_shape shape = rewrite_shape(finding->report, loop);
-    if (finding->nest->is_recoded || finding_is_unexplained(finding))
+    if (finding->nest->is_recoded || finding_is_unexplained(finding) ||
+        is_in_intrinsics(finding->report, loop))
         return;
     if (shape_suits_vectors(&shape))
         judge_vectors(finding, loop, compiling, &shape);

@@ -160,8 +160,9 @@ static void advise(struct finding *finding, struct issue *issue, const struct ob
             "add to a count, and act on that after the loop.",
             wording_place(finding, &exit));
     if (obstacles->shape.has_edge_tests)
-        issue_add_advice(issue, "It tests for the first or last element in every trip. Do those elements "
-                                "outside the loop, and drop the tests from it.");
+        issue_add_advice(issue, "Every trip tests the index, for a few elements that are special, such as "
+                                "the first or last element or the diagonal. Split the loop at those, treat "
+                                "them as the tests did, and drop the tests from the parts.");
     if (obstacles->has_selections)
         issue_add_advice(
             issue, "Where it branches on its data, compute the terms for every element, and select with %s.",

@@ -130,7 +130,9 @@ static void describe_throughput(GString *text, const struct verdict *verdict)
     double each_ns = verdict->own_s * 1e9 / verdict->demands.instructions;
     if (each_ns >= verdict->prices.ns[PRICE_INSTRUCTION])
         g_string_append_printf(text, ", at %.1f instructions in a nanosecond", 1 / each_ns);
-    g_string_append(text, "; only fewer or wider instructions will help");
+    g_string_append(text, verdict_memory_share(verdict) >= NOTABLE_LIMIT_SHARE
+                              ? "; fewer or wider instructions would help"
+                              : "; only fewer or wider instructions will help");
 }
 
 static void describe_bound(GString *text, struct report *report, const struct verdict *verdict)
