@@ -184,8 +184,9 @@ static void add_to_page(struct report *report, struct page *page)
         add_kernel_verdict(report, page, split);
     }
     /* With more threads, the section on efficiency has the chart, but that is only for the whole run. */
-    if (report->whole || (whole->threads == 1 && split->bases[PART_COMPUTE] < BASIS_WEAK &&
-                          split->shares[PART_COMPUTE] < NEARLY_ALL))
+    if ((report->whole && !split->missing[PART_COMPUTE]) ||
+        (whole->threads == 1 && split->bases[PART_COMPUTE] < BASIS_WEAK &&
+         split->shares[PART_COMPUTE] < NEARLY_ALL))
         time_split_add_chart(
             report, page_add_section(page, ORDER_TIME_SPLIT, "Where the time goes", NULL, "summary"));
 }
