@@ -1,8 +1,8 @@
 /* The intervals of a timeline. Needs no library.
  *
- * An interval's width is a power of two of nanoseconds, and it starts at a multiple of that on the wall clock.
- * So the intervals of all ranks line up, and a narrow one lies wholly inside one of any greater width. Its id is
- * its middle, whose lowest set bit tells the width. */
+ * An interval's width is a power of two of nanoseconds, and it starts at a multiple of that on the wall
+ * clock. So the intervals of all ranks line up, and a narrow one lies wholly inside one of any greater width.
+ * Its id is its middle, whose lowest set bit tells the width. */
 #pragma once
 
 #include <stdint.h>
