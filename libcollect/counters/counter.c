@@ -114,6 +114,12 @@ void counter_group_arm(struct counter_group *group)
         group->is_armed = KERNEL(ioctl, group->members[0].descriptor, PERF_EVENT_IOC_REFRESH, 1) == 0;
 }
 
+void counter_group_set_period(struct counter_group *group, uint64_t period)
+{
+    if (counter_group_is_open(group))
+        KERNEL(ioctl, group->members[0].descriptor, PERF_EVENT_IOC_PERIOD, &period);
+}
+
 void counter_group_disarm(struct counter_group *group)
 {
     if (counter_group_is_open(group))

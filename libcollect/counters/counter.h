@@ -29,6 +29,9 @@ bool counter_group_read(struct counter_group *group, struct perf_reading *gain);
 void counter_group_arm(struct counter_group *group);
 void counter_group_disarm(struct counter_group *group);
 
+/* Of a group that overflows. */
+void counter_group_set_period(struct counter_group *group, uint64_t period);
+
 /* Whether a descriptor has a number that a counter could have. */
 bool counter_may_own(int descriptor);
 

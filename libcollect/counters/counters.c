@@ -34,6 +34,8 @@ struct counters_thread {
     struct counts_row *unclaimed;
     struct events_row *events[MAX_EVENTS];
     double unbooked[MAX_EVENTS];
+    struct registers last_overflow; /* of an event with a period of 1 */
+    uint32_t widened_groups;        /* such events that have a period of 2 for the moment */
     struct counter_group groups[MAX_EVENTS];
 };
 
@@ -357,6 +359,20 @@ static void book_overflow(struct thread *thread, uint32_t group, const ucontext_
     read_into(thread, group, counts ? row_at_registers(thread, &registers) : NULL);
 }
 
+/* The kernel abandons some page faults when a signal is pending, and takes them again afterwards. If every
+ * fault signals, the instruction would never run, so the second try is let through. */
+static void let_retry_pass(struct counters_thread *state, unsigned group, const ucontext_t *context)
+{
+    struct registers registers = {0};
+    registers_from_context(&registers, context);
+    bool is_stuck = memcmp(&registers, &state->last_overflow, sizeof registers) == 0;
+    state->last_overflow = registers;
+    if (is_stuck != (state->widened_groups >> group & 1)) {
+        counter_group_set_period(&state->groups[group], is_stuck ? 2 : 1);
+        state->widened_groups ^= 1U << group;
+    }
+}
+
 static void handle_overflow(struct thread *thread, const siginfo_t *info, ucontext_t *context)
 {
     int descriptor = info->si_fd;
@@ -366,6 +382,8 @@ static void handle_overflow(struct thread *thread, const siginfo_t *info, uconte
         if (state->groups[i].members[0].descriptor == descriptor) {
             state->groups[i].is_armed = false;
             group = 1U << i;
+            if (plan.groups[i].counters[0].period == 1)
+                let_retry_pass(state, i, context);
         }
     }
     if (!group || !state->is_counting || !kernel_try_lock(&state->locked))

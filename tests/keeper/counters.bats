@@ -68,6 +68,18 @@ counted() {
     [ "$output" = fine ]
 }
 
+@test "a fault that the kernel takes again after each signal still gets through" {
+    cc -x c -o shared - <<<'#include <sys/shm.h>
+int main(void) {
+    int id = shmget(IPC_PRIVATE, 1 << 22, 0600);
+    char *pages = shmat(id, 0, 0);
+    shmctl(id, IPC_RMID, 0);
+    for (int i = 0; i < 1 << 22; i += 4096) pages[i] = 1;
+    return 3;
+}'
+    run -3 timeout -s KILL 60 env LD_PRELOAD="$LIBSPOT" SPOT_EVENTS=perf::PAGE-FAULTS@1 ./shared
+}
+
 @test "ranks are told apart" {
     need steps-openmpi
     SPOT_EVENTS=perf::PAGE-FAULTS@10 ranks 2 init rank 0 touch 2000 rank 1 touch 6000 all finalize
