@@ -175,9 +175,23 @@ void lifecycle_start(void)
     errno = saved_errno;
 }
 
+/* Starting leaves chains of return addresses where the program's frames will lie, and those would mislead the
+ * search for the callers of code without unwind data. */
+__attribute__((noinline)) static void wipe_used_stack(void)
+{
+    enum {
+        USED_WORDS = 1536
+    };
+    volatile uintptr_t words[USED_WORDS];
+    for (size_t i = 0; i < USED_WORDS; i++)
+        words[i] = 0;
+    (void)words;
+}
+
 /* libspot's other constructors have a priority, so that they come first and are not counted as the program's.
  */
 __attribute__((constructor)) static void start_with_library(void)
 {
     lifecycle_start();
+    wipe_used_stack();
 }
