@@ -165,7 +165,7 @@ static void put_share(struct thread *thread, struct timeline_times_row *left, ui
 void timeline_add_time(struct thread *thread, const struct timeline_times_row *amounts, uint64_t from_ns,
                        uint64_t until_ns)
 {
-    if (!interval_row_ns(amounts) || !acquire(thread, wall_time_ns(until_ns)))
+    if ((!interval_row_ns(amounts) && !amounts->samples) || !acquire(thread, wall_time_ns(until_ns)))
         return;
     uint64_t width_ns = thread->timeline->width_ns;
     from_ns = MAX(MIN(from_ns, until_ns - 1), MIN(start_ns - wall_offset_ns, until_ns - 1));
