@@ -1,4 +1,5 @@
 #include "analysis/advice/issue.h"
+#include "analysis/model/parallel/efficiency.h"
 #include "analysis/model/run/facts.h"
 #include "analysis/model/run/placement.h"
 #include "common/arrays.h"
@@ -56,13 +57,17 @@ static void describe(struct issue *issue, struct report *report, const struct cr
             crowd->node_threads, crowd->node_cores);
 }
 
-static double loss_of(const struct crowd *crowd)
+static double loss_of(struct report *report, const struct crowd *crowd)
 {
     if (crowd->wall_s <= 0)
         return 0;
     double preempted = crowd->preempted_s / crowd->wall_s;
+    /* Starting MPI can take most of a trial run, and says nothing of how its threads get on. */
+    double working_s = fmin(crowd->wall_s, crowd->threads * report_efficiency(report)->whole.span_s);
     if (crowd->threads > crowd->cpus)
-        return preempted >= MIN_PREEMPTED_SHARE ? preempted : 0;
+        return crowd->preempted_s >= MIN_PREEMPTED_SHARE * (working_s > 0 ? working_s : crowd->wall_s)
+                   ? preempted
+                   : 0;
     double busy = crowd->cpu_s / crowd->wall_s;
     bool has_room = crowd->unused_cores >= crowd->threads - crowd->cores;
     return has_room && busy >= MIN_BUSY_SHARE ? SHARED_CORE_LOSS * busy : 0;
@@ -74,10 +79,10 @@ static void find(struct report *report, struct issue_list *issues)
     g_autoptr(GPtrArray) crowds = placement_find_crowds(report);
     const struct crowd *worst = NULL;
     FOR_EACH_IN (crowds, struct crowd, crowd)
-        if (loss_of(crowd) > (worst ? loss_of(worst) : 0))
+        if (loss_of(report, crowd) > (worst ? loss_of(report, worst) : 0))
             worst = crowd;
     if (worst)
-        describe(issue_add(issues, &kind, loss_of(worst)), report, worst);
+        describe(issue_add(issues, &kind, loss_of(report, worst)), report, worst);
 }
 
 static const struct issue_kind kind = {
