@@ -122,6 +122,7 @@ share_of() {
 @test "the callers of assembly without unwind data are found, with the gap marked" {
     [ "$(uname -m)" = x86_64 ] || skip "x86-64 assembly"
     profile stacks undescribed
+    cat paths.csv
     holds "$(share_of 'main > call_assembly[^>]* > \(unknown calls\) > undescribed$') > 0.8"
 }
 

@@ -96,7 +96,7 @@ __asm__(".pushsection .text\n"
 
 SEPARATE void call_assembly(void (*kernel)(long))
 {
-    kernel(500000000);
+    kernel(2000000000);
     STAY();
 }
 #endif
